@@ -1,0 +1,23 @@
+"""Symbolic work: from a model, written once in SymPy, to formulas and to NumPy code."""
+
+from derivations.matrix.vocabulary import (
+    GenericActivation,
+    Gradient,
+    condition_number,
+    expm,
+    norm,
+    spectral_norm,
+    unvec,
+    vec,
+)
+
+__all__ = [
+    "GenericActivation",
+    "Gradient",
+    "condition_number",
+    "expm",
+    "norm",
+    "spectral_norm",
+    "unvec",
+    "vec",
+]

@@ -1,0 +1,1 @@
+"""Matrix calculus that belongs to no paper."""

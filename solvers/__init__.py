@@ -1,0 +1,1 @@
+"""Numerical solvers, driven by kernels that are generated from the derivations."""

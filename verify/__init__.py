@@ -1,0 +1,1 @@
+"""Decide matrix claims for all dimensions, and audit papers."""
