@@ -1,0 +1,1 @@
+"""The recurrent network of the contraction paper: its model, and what follows from it."""
