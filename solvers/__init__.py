@@ -1,1 +1,7 @@
 """Numerical solvers, driven by kernels that are generated from the derivations."""
+
+from solvers.errors import ConvergenceError
+
+__all__ = [
+    "ConvergenceError",
+]
