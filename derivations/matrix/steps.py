@@ -1,8 +1,11 @@
 """The record of a derivation, kept so that a report can show it."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from sympy import Basic
+from sympy import Basic, Eq, Expr, ZeroMatrix
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -11,3 +14,16 @@ class Step:
 
     reason: str
     formula: Basic
+
+
+@dataclass(frozen=True)
+class Derived(Generic[T]):
+    """A result, with the steps that led to it."""
+
+    value: T
+    steps: tuple[Step, ...]
+
+
+def equation(lhs: Expr, rhs: Expr | None = None) -> Eq:
+    """The equation lhs = rhs, or the matrix equation lhs = 0, exactly as it is written."""
+    return Eq(lhs, ZeroMatrix(*lhs.shape) if rhs is None else rhs, evaluate=False)

@@ -1,0 +1,1 @@
+"""The claims of the audited works, as they are printed."""

@@ -1,0 +1,1 @@
+"""Valdes, "Calibrating Neural Networks' parameters through Optimal Contraction" (2024)."""
