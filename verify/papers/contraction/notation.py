@@ -161,10 +161,11 @@ def G_U_mu(sup_F: Expr = sup_F, sup_mu: Expr = sup_mu, damping: Expr | int = 1) 
     return ImmutableMatrix.eye(2) + damping * bounds * bounds.T
 
 
-G_X_beta = Identity(m * n) + KroneckerProduct(beta * beta.T, Q)
+# SymPy fails on a scalar inside a Kronecker product, so Q's 1/theta_V stands outside.
+G_X_beta = Identity(m * n) + KroneckerProduct(beta * beta.T, theta_V * Q) / theta_V
 G_X_beta_hat = BlockMatrix(
     [
-        [Identity(m * n), -KroneckerProduct(Identity(m), Q_hat)],
+        [Identity(m * n), -KroneckerProduct(Identity(m), theta_V * Q_hat) / theta_V],
         [KroneckerProduct(beta * beta.T, Identity(n)), Identity(m * n)],
     ]
 )
