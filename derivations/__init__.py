@@ -1,5 +1,6 @@
 """Symbolic work: from a model, written once in SymPy, to formulas and to NumPy code."""
 
+from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.vocabulary import (
     GenericActivation,
     Gradient,
@@ -15,7 +16,9 @@ __all__ = [
     "GenericActivation",
     "Gradient",
     "condition_number",
+    "differential",
     "expm",
+    "gradient",
     "norm",
     "spectral_norm",
     "unvec",

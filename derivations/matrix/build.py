@@ -1,0 +1,294 @@
+"""Constructors that tidy an expression without expanding it.
+
+SymPy's operators distribute, cancel inverses and skip the check of symbolic shapes. These do none
+of that. They flatten, collect equal terms, and drop zeros and identities.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+from sympy import (
+    Add,
+    Basic,
+    BlockMatrix,
+    DiagMatrix,
+    DiagonalOf,
+    Dummy,
+    Expr,
+    HadamardProduct,
+    Identity,
+    Inverse,
+    KroneckerProduct,
+    Lambda,
+    MatAdd,
+    MatMul,
+    MatPow,
+    MatrixExpr,
+    Mul,
+    OneMatrix,
+    S,
+    ShapeError,
+    Symbol,
+    Trace,
+    Transpose,
+    ZeroMatrix,
+    default_sort_key,
+    expand,
+    prod,
+    sympify,
+)
+from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
+
+from derivations.matrix.vocabulary import MatrixExp, Unvec, Vec
+
+# One variable serves every entrywise function, so that equal functions look alike.
+ENTRY = Dummy("z", real=True)
+
+
+class UnsupportedError(NotImplementedError):
+    """An expression holds a construct that we have no rule for."""
+
+
+def is_matrix(expr: Any) -> bool:
+    return isinstance(expr, MatrixExpr)
+
+
+def is_zero(expr: Expr) -> bool:
+    return isinstance(expr, ZeroMatrix) or expr is S.Zero
+
+
+def zero_like(expr: Expr) -> Expr:
+    return ZeroMatrix(*expr.shape) if is_matrix(expr) else S.Zero
+
+
+def same_size(a: Any, b: Any) -> bool:
+    return a == b or expand(a - b) == 0
+
+
+def same_shape(A: MatrixExpr, B: MatrixExpr) -> bool:
+    return same_size(A.rows, B.rows) and same_size(A.cols, B.cols)
+
+
+def require_square(A: MatrixExpr, operation: str) -> None:
+    if not same_size(A.rows, A.cols):
+        raise ShapeError(f"the {operation} of {A} needs a square matrix, and got shape {A.shape}")
+
+
+def _require_one_shape(matrices: tuple[MatrixExpr, ...], operation: str) -> None:
+    first = matrices[0]
+    for other in matrices[1:]:
+        if not same_shape(first, other):
+            raise ShapeError(
+                f"cannot {operation} {first} of shape {first.shape} "
+                f"and {other} of shape {other.shape}"
+            )
+
+
+def split(A: MatrixExpr) -> tuple[Expr, list[MatrixExpr]]:
+    """The scalar coefficient of a product, and its matrix factors."""
+    if not isinstance(A, MatMul):
+        return S.One, [A]
+    return Mul(*(a for a in A.args if not is_matrix(a))), [a for a in A.args if is_matrix(a)]
+
+
+def _peel(A: MatrixExpr) -> tuple[Expr, MatrixExpr]:
+    coefficient, factors = split(A)
+    return coefficient, mul(*factors)
+
+
+def mul(*factors: Any) -> Expr:
+    """The product of scalars and matrices, in order."""
+    scalars, matrices = [], []
+    for factor in map(sympify, factors):
+        coefficient, inside = split(factor) if is_matrix(factor) else (factor, [])
+        scalars.append(coefficient)
+        for matrix in inside:
+            if matrices and not same_size(matrices[-1].cols, matrix.rows):
+                raise ShapeError(
+                    f"cannot multiply {matrices[-1]} of shape {matrices[-1].shape} "
+                    f"by {matrix} of shape {matrix.shape}"
+                )
+            matrices.append(matrix)
+    coefficient = Mul(*scalars)
+    if not matrices:
+        return coefficient
+    if coefficient is S.Zero or any(map(is_zero, matrices)):
+        return ZeroMatrix(matrices[0].rows, matrices[-1].cols)
+    matrices = [A for A in matrices if not isinstance(A, Identity)] or matrices[:1]
+    args = [a for a in Mul.make_args(coefficient) if a is not S.One] + matrices
+    return args[0] if len(args) == 1 else Basic.__new__(MatMul, *args)
+
+
+def add(*terms: Any) -> Expr:
+    """The sum of scalars, or of matrices of one shape."""
+    if not any(map(is_matrix, terms)):
+        return Add(*terms)
+    terms = tuple(t if is_matrix(t) else mul(t, Identity(1)) for t in terms)
+    _require_one_shape(terms, "add")
+    # Equal sums are collected whole first, so that E + E is 2 E with E unexpanded.
+    for _ in range(2):
+        collected: dict[MatrixExpr, Expr] = {}
+        for coefficient, core in map(_peel, terms):
+            collected[core] = collected.get(core, S.Zero) + coefficient
+        kept = [t for t in (mul(c, core) for core, c in collected.items()) if not is_zero(t)]
+        if len(kept) < 2:
+            return kept[0] if kept else zero_like(terms[0])
+        terms = tuple(t for term in kept for t in (term.args if term.is_MatAdd else [term]))
+    return Basic.__new__(MatAdd, *sorted(terms, key=default_sort_key))
+
+
+@lru_cache(maxsize=4096)
+def transpose(A: MatrixExpr) -> MatrixExpr:
+    """The transpose, pushed towards the symbols, so that equal transposes look alike."""
+    match A:
+        case Transpose():
+            return A.arg
+        case Identity() | DiagMatrix():
+            return A
+        case ZeroMatrix() | OneMatrix():
+            return A.func(A.cols, A.rows)
+        case MatMul():
+            coefficient, factors = split(A)
+            return mul(coefficient, *map(transpose, reversed(factors)))
+        case MatAdd():
+            return add(*map(transpose, A.args))
+        case HadamardProduct():
+            return hadamard(*map(transpose, A.args))
+        case KroneckerProduct():
+            return kronecker(*map(transpose, A.args))
+        case MatPow():
+            return power(transpose(A.base), A.exp)
+        case MatrixExp():
+            return MatrixExp(transpose(A.args[0]))
+        case ElementwiseApplyFunction():
+            return entrywise(*A.function.variables, A.function.expr, transpose(A.expr))
+        case BlockMatrix():
+            return blocks([[transpose(B) for B in column] for column in zip(*grid(A), strict=True)])
+    return Transpose(A)
+
+
+def power(A: MatrixExpr, exponent: Any) -> MatrixExpr:
+    require_square(A, "inverse" if exponent == -1 else "power")
+    if exponent == 0 or isinstance(A, Identity):
+        return Identity(A.rows)
+    if exponent == 1:
+        return A
+    if exponent == -1:
+        return Basic.__new__(Inverse, A, S.NegativeOne)
+    return Basic.__new__(MatPow, A, sympify(exponent))
+
+
+def hadamard(*factors: MatrixExpr) -> MatrixExpr:
+    """The entrywise product."""
+    _require_one_shape(factors, "multiply entrywise")
+    if any(map(is_zero, factors)):
+        return zero_like(factors[0])
+    coefficients, cores = zip(*map(_peel, factors), strict=True)
+    flat = [A for core in cores for A in (core.args if type(core) is HadamardProduct else [core])]
+    kept = sorted((A for A in flat if not isinstance(A, OneMatrix)), key=default_sort_key)
+    if len(kept) < 2:
+        return mul(*coefficients, (kept or flat)[0])
+    return mul(*coefficients, Basic.__new__(HadamardProduct, *kept))
+
+
+def kronecker(*factors: MatrixExpr) -> MatrixExpr:
+    if any(map(is_zero, factors)):
+        return ZeroMatrix(prod(A.rows for A in factors), prod(A.cols for A in factors))
+    coefficients, cores = zip(*map(_peel, factors), strict=True)
+    kept = [A for A in cores if A not in (Identity(1), OneMatrix(1, 1))] or cores[:1]
+    return mul(*coefficients, kept[0] if len(kept) == 1 else KroneckerProduct(*kept))
+
+
+def entrywise(variable: Symbol, body: Expr, A: MatrixExpr) -> MatrixExpr:
+    """The matrix of `body`, with `variable` set to each entry of A in turn."""
+    if not body.has(ENTRY):
+        variable, body = ENTRY, body.xreplace({variable: ENTRY})
+    coefficient, rest = body.as_independent(variable, as_Add=False)
+    if not body.has_free(variable):
+        return mul(body, OneMatrix(*A.shape))
+    if rest == variable:
+        return mul(coefficient, A)
+    # SymPy's constructor would call the function on a 1x1 matrix as if that were a scalar.
+    return mul(coefficient, Basic.__new__(ElementwiseApplyFunction, Lambda(variable, rest), A))
+
+
+def trace(A: MatrixExpr) -> Expr:
+    require_square(A, "trace")
+    coefficient, core = _peel(A)
+    if is_zero(core):
+        return S.Zero
+    return coefficient * (core.rows if isinstance(core, Identity | OneMatrix) else Trace(core))
+
+
+def inner(A: MatrixExpr, B: MatrixExpr) -> Expr:
+    """The sum of the products of matching entries."""
+    return trace(mul(transpose(A), B))
+
+
+def scalar(expr: Expr) -> Expr:
+    """A scalar unchanged, or the entry of a 1x1 matrix."""
+    if is_matrix(expr) and expr.shape != (1, 1):
+        raise ShapeError(f"expected a scalar or a 1x1 matrix, and {expr} has shape {expr.shape}")
+    return trace(expr) if is_matrix(expr) else expr
+
+
+def diag(v: MatrixExpr) -> MatrixExpr:
+    """The diagonal matrix of a row or column."""
+    if 1 not in v.shape:
+        raise ShapeError(f"diag({v}) needs a row or a column, and got shape {v.shape}")
+    coefficient, column = _peel(v if v.cols == 1 else transpose(v))
+    if is_zero(column):
+        return ZeroMatrix(column.rows, column.rows)
+    if isinstance(column, OneMatrix):
+        return mul(coefficient, Identity(column.rows))
+    return mul(coefficient, column if column.rows == 1 else DiagMatrix(column))
+
+
+def diagonal(A: MatrixExpr) -> MatrixExpr:
+    """The column that holds a square matrix's diagonal."""
+    require_square(A, "diagonal")
+    coefficient, core = _peel(A)
+    if is_zero(core):
+        return ZeroMatrix(A.rows, 1)
+    if isinstance(core, Identity | OneMatrix):
+        return mul(coefficient, OneMatrix(A.rows, 1))
+    return mul(coefficient, core.args[0] if isinstance(core, DiagMatrix) else DiagonalOf(core))
+
+
+def stacked(A: MatrixExpr) -> MatrixExpr:
+    """`vec(A)`."""
+    coefficient, core = _peel(A)
+    if is_zero(A):
+        return ZeroMatrix(A.rows * A.cols, 1)
+    if A.cols == 1:
+        return A
+    return mul(coefficient, core.args[0] if isinstance(core, Unvec) else Vec(core))
+
+
+def unstacked(v: MatrixExpr, rows: Expr, cols: Expr) -> MatrixExpr:
+    """`unvec(v, rows, cols)`."""
+    coefficient, core = _peel(v)
+    if is_zero(v):
+        return ZeroMatrix(rows, cols)
+    if cols == 1:
+        return v
+    if isinstance(core, Vec) and same_size(core.args[0].rows, rows):
+        return mul(coefficient, core.args[0])
+    return mul(coefficient, Unvec(core, rows, cols))
+
+
+def grid(A: BlockMatrix) -> list[list[MatrixExpr]]:
+    return A.blocks.tolist()
+
+
+def blocks(rows: list[list[MatrixExpr]]) -> MatrixExpr:
+    if all(is_zero(B) for row in rows for B in row):
+        return ZeroMatrix(sum(row[0].rows for row in rows), sum(B.cols for B in rows[0]))
+    return rows[0][0] if len(rows) == len(rows[0]) == 1 else BlockMatrix(rows)
+
+
+def selector(total: Expr, start: Any, count: Any) -> MatrixExpr:
+    """`count` columns of the identity of size `total`, from column `start` on."""
+    after = expand(total - start - count)
+    parts = [ZeroMatrix(start, count), Identity(count), ZeroMatrix(after, count)]
+    return blocks([[part] for part in parts if part.rows != 0])
