@@ -16,6 +16,7 @@ from sympy import (
     factor_terms,
     solve,
     sqrt,
+    symbols,
 )
 
 from derivations.matrix.normal_form import Word, from_terms, normal_form, terms
@@ -92,7 +93,7 @@ def solve_scale(k: Expr, unknown: MatrixSymbol, direction: MatrixExpr, offset: M
     """
     if expand(normal_form(Trace(MatMul(Transpose(direction), offset)))) != 0:
         raise EliminationError(f"{direction} is not orthogonal to {offset}")
-    size, along, across, square = (Dummy(positive=True) for _ in range(4))
+    size, along, across, square = symbols("t a c s", cls=Dummy, positive=True)
     k = normal_form(k).xreplace({normal_form(squared_norm(unknown)): size})
     if k.has(unknown) or not k.subs(size, 0).is_positive:
         raise EliminationError(f"the scale of {unknown} is not a positive function of its norm")

@@ -13,6 +13,7 @@ from itertools import combinations, product
 from sympy import (
     Add,
     Expr,
+    HadamardPower,
     HadamardProduct,
     Identity,
     Inverse,
@@ -60,14 +61,18 @@ def terms(expr: MatrixExpr) -> Terms:
 
 def from_terms(summands: Terms, shape: tuple[Expr, Expr]) -> MatrixExpr:
     """The inverse of `terms`."""
-    ordered = sorted(summands.items(), key=lambda term: default_sort_key(term[0]))
     parts = [
-        _matrix(word, shape[0]) if c == 1 else MatMul(*Mul.make_args(c), *_letters(word, shape[0]))
-        for word, c in ordered
+        _matrix(word, shape[0]) if c == 1 else MatMul(c, *_letters(word, shape[0]))
+        for word, c in sorted(summands.items(), key=_reading_order)
     ]
     if not parts:
         return ZeroMatrix(*shape)
     return parts[0] if len(parts) == 1 else MatAdd(*parts)
+
+
+def _reading_order(term: tuple[Word, Expr]) -> tuple[object, ...]:
+    word, coefficient = term
+    return coefficient.could_extract_minus_sign(), len(word), default_sort_key(word)
 
 
 def _letters(word: Word, size: Expr) -> Word:
@@ -108,6 +113,8 @@ def _expand(expr: MatrixExpr) -> Terms:
         case MatPow() if expr.exp.is_Integer:
             base = _expand(expr.base) if expr.exp > 0 else _inverse(expr.base)
             return reduce(_multiply, [base] * abs(expr.exp), {(): S.One})
+        case HadamardPower() if expr.exp.is_Integer and expr.exp > 1:
+            return _multilinear(HadamardProduct(*[expr.base] * expr.exp))
         case Vec() | Unvec() | HadamardProduct() | KroneckerProduct():
             return _multilinear(expr)
     return _reduced((expr,))

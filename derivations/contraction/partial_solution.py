@@ -1,0 +1,56 @@
+"""The maps (10) and (23): the reduced system solved with its nonlinear terms held fixed."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from sympy import Identity, Inverse, MatMul, MatrixExpr, MatrixSymbol
+
+from derivations.contraction.conditions import reduced_system
+from derivations.contraction.model import MODEL, Model, U, X, beta, mu, n, p
+from derivations.contraction.sylvester import B_1, B_2, solve_pair
+from derivations.matrix.elimination import factor_right, solve_ansatz, split
+from derivations.matrix.normal_form import normal_form, terms
+from derivations.matrix.steps import Derived, Step, equation
+
+Q = MatrixSymbol("Q", n, n)
+
+
+@dataclass(frozen=True)
+class PartialSolution:
+    """`U` and `mu` in the letters Q, B_1 and B_2, and the meaning of those: (11) or (24)."""
+
+    U: MatrixExpr
+    mu: MatrixExpr
+    letters: dict[MatrixSymbol, MatrixExpr]
+
+
+@cache
+def partial_solution(model: Model = MODEL, constrained: bool = False) -> Derived[PartialSolution]:
+    """Bring the reduced system to the form of Lemma 2, and solve it."""
+    system = reduced_system(model, constrained).value
+    gram, first = factor_right(system.U, mu)
+    coupling, second = split(system.mu, lambda word, _: word[0] == U)
+    letters = {Q: gram, B_1: first, B_2: second}
+    solution = solve_pair({U: Q * mu + B_1, mu: coupling + B_2}, beta)
+    naming = tuple(Step(f"Name {name}", equation(name, value)) for name, value in letters.items())
+    return Derived(PartialSolution(*solution.value, letters), naming + solution.steps)
+
+
+@cache
+def woodbury_inverse(model: Model = MODEL) -> Derived[MatrixExpr]:
+    """The inverse in (10), sought in the form I - X K X', where K is only inputs by inputs."""
+    solution = partial_solution(model).value
+    (inverse,) = {M for word in terms(solution.U) for M in word if isinstance(M, Inverse)}
+    operator = normal_form(inverse.arg.xreplace(solution.letters))
+    K = MatrixSymbol("K", p, p)
+    ansatz = Identity(n) - X * K * X.T
+    gap = normal_form(MatMul(operator, ansatz) - Identity(n))
+    factor = solve_ansatz(gap, K)
+    result = normal_form(ansatz.xreplace({K: factor}))
+    steps = (
+        Step("Try an inverse with an unknown factor K", equation(Inverse(operator), ansatz)),
+        Step("Multiply out, and ask for the identity", equation(gap)),
+        Step("Solve for K", equation(K, factor)),
+        Step("Substitute K", equation(Inverse(operator), result)),
+    )
+    return Derived(result, steps)
