@@ -1,1 +1,40 @@
 """Decide matrix claims for all dimensions, and audit papers."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that the command starts quickly and the checker runs without SymPy.
+_MODULES = {
+    "claim": ["Claim"],
+    "decide": ["assert_holds", "check"],
+    "relations": [
+        "at_most",
+        "equal",
+        "idempotent",
+        "invertible",
+        "less",
+        "normal",
+        "orthogonal",
+        "positive_definite",
+        "positive_semidefinite",
+        "skew_symmetric",
+        "slope_between",
+        "symmetric",
+    ],
+    "result": ["Result"],
+    "statement.errors": ["ShapeMismatch"],
+    "verdict": ["Verdict"],
+    "witness": ["Witness"],
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'verify' has no attribute {name!r}")
+    return getattr(import_module(f"verify.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,75 @@
+"""How a paper's claims are declared."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from verify.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One statement of a paper, with the verdict that is expected of it.
+
+        Claim("3", lhs, rhs, assuming=[symmetric(S)])
+        Claim("4", norm(A * B) <= norm(A) * norm(B))
+        Claim("5", lambda: A * B * C, lambda: D, expect="refuted")
+
+    `lhs`, `rhs`, `assuming`, `unstated`, `via`, `steps` and `witness` may each be a function of
+    no arguments. It is called when the claim is decided, so that an error in it stays there.
+    """
+
+    label: str | Sequence[str] | None
+    """The printed label, or all the labels that state this one formula. None for a repair."""
+    lhs: Any = None
+    """The left side, or the whole statement. None for a claim in words, which has a `test`."""
+    rhs: Any = None
+    assuming: Any = ()
+    expect: Verdict | str = Verdict.PROVED
+    _: KW_ONLY
+    id: str = ""
+    """Defaults to the first label."""
+    title: str = ""
+    note: str = ""
+    unstated: Any = ()
+    """Hypotheses that the claim needs and the paper leaves out."""
+    via: Any = ()
+    """Stepping stones for the proof search. Each must itself be proved before it is used."""
+    witness: Any = None
+    """A `Witness` to try first. It is checked like any that the search finds."""
+    instance: bool = False
+    """The claim speaks of its witness alone, so it can be `certified` but never `proved`."""
+    definition: bool = False
+    """There is nothing to decide, and only the shapes are checked."""
+    test: Callable[[], str] | None = None
+    """Numerical checks of a claim beyond the prover: says what it ran, or fails an assertion."""
+    argument: str = ""
+    """A written proof, shown beside a `tested` verdict."""
+    steps: Any = ()
+    """The `Step`s of a derivation, for the report."""
+    depends_on: Sequence[str] = ()
+    repairs: str = ""
+    """The id of the refuted claim that this one corrects."""
+    step_of: str = ""
+    """The id of the claim in whose printed proof this is a step."""
+    no_repair: str = ""
+    """Why a refuted claim has no repair."""
+    main: bool = False
+    """A main result of the paper."""
+    copy_slip: bool = False
+    """The fault may come from the machine-read copy, and not from the authors."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "expect", Verdict(self.expect))
+        if not self.id:
+            if not (self.labels or self.repairs):
+                raise ValueError("a claim needs a label or an id")
+            name = self.labels[0] if self.labels else f"{self.repairs}-repaired"
+            object.__setattr__(self, "id", name)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        if self.label is None:
+            return ()
+        many = isinstance(self.label, list | tuple)
+        return tuple(map(str, self.label)) if many else (str(self.label),)

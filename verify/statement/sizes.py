@@ -1,0 +1,79 @@
+"""Dimensions: polynomials, with integer coefficients, in names for positive integers."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from math import prod
+
+Term = tuple[tuple[str, ...], int]
+
+
+@dataclass(frozen=True, order=True)
+class Size:
+    """A polynomial such as `n*m + 1`, in canonical form so that equal sizes compare equal."""
+
+    terms: tuple[Term, ...]
+
+    @staticmethod
+    def of(value: "Size | int | str") -> "Size":
+        if isinstance(value, Size):
+            return value
+        return Size.collect([((value,), 1) if isinstance(value, str) else ((), value)])
+
+    @staticmethod
+    def collect(terms: Iterable[Term]) -> "Size":
+        total: Counter[tuple[str, ...]] = Counter()
+        for names, count in terms:
+            total[tuple(sorted(names))] += count
+        return Size(tuple(sorted((names, count) for names, count in total.items() if count)))
+
+    def __add__(self, other: "Size | int") -> "Size":
+        return Size.collect(self.terms + Size.of(other).terms)
+
+    def __sub__(self, other: "Size | int") -> "Size":
+        return self + Size.of(other) * -1
+
+    def __mul__(self, other: "Size | int") -> "Size":
+        pairs = product(self.terms, Size.of(other).terms)
+        return Size.collect((a + b, j * k) for (a, j), (b, k) in pairs)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({name for names, _ in self.terms for name in names})
+
+    @property
+    def constant(self) -> int | None:
+        """The value, if no name appears."""
+        return None if self.names else self.at({})
+
+    def at(self, values: Mapping[str, int]) -> int:
+        return sum(count * prod(values[name] for name in names) for names, count in self.terms)
+
+    def at_least(self, bound: "Size | int") -> bool:
+        """Whether `self >= bound` is evident for all positive values. False means unknown."""
+        return _never_negative(self - bound)
+
+    def __str__(self) -> str:
+        words = [
+            "*".join(names if names and abs(count) == 1 else (str(abs(count)), *names))
+            for names, count in reversed(self.terms)
+        ]
+        signs = [" - " if count < 0 else " + " for _, count in reversed(self.terms)]
+        text = "".join(sign + word for sign, word in zip(signs, words, strict=True))
+        return "-" + text[3:] if text.startswith(" - ") else text[3:] or "0"
+
+
+@cache
+def _never_negative(size: Size) -> bool:
+    """Put 1 + x for each name, with x >= 0, and look at the coefficients."""
+    shifted = ZERO
+    for names, count in size.terms:
+        shifted += prod((Size.of(name) + 1 for name in names), start=Size.of(count))
+    return all(count > 0 for _, count in shifted.terms)
+
+
+ZERO, ONE = Size.of(0), Size.of(1)
+Shape = tuple[Size, Size]
+SCALAR: Shape = (ONE, ONE)

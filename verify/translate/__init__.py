@@ -1,0 +1,1 @@
+"""From stock SymPy, and the vocabulary of `derivations`, to statement trees."""

@@ -1,0 +1,146 @@
+"""The names in one claim: which are sizes, and what SymPy's assumptions say of the others."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+import sympy as sp
+
+from derivations.matrix.processes import RandomMatrix, Time
+from verify.statement import build as b
+from verify.statement.errors import Unsupported
+from verify.statement.node import Node
+from verify.statement.sizes import Size
+
+MAX_SIZE_DEGREE = 8
+_UNDERSTOOD = {"positive", "negative", "nonnegative", "nonpositive", "nonzero", "zero"}
+_UNDERSTOOD |= {"real", "integer", "even", "odd"}
+_TRUE_OF_AN_INDEX = {"real", "integer", "nonnegative"}
+
+
+class Symbols:
+    """Gives each SymPy symbol its tree, and keeps the hypotheses that the symbol carries."""
+
+    def __init__(self, expressions: Iterable[sp.Basic]) -> None:
+        self.sizes: set[sp.Symbol] = set()
+        self.equal_sizes: dict[sp.Symbol, sp.Expr] = {}
+        self.carried: dict[Node, None] = {}
+        self._owners: dict[str, sp.Basic] = {}
+        self._names: dict[sp.Basic, str] = {}
+        self._roles: dict[sp.Symbol, str] = {}
+        seen: set[sp.Basic] = set()
+        pending = list(expressions)
+        while pending:
+            part = pending.pop()
+            if part not in seen:
+                seen.add(part)
+                pending.extend(part.args)
+                if isinstance(part, sp.MatrixExpr):
+                    self.sizes.update(*(sp.sympify(side).free_symbols for side in part.shape))
+
+    def identify_sizes(self, hypothesis: sp.Basic) -> None:
+        """Read a hypothesis such as `Eq(m, n)` as a name for a size, so that shapes fit."""
+        if not isinstance(hypothesis, sp.Equality):
+            return
+        sides = [side.xreplace(self.equal_sizes) for side in hypothesis.args]
+        for name, value in (sides, sides[::-1]):
+            if name in self.sizes and self.is_size(value) and not value.has(name):
+                known = {k: v.xreplace({name: value}) for k, v in self.equal_sizes.items()}
+                self.equal_sizes = known | {name: value}
+                return
+
+    def is_size(self, value: sp.Basic) -> bool:
+        """Whether the value is a polynomial, with integer coefficients, in positive integers."""
+        if isinstance(value, sp.Symbol):
+            return value in self.sizes or bool(value.is_integer and value.is_positive)
+        if isinstance(value, sp.MatrixExpr):
+            return False
+        if isinstance(value, sp.Pow):
+            small = value.exp.is_Integer and 0 < value.exp <= MAX_SIZE_DEGREE
+            return small and self.is_size(value.base)
+        if isinstance(value, sp.Add | sp.Mul):
+            return all(map(self.is_size, value.args))
+        return isinstance(value, sp.Integer)
+
+    def size(self, value: sp.Basic | int) -> Size:
+        value = sp.sympify(value)
+        if not self.is_size(value):
+            raise Unsupported(f"{value} as a size: sizes are polynomials in positive integers")
+        if value.is_Integer:
+            return Size.of(int(value))
+        if isinstance(value, sp.Symbol):
+            named = value in self.equal_sizes
+            size = self.size(self.equal_sizes[value]) if named else Size.of(self.name(value))
+            self._carry(value, b.size(size), evident={"positive", "nonnegative", "integer"})
+            if not size.at_least(1):
+                self.carried[b.le(1, b.size(size))] = None
+            return size
+        parts = [value.base] * int(value.exp) if value.is_Pow else value.args
+        total = self.size(parts[0])
+        for part in parts[1:]:
+            total = total + self.size(part) if value.is_Add else total * self.size(part)
+            if any(len(names) > MAX_SIZE_DEGREE for names, _ in total.terms):
+                raise Unsupported(f"the size {value} has a degree above {MAX_SIZE_DEGREE}")
+        return total
+
+    def scalar(self, symbol: sp.Symbol) -> Node:
+        if self.is_size(symbol):
+            return b.size(self.size(symbol))
+        if isinstance(symbol, Time):
+            return Node("time", self.name(symbol))
+        self._used_as("a number", symbol)
+        node = b.symbol(self.name(symbol))
+        self._carry(symbol, node, evident=set())
+        return node
+
+    def index(self, symbol: sp.Symbol, length: Size) -> Node:
+        """The unit vector that a symbolic index picks."""
+        self._used_as("an index", symbol)
+        if any(getattr(symbol, f"is_{key}") for key in _UNDERSTOOD - _TRUE_OF_AN_INDEX):
+            raise Unsupported(f"the assumptions on the index {symbol}")
+        return Node("unit", self.name(symbol), length)
+
+    def _used_as(self, role: str, symbol: sp.Symbol) -> None:
+        if self._roles.setdefault(symbol, role) != role:
+            raise Unsupported(f"{symbol} as both an index and a number")
+
+    def matrix(self, symbol: sp.MatrixSymbol) -> Node:
+        op = "random" if isinstance(symbol, RandomMatrix) else "symbol"
+        return Node(op, self.name(symbol), *map(self.size, symbol.shape))
+
+    def name(self, symbol: sp.Basic) -> str:
+        if symbol not in self._names:
+            name = symbol.name
+            if not name:
+                raise ValueError("a symbol has an empty name")
+            while isinstance(symbol, sp.Dummy) and name in self._owners:
+                name += "_"
+            if name in self._owners:
+                raise ValueError(
+                    f"two different symbols are named {name!r}: "
+                    f"{sp.srepr(self._owners[name])} and {sp.srepr(symbol)}"
+                )
+            self._owners[name], self._names[symbol] = symbol, name
+        return self._names[symbol]
+
+    def _carry(self, symbol: sp.Symbol, x: Node, evident: set[str]) -> None:
+        stated = {key: value for key, value in symbol._assumptions_orig.items() if value is not None}
+        flags = {key for key in _UNDERSTOOD if getattr(symbol, f"is_{key}")}
+        understood = sp.Dummy(**dict.fromkeys(flags | {"real"}, True))
+        for key, value in stated.items():
+            if getattr(understood, f"is_{key}", None) != value or (key == "complex" and not flags):
+                raise Unsupported(f"the assumption {key}={value} on {symbol}: symbols are real")
+        meanings = {
+            "positive": b.lt(0, x),
+            "negative": b.lt(x, 0),
+            "zero": b.equal(x, 0),
+            "nonnegative": b.le(0, x),
+            "nonpositive": b.le(x, 0),
+            "nonzero": b.invertible(x),
+        }
+        sign = next((key for key in meanings if key in flags), None)
+        if sign and sign not in evident:
+            self.carried[meanings[sign]] = None
+        if flags & {"even", "odd"}:
+            self.carried[Node("integer", Fraction(1, 2) * (x if "even" in flags else x + 1))] = None
+        elif "integer" in flags - evident:
+            self.carried[Node("integer", x)] = None

@@ -1,0 +1,218 @@
+"""SymPy's matrix and scalar expressions as trees."""
+
+from fractions import Fraction
+from functools import reduce
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations.matrix import processes, vocabulary
+from verify.statement import build as b
+from verify.statement.errors import Unsupported
+from verify.statement.node import Node
+from verify.statement.signatures import FUNCTIONS
+from verify.statement.sizes import ONE, Size
+from verify.translate.sums import sum_of_entries
+from verify.translate.symbols import Symbols
+
+MAX_ENTRIES = 10_000
+_ONE_ARGUMENT = {
+    sp.Transpose: "transpose",
+    sp.Adjoint: "transpose",
+    sp.Trace: "trace",
+    sp.Determinant: "det",
+    vocabulary.Vec: "vec",
+    vocabulary.MatrixExp: "expm",
+    vocabulary.FrobeniusNorm: "norm",
+    vocabulary.SpectralNorm: "spectral",
+    processes.Expectation: "expect",
+}
+
+
+class Terms:
+    def __init__(self, symbols: Symbols) -> None:
+        self.symbols = symbols
+        self._done: dict[sp.Basic, Node] = {}
+
+    def __call__(self, expr: sp.Basic) -> Node:
+        if expr not in self._done:
+            is_matrix = isinstance(expr, sp.MatrixExpr | sp.MatrixBase)
+            if type(expr) in _ONE_ARGUMENT:
+                self._done[expr] = Node(_ONE_ARGUMENT[type(expr)], self(expr.args[0]))
+            else:
+                self._done[expr] = self._matrix(expr) if is_matrix else self._scalar(expr)
+        return self._done[expr]
+
+    def _matrix(self, expr: sp.MatrixExpr) -> Node:
+        size = self.symbols.size
+        match expr:
+            case sp.MatrixSymbol():
+                return self.symbols.matrix(expr)
+            case sp.MatrixBase():
+                if not 0 < len(expr) <= MAX_ENTRIES:
+                    raise Unsupported(f"an explicit matrix needs 1 to {MAX_ENTRIES:,} entries")
+                return b.block([[self(entry) for entry in row] for row in expr.tolist()])
+            case sp.Identity():
+                return b.identity(size(expr.rows))
+            case sp.ZeroMatrix():
+                return b.zeros(*map(size, expr.shape))
+            case sp.OneMatrix():
+                return b.ones(*map(size, expr.shape))
+            case sp.MatAdd():
+                return b.add(map(self, expr.args))
+            case sp.MatMul():
+                return b.mul(map(self, expr.args))
+            case sp.MatPow() if self.symbols.is_size(expr.exp):
+                return _integer_power(self(expr.base), size(expr.exp))
+            case sp.BlockMatrix():
+                return b.block([[self(part) for part in row] for row in expr.blocks.tolist()])
+            case sp.KroneckerProduct():
+                return reduce(b.kron, map(self, expr.args))
+            case sp.HadamardProduct():
+                return reduce(b.hadamard, map(self, expr.args))
+            case sp.HadamardPower() if not expr.exp.is_Matrix:
+                z = sp.Dummy(real=True)
+                return self._entrywise(z**expr.exp, z, self(expr.base))
+            case ElementwiseApplyFunction():
+                (z,), body = expr.function.args
+                return self._entrywise(body, z, self(expr.expr))
+            case sp.DiagMatrix():
+                vector = self(expr.args[0])
+                return b.diag(vector if vector.cols == ONE else vector.T)
+            case sp.DiagonalOf():
+                return b.diagonal(self(expr.arg))
+            case sp.DiagonalMatrix():
+                return b.hadamard(self(expr.arg), b.identity(size(expr.rows)))
+            case sp.MatrixSlice():
+                parent = self(expr.parent)
+                rows, cols = map(self._slice, parent.shape, (expr.rowslice, expr.colslice))
+                return b.mul([rows.T, parent, cols])
+            case vocabulary.Unvec():
+                return b.unvec(self(expr.args[0]), *map(size, expr.shape))
+            case vocabulary.Activated():
+                name, order, argument = expr.args
+                return Node("activate", name.name, int(order), self(argument))
+            case vocabulary.Gradient():
+                return Node("gradient", *map(self, expr.args))
+            case processes.Rate():
+                return Node("rate", *map(self, expr.args))
+            case processes.PathAt():
+                name, order, rows, cols, random, time = expr.args
+                shape = size(rows), size(cols)
+                return Node("path", name.name, int(order), *shape, int(random), self(time))
+        raise Unsupported(f"{type(expr).__name__}, in {expr}")
+
+    def _scalar(self, expr: sp.Basic) -> Node:
+        match expr:
+            case sp.Rational():
+                if max(abs(expr.p), expr.q).bit_length() > 13_000:
+                    raise Unsupported("a number has more than 3,900 digits")
+                return b.number(Fraction(expr.p, expr.q))
+            case sp.Float() if expr.is_finite and (not expr or 1e-300 < abs(expr) < 1e300):
+                # The shortest decimal that gives this float is the one that was typed.
+                return b.number(Fraction(repr(float(expr)) if expr._prec <= 53 else str(expr)))
+            case sp.Symbol():
+                return self.symbols.scalar(expr)
+            case sp.Add():
+                return b.add(map(self, expr.args))
+            case sp.Mul():
+                return b.mul(map(self, expr.args))
+            case sp.Pow():
+                return self._power(self(expr.base), expr.exp)
+            case MatrixElement():
+                parent = self(expr.parent)
+                row, col = self.unit(parent.rows, expr.i), self.unit(parent.cols, expr.j)
+                return b.mul([row.T, parent, col])
+            case sp.Sum():
+                return sum_of_entries(expr, self)
+            case sp.UnevaluatedExpr():
+                return self(expr.args[0])
+            case sp.Derivative():
+                term = self(expr.expr)
+                for variable in expr.variables:
+                    term = Node("gradient", term, self(variable))
+                return term
+            case sp.Function() if len(expr.args) == 1:
+                return self._function(expr, self(expr.args[0]))
+        if expr in (sp.pi, sp.E):
+            return Node("pi") if expr == sp.pi else b.each("exp", b.number(1))
+        raise Unsupported(f"{type(expr).__name__}, in {expr}")
+
+    def _entrywise(self, body: sp.Expr, z: sp.Symbol, matrix: Node) -> Node:
+        """A scalar formula in z, on every entry: products become Hadamard products."""
+        if not body.has(z):
+            return self(body) * b.ones(*matrix.shape)
+        if body == z:
+            return matrix
+        if isinstance(body, sp.Add):
+            return b.add(self._entrywise(term, z, matrix) for term in body.args)
+        if isinstance(body, sp.Mul):
+            moving = [self._entrywise(factor, z, matrix) for factor in body.args if factor.has(z)]
+            fixed = [self(factor) for factor in body.args if not factor.has(z)]
+            return b.mul([*fixed, reduce(b.hadamard, moving)])
+        if isinstance(body, sp.Pow):
+            base = self._entrywise(body.base, z, matrix)
+            if (halves := _halves(body.exp)) and abs(halves) <= 100:
+                factor, count = (b.sqrt(base), halves) if halves % 2 else (base, halves // 2)
+                factor = factor if count > 0 else b.each("reciprocal", factor)
+                return reduce(b.hadamard, [factor] * abs(count))
+            exponent = self._entrywise(body.exp, z, matrix)
+            return b.each("exp", b.hadamard(exponent, b.each("log", base)))
+        if isinstance(body, sp.Function) and len(body.args) == 1:
+            return self._function(body, self._entrywise(body.args[0], z, matrix))
+        raise Unsupported(f"{body}, as an entrywise function")
+
+    def _function(self, call: sp.Function, argument: Node) -> Node:
+        name = type(call).__name__
+        if isinstance(call, AppliedUndef):
+            if call.func._explicit_class_assumptions.keys() - {"real"}:
+                raise Unsupported(f"assumptions on the function {name}")
+            return Node("apply", name, 0, argument)
+        if type(call) is not getattr(sp, name, None):
+            raise Unsupported(f"the function {name}")
+        if isinstance(call, sp.conjugate | sp.transpose | sp.adjoint | sp.re):
+            return argument
+        if name.lower() not in FUNCTIONS:
+            raise Unsupported(f"the function {name}")
+        return b.each(name.lower(), argument)
+
+    def _power(self, base: Node, exponent: sp.Expr) -> Node:
+        if halves := _halves(exponent):
+            root, count = (b.sqrt(base), halves) if halves % 2 else (base, halves // 2)
+            return _integer_power(root, Size.of(count))
+        if self.symbols.is_size(exponent):
+            return _integer_power(base, self.symbols.size(exponent))
+        if self.symbols.is_size(2 * exponent):
+            return _integer_power(b.sqrt(base), self.symbols.size(2 * exponent))
+        if exponent.is_integer:
+            raise Unsupported(f"the exponent {exponent}: declare its integers positive=True")
+        return b.each("exp", self(exponent) * b.each("log", base))
+
+    def unit(self, length: Size, index: sp.Expr) -> Node:
+        if index.is_Integer and index < 0:
+            return b.slot(length, length + int(index))
+        if self.symbols.is_size(index):
+            return b.slot(length, self.symbols.size(index))
+        if isinstance(index, sp.Symbol):
+            return self.symbols.index(index, length)
+        raise Unsupported(f"the index {index}")
+
+    def _slice(self, length: Size, bounds: sp.Tuple) -> Node:
+        start, stop, step = map(self.symbols.size, bounds)
+        if step != ONE:
+            raise Unsupported("a slice with a step")
+        return b.slot(length, start, stop - start)
+
+
+def _halves(exponent: sp.Expr) -> int | None:
+    """Twice the exponent, if that is an integer."""
+    twice = 2 * sp.Rational(exponent) if exponent.is_Float or exponent.is_Rational else None
+    return int(twice) if twice is not None and twice.is_Integer else None
+
+
+def _integer_power(base: Node, exponent: Size) -> Node:
+    if (exponent * -1).at_least(1):
+        base, exponent = b.inverse(base), exponent * -1
+    return base if exponent == ONE else b.power(base, exponent)

@@ -1,0 +1,28 @@
+"""The verdicts, and what each one means."""
+
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    CERTIFIED = "certified"
+    TESTED = "tested"
+    REFUTED = "refuted"
+    UNDECIDED = "undecided"
+    DEFINITION = "definition"
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    Verdict.PROVED: "True for all sizes and values under the listed hypotheses. "
+    "A separate checker accepted the certificate.",
+    Verdict.CERTIFIED: "True of one instance, in exact or ball arithmetic.",
+    Verdict.TESTED: "Passed numerical checks. That is evidence, and no proof.",
+    Verdict.REFUTED: "A witness meets every hypothesis and breaks the conclusion, in exact or "
+    "ball arithmetic; or the shapes in the formula do not fit.",
+    Verdict.UNDECIDED: "Neither proved nor refuted. The reason is given.",
+    Verdict.DEFINITION: "Nothing to decide. The shapes were checked.",
+}
