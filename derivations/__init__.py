@@ -1,5 +1,6 @@
 """Symbolic work: from a model, written once in SymPy, to formulas and to NumPy code."""
 
+from derivations.codegen import to_numpy
 from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.vocabulary import (
     GenericActivation,
@@ -21,6 +22,7 @@ __all__ = [
     "gradient",
     "norm",
     "spectral_norm",
+    "to_numpy",
     "unvec",
     "vec",
 ]

@@ -1,5 +1,6 @@
 """Rebuild a stock SymPy expression from fewer kinds of node, checking every shape on the way."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -55,23 +56,28 @@ def tidy(expr: Any) -> Expr:
 
 @lru_cache(maxsize=4096, typed=True)
 def _tidy(expr: Basic) -> Basic:
+    return rebuild(expr, _tidy)
+
+
+def rebuild(expr: Basic, visit: Callable[[Basic], Any]) -> Basic:
+    """`expr`, tidy at the top, with `visit` applied to each of its parts."""
     match expr:
         case MatrixSymbol() | Identity() | ZeroMatrix() | OneMatrix():
             return expr
         case MatrixBase():
-            return expr.applyfunc(lambda entry: build.scalar(_tidy(entry)))
+            return expr.applyfunc(lambda entry: build.scalar(visit(entry)))
         case BlockMatrix():
-            return build.blocks([list(map(_tidy, row)) for row in build.grid(expr)])
+            return build.blocks([list(map(visit, row)) for row in build.grid(expr)])
         case ElementwiseApplyFunction():
             (variable,) = expr.function.variables
-            return build.entrywise(variable, _tidy(expr.function.expr), _tidy(expr.expr))
+            return build.entrywise(variable, visit(expr.function.expr), visit(expr.expr))
         case MatrixSlice():
             if expr.rowslice[2] != 1 or expr.colslice[2] != 1:
                 raise UnsupportedError(f"{expr}: SymPy miscounts the rows of a slice with a step")
-            return Basic.__new__(MatrixSlice, _tidy(expr.parent), *expr.args[1:])
+            return Basic.__new__(MatrixSlice, visit(expr.parent), *expr.args[1:])
         case Sum():
-            return _tidy(_sum(expr))
-    return _rebuild(expr, list(map(_tidy, expr.args))) if expr.args else expr
+            return visit(_sum(expr))
+    return _from_args(expr, list(map(visit, expr.args))) if expr.args else expr
 
 
 def _sum(total: Sum) -> Expr:
@@ -85,7 +91,7 @@ def _sum(total: Sum) -> Expr:
         return Add(*(body.subs(index, first + k) for k in range(last - first + 1)))
 
 
-def _rebuild(expr: Basic, args: list[Any]) -> Basic:
+def _from_args(expr: Basic, args: list[Any]) -> Basic:
     first = args[0]
     match expr:
         case Add():

@@ -1,0 +1,92 @@
+"""Generated code as functions to call right away."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Protocol
+
+from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol
+
+from derivations.codegen.kernel import Kernel
+from derivations.codegen.lowering import lower
+from derivations.codegen.program import Code
+from derivations.codegen.signature import Signature
+from derivations.codegen.source import function_text, kernel_source, standalone, statements
+from derivations.matrix.build import is_matrix
+from derivations.matrix.calculus import worked_out
+
+
+class Generated(Protocol):
+    """A function of arrays, with the text that defines it."""
+
+    source: str
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+def compile_kernel(kernel: Kernel) -> Generated:
+    """The function that `regenerate` would write for a kernel."""
+    return _compile(kernel.name, standalone(kernel_source(kernel)))
+
+
+def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
+    """A NumPy function that evaluates `expr`. Its `.source` is a module that runs by itself.
+
+    Arguments may be arrays or lists of real numbers. Dimensions are read from their shapes. A
+    vector may be 1-D, and if one is, vector results are 1-D too and a 1x1 result is a number. A
+    list of expressions gives a function that returns a tuple, and computes what they share once.
+
+    >>> A, u = MatrixSymbol("A", 2, 2), MatrixSymbol("u", 2, 1)
+    >>> to_numpy(A.I * u, [A, u])([[2, 0], [0, 4]], [1, 1])
+    array([0.5 , 0.25])
+    """
+    several = isinstance(expr, list | tuple)
+    formulas = [worked_out(formula) for formula in (expr if several else [expr])]
+    symbols = [arguments] if isinstance(arguments, Symbol | MatrixSymbol) else list(arguments)
+    kernel = Kernel("generated", "", symbols, {str(k): f for k, f in enumerate(formulas)})
+    signature = Signature(kernel)
+    outputs = lower(kernel, signature.values(), order_at_run_time=True)
+    # A result must never be a view of an argument.
+    outputs = [
+        replace(v, code=Code("{}.copy()", v.code)) if v.axes and not v.code.owner().args else v
+        for v in outputs
+    ]
+    lines, results = statements(signature, outputs)
+
+    only_scalars = not any(e.has(MatrixExpr) for e in (*formulas, *symbols))
+    head = [_conversion(symbol, name, only_scalars) for symbol, name in signature.names.items()]
+    vectors = [name for s, name in signature.names.items() if is_matrix(s) and 1 in s.shape]
+    for k, formula in enumerate(formulas):
+        if is_matrix(formula) and 1 in formula.shape:
+            name = signature.namespace.claim("result")
+            lines.append(f"{name} = {results[k]}")
+            upright = f"{name}[{':, None' if formula.cols == 1 else 'None'}]"
+            upright = f"np.full((1, 1), {name}, float)" if formula.shape == (1, 1) else upright
+            results[k] = f"{name} if flat else {upright}" if vectors else upright
+    if vectors and any(is_matrix(formula) and 1 in formula.shape for formula in formulas):
+        tests = " or ".join(f"np.ndim({name}) < 2" for name in vectors)
+        head.insert(0, f"flat = {tests}")
+    returned = f"({', '.join(results)},)" if several else results[0]
+    header = f"def generated({', '.join(signature.names.values())}):"
+    return _compile(
+        "generated", standalone(function_text(header, [*head, *lines, f"return {returned}"]))
+    )
+
+
+def _conversion(symbol: Expr, name: str, only_scalars: bool) -> str:
+    if not is_matrix(symbol):
+        # With no matrix about, arrays are welcome, and the formula is taken entry by entry.
+        helper = "as_real" if only_scalars else "as_integer" if symbol.is_integer else "as_number"
+    elif symbol.shape == (1, 1):
+        helper = "as_number"
+    elif 1 in symbol.shape:
+        return f"{name} = as_vector({symbol.name!a}, {name}, unit_axis={symbol.shape.index(1)})"
+    else:
+        helper = "as_matrix"
+    return f"{name} = {helper}({symbol.name!a}, {name})"
+
+
+def _compile(name: str, source: str) -> Generated:
+    namespace: dict[str, Any] = {}
+    exec(compile(source, f"<{name}>", "exec"), namespace)
+    namespace[name].source = source
+    return namespace[name]

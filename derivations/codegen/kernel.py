@@ -1,0 +1,72 @@
+"""The declaration of one generated function."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sympy import Dummy, Expr, Identity, MatrixSymbol, Symbol, Trace
+
+from derivations.matrix.build import is_matrix, mul
+from derivations.matrix.vocabulary import Inert
+
+# The number of rows that a kernel with `per_row` inputs is called with.
+ROWS = Dummy("rows", integer=True, positive=True)
+
+
+class RowSum(Inert):
+    """The sum, over all rows, of a scalar or matrix that is stated for one row."""
+
+    def __new__(cls, term: Expr) -> Any:
+        if is_matrix(term):
+            return super().__new__(cls, term)
+        return Trace(super().__new__(cls, mul(term, Identity(1))))
+
+    @property
+    def shape(self) -> tuple[Expr, Expr]:
+        return self.args[0].shape
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\sum_{{\text{{rows}}}}\left({printer._print(self.args[0])}\right)"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A function from `inputs` to `outputs`, which it returns as a tuple if there are several.
+
+    The function takes and returns float arrays in which every axis of literal size 1 is dropped:
+    a column or a row is 1-D, and a 1x1 matrix is a number.
+
+    Attributes:
+        sizes: Typical values of the dimensions, which decide the order of products.
+        per_row: Inputs that get a leading axis over rows. The formulas are stated for one row,
+            and whatever depends on one of these is stacked too, unless it is inside a `RowSum`.
+        entrywise: The inputs are scalars, to be called with arrays that broadcast against the
+            first. Every output has the shape of the first.
+        draw: For the check against mpmath. Given random inputs by symbol name, and a NumPy
+            generator, it returns replacements for those that would be outside the domain.
+    """
+
+    name: str
+    doc: str
+    inputs: Sequence[Expr]
+    outputs: Mapping[str, Expr]
+    sizes: Mapping[Symbol, int] = field(default_factory=dict)
+    per_row: Sequence[Expr] = ()
+    entrywise: bool = False
+    draw: Callable[..., dict[str, Any]] | None = None
+
+    def __post_init__(self) -> None:
+        for position, symbol in enumerate(self.inputs):
+            if not isinstance(symbol, Symbol | MatrixSymbol):
+                raise TypeError(f"an argument must be a Symbol or a MatrixSymbol, not {symbol!r}")
+            if symbol in self.inputs[:position]:
+                raise ValueError(f"{symbol.name!r} is listed twice among the arguments")
+        if strangers := [symbol for symbol in self.per_row if symbol not in self.inputs]:
+            raise ValueError(f"per_row lists {strangers}, which are not inputs of {self.name}")
+        if self.entrywise and (self.per_row or any(map(is_matrix, self.inputs))):
+            raise ValueError(f"{self.name} is entrywise, so it takes only plain scalars")
+
+    def shape_of(self, symbol: Expr) -> tuple[Expr, ...]:
+        """The shape of the array that is passed for an input."""
+        own = [size for size in symbol.shape if size != 1] if is_matrix(symbol) else []
+        return (ROWS, *own) if symbol in self.per_row else tuple(own)

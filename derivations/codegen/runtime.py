@@ -1,0 +1,68 @@
+"""The few helpers that generated code calls."""
+
+from typing import Any
+
+import numpy as np
+from scipy.linalg import lapack
+
+
+def shape_error(names: tuple[str, ...], given: tuple, expected: tuple) -> ValueError:
+    name, shape, wanted = next(c for c in zip(names, given, expected, strict=True) if c[1] != c[2])
+    shapes = ", ".join(f"{n} {s}" for n, s in zip(names, given, strict=True))
+    problem = f"{wanted}" if len(shape) == len(wanted) else f"{len(wanted)} axes"
+    return ValueError(f"{name} has shape {shape}, but needs {problem}; the shapes are {shapes}")
+
+
+def lu_factor(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # LAPACK directly: SciPy's wrapper is slow on small matrices, and only warns on singular ones.
+    factors, pivots, singular = lapack.dgetrf(matrix)
+    if singular:
+        raise np.linalg.LinAlgError("Singular matrix")
+    return factors, pivots
+
+
+def lu_solve(lu: tuple[np.ndarray, np.ndarray], right: np.ndarray, transposed: bool = False) -> Any:
+    return lapack.dgetrs(*lu, right, transposed)[0]
+
+
+def as_real(name: str, value: Any) -> np.ndarray:
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind in "biuf":
+            return array.astype(float, copy=False)
+        if array.dtype.kind == "O":
+            return np.array([float(entry) for entry in array.flat]).reshape(array.shape)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be an array of real numbers: {error}") from None
+    raise ValueError(f"{name} must hold real numbers, and holds {array.dtype}")
+
+
+def as_matrix(name: str, value: Any) -> np.ndarray:
+    array = as_real(name, value)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be a matrix with 2 axes, and has shape {array.shape}")
+    return array
+
+
+def as_vector(name: str, value: Any, unit_axis: int) -> np.ndarray:
+    array = as_real(name, value)
+    if array.ndim == 1:
+        return array
+    if array.ndim != 2 or array.shape[unit_axis] != 1:
+        kind = "column" if unit_axis else "row"
+        raise ValueError(f"{name} must be a {kind} or a 1-D array, and has shape {array.shape}")
+    return array.ravel()
+
+
+def as_number(name: str, value: Any) -> Any:
+    array = as_real(name, value)
+    if array.size != 1:
+        raise ValueError(f"{name} must be one number, and has shape {array.shape}")
+    return array.flat[0]
+
+
+def as_integer(name: str, value: Any) -> int:
+    number = as_number(name, value)
+    if not number.is_integer():
+        raise ValueError(f"{name} must be a whole number, and is {number}")
+    return int(number)
