@@ -7,7 +7,11 @@ from derivations.codegen.kernel import Kernel
 
 # Each declaring module has a function `kernels()`, and a docstring whose first line is reused.
 MODULES: dict[str, str] = {
+    "activations": "derivations.contraction.activation_kernels",
     "iteration": "derivations.contraction.iteration_kernels",
+    "newton": "derivations.contraction.newton_kernels",
+    "state": "derivations.contraction.state_kernels",
+    "linear_networks": "derivations.linear_networks.kernels",
 }
 
 

@@ -1,0 +1,125 @@
+"""The data of one problem, and the checks that a caller's arguments go through."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+MAX_DIMENSION = 2048
+EPS = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The target map R, the second moment Sigma of the input, the regularisation and the depth."""
+
+    R: Array
+    Sigma: Array
+    lam: float
+    T: float
+
+    @property
+    def d(self) -> int:
+        return len(self.R)
+
+    def input_basis(self) -> Array:
+        """Orthonormal columns that span the inputs, which is the range of Sigma."""
+        variances, directions = np.linalg.eigh(self.Sigma)
+        return directions[:, variances > 4 * self.d * EPS * variances[-1]]
+
+
+def checked_problem(R: ArrayLike, Sigma: ArrayLike, lam: float, T: float) -> Problem:
+    R = square_matrix("R", R)
+    return Problem(
+        R, _second_moment(Sigma, len(R)), number("lam", lam, may_be_zero=True), number("T", T)
+    )
+
+
+def problem_from_samples(X0: Array, Z: Array, lam: float, T: float) -> Problem:
+    """The problem whose cost differs from that of the samples by a constant."""
+    R = np.linalg.lstsq(X0, Z, rcond=np.sqrt(X0.shape[1] * EPS))[0].T
+    return checked_problem(R, X0.T @ X0 / len(X0), lam, T)
+
+
+def checked_samples(X0: ArrayLike, Z: ArrayLike) -> tuple[Array, Array]:
+    """Inputs and targets with one sample in each row. A flat array holds scalar samples."""
+    X0, Z = real_array("X0", X0), real_array("Z", Z)
+    X0, Z = (rows[:, None] if rows.ndim == 1 else rows for rows in (X0, Z))
+    if X0.ndim != 2 or X0.size == 0:
+        raise ValueError(f"X0 must hold one sample in each row, and has shape {X0.shape}")
+    if Z.shape != X0.shape:
+        raise ValueError(f"Z must have the shape of X0, {X0.shape}, and has shape {Z.shape}")
+    _require_supported("X0", X0.shape[1])
+    return X0, Z
+
+
+def real_array(name: str, value: ArrayLike) -> Array:
+    """A copy of `value` as finite floats."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind not in "biufcO":
+            raise TypeError(f"its entries have type {array.dtype}")
+        array = array.astype(complex if array.dtype.kind in "cO" else float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold real numbers: {error}") from None
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, and holds NaN or infinity")
+    if array.dtype == complex and array.imag.any():
+        raise ValueError(f"{name} must be real, and holds a complex number")
+    return np.array(array.real, order="C", copy=None)
+
+
+def square_matrix(name: str, value: ArrayLike, d: int | None = None) -> Array:
+    """A d by d matrix, for any d if none is given. A single number is a 1 by 1 matrix."""
+    array = real_array(name, value)
+    matrix = np.atleast_2d(array)
+    if d is not None and matrix.shape != (d, d):
+        raise ValueError(f"{name} must have shape {(d, d)}, and has shape {array.shape}")
+    if matrix.shape != (len(matrix), len(matrix)) or matrix.size == 0:
+        raise ValueError(f"{name} must be a square matrix, and has shape {array.shape}")
+    _require_supported(name, len(matrix))
+    return matrix
+
+
+def number(name: str, value: float, *, may_be_zero: bool = False) -> float:
+    array = real_array(name, value)
+    if array.size != 1:
+        raise ValueError(f"{name} must be one number, and has shape {array.shape}")
+    if array.item() < 0 or (array.item() == 0 and not may_be_zero):
+        bound = "zero or positive" if may_be_zero else "positive"
+        raise ValueError(f"{name} must be {bound}, and is {array.item():g}")
+    return array.item()
+
+
+def count(name: str, value: int) -> int:
+    if not isinstance(value, Integral) or value < 1:
+        raise ValueError(f"{name} must be a whole number of at least 1, and is {value!r}")
+    return int(value)
+
+
+def _require_supported(name: str, d: int) -> None:
+    if d > MAX_DIMENSION:
+        raise ValueError(f"{name} has {d} columns, and the limit is {MAX_DIMENSION}")
+
+
+def _second_moment(value: ArrayLike, d: int) -> Array:
+    """Sigma, with any asymmetry or negative eigenvalue that rounding explains taken out."""
+    Sigma = square_matrix("Sigma", value, d)
+    single = np.asarray(value).dtype == np.float32
+    rounding = (1e-6 if single else 1e-12) * d * np.abs(Sigma).max()
+    if np.abs(Sigma - Sigma.T).max() > rounding:
+        raise ValueError("Sigma must be symmetric, as the mean of X_0 X_0' is")
+    Sigma = (Sigma + Sigma.T) / 2
+    try:
+        np.linalg.cholesky(Sigma)
+    except np.linalg.LinAlgError:
+        variances, directions = np.linalg.eigh(Sigma)
+        if variances[0] < -rounding:
+            raise ValueError(
+                f"Sigma must be positive semidefinite, and has the eigenvalue {variances[0]:.3g}"
+            ) from None
+        Sigma -= (directions * variances.clip(max=0)) @ directions.T
+    return Sigma
