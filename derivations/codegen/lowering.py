@@ -1,6 +1,5 @@
 """From SymPy expressions to NumPy code, one node at a time."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
@@ -12,6 +11,7 @@ from sympy import (
     HadamardProduct,
     Inverse,
     KroneckerProduct,
+    Lambda,
     MatAdd,
     MatMul,
     MatPow,
@@ -139,7 +139,7 @@ class Lowering:
                 template = "scipy.linalg.expm_frechet({}, {}, compute_expm=False)"
                 return arrays.entire(template, *map(self.value, A.args))
             case ElementwiseApplyFunction():
-                return self._entrywise(*A.function.variables, self.value(A.expr))(A.function.expr)
+                return self._entrywise(A.function, self.value(A.expr))
             case DiagonalOf():
                 return self.products.diagonal(A.arg)
             case Vec():
@@ -165,11 +165,13 @@ class Lowering:
         base = arrays.filled(self.value(A.base))
         return replace(base, code=Code("np.linalg.matrix_power({}, {})", base.code, A.exp))
 
-    def _entrywise(self, variable: Symbol, entries: Value) -> Callable[[Expr], Value]:
+    def _entrywise(self, function: Lambda, entries: Value) -> Value:
+        (variable,) = function.variables
+
         @cache
         def value(expr: Expr) -> Value:
             if expr == variable:
                 return entries
             return arithmetic(expr, value) if expr.has_free(variable) else self.value(expr)
 
-        return value
+        return value(function.expr)

@@ -119,6 +119,6 @@ def module_source(doc: str, kernels: Sequence[Kernel]) -> str:
 
 def runtime_source() -> str:
     """The helpers that kernels call, as a module of `solvers.generated`."""
-    used = (runtime.shape_error, runtime.lu_factor, runtime.lu_solve)
-    helpers = standalone("\n\n".join(map(inspect.getsource, used)))
+    used = ("shape_error", "lu_factor", "lu_solve")
+    helpers = standalone("\n\n".join(inspect.getsource(_HELPERS[name]) for name in used))
     return f"{BANNER}{docstring(runtime.__doc__)}\n\n{helpers}"

@@ -98,7 +98,8 @@ def _peel(A: MatrixExpr) -> tuple[Expr, MatrixExpr]:
 
 def mul(*factors: Any) -> Expr:
     """The product of scalars and matrices, in order."""
-    scalars, matrices = [], []
+    scalars = []
+    matrices: list[MatrixExpr] = []
     for factor in map(sympify, factors):
         coefficient, inside = split(factor) if is_matrix(factor) else (factor, [])
         scalars.append(coefficient)
@@ -161,7 +162,7 @@ def transpose(A: MatrixExpr) -> MatrixExpr:
         case MatrixExp():
             return MatrixExp(transpose(A.args[0]))
         case ElementwiseApplyFunction():
-            return entrywise(*A.function.variables, A.function.expr, transpose(A.expr))
+            return entrywise(A.function.variables[0], A.function.expr, transpose(A.expr))
         case BlockMatrix():
             return blocks([[transpose(B) for B in column] for column in zip(*grid(A), strict=True)])
     return Transpose(A)

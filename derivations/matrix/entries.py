@@ -59,9 +59,9 @@ def _sum_out(body: Expr, indices: list[Symbol], sizes: Sizes) -> Expr:
     for index in indices:
         constant, varying = body.as_independent(index, as_Add=False)
         others = [other for other in sizes if other != index and varying.has(other)]
-        row, column, *beyond = *others, *[None] * (2 - len(others))
+        row, column = [*others, None, None][:2]
         right, left = varying.as_independent(row, as_Add=False) if row else _halves(varying)
-        if beyond or (column and left.has(column)):
+        if len(others) > 2 or (column and left.has(column)):
             continue
         product = mul(_matrix(left, row, index, sizes), _matrix(right, index, column, sizes))
         entry = MatrixElement(product, row, column or 0) if row else trace(product)

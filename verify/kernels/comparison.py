@@ -1,0 +1,131 @@
+"""One generated function at one input, against the reference."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sympy import Basic, Expr, MatrixExpr, Symbol
+
+from derivations.codegen import Kernel, RowSum
+from derivations.codegen.kernel import ROWS
+from verify.kernels.reference import UNIT_ROUNDOFF, OutsideDomainError, Reference, mp, precise
+
+# The tolerance is this many times the largest effect of simulated rounding.
+SAFETY, DISTURBED_RUNS = 100, 2
+# Beyond this an input is so ill-conditioned that agreement would say little.
+LOOSEST_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Values for a kernel's dimensions, and for its inputs as the generated code takes them."""
+
+    sizes: Mapping[Symbol, int]
+    inputs: Mapping[Expr, Any]
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The largest error in an output and the error that is allowed, relative to its largest entry."""
+
+    error: float
+    tolerance: float
+
+    @property
+    def passed(self) -> bool:
+        return self.error <= self.tolerance
+
+
+def dimensions(kernel: Kernel) -> list[Symbol]:
+    shapes = [size for symbol in kernel.inputs for size in kernel.shape_of(symbol)]
+    found = dict.fromkeys(s for size in shapes for s in sorted(size.free_symbols, key=str))
+    return [*found, *[ROWS] * kernel.entrywise]
+
+
+def draw(kernel: Kernel, sizes: Mapping[Symbol, int], rng: np.random.Generator) -> Instance:
+    """Standard normal inputs that respect their symbols' signs, as the kernel's `draw` amends."""
+    values: dict[str, Any] = {}
+    for symbol in kernel.inputs:
+        shape = (ROWS,) if kernel.entrywise else kernel.shape_of(symbol)
+        value = rng.standard_normal([int(size.xreplace(sizes)) for size in shape])[()]
+        if symbol.is_integer:
+            value = sizes.get(symbol, int(rng.integers(1, 4)))
+        elif symbol.is_nonnegative or symbol.is_nonpositive:
+            value = np.exp(value / 2) * (1 if symbol.is_nonnegative else -1)
+        values[symbol.name] = value
+    if kernel.draw:
+        values |= kernel.draw(values, rng)
+    return Instance(sizes, {symbol: values[symbol.name] for symbol in kernel.inputs})
+
+
+def reference_at(
+    kernel: Kernel, instance: Instance, noise: np.random.Generator | None = None
+) -> Reference:
+    def convert(symbol: Expr, value: Any) -> Any:
+        entries = precise(np.asarray(value, dtype=float))
+        if not isinstance(symbol, MatrixExpr):
+            return entries
+        return np.reshape(entries, [int(size.xreplace(instance.sizes)) for size in symbol.shape])
+
+    count = instance.sizes.get(ROWS, 0)
+    stacks = {symbol: instance.inputs[symbol] for symbol in kernel.per_row}
+    if kernel.entrywise:
+        stacks = {s: np.broadcast_to(value, count) for s, value in instance.inputs.items()}
+    shared = {size: mp.mpf(value) for size, value in instance.sizes.items()}
+    shared |= {s: convert(s, value) for s, value in instance.inputs.items() if s not in stacks}
+    rows = [{s: convert(s, stack[k]) for s, stack in stacks.items()} for k in range(count)]
+    return Reference(shared, rows, noise)
+
+
+def compare(
+    kernel: Kernel, function: Callable[..., Any], instance: Instance, rng: np.random.Generator
+) -> Agreement:
+    """The agreement of the worst output. Raises `OutsideDomainError` if the input will not do."""
+    exact, *disturbed = (
+        _outputs(kernel, reference_at(kernel, instance, noise))
+        for noise in (None, *[rng] * DISTURBED_RUNS)
+    )
+    scales = [_largest(value) or 1 for value in exact]
+
+    def errors(outputs: Any) -> list[float]:
+        return [
+            float(_largest(value - wanted) / scale)
+            for value, wanted, scale in zip(outputs, exact, scales, strict=True)
+        ]
+
+    tolerances = SAFETY * (np.max([errors(run) for run in disturbed], axis=0) + UNIT_ROUNDOFF)
+    if tolerances.max() > LOOSEST_TOLERANCE:
+        raise OutsideDomainError("the formula is ill-conditioned here")
+    result = function(*instance.inputs.values())
+    computed = [np.asarray(v, dtype=float) for v in (result if len(exact) > 1 else [result])]
+    fits = [value.shape for value in computed] == [value.shape for value in exact]
+    if not fits or not all(np.isfinite(value).all() for value in computed):
+        return Agreement(np.inf, float(tolerances.max()))
+    return worst(map(Agreement, errors(computed), tolerances.tolist()))
+
+
+def _largest(entries: Any) -> Any:
+    return max(map(abs, np.ravel(entries)), default=0)
+
+
+def worst(agreements: Iterable[Agreement]) -> Agreement:
+    return max(agreements, key=lambda agreement: (not agreement.passed, agreement.error))
+
+
+def _outputs(kernel: Kernel, reference: Reference) -> list[np.ndarray]:
+    """Each output's value, with the axes that the generated function should give it."""
+    outputs = []
+    for expr in kernel.outputs.values():
+        units = [k for k, size in enumerate(getattr(expr, "shape", ())) if size == 1]
+        stacked = kernel.entrywise or _outside_row_sums(expr, kernel.per_row)
+        places = reference.rows if stacked else [reference]
+        values = np.array([np.squeeze(np.asarray(at(expr)), tuple(units))[()] for at in places])
+        outputs.append(values if stacked else values[0, ...])
+    return outputs
+
+
+def _outside_row_sums(expr: Basic, symbols: Sequence[Expr]) -> bool:
+    if isinstance(expr, RowSum) or not expr.has(*symbols):
+        return False
+    return expr in symbols or any(_outside_row_sums(arg, symbols) for arg in expr.args)
