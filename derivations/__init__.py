@@ -1,6 +1,7 @@
 """Symbolic work: from a model, written once in SymPy, to formulas and to NumPy code."""
 
 from derivations.codegen import to_numpy
+from derivations.contraction.user_activation import activation
 from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.vocabulary import (
     GenericActivation,
@@ -16,6 +17,7 @@ from derivations.matrix.vocabulary import (
 __all__ = [
     "GenericActivation",
     "Gradient",
+    "activation",
     "condition_number",
     "differential",
     "expm",

@@ -1,5 +1,7 @@
 """Numerical solvers, driven by kernels that are generated from the derivations."""
 
+from solvers.contraction.calibration import calibrate
+from solvers.contraction import Fit, calibrate, layered, thresholds
 from solvers.errors import ConvergenceError
 from solvers.linear_networks import (
     critical_point,
@@ -11,9 +13,14 @@ from solvers.linear_networks import (
 
 __all__ = [
     "ConvergenceError",
+    "calibrate",
+    "Fit",
+    "calibrate",
     "critical_point",
     "fit_samples",
     "follow_branch",
+    "layered",
     "scalar_critical_points",
+    "thresholds",
     "train",
 ]

@@ -1,0 +1,93 @@
+"""Newton's equations, solved by forming the Hessian. For up to about a thousand weights."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy.linalg import block_diag, lapack
+
+from solvers.contraction.inputs import Array
+from solvers.contraction.point import Conditions
+from solvers.contraction.problem import Problem
+from solvers.contraction.quadratic import NoMinimum, Quadratic
+from solvers.contraction.state import blocks, size
+from solvers.generated import newton as kernels
+
+# The size of the per-row products that are held at once.
+BLOCK_ENTRIES = 65_536
+MIN_BLOCK_ROWS = 256
+
+
+class DenseQuadratic(Quadratic):
+    """The model in orthonormal coordinates of the linear constraints, scaled by the metric."""
+
+    def __init__(self, at: Conditions, exact: bool) -> None:
+        super().__init__(at, exact)
+        self.basis = _basis(at.problem)
+        H = np.diag(self.penalty)
+        H[:-1, :-1] += _data_hessian(at, exact)
+        metric, normal = self.metric, at.normal
+        if self.basis is not None:
+            H = self.basis.T @ H @ self.basis
+            metric, normal = metric @ self.basis**2, normal @ self.basis
+        self.unscaled, self.unscaled_normal = H, normal
+        self.scale = metric**-0.5
+        self.H, self.normal = self._on_tangent_plane(self.scale)
+        self._factored: tuple[float, Array] | None = None
+
+    def solve(self, gradient: Array, damping: float) -> tuple[Array, float]:
+        if self._factored is None or self._factored[0] != damping:
+            damped = self.H.copy()
+            damped.ravel()[:: len(damped) + 1] += damping
+            factor, failed = lapack.dpotrf(damped.T, overwrite_a=True, clean=False)
+            if failed:
+                raise NoMinimum
+            self._factored = damping, factor
+        g = self.scale * (gradient if self.basis is None else gradient @ self.basis)
+        g -= (g @ self.normal) * self.normal
+        step = -lapack.dpotrs(self._factored[1], g)[0]
+        step -= (step @ self.normal) * self.normal
+        return self._as_step(self.scale * step), (damping * (step @ step) - g @ step) / 2
+
+    def lowest_curvature(self) -> tuple[float, Array]:
+        floor = self.at.penalty_curvature(self.at.k_lemma)
+        floor = floor if self.basis is None else floor @ self.basis**2
+        scale = np.maximum(abs(self.unscaled.diagonal()), floor) ** -0.5
+        values, vectors = np.linalg.eigh(self._on_tangent_plane(scale)[0])
+        return values[0] / values[-1], self._as_step(scale * vectors[:, 0])
+
+    def _on_tangent_plane(self, scale: Array) -> tuple[Array, Array]:
+        """The scaled Hessian, with curvature 1 along the scaled normal, and that normal."""
+        H = self.unscaled * scale * scale[:, None]
+        normal = self.unscaled_normal * scale
+        normal /= size(normal)
+        pull = H @ normal
+        update = normal[:, None] * (pull - (pull @ normal + 1) / 2 * normal)
+        H -= update
+        H -= update.T
+        return H, normal
+
+    def _as_step(self, coordinates: Array) -> Array:
+        return coordinates if self.basis is None else self.basis @ coordinates
+
+
+@lru_cache(maxsize=1)
+def _basis(problem: Problem) -> Array | None:
+    if problem.V_set.is_free and problem.W_set.is_free:
+        return None
+    return block_diag(problem.V_set.basis(), problem.W_set.basis(), 1.0)
+
+
+def _data_hessian(at: Conditions, exact: bool) -> Array:
+    """The Hessian of the squared error, or its Gauss-Newton part."""
+    X, W, A, (U, F, slope) = at.problem.X, at.point.W, at.A, at.point.state
+
+    def block(rows: slice) -> Array:
+        if not exact:
+            return kernels.gauss_newton(X[rows], F[rows], A[rows])
+        curvature = at.problem.activation.curvature(U[rows])
+        return kernels.hessian(X[rows], F[rows], A[rows], slope[rows], curvature, at.mu[rows], W)
+
+    width = X.shape[1] + len(W)
+    per_row = width * (width if exact else len(W))
+    first, *rest = blocks(len(X), per_row, max(BLOCK_ENTRIES, MIN_BLOCK_ROWS * per_row))
+    return sum(map(block, rest), block(first))

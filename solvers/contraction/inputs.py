@@ -1,0 +1,107 @@
+"""Turning arguments into checked numbers and arrays. Each error names its argument."""
+
+import math
+import operator
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+# Past this, the squares in the loss and its derivatives overflow.
+LARGEST = 1e30
+
+
+def array(name: str, value: Any) -> Array:
+    """A copy of `value` in double precision, with real and finite entries."""
+    try:
+        given = np.ma.asarray(value) if np.ma.isMaskedArray(value) else np.asarray(value)
+        if given.dtype.kind not in "biufO" or np.ma.is_masked(given):
+            raise TypeError("it has masked entries" if given.dtype.kind in "biuf" else given.dtype)
+        numbers = np.array(given, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a dense array of real numbers ({error})") from error
+    if not np.abs(numbers).max(initial=0) <= LARGEST:
+        if np.isfinite(numbers).all():
+            raise ValueError(f"{name} has entries beyond {LARGEST:g}; rescale it")
+        raise ValueError(f"{name} contains NaN or infinity")
+    return numbers
+
+
+def vector(name: str, value: Any, size: int | None = None, per: str = "") -> Array:
+    """A number, a list, a row or a column, as a one-dimensional array."""
+    numbers = array(name, value)
+    if numbers.ndim > 2 or (numbers.ndim == 2 and 1 not in numbers.shape):
+        raise ValueError(f"{name} must be a vector, and has shape {numbers.shape}")
+    if size is not None and numbers.size != size:
+        raise ValueError(f"{name} needs one entry per {per} ({size}), and has {numbers.size}")
+    return numbers.ravel()
+
+
+def matrix(name: str, value: Any, shape: tuple[int, int]) -> Array:
+    """A matrix of this shape. A flat list will do for a single row or column."""
+    numbers = array(name, value)
+    if numbers.ndim < 2 and 1 in shape and numbers.size == math.prod(shape):
+        return numbers.reshape(shape)
+    if numbers.shape != shape:
+        raise ValueError(f"{name} must have shape {shape}, and has shape {numbers.shape}")
+    return numbers
+
+
+def table(name: str, value: Any) -> Array:
+    """A matrix of any shape. A flat list is one column."""
+    numbers = array(name, value)
+    if numbers.ndim not in (1, 2):
+        raise ValueError(f"{name} must have rows and columns, and has shape {numbers.shape}")
+    return numbers[:, None] if numbers.ndim == 1 else numbers
+
+
+def mask(name: str, value: Any, shape: tuple[int, int]) -> NDArray[np.bool_]:
+    """Which entries are free: all of them, if `value` is None."""
+    if value is None:
+        return np.ones(shape, dtype=bool)
+    numbers = matrix(name, value, shape)
+    if not np.isin(numbers, (0, 1)).all():
+        raise ValueError(f"{name} must hold only True (free) and False (fixed)")
+    return numbers == 1
+
+
+def pair(name: str, value: Any, form: str) -> tuple[Any, Any]:
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise ValueError(f"{name} must be a pair {form}")
+    return value[0], value[1]
+
+
+def number(name: str, value: Any, above: float, at_most: float = LARGEST) -> float:
+    numbers = array(name, value)
+    if numbers.size != 1:
+        raise ValueError(f"{name} must be one number, and has shape {numbers.shape}")
+    if not above < numbers.item() <= at_most:
+        limit = f" and at most {at_most:g}" if at_most < LARGEST else ""
+        raise ValueError(f"{name} must be greater than {above:g}{limit}, and is {numbers.item():g}")
+    return float(numbers.item())
+
+
+def count(name: str, value: Any, at_least: int = 1, at_most: float = math.inf) -> int:
+    """A whole number, which may be written as a float such as 1e3."""
+    whole = isinstance(value, float) and value.is_integer()
+    if not (whole or hasattr(value, "__index__")) or value < at_least:
+        raise ValueError(f"{name} must be an integer of at least {at_least}, and is {value!r}")
+    if value > at_most:
+        raise ValueError(f"{name} must be at most {at_most}, and is {value!r}")
+    return int(value) if whole else operator.index(value)
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, and is {value!r}")
+    return value
+
+
+def generator(name: str, value: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(value)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} cannot seed a random generator: {error}") from error

@@ -1,0 +1,97 @@
+"""One calibration problem, with every argument checked."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from solvers.contraction import inputs
+from solvers.contraction.activations import Activation, make_activation
+from solvers.contraction.constraints import AffineSet, input_set, recurrent_set
+from solvers.contraction.inputs import Array
+
+# The factor on the penalty of W. The paper prints 1/2 in (6), and uses 1 from (8) on.
+PENALTY_SCALES = {"repaired": 1.0, "printed": 0.5}
+MAX_NEURONS = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The data, settings and constraints of the model (18), in the paper's letters."""
+
+    X: Array
+    Y: Array
+    beta: Array
+    b: Array
+    theta_W: float
+    theta_V: float
+    kappa: float
+    activation: Activation
+    W_set: AffineSet
+    V_set: AffineSet
+
+    @cached_property
+    def radius(self) -> float:
+        """How far W can go from `W_set.offset` before it leaves the ball."""
+        least = float(np.linalg.norm(self.W_set.offset))
+        return float(np.sqrt((1 / self.theta_W - least) * (1 / self.theta_W + least)))
+
+    def start_at(self, start: Any) -> tuple[Array, Array]:
+        """The user's (W, V), checked and moved to the nearest point that meets the constraints."""
+        W, V = inputs.pair("start", start, "(W, V)")
+        W = inputs.matrix("W of start", W, self.W_set.offset.shape)
+        V = inputs.matrix("V of start", V, self.V_set.offset.shape)
+        if self.theta_W * np.linalg.norm(W) > 1 + 1e-9:
+            raise ValueError(
+                f"W of start needs a Frobenius norm of at most 1/theta_w = {1 / self.theta_W:.6g}, "
+                f"and has {np.linalg.norm(W):.6g}"
+            )
+        return self.nearest(W, V)
+
+    def nearest(self, W: Array, V: Array) -> tuple[Array, Array]:
+        """The closest weights that meet the constraints and lie in the ball."""
+        free = self.W_set.project(W)
+        shrink = self.radius / max(self.radius, float(np.linalg.norm(free)))
+        return self.W_set.offset + shrink * free, self.V_set.nearest(V)
+
+
+def make_problem(
+    X: Any,
+    y: Any,
+    *,
+    beta: Any,
+    b: Any,
+    theta_w: float = 1.2,
+    theta_v: float = 0.05,
+    activation: Any = "softplus",
+    alpha: float = 0.05,
+    penalty: str = "repaired",
+    W_constraint: Any = None,
+    V_subspace: Any = None,
+    W_mask: Any = None,
+    V_mask: Any = None,
+    W_fixed: Any = None,
+    V_fixed: Any = None,
+) -> Problem:
+    """Check and copy the arguments, which `calibrate` describes."""
+    X = inputs.table("X", X)
+    if not X.size:
+        raise ValueError(f"X needs at least one row and one column, and has shape {X.shape}")
+    beta = inputs.vector("beta", beta)
+    m = beta.size
+    if not 1 <= m <= MAX_NEURONS:
+        raise ValueError(f"beta has one entry per neuron, from 1 to {MAX_NEURONS}, and has {m}")
+    theta_W = inputs.number("theta_w", theta_w, above=1)
+    return Problem(
+        X=X,
+        Y=inputs.vector("y", y, len(X), per="row of X"),
+        beta=beta,
+        b=inputs.vector("b", np.full(m, b) if np.isscalar(b) else b, m, per="entry of beta"),
+        theta_W=theta_W,
+        theta_V=inputs.number("theta_v", theta_v, above=0),
+        kappa=PENALTY_SCALES[inputs.choice("penalty", penalty, PENALTY_SCALES)],
+        activation=make_activation(activation, inputs.number("alpha", alpha, above=0), m),
+        W_set=recurrent_set(m, theta_W, W_constraint, W_mask, W_fixed),
+        V_set=input_set((X.shape[1], m), V_subspace, V_mask, V_fixed),
+    )

@@ -1,0 +1,115 @@
+"""Running a method from many starts, and collecting the distinct minima.
+
+Starts are drawn before any run and results are read in order, so the workers do not affect them.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from solvers.contraction.fit import Fit
+from solvers.contraction.inputs import Array
+from solvers.contraction.problem import Problem
+from solvers.contraction.state import size
+from solvers.errors import ConvergenceError
+
+Start = tuple[Array, Array]
+Method = Callable[[Problem, Start], Fit]
+
+# Two results are one minimum if their weights agree to this, relative to their size.
+SAME_WEIGHTS = 1e-4
+
+
+def random_start(problem: Problem, rng: np.random.Generator) -> Start:
+    """W halfway to the edge of the ball, and V of the size at which XV could explain y."""
+    W = problem.W_set.project(rng.standard_normal(problem.W_set.offset.shape))
+    W *= problem.radius / 2 / (size(W) or 1)
+    reach = size(problem.beta) * np.linalg.norm(problem.X, axis=0)
+    target = size(problem.Y - problem.b @ problem.beta)
+    scale = target * reach / (reach**2 + problem.theta_V) / np.sqrt(len(reach))
+    return problem.nearest(W, scale[:, None] * rng.standard_normal(problem.V_set.offset.shape))
+
+
+def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | None) -> Fit:
+    """The best result from these starts, and from the best one with its neurons reordered.
+
+    Neurons differ only by b, beta and activation, so a reordered minimum is close to another one.
+    """
+    with _blas().limit(limits=1):
+        if len(starts) == 1:
+            return method(problem, starts[0])
+        fits, failures = _run_all(problem, method, starts, n_jobs, "restarts")
+        if not fits:
+            closest = min(failures, key=lambda error: getattr(error.last, "residual", np.inf))
+            message = f"None of {len(starts)} starts converged. From the closest: {closest}"
+            raise ConvergenceError(message, closest.last, closest.history)
+        reordered = list(itertools.islice(_reorderings(_distinct(fits)[0]), len(starts)))
+        fits += _run_all(problem, method, reordered, n_jobs, "reorderings")[0]
+    best, *others = _distinct(fits)
+    return replace(best, other_minima=tuple(others))
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    """Runs use one BLAS thread: their products are small, and more threads round differently."""
+    return ThreadpoolController()
+
+
+def _run_all(
+    problem: Problem, method: Method, starts: list[Start], n_jobs: int | None, label: str
+) -> tuple[list[Fit], list[ConvergenceError]]:
+    runs = Parallel(n_jobs, return_as="generator")(
+        delayed(_attempt)(problem, method, start) for start in starts
+    )
+    fits, failures = [], []
+    # disable=None shows the bar only on a terminal.
+    for result in tqdm(runs, label, len(starts), leave=False, disable=None, delay=0.5):
+        if isinstance(result, Fit):
+            # Each result from a worker has its own copy of the data, which is dropped here.
+            fits.append(replace(result, problem=problem))
+        else:
+            result.last = result.last and replace(result.last, problem=problem)
+            failures.append(result)
+    return fits, failures
+
+
+def _attempt(problem: Problem, method: Method, start: Start) -> Fit | ConvergenceError:
+    with _blas().limit(limits=1):
+        try:
+            return method(problem, start)
+        except ConvergenceError as error:
+            return error.with_traceback(None)
+
+
+def _reorderings(fit: Fit) -> Iterator[Start]:
+    """The weights with the neurons in every other order, the last ones moving first."""
+    orders = itertools.permutations(range(len(fit.W)))
+    for order in map(list, itertools.islice(orders, 1, None)):
+        yield fit.problem.nearest(fit.W[np.ix_(order, order)], fit.V[:, order])
+
+
+def _distinct(fits: list[Fit]) -> list[Fit]:
+    """One fit for each minimum, best first."""
+    kept: list[Fit] = []
+    for fit in sorted(fits, key=lambda fit: fit.objective):
+        if not any(_same(fit, other) for other in reversed(kept)):
+            kept.append(fit)
+    return kept
+
+
+def _same(one: Fit, other: Fit) -> bool:
+    problem = one.problem
+    if abs(one.objective - other.objective) > SAME_WEIGHTS * (one.objective + 1e-12):
+        return False
+    # The ridge limits |V| to this, which is also its natural size where the best V is 0.
+    V_scale = size(one.V) + 1e-3 * np.sqrt(2 * (one.objective + 1e-12) / problem.theta_V)
+    return bool(
+        size(one.W - other.W) <= SAME_WEIGHTS * problem.radius
+        and size(one.V - other.V) <= SAME_WEIGHTS * V_scale
+    )

@@ -1,0 +1,139 @@
+"""The calibrated network as a scikit-learn regressor. Needs the extra "sklearn"."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from solvers.contraction import inputs
+from solvers.contraction.calibration import calibrate
+from solvers.contraction.fit import Fit
+from solvers.contraction.inputs import Array
+from solvers.contraction.layers import spread_biases
+from solvers.contraction.problem import MAX_NEURONS
+from solvers.errors import ConvergenceError
+
+THETA_V_PATH = np.geomspace(1e4, 1e-2, 13).tolist()
+FOLDS = 5
+# Folds are added until they hold out this many rows between them.
+VALIDATION_ROWS = 500
+# Validation needs predictions, which settle long before the weights do.
+PATH_TOL, PATH_STEPS = 1e-2, 30
+# The path ends once the validation error is this many times its best.
+OVERFITTED = 1.25
+
+
+class ContractionRegressor(RegressorMixin, BaseEstimator):
+    """A recurrent network, calibrated on standardised data with a constant column added.
+
+    Parameters:
+        n_neurons: The number of neurons. Their biases are spread evenly over [-1, 1].
+        theta_v: The ridge on the input weights. "auto" picks it by cross-validation, along a path
+            from 10,000 down to 0.01 on which each fit starts from the one before.
+        beta: Every neuron's output weight.
+        random_state: Seeds the folds and the starts.
+
+    `theta_w`, `activation`, `alpha`, `tol` and `max_iter` are as in `solvers.calibrate`.
+
+    Attributes:
+        theta_v_: The ridge that was used.
+        validation_errors_: The mean squared error of the standardised target, by theta_v tried.
+        network_: The weights `W` and `V` for standardised data. The first row of V is the constant's.
+    """
+
+    def __init__(
+        self,
+        n_neurons: int = 8,
+        *,
+        theta_v: float | str = "auto",
+        theta_w: float = 1.2,
+        activation: Any = "softplus",
+        alpha: float = 2.0,
+        beta: float = 3.0,
+        tol: float = 1e-6,
+        max_iter: int = 1000,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_neurons = n_neurons
+        self.theta_v = theta_v
+        self.theta_w = theta_w
+        self.activation = activation
+        self.alpha = alpha
+        self.beta = beta
+        self.tol = tol
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> "ContractionRegressor":
+        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        y = np.asarray(y, dtype=np.float64)[:, None]
+        self.input_scaler_ = StandardScaler().set_output(transform="default").fit(X)
+        self.target_scaler_ = StandardScaler().set_output(transform="default").fit(y)
+        X, y = self._with_constant(X), self.target_scaler_.transform(y).ravel()
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+
+        self.validation_errors_: dict[float, float] = {}
+        if isinstance(self.theta_v, str):
+            inputs.choice("theta_v", self.theta_v, ["auto"])
+            self.theta_v_, start = self._validate(X, y, seed)
+        else:
+            self.theta_v_, start = inputs.number("theta_v", self.theta_v, above=0), None
+        fit = self._calibrate(X, y, self.theta_v_, start, seed, self.tol, self.max_iter)
+        self.network_, self.n_iter_ = fit.network, fit.iterations
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        scaled = self.network_.predict(self._with_constant(X))
+        return self.target_scaler_.inverse_transform(scaled[:, None]).ravel()
+
+    def _with_constant(self, X: Array) -> Array:
+        return np.column_stack([np.ones(len(X)), self.input_scaler_.transform(X)])
+
+    def _validate(self, X: Array, y: Array, seed: int) -> tuple[float, Any]:
+        """The best theta_v, and weights for it to start the last fit from."""
+        if len(y) < FOLDS:
+            return THETA_V_PATH[len(THETA_V_PATH) // 2], None
+        folds = KFold(FOLDS, shuffle=True, random_state=seed).split(X)
+        used = list(itertools.islice(folds, -(-VALIDATION_ROWS * FOLDS // len(y))))
+        paths = [self._path(X[train], y[train], seed) for train, _ in used]
+        errors, starts = self.validation_errors_, {}
+        for theta_v, *fits in zip(THETA_V_PATH, *paths, strict=True):
+            misses = [
+                fit.predict(X[held]) - y[held] for fit, (_, held) in zip(fits, used, strict=True)
+            ]
+            errors[theta_v] = float(np.mean(np.concatenate(misses) ** 2))
+            starts[theta_v] = fits[0].W, fits[0].V
+            if errors[theta_v] > OVERFITTED * min(errors.values()):
+                break
+        best = min(errors, key=errors.__getitem__)
+        return best, starts[best]
+
+    def _path(self, X: Array, y: Array, seed: int) -> Iterator[Fit]:
+        start = None
+        for theta_v in THETA_V_PATH:
+            try:
+                fit = self._calibrate(X, y, theta_v, start, seed, PATH_TOL, PATH_STEPS)
+            except ConvergenceError as error:
+                if error.last is None:
+                    raise
+                fit = error.last
+            start = fit.W, fit.V
+            yield fit
+
+    def _calibrate(
+        self, X: Array, y: Array, theta_v: float, start: Any, seed: int, tol: float, max_iter: int
+    ) -> Fit:
+        m = inputs.count("n_neurons", self.n_neurons, at_most=MAX_NEURONS)
+        return calibrate(
+            X, y, beta=np.full(m, self.beta), b=spread_biases(m),
+            theta_w=self.theta_w, theta_v=theta_v, activation=self.activation, alpha=self.alpha,
+            start=start, seed=seed, tol=tol, max_iter=max_iter,
+        )  # fmt: skip
