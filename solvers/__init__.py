@@ -1,7 +1,7 @@
 """Numerical solvers, driven by kernels that are generated from the derivations."""
 
-from solvers.contraction.calibration import calibrate
 from solvers.contraction import Fit, calibrate, layered, thresholds
+from solvers.contraction.calibration import calibrate
 from solvers.errors import ConvergenceError
 from solvers.linear_networks import (
     critical_point,
@@ -13,7 +13,6 @@ from solvers.linear_networks import (
 
 __all__ = [
     "ConvergenceError",
-    "calibrate",
     "Fit",
     "calibrate",
     "critical_point",
