@@ -1,7 +1,6 @@
 """Numerical solvers, driven by kernels that are generated from the derivations."""
 
 from solvers.contraction import Fit, calibrate, layered, thresholds
-from solvers.contraction.calibration import calibrate
 from solvers.errors import ConvergenceError
 from solvers.linear_networks import (
     critical_point,
