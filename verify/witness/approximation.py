@@ -1,0 +1,65 @@
+"""Meeting equations that have no rational solution in reach: approximately, and then by Krawczyk."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from verify.statement.node import Node, subtrees
+from verify.witness import matrices as mat
+from verify.witness.construction import build
+from verify.witness.draws import Draws
+from verify.witness.errors import NotAnInstance
+from verify.witness.evaluation import Evaluator, Work, names_in
+from verify.witness.instance import Instance
+from verify.witness.krawczyk import System, polish
+from verify.witness.puzzle import Puzzle, is_affine, snapshot
+
+MAX_CANDIDATES = 100
+_IRRATIONAL = ("each", "norm", "spectral", "expm", "pi")
+
+
+def hard_equations(puzzle: Puzzle) -> list[Node]:
+    """Those with roots or other functions, and those that are affine in no symbol."""
+    return [
+        equation
+        for equation in puzzle.conditions
+        if equation.op == "equal"
+        and (
+            any(node.op in _IRRATIONAL for node in subtrees(equation))
+            or not any(is_affine(equation, puzzle.symbols[name]) for name in names_in(equation))
+        )
+    ]
+
+
+def approximate(
+    puzzle: Puzzle, relaxed: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
+) -> Instance:
+    """Meet the other conditions exactly, then move a few entries to meet the relaxed ones."""
+    kept = [condition for condition in puzzle.conditions if condition not in relaxed]
+    start = snapshot(build(puzzle, kept, sizes, draws, work))
+    pinned = {
+        name for c in kept if c.op in ("equal", "psd", "pd", "integer") for name in names_in(c)
+    }
+    movable = sorted({name for equation in relaxed for name in names_in(equation)} - pinned)
+    entries = [(name, k) for name in movable for k in range(len(start.values[name].entries()))]
+    if not 0 < len(entries) <= MAX_CANDIDATES:
+        raise NotAnInstance("there is no suitable set of unknowns")
+    system = System(relaxed, Evaluator(_with_unknowns(start, entries), work))
+    # Newton's method is surest in symbols on which the equations depend affinely.
+    weights = [
+        1e3 ** np.mean([is_affine(e, puzzle.symbols[n]) for e in relaxed]) for n, _ in entries
+    ]
+    columns = _independent_columns(mat.to_floats(system.jacobian()) * weights)
+    return polish(relaxed, _with_unknowns(start, [entries[j] for j in sorted(columns)]), work)
+
+
+def _with_unknowns(instance: Instance, entries: list[tuple[str, int]]) -> Instance:
+    unknowns = {name: tuple(k for other, k in entries if other == name) for name, _ in entries}
+    return replace(instance, unknowns=unknowns)
+
+
+def _independent_columns(jacobian: np.ndarray) -> list[int]:
+    from scipy.linalg import qr  # slow to import, and rarely needed
+
+    return list(qr(jacobian, mode="r", pivoting=True)[1][: len(jacobian)])

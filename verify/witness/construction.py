@@ -1,0 +1,171 @@
+"""Building values that meet hypotheses, one symbol at a time.
+
+Equations that are affine in the symbol are solved. For other conditions, values of the usual
+structures are proposed and tested, so nothing here recognises a hypothesis by its spelling.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from verify.statement.node import Node
+from verify.witness import linear
+from verify.witness import matrices as mat
+from verify.witness.draws import GENERIC, SCALES, Draws, Family, structures
+from verify.witness.errors import NotAnInstance, Undefined, Undetermined
+from verify.witness.evaluation import Evaluator, Work, names_in
+from verify.witness.matrices import Matrix
+from verify.witness.puzzle import Puzzle, is_affine
+from verify.witness.truth import truth
+from verify.witness.written import defining_formula
+
+MAX_PROPOSALS = 70
+
+
+def build(
+    puzzle: Puzzle, conditions: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
+) -> Evaluator:
+    """Values that meet the conditions. Raises `NotAnInstance` if this attempt fails."""
+    value = _setting(puzzle, conditions, sizes, draws, work)
+    noise = 0.5 if draws.style is GENERIC else draws.rng.choice([0.5, 2, 6])
+    work.spend(len(puzzle.symbols) * len(conditions))
+    for symbol, due in puzzle.schedule(conditions, draws.rng, noise):
+        _Choice(symbol, due, value, draws).make()
+    return value
+
+
+def _setting(
+    puzzle: Puzzle, conditions: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
+) -> Evaluator:
+    """Indices and functions that meet the conditions in which no symbol appears."""
+    for _ in range(12 if puzzle.functions or puzzle.units else 1):
+        indices = {u.args[0]: draws.rng.randrange(max(1, u.rows.at(sizes))) for u in puzzle.units}
+        curves = {name: (draws.curve(),) for name in puzzle.functions}
+        for name in puzzle.functions:
+            if name not in puzzle.same_in_all_columns and draws.chance(0.3):
+                curves[name] += (draws.curve(),)
+        value = Evaluator(replace(puzzle.frame, sizes=sizes, curves=curves, indices=indices), work)
+        if all(truth(c, value) for c in conditions if not names_in(c)):
+            return value
+    raise NotAnInstance("no functions or indices meet the hypotheses")
+
+
+class _Choice:
+    """The choice of one symbol, which must meet the conditions that it completes."""
+
+    def __init__(self, symbol: Node, due: list[Node], value: Evaluator, draws: Draws) -> None:
+        self.symbol, self.due, self.value, self.draws = symbol, due, value, draws
+        self.name, self.shape = symbol.args[0], value.shape(symbol)
+        self.entries = self.shape[0] * self.shape[1]
+        self.open = list(due)
+        """The conditions that the affine equations do not settle."""
+        self.rows: linear.Rows = []
+
+    def make(self) -> None:
+        for condition in self.due:
+            if (formula := defining_formula(condition, self.symbol)) is not None:
+                return self._define(formula)
+        for candidate in islice(self._candidates(), MAX_PROPOSALS):
+            self.value.work.spend(10 + self.entries)
+            self.value.assign(self.name, candidate)
+            if self._meets(self.open):
+                return None
+        raise NotAnInstance(f"no value was found for {self.symbol}")
+
+    def _define(self, formula: Node) -> None:
+        if mat.is_exact(self.value(formula)):
+            self.value.assign(self.name, self.value(formula))
+        else:
+            self.value.formulas[self.name] = formula
+        if not self._meets(self.due):
+            raise NotAnInstance(f"the definition of {self.symbol} breaks another condition")
+
+    def _meets(self, conditions: list[Node]) -> bool:
+        try:
+            return all(truth(condition, self.value) for condition in conditions)
+        except Undefined:
+            return False
+
+    def _candidates(self) -> Iterator[Matrix]:
+        for equation in self.due:
+            if equation.op == "equal" and self._is_solvable(equation):
+                with suppress(Undetermined):
+                    self.rows += self._rows_of(equation)
+                    self.open.remove(equation)
+        if not self.rows:
+            yield from self._proposals()
+            return
+        solutions = linear.Solutions(self.rows, self.value)
+        if not solutions.exist:
+            return
+        for count, proposal in enumerate(self._proposals()):
+            candidate = solutions.completing(proposal)
+            yield candidate
+            if solutions.unique:
+                return
+            if count == 0:
+                yield from self._iterates(candidate)
+                yield solutions.shortest(*self.shape)
+
+    def _is_solvable(self, condition: Node) -> bool:
+        return self.entries <= linear.MAX_UNKNOWNS and is_affine(condition, self.symbol)
+
+    def _rows_of(self, condition: Node, target: Matrix | None = None) -> linear.Rows:
+        sides = condition.args
+        gap = sides[1] - sides[0] if len(sides) == 2 else sides[0]
+        return linear.equation_rows(gap, self.symbol, self.value, target)
+
+    def _iterates(self, candidate: Matrix) -> Iterator[Matrix]:
+        """For `f(X) = X`, try f(candidate). With f(G) = G A G that makes an inverse reflexive."""
+        for equation in self.open:
+            if equation.op == "equal" and self.symbol in equation.args:
+                self.value.assign(self.name, candidate)
+                image = self.value(equation.args[equation.args[0] is self.symbol])
+                if mat.is_exact(image) and self._meets_with(image):
+                    yield image
+
+    def _meets_with(self, candidate: Matrix) -> bool:
+        self.value.assign(self.name, candidate)
+        return self._meets(self.due)
+
+    def _proposals(self) -> Iterator[Matrix]:
+        kinds = {condition.op for condition in self.open}
+        bounded = not kinds <= {"equal", "invertible"}
+        families = self._families(kinds)
+        for family in families:
+            yield family(self.draws, *self.shape)
+        if bounded:
+            yield from self._aimed()
+            for factor in SCALES:
+                for family in families[:2]:
+                    yield family(self.draws, *self.shape) * factor
+        for family in [*families, *structures(*self.shape)]:
+            yield family(self.draws, *self.shape)
+
+    def _families(self, kinds: set[str]) -> list[Family]:
+        families: list[Family] = [Draws.free]
+        if any(c.op in ("psd", "pd") and c.args[0] is self.symbol for c in self.open):
+            families = [Draws.semidefinite, Draws.definite]
+        elif kinds & {"psd", "pd"} and self.shape[0] == self.shape[1]:
+            families.append(Draws.definite)
+        if kinds & {"le", "lt"}:
+            families += [Draws.positive, Draws.negative]
+        if kinds & {"equal", "integer", "or"}:
+            skipping = self.draws.style.special / 3
+            families += [f for f in structures(*self.shape) if not self.draws.chance(skipping)]
+        return families
+
+    def _aimed(self) -> Iterator[Matrix]:
+        """Meet an affine inequality by solving for a chosen amount of slack."""
+        bounds = [c for c in self.open if c.op != "equal" and self._is_solvable(c)]
+        for bound in self.draws.rng.sample(bounds, min(len(bounds), 3)):
+            family = {"psd": Draws.semidefinite, "pd": Draws.definite}.get(bound.op, Draws.positive)
+            for factor in (1, SCALES[1]):
+                slack = family(self.draws, *self.value.shape(bound.args[0])) * factor
+                with suppress(Undetermined):
+                    solutions = linear.Solutions(
+                        self.rows + self._rows_of(bound, slack), self.value
+                    )
+                    if solutions.exist:
+                        yield solutions.completing(self.draws.plain(*self.shape))

@@ -1,0 +1,129 @@
+"""Checking an instance against a proposition. Every refutation and certification ends here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from flint import ctx
+
+from verify.statement import build as b
+from verify.statement.errors import Unsupported
+from verify.statement.node import Node, subtrees
+from verify.statement.proposition import Proposition
+from verify.statement.signatures import STATEMENTS
+from verify.witness.counterexample import Counterexample
+from verify.witness.errors import NotAnInstance, Undetermined
+from verify.witness.evaluation import Evaluator, Work, names_in
+from verify.witness.grounding import givens, ground, times_in
+from verify.witness.instance import Instance
+from verify.witness.krawczyk import enclose
+from verify.witness.matrices import Matrix
+from verify.witness.truth import Truth, truth
+
+PRECISIONS = (128, 512, 2048)
+
+
+def evaluate(tree: Node, instance: Instance, precision: int = PRECISIONS[0]) -> Matrix | Truth:
+    """A term's value, as an `fmpq_mat` or an `arb_mat`; or a statement's truth."""
+    with ctx.workprec(precision):
+        tree, value = ground(tree, instance), Evaluator(instance)
+        return truth(tree, value) if tree.op in STATEMENTS else value(tree)
+
+
+def replay(proposition: Proposition, data: Any) -> Truth:
+    """The truth of the conclusion on a stored instance. It runs no search and no stored code."""
+    holds, checked = check_instance(proposition, Instance.from_json(data))
+    if not checked.agrees_with(data.get("sides")):
+        raise NotAnInstance("the stored values of the two sides are not the computed ones")
+    return holds
+
+
+def check_instance(
+    proposition: Proposition, instance: Instance, work: Work | None = None
+) -> tuple[Truth, Counterexample]:
+    """The truth of the conclusion. Raises `NotAnInstance` unless all that it assumes is met."""
+    work = work or Work()
+    # No precision narrows a box, or the enclosure of a solution.
+    *lower, highest = PRECISIONS[:1] if instance.radii or instance.unknowns else PRECISIONS
+    with within_limits():
+        proposition.check_shapes()
+        _check_formulas(proposition, instance)
+        for precision in lower:
+            try:
+                holds, checked = _check_at(precision, proposition, instance, work)
+            except Undetermined:
+                continue
+            if holds is not None:
+                return holds, checked
+        return _check_at(highest, proposition, instance, work)
+
+
+@contextmanager
+def within_limits() -> Iterator[None]:
+    """A statement that cannot be worked on has no instance."""
+    try:
+        yield
+    except (Unsupported, RecursionError) as error:
+        raise NotAnInstance(f"the instance cannot be evaluated: {error}") from None
+
+
+def _check_at(
+    precision: int, proposition: Proposition, instance: Instance, work: Work
+) -> tuple[Truth, Counterexample]:
+    with ctx.workprec(precision):
+        value = Evaluator(instance, work)
+        for limit in proposition.size_limits:
+            if value.size(limit) < 1:
+                raise NotAnInstance(f"the sizes do not meet {limit} >= 1")
+        conditions, conclusion = (
+            givens(proposition, instance),
+            ground(proposition.conclusion, instance),
+        )
+        solved = enclose(conditions, value) if instance.unknowns else []
+        for condition in conditions:
+            _require(condition, value, solved)
+        # Each symbol needs a value that fits, even where the verdict does not depend on it.
+        leaves = [n for n in subtrees(conclusion, *conditions) if not n.children]
+        for leaf in leaves:
+            value(leaf)
+        holds = truth(conclusion, value)
+        # One moment cannot show that something holds at all times.
+        holds = None if holds and times_in(conclusion) else holds
+        return holds, Counterexample.of(value, leaves, _sides(conclusion, value))
+
+
+def _require(condition: Node, value: Evaluator, solved: list[Node]) -> None:
+    holds = truth(condition, value)
+    if holds is False:
+        raise NotAnInstance(f"the values do not meet the condition {condition}")
+    if holds is None and condition not in solved:
+        raise Undetermined(f"the values cannot be shown to meet the condition {condition}")
+
+
+def _check_formulas(proposition: Proposition, instance: Instance) -> None:
+    formulas = instance.formulas
+    if twice := formulas.keys() & instance.values.keys():
+        raise NotAnInstance(f"{min(twice)} has both a value and a formula")
+    try:
+        TopologicalSorter({name: names_in(term) for name, term in formulas.items()}).prepare()
+    except CycleError as cycle:
+        raise NotAnInstance(f"the formula for {cycle.args[1][0]} depends on itself") from None
+    nodes = list(subtrees(*proposition.statements, *formulas.values()))
+    for node in nodes:
+        _ = node.shape
+        if node.op == "symbol" and node.args[0] in formulas:
+            formula = formulas[node.args[0]]
+            if times_in(formula):
+                raise NotAnInstance(f"{node} is constant, so its formula cannot mention a time")
+
+
+def _sides(conclusion: Node, value: Evaluator) -> list[Matrix]:
+    """The values to show: those in the first part of the conclusion that fails, or else the last."""
+    parts = b.conjuncts(conclusion)
+    part = next((part for part in parts if truth(part, value) is False), parts[-1])
+    part = part.args[0] if part.op == "not" else part
+    try:
+        return [value(side) for side in part.children if side.op not in STATEMENTS]
+    except Undetermined:
+        return []

@@ -1,0 +1,126 @@
+"""Statements about chance and time, as statements about plain symbols on one instance."""
+
+from fractions import Fraction
+
+from verify.statement import build as b
+from verify.statement.derivatives import rate, without_derivatives
+from verify.statement.node import Node, is_random, subtrees
+from verify.statement.proposition import Proposition, domain_of
+from verify.statement.signatures import STATEMENTS
+from verify.witness.errors import NotAnInstance
+from verify.witness.evaluation import names_in
+from verify.witness.instance import Instance
+
+MAX_DEGREE = 100
+_LINEAR = ("add", "transpose", "trace", "block", "vec", "unvec", "diag", "equal")
+
+
+def times_in(*trees: Node) -> list[Node]:
+    return [node for node in subtrees(*trees) if node.op == "time"]
+
+
+def outcome_name(name: str, outcome: int) -> str:
+    return f"{name}[{outcome}]"
+
+
+def givens(proposition: Proposition, instance: Instance) -> list[Node]:
+    """What an instance must meet: hypotheses and domain, in all outcomes and at all times."""
+    parts = [c for h in proposition.hypotheses + proposition.domain for c in b.conjuncts(h)]
+    grounded = [c for part in parts for c in b.conjuncts(ground(part, instance))]
+    return list(dict.fromkeys(c for part in grounded for c in _at_all_times(part)))
+
+
+def ground(tree: Node, instance: Instance) -> Node:
+    """Paths become formulas, and expectations means. A random statement holds in every outcome."""
+    if not any(node.op in ("path", "random", "expect") for node in subtrees(tree)):
+        return tree
+    nodes = list(subtrees(tree))
+    variables = {node.args[1].args[0] for node in nodes if node.op in ("gradient", "rate")}
+    done: dict[Node, Node] = {}
+    for node in nodes:
+        new = node.with_children(done.__getitem__)
+        done[node] = _path_at(new, instance, variables) if new.op == "path" else new
+    tree = done[tree]
+    outcomes = [_in_outcome(tree, k, instance.outcomes) for k in range(instance.outcomes)]
+    if is_random(tree) and tree.op not in STATEMENTS:
+        raise NotAnInstance(f"{tree} is random, and has no single value")
+    return b.all_of(dict.fromkeys(outcomes))
+
+
+def _in_outcome(tree: Node, outcome: int, count: int) -> Node:
+    taken = names_in(tree)
+    done: dict[tuple[Node, int], Node] = {}
+
+    def fixed(node: Node, k: int) -> Node:
+        if (node, k) not in done:
+            done[node, k] = convert(node, k)
+        return done[node, k]
+
+    def convert(node: Node, k: int) -> Node:
+        if node.op == "expect":
+            return Fraction(1, count) * b.add(fixed(node.args[0], j) for j in range(count))
+        if node.op != "random":
+            return node.with_children(lambda child: fixed(child, k))
+        if (name := outcome_name(node.args[0], k)) in taken:
+            raise NotAnInstance(f"the name {name} is needed for an outcome of {node}")
+        return b.symbol(name, *node.shape)
+
+    return fixed(tree, outcome)
+
+
+def _path_at(path: Node, instance: Instance, variables: set[str]) -> Node:
+    name, order, _, _, random, moment = path.args
+    if name not in instance.formulas:
+        raise NotAnInstance(f"the path {name} has no formula")
+    formula = without_derivatives(instance.formulas[name])
+    time, *others = times_in(formula) or [Node("time", "t")]
+    if others or order > MAX_DEGREE or any(node.op == "path" for node in subtrees(formula)):
+        raise NotAnInstance(f"the path {name} must be a formula in one time")
+    if (names_in(formula) - {time.args[0]}) & variables:
+        raise NotAnInstance(f"the path {name} must not depend on a variable of differentiation")
+    if is_random(formula) and not random:
+        raise NotAnInstance(f"the path {name} is not random")
+    if times_in(*domain_of(formula, rate(formula, time))) or _has_curve(formula):
+        raise NotAnInstance(f"the path {name} is not evidently smooth at all times")
+    for _ in range(order):
+        formula = rate(formula, time)
+    # Adding zeros makes a formula of the wrong shape an error.
+    return formula.replace({time: moment}) + b.zeros(*path.shape)
+
+
+def _has_curve(formula: Node) -> bool:
+    return any(node.op in ("apply", "activate") for node in subtrees(formula))
+
+
+def _at_all_times(statement: Node) -> list[Node]:
+    """A polynomial of degree d that vanishes at d + 1 times vanishes at all."""
+    if not times_in(statement):
+        return [statement]
+    statement = without_derivatives(statement)
+    statements = [statement]
+    for time in times_in(statement):
+        count = degree(statement, time.args[0])
+        if count is None or (count + 1) * len(statements) > MAX_DEGREE:
+            raise NotAnInstance(f"cannot show at all times that {statement}")
+        statements = [s.replace({time: b.number(k)}) for s in statements for k in range(count + 1)]
+    return statements
+
+
+def degree(tree: Node, name: str) -> int | None:
+    """A bound on the degree in that symbol. None unless the tree is evidently a polynomial."""
+    degrees: dict[Node, int] = {}
+    for node in subtrees(tree):
+        parts = [degrees[child] for child in node.children]
+        if name not in names_in(node):
+            degrees[node] = 0
+        elif not parts:
+            degrees[node] = 1
+        elif node.op in _LINEAR:
+            degrees[node] = max(parts)
+        elif node.op in ("mul", "kron", "hadamard"):
+            degrees[node] = sum(parts)
+        elif node.op == "power" and (exponent := node.args[1].constant or 0) > 0:
+            degrees[node] = parts[0] * exponent
+        else:
+            return None
+    return degrees[tree]

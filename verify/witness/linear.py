@@ -1,0 +1,60 @@
+"""Exact solutions of equations that are affine in one symbol."""
+
+from collections.abc import Sequence
+
+from flint import fmpq, fmpq_mat
+
+from verify.statement.node import Node
+from verify.witness import matrices as mat
+from verify.witness.errors import Undetermined
+from verify.witness.evaluation import Evaluator
+from verify.witness.matrices import Matrix
+
+MAX_UNKNOWNS = 150
+Rows = list[list[fmpq]]
+
+
+def equation_rows(gap: Node, symbol: Node, value: Evaluator, target: Matrix | None = None) -> Rows:
+    """The equation `gap = target` as rows (coefficients of the symbol's entries, right side)."""
+    name, (rows, cols) = symbol.args[0], value.shape(symbol)
+
+    def gap_at(point: Matrix) -> Matrix:
+        value.assign(name, point)
+        if not mat.is_exact(value(gap)):
+            raise Undetermined(f"{gap} has irrational coefficients")
+        return value(gap)
+
+    offset = gap_at(fmpq_mat(rows, cols))
+    columns = [gap_at(unit) - offset for unit in mat.basis(rows, cols, range(rows * cols))]
+    columns.append(-offset if target is None else target - offset)
+    return list(map(list, zip(*(column.entries() for column in columns), strict=True)))
+
+
+class Solutions:
+    """The solution set of some rows, in reduced echelon form."""
+
+    def __init__(self, rows: Sequence[Sequence[fmpq]], value: Evaluator) -> None:
+        width = len(rows[0])
+        value.work.spend(len(rows) * width * (1 + min(len(rows), width) / 5))
+        echelon, rank = fmpq_mat(rows).rref()
+        reduced = echelon.tolist()[:rank]
+        self.pivots = [next(j for j, x in enumerate(row) if x) for row in reduced]
+        self.exist = width - 1 not in self.pivots
+        self.unique = rank == width - 1
+        self.left = fmpq_mat(rank, width - 1, [x for row in reduced for x in row[:-1]])
+        self.right = fmpq_mat(rank, 1, [row[-1] for row in reduced])
+
+    def completing(self, M: Matrix) -> Matrix:
+        """The solution that shares M's free entries, which is M itself if M is a solution."""
+        entries = M.entries()
+        errors = self.left * fmpq_mat(len(entries), 1, entries) - self.right
+        for pivot, error in zip(self.pivots, errors.entries(), strict=True):
+            entries[pivot] -= error
+        return fmpq_mat(*mat.shape(M), entries)
+
+    def shortest(self, rows: int, cols: int) -> Matrix:
+        """The solution of least norm. For three of Penrose's equations, it meets the fourth."""
+        if not self.pivots:
+            return fmpq_mat(rows, cols)
+        weights = (self.left * self.left.transpose()).solve(self.right)
+        return fmpq_mat(rows, cols, (self.left.transpose() * weights).entries())

@@ -1,0 +1,194 @@
+"""The search for a small counterexample. It is seeded, and its budget counts steps.
+
+Finding none shows nothing. It tries sizes up to 8, and misses a claim that fails only on a thin
+set that has none of the structures in `draws`.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import cycle, islice
+from random import Random
+
+from flint import ctx
+
+from verify.statement.proposition import Proposition
+from verify.witness.approximation import approximate, hard_equations
+from verify.witness.construction import build
+from verify.witness.counterexample import Counterexample
+from verify.witness.draws import GENERIC, SCALED, SMALL, SPARSE, SPECIAL, Draws, Style
+from verify.witness.editing import climb, complexity, simplify, strain
+from verify.witness.errors import NotAnInstance
+from verify.witness.evaluation import Evaluator, Work, names_in
+from verify.witness.examination import check_instance, within_limits
+from verify.witness.instance import Instance
+from verify.witness.puzzle import Puzzle, snapshot
+from verify.witness.truth import truth
+
+PRECISION = 256
+QUICK_INSTANCES = 2
+QUICK_STEPS, THOROUGH_STEPS, SHRINKING_STEPS = 60_000, 1_500_000, 150_000
+THOROUGH_ATTEMPTS = 300
+
+# Each attempt has a style and a largest size. Every size has its turn early.
+_QUICK = [(GENERIC, 3)] * 4 + [(SPECIAL, 3), (GENERIC, 2), (SCALED, 2), (SPECIAL, 2)] * 2
+_GROWING = [(GENERIC, size) for size in (1, 2, 4, 5, 6, 7, 8)]
+_VARIED = [(style, size) for size in (2, 3, 1, 2, 4) for style in (SPECIAL, SCALED, SPARSE, SMALL)]
+
+
+@dataclass(frozen=True)
+class Findings:
+    counterexample: Counterexample | None = None
+    instances: int = 0
+    """How many instances met every hypothesis and did not break the conclusion."""
+
+
+def search(proposition: Proposition, thorough: bool = False) -> Findings:
+    """Try a few generic instances; or, if thorough, many sizes and structures too."""
+    with suppress(ValueError), within_limits(), ctx.workprec(PRECISION):
+        hunt = _Search(Puzzle(proposition), THOROUGH_STEPS if thorough else QUICK_STEPS)
+        found = hunt.thoroughly() if thorough else hunt.quickly()
+        if found is not None:
+            # The search has only proposed these values.
+            holds, checked = check_instance(proposition, found)
+            if holds is False:
+                return Findings(checked, hunt.passed)
+        return Findings(None, hunt.passed)
+    return Findings()
+
+
+def instances(proposition: Proposition, attempts: int = 20) -> list[Instance]:
+    """Varied instances that meet the hypotheses, whatever the conclusion says of them."""
+    with ctx.workprec(PRECISION):
+        hunt = _Search(Puzzle(proposition), THOROUGH_STEPS)
+        return list(map(snapshot, hunt.built(list(islice(cycle(_QUICK[3:] + _VARIED), attempts)))))
+
+
+class _Search:
+    def __init__(self, puzzle: Puzzle, steps: int) -> None:
+        self.puzzle, self.work, self.rng = puzzle, Work(steps), Random(0)
+        self.passed = 0
+        self.tightest: list[tuple[float, Evaluator]] = []
+
+    def quickly(self) -> Instance | None:
+        for value in self.built(_QUICK):
+            if self._refutes(value):
+                return self._shrunk(value)
+            if self.passed >= QUICK_INSTANCES:
+                break
+        return None
+
+    def thoroughly(self) -> Instance | None:
+        attempts = [*_QUICK, *_VARIED, *_GROWING, *_VARIED, (SPECIAL, 5), (SPECIAL, 6)]
+        inequality = self.puzzle.conclusion.op in ("le", "lt")
+        for value in self.built(list(islice(cycle(attempts), THOROUGH_ATTEMPTS))):
+            if self._refutes(value):
+                return self._shrunk(value)
+            if inequality:
+                with suppress(NotAnInstance):
+                    self.tightest.append((strain(self.puzzle, value), value))
+        return self._by_climbing() or self._by_approximation()
+
+    def built(self, attempts: list[tuple[Style, int]]) -> Iterator[Evaluator]:
+        for style, largest in attempts:
+            if self.work.left <= 0:
+                return
+            with suppress(NotAnInstance):
+                yield self._build(self._sizes(largest, unequal=style is GENERIC), style)
+
+    def _build(self, sizes: Mapping[str, int], style: Style) -> Evaluator:
+        return build(self.puzzle, self.puzzle.conditions, sizes, Draws(self.rng, style), self.work)
+
+    def _refutes(self, value: Evaluator) -> bool:
+        with suppress(NotAnInstance):
+            if self.puzzle.verdict(value) is False:
+                return True
+            self.passed += 1
+        return False
+
+    def _sizes(self, largest: int, unequal: bool) -> dict[str, int]:
+        """Sizes near `largest`, or beyond it where slices and hypotheses about sizes need that."""
+        names = self.puzzle.size_names
+        for extra in range(60):
+            top = largest + extra // 3
+            if unequal and largest > 1:
+                pool = range(max(2, top - len(names) + 1), max(top, len(names) + 1) + 1)
+                chosen = (
+                    self.rng.sample(pool, len(names)) if len(names) <= 4 and extra < 3 else None
+                )
+            else:
+                chosen = None
+            chosen = chosen or self.rng.choices([*range(1, top + 1), top], k=len(names))
+            sizes = dict(zip(names, chosen, strict=True))
+            if self._allows(sizes):
+                return sizes
+        raise NotAnInstance("no small sizes meet the hypotheses")
+
+    def _allows(self, sizes: Mapping[str, int]) -> bool:
+        if any(limit.at(sizes) < 1 for limit in self.puzzle.proposition.size_limits):
+            return False
+        value = Evaluator(Instance(sizes), self.work)
+        for condition in self.puzzle.conditions:
+            # A condition that needs a function or an index raises, and is met later.
+            with suppress(NotAnInstance):
+                if not names_in(condition) and truth(condition, value) is False:
+                    return False
+        return True
+
+    def _by_climbing(self) -> Instance | None:
+        # An instance at which the sides are equal, such as zero, is seldom near a violation.
+        starts = sorted((p for p in self.tightest if p[0] < -1e-9), key=lambda pair: -pair[0])
+        self.work.left = THOROUGH_STEPS / 3
+        with suppress(NotAnInstance):
+            for _, value in starts[:3] + starts[3 :: max(1, len(starts) // 4)]:
+                if climb(self.puzzle, value, self.rng, steps=150):
+                    return self._shrunk(value)
+        return None
+
+    def _by_approximation(self) -> Instance | None:
+        hard = hard_equations(self.puzzle)
+        equations = [condition for condition in self.puzzle.conditions if condition.op == "equal"]
+        self.work.left = THOROUGH_STEPS / 3
+        attempts = [(style, size) for size in (1, 2, 2, 3) for style in (SMALL, SCALED, GENERIC)]
+        for count, (style, largest) in enumerate(attempts if hard else []):
+            with suppress(NotAnInstance):
+                relaxed = equations if count % 2 else hard
+                sizes, draws = self._sizes(largest, unequal=False), Draws(self.rng, style)
+                instance = approximate(self.puzzle, relaxed, sizes, draws, self.work)
+                if check_instance(self.puzzle.proposition, instance, self.work)[0] is False:
+                    return instance
+                self.passed += 1
+        return None
+
+    def _shrunk(self, value: Evaluator) -> Instance:
+        self.work.left = SHRINKING_STEPS
+        sizes = dict(value.instance.sizes)
+        for cap in (1, 2):
+            smaller = self._rebuilt({name: min(size, cap) for name, size in sizes.items()}, value)
+            if smaller:
+                value = smaller
+                break
+        # Lowering one size can free another, as where m > n is needed.
+        for name in [*sizes, *sizes][:-1]:
+            while value.instance.sizes[name] > 1:
+                fewer = {**value.instance.sizes, name: value.instance.sizes[name] - 1}
+                if not (smaller := self._rebuilt(fewer, value)):
+                    break
+                value = smaller
+        value = self._rebuilt(value.instance.sizes, value) or value
+        self.work.left = SHRINKING_STEPS
+        with suppress(NotAnInstance):
+            simplify(self.puzzle, value)
+        return snapshot(value)
+
+    def _rebuilt(self, sizes: Mapping[str, int], current: Evaluator) -> Evaluator | None:
+        """A new counterexample at those sizes: smaller than the current one, or else simpler."""
+        for style in (SPARSE, SMALL, SMALL, SPECIAL, GENERIC) if self._allows(sizes) else ():
+            with suppress(NotAnInstance):
+                value = self._build(sizes, style)
+                progress = sizes != current.instance.sizes or complexity(value) < complexity(
+                    current
+                )
+                if progress and self.puzzle.verdict(value) is False:
+                    return value
+        return None
