@@ -73,9 +73,9 @@ def entrywise(template: str, *values: Value) -> Value:
 def times(*values: Value) -> Value:
     """The entrywise product, smallest arrays first."""
     factors = sorted((v for v in values if v.code.template != "1"), key=lambda v: len(v.axes))
+    if len(factors) > 1 and factors[0].code.template == "-1":
+        factors[:2] = [entrywise("-{}", factors[1])]
     result = reduce(lambda a, b: entrywise("{} * {}", a, b), factors or values[:1])
-    if len(factors) == 2 and factors[0].code.template == "-1":
-        result = entrywise("-{}", factors[1])
     shape = entrywise("", *values)
     return replace(result, rows=shape.rows, cols=shape.cols)
 
@@ -152,8 +152,8 @@ def product(A: Value, B: Value) -> Value:
 
 def _stored(A: Value) -> tuple[Code, str]:
     """The array under a transposed view, with its axes, so that NumPy reads memory in order."""
-    if A.code.template == "{}.T" and A.axes == "rc":
-        return _swapped(A.code), "cr"
+    if (A.code.template, A.axes) in (("{}.T", "rc"), ("{}.mT", "brc")):
+        return A.code.children()[0], A.batch + "cr"
     return A.code, A.axes
 
 
@@ -237,8 +237,10 @@ def kronecker(A: Value, B: Value) -> Value:
 
 def batch_product(A: Value, B: Value) -> Value:
     """The sum of A B over the batch, as one product whose inner axis is the batch."""
-    if not (A.batch and B.batch):
-        return summed(product(A, B), "b")
+    if not B.batch:
+        return product(summed(A, "b"), B)
+    if not A.batch:
+        return product(A, summed(B, "b"))
     A, B = filled(A), filled(B)
     if A.cols != 1:
         inside = f"(0, {A.axes.index('c')}), (0, 1)"

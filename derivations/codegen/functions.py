@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Protocol
 
-from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol
+from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple
 
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import lower
@@ -52,8 +52,8 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     ]
     lines, results = statements(signature, outputs)
 
-    only_scalars = not any(e.has(MatrixExpr) for e in (*formulas, *symbols))
-    head = [_conversion(symbol, name, only_scalars) for symbol, name in signature.names.items()]
+    matrices = {A for e in (*formulas, *symbols) for A in e.atoms(MatrixExpr)}
+    head = [_conversion(symbol, name, matrices) for symbol, name in signature.names.items()]
     vectors = [name for s, name in signature.names.items() if is_matrix(s) and 1 in s.shape]
     for k, formula in enumerate(formulas):
         if is_matrix(formula) and 1 in formula.shape:
@@ -72,10 +72,13 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     )
 
 
-def _conversion(symbol: Expr, name: str, only_scalars: bool) -> str:
-    if not is_matrix(symbol):
+def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr]) -> str:
+    if not matrices:
         # With no matrix about, arrays are welcome, and the formula is taken entry by entry.
-        helper = "as_real" if only_scalars else "as_integer" if symbol.is_integer else "as_number"
+        helper = "as_real"
+    elif not is_matrix(symbol):
+        whole = symbol.is_integer or any(Tuple(*A.shape).has(symbol) for A in matrices)
+        helper = "as_integer" if whole else "as_number"
     elif symbol.shape == (1, 1):
         helper = "as_number"
     elif 1 in symbol.shape:

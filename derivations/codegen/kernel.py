@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sympy import Dummy, Expr, Identity, MatrixSymbol, Symbol, Trace
+from sympy import Basic, Dummy, Expr, Identity, MatrixSymbol, Symbol, Trace
 
 from derivations.matrix.build import is_matrix, mul
 from derivations.matrix.vocabulary import Inert
@@ -65,6 +65,17 @@ class Kernel:
             raise ValueError(f"per_row lists {strangers}, which are not inputs of {self.name}")
         if self.entrywise and (self.per_row or any(map(is_matrix, self.inputs))):
             raise ValueError(f"{self.name} is entrywise, so it takes only plain scalars")
+
+    def varies_by_row(self, expr: Basic) -> bool:
+        """Whether `expr` holds a `per_row` input outside any `RowSum`."""
+        if isinstance(expr, RowSum) or not expr.has(*self.per_row):
+            return False
+        return expr in self.per_row or any(map(self.varies_by_row, expr.args))
+
+    def dimensions(self) -> list[Symbol]:
+        """The symbols in the shapes of the inputs, in order of appearance."""
+        sizes = (size for symbol in self.inputs for size in self.shape_of(symbol))
+        return list(dict.fromkeys(s for size in sizes for s in sorted(size.free_symbols, key=str)))
 
     def shape_of(self, symbol: Expr) -> tuple[Expr, ...]:
         """The shape of the array that is passed for an input."""

@@ -26,6 +26,7 @@ from sympy import (
     Trace,
     Transpose,
     ZeroMatrix,
+    sympify,
 )
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -52,9 +53,13 @@ def lower(kernel: Kernel, inputs: dict[Expr, Value], order_at_run_time: bool) ->
     rehearsal = None
     for _ in range(2):
         lowering = Lowering(kernel, inputs, order_at_run_time, rehearsal)
-        values = [arrays.filled(lowering.value(expr)) for expr in outputs]
+        values = list(map(lowering.value, outputs))
         rehearsal = lowering.products
-    return values
+    batches = ("b" * kernel.varies_by_row(sympify(expr)) for expr in kernel.outputs.values())
+    return [
+        arrays.filled(value, arrays.axes_of(batch, value.rows, value.cols))
+        for value, batch in zip(values, batches, strict=True)
+    ]
 
 
 class Lowering:
@@ -79,10 +84,10 @@ class Lowering:
             return self._scalars[expr]
         if found := self.products.recall((expr,)):
             return found
-        if not isinstance(expr, MatMul) and not is_upright(expr):
-            return arrays.transposed(self.value(transpose(expr)))
-        value = replace(self._matrix(expr), rows=expr.rows, cols=expr.cols)
-        return self.products.remember((expr,), value)
+        flip = not isinstance(expr, MatMul) and not is_upright(expr)
+        A = transpose(expr) if flip else expr
+        value = replace(self._matrix(A), rows=A.rows, cols=A.cols)
+        return self.products.remember((expr,), arrays.transposed(value) if flip else value)
 
     def _scalar(self, expr: Expr) -> Value:
         match expr:

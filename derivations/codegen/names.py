@@ -6,7 +6,7 @@ import unicodedata
 
 from derivations.codegen import runtime
 
-_BUILTINS = {"float", "int", "bool", "tuple", "ValueError", "Any", "Array"}
+_BUILTINS = {"float", "round", "int", "bool", "tuple", "ValueError", "Any", "Array"}
 _RESERVED = {*keyword.kwlist, *_BUILTINS, *vars(runtime), "scipy", "given", "expected", "flat"}
 
 

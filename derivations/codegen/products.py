@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import cache
 
 from sympy import (
-    Basic,
     BlockMatrix,
     DiagMatrix,
     Expr,
@@ -43,12 +42,10 @@ class Products:
         order_at_run_time: bool,
         rehearsal: "Products | None",
     ) -> None:
-        self._value, self._per_row = value, kernel.per_row
+        self._value = value
         self._order_at_run_time = order_at_run_time
-        shapes = [size for symbol in kernel.inputs for size in kernel.shape_of(symbol)]
-        dimensions = {symbol for size in shapes for symbol in size.free_symbols}
-        self._sizes = Sizes(sorted(dimensions, key=str), kernel.sizes)
-        self._batched = cache(self._varies_by_row)
+        self._sizes = Sizes(kernel.dimensions(), kernel.sizes)
+        self._batched = cache(kernel.varies_by_row)
         self._formed: dict[Chain, Value] = {}
         self._solves: Counter[MatrixExpr] = Counter()
         self._rehearsal = rehearsal
@@ -65,10 +62,6 @@ class Products:
         """Whether a product costs nothing, since it is formed now or will be in any case."""
         later = self._rehearsal is not None and len(chain) == 1 and chain in self._rehearsal._formed
         return later or chain in self._formed
-
-    def _varies_by_row(self, expr: Basic) -> bool:
-        inside = () if isinstance(expr, RowSum) else expr.args
-        return expr in self._per_row or any(map(self._batched, inside))
 
     def _planner(self) -> Planner:
         return Planner(self._sizes, self._known, self._batched)
@@ -134,10 +127,7 @@ class Products:
             return times(self.diagonal(A), B)
         match A:
             case Inverse():
-                matrix = A.base if is_upright(A.base) else transpose(A.base)
-                self._solves[matrix] += 1
-                reuse = self._rehearsal is not None and self._rehearsal._solves[matrix] > 1
-                return arrays.solved(self._value(matrix), B, reuse, flip=matrix != A.base)
+                return self._solve(A.base, B)
             case MatAdd():
                 return self.termwise(A, lambda term: self._apply(term, B, plan))
             case KroneckerProduct():
@@ -148,6 +138,14 @@ class Products:
         for factor in reversed(repeated(A) or chain):
             B = self._apply(factor, B, plan)
         return times(self._value(coefficient), B)
+
+    def _solve(self, A: MatrixExpr, B: Value) -> Value:
+        # A matrix and its transpose share one factorisation.
+        flip = A not in self._solves and (transpose(A) in self._solves or not is_upright(A))
+        self._solves[transpose(A) if flip else A] += 1
+        uses = self._rehearsal._solves if self._rehearsal else self._solves
+        reuse = sum(uses[matrix] for matrix in {A, transpose(A)}) > 1
+        return arrays.solved(self._value(transpose(A) if flip else A), B, reuse, flip)
 
     def _apply_kronecker(self, P: MatrixExpr, Q: MatrixExpr, B: Value, plan: Planner) -> Value:
         """For each column of B, `kron(P, Q) vec(X) = vec(Q X P')`."""

@@ -45,6 +45,13 @@ def render(
         for child in code.children():
             uses[first[child]] += uses[code] if _is_transpose(code) else 1
 
+    # Python reads `a * b @ c` as `(a * b) @ c`, and people do not.
+    unclear = {
+        first[code.children()[0]]
+        for code in steps
+        if code.template == "{} @ {}" and code.children()[0].template in ("{} * {}", "{} / {}")
+    }
+
     named = dict(zip(outputs, result_names, strict=False))
     text: dict[Code, str] = {}
     lines = []
@@ -55,7 +62,7 @@ def render(
         source = ast.unparse(ast.parse(bracketed, mode="eval"))
         shared = uses[code] > 1 and not _is_transpose(code)
         too_long = len(source) > INLINE_WIDTH and code not in outputs
-        if code.args and (code in named or shared or too_long):
+        if code.args and (code in named or code in unclear or shared or too_long):
             name = named.get(code) or next(temporaries)
             lines.append(f"{name} = {source}")
             source = name

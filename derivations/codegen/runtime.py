@@ -14,6 +14,8 @@ def shape_error(names: tuple[str, ...], given: tuple, expected: tuple) -> ValueE
 
 
 def lu_factor(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if not matrix.size:
+        return matrix, np.empty(0, int)
     # LAPACK directly: SciPy's wrapper is slow on small matrices, and only warns on singular ones.
     factors, pivots, singular = lapack.dgetrf(matrix)
     if singular:
@@ -22,7 +24,7 @@ def lu_factor(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def lu_solve(lu: tuple[np.ndarray, np.ndarray], right: np.ndarray, transposed: bool = False) -> Any:
-    return lapack.dgetrs(*lu, right, transposed)[0]
+    return lapack.dgetrs(*lu, right, transposed)[0] if right.size else right
 
 
 def as_real(name: str, value: Any) -> np.ndarray:

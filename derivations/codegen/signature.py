@@ -42,6 +42,8 @@ class Signature:
             size = unknowns[0]
             reading = f"({reading} - ({self.size_text(offset)}))" if offset != 0 else reading
             reading = f"{reading} // ({self.size_text(step)})" if step != 1 else reading
+        elif size == unknowns[0] ** 2:
+            size, reading = unknowns[0], f"round({reading} ** 0.5)"
         name = self.namespace.claim(size.name if size.is_Symbol else "size")
         self._variables[size] = Symbol(name)
         self._readings.append(f"{name} = {reading}")

@@ -3,7 +3,7 @@
 from sympy import Abs, Add, Determinant, Dummy, Expr, Function, Mul, Pow, S, cosh, exp, expand, log
 from sympy.codegen.cfunctions import expm1, log1p
 
-from derivations.matrix.build import is_matrix
+from derivations.matrix.build import absolute, is_matrix
 
 
 class Softplus(Function):
@@ -75,21 +75,22 @@ def _logarithm(x: Expr) -> Expr:
     if len(terms) > 1 and S.One in terms:
         return log1p(x - 1)
     if isinstance(x, cosh):
-        return Abs(x.args[0]) + Softplus(-2 * Abs(x.args[0])) - log(2)
+        size = absolute(x.args[0])
+        return size + Softplus(-2 * size) - log(2)
     # Take out each factor whose logarithm is in range even where the factor is not.
     logs, rest = [], []
-    absolute = isinstance(x, Abs)
-    for base, exponent in (f.as_base_exp() for f in Mul.make_args(x.args[0] if absolute else x)):
+    unsigned = isinstance(x, Abs)
+    for base, exponent in (f.as_base_exp() for f in Mul.make_args(x.args[0] if unsigned else x)):
         if base is S.Exp1:
             logs.append(exponent)
         elif isinstance(base, Logistic):
             logs.append(-exponent * Softplus(-base.args[0]))
         elif isinstance(base, Determinant):
             logs.append(exponent * LogAbsDeterminant(base.arg))
-            rest += [] if absolute else [DeterminantSign(base.arg) ** exponent]
+            rest += [] if unsigned else [DeterminantSign(base.arg) ** exponent]
         else:
             rest.append(base**exponent)
-    return Add(*logs, log(Abs(Mul(*rest)) if absolute else Mul(*rest)))
+    return Add(*logs, log(absolute(Mul(*rest)) if unsigned else Mul(*rest)))
 
 
 def _absorb_exponentials(product: Expr) -> Expr:

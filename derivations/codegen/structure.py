@@ -54,7 +54,7 @@ def _merge_kroneckers(product: MatMul) -> MatrixExpr:
 
 def _of_kronecker(expr: Expr, scale: Expr, factors: tuple[MatrixExpr, ...]) -> Expr:
     if isinstance(expr, Norm):
-        return Mul(abs(scale), *map(expr.func, factors))
+        return Mul(build.absolute(scale), *map(expr.func, factors))
     if not all(same_size(*A.shape) for A in factors):
         return expr
     size = expr.args[0].rows
@@ -83,7 +83,11 @@ def is_diagonal(A: MatrixExpr) -> bool:
 
 @lru_cache(maxsize=4096)
 def _transposes(expr: Basic) -> int:
-    return isinstance(expr, Transpose) + sum(map(_transposes, expr.args))
+    """How many transposes it takes to write `expr`."""
+    inside = sum(map(_transposes, expr.args))
+    if isinstance(expr, HadamardProduct):
+        return min(inside, 1 + sum(_transposes(transpose(factor)) for factor in expr.args))
+    return inside + isinstance(expr, Transpose)
 
 
 def is_upright(A: MatrixExpr) -> bool:

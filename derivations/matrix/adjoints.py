@@ -78,7 +78,25 @@ def reverse(f: Expr, X: MatrixExpr) -> MatrixExpr:
         rule = _matrix_rule if is_matrix(node) else _scalar_rule
         for child, adjoint in rule(node, add(*pending.pop(node)), moves):
             send(child, adjoint)
-    return add(*pending[X])
+    return _collected(add(*pending[X]))
+
+
+def _collected(total: MatrixExpr) -> MatrixExpr:
+    """Write X'p - X'y as X'(p - y). A rectangular X is usually the data, and dear to multiply."""
+    groups: dict[tuple[MatrixExpr, bool], list[MatrixExpr]] = {}
+    for term in total.args if total.is_MatAdd else [total]:
+        coefficient, (head, *tail) = build.split(term)
+        groups.setdefault((head, bool(tail)), []).append(mul(coefficient, *tail))
+    terms = []
+    for (head, _), tails in groups.items():
+        if len(tails) > 1 and is_matrix(tails[0]) and not same_size(*head.shape):
+            sizes = {build.split(tail)[0].as_coeff_Mul() for tail in tails}
+            (number, rest), *others = {(abs(number), rest) for number, rest in sizes}
+            common = S.One if others else number * rest
+            terms.append(mul(common, head, _collected(add(*(mul(1 / common, T) for T in tails)))))
+        else:
+            terms += [mul(head, tail) for tail in tails]
+    return add(*terms)
 
 
 def _scalar_rule(node: Expr, g: Expr, moves: Moves) -> Adjoints:

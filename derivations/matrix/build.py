@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from sympy import (
+    Abs,
     Add,
     Basic,
     BlockMatrix,
@@ -224,6 +225,11 @@ def trace(A: MatrixExpr) -> Expr:
 def inner(A: MatrixExpr, B: MatrixExpr) -> Expr:
     """The sum of the products of matching entries."""
     return trace(mul(transpose(A), B))
+
+
+def absolute(x: Expr) -> Expr:
+    """|x| for a scalar. SymPy's `Abs` would damage any matrix sum inside x."""
+    return Abs(x, evaluate=not x.has(MatrixExpr))
 
 
 def scalar(expr: Expr) -> Expr:

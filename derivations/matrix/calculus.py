@@ -22,9 +22,10 @@ def differential(expr: Expr, directions: Mapping[Expr, Any]) -> Expr:
     >>> differential(A.I, {A: E})
     -A**(-1)*E*A**(-1)
     """
+    expr = worked_out(expr)
     for symbol in directions:
-        _require_symbol(symbol)
-    return forward(worked_out(expr), directions)
+        _require_variable(symbol, expr)
+    return forward(expr, directions)
 
 
 def gradient(f: Expr, X: Expr) -> Expr:
@@ -37,8 +38,8 @@ def gradient(f: Expr, X: Expr) -> Expr:
 
     Raises `UnsupportedError` for a construct that has no rule, such as the spectral norm.
     """
-    _require_symbol(X)
     f = scalar(worked_out(f))
+    _require_variable(X, f)
     return reverse(f, X) if isinstance(X, MatrixSymbol) else forward(f, {X: 1})
 
 
@@ -49,6 +50,12 @@ def worked_out(expr: Any) -> Expr:
     return tidy(expr.xreplace(found)) if found else expr
 
 
-def _require_symbol(X: Any) -> None:
+def _require_variable(X: Any, expr: Expr) -> None:
     if not isinstance(X, MatrixSymbol | Symbol):
         raise TypeError(f"can only differentiate by a MatrixSymbol or a Symbol, and got {X!r}")
+    # The derivative would be 0, which is unlikely to be what was meant.
+    if not expr.has(X) and any(s.name == X.name for s in expr.atoms(type(X)) if not s.is_Dummy):
+        raise ValueError(
+            f"the expression holds a different symbol that is also named {X.name!r}: "
+            "their shapes or assumptions differ"
+        )

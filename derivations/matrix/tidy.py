@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from sympy import (
+    Abs,
     Add,
     Adjoint,
     Basic,
@@ -102,6 +103,8 @@ def _from_args(expr: Basic, args: list[Any]) -> Basic:
             return mul(*(build.scalar(a) if getattr(a, "shape", 0) == (1, 1) else a for a in args))
         case Transpose() | Adjoint():
             return build.transpose(first)
+        case Abs():
+            return build.absolute(_scalar_argument(expr, first))
         case conjugate():
             return first
         case MatPow() | Pow() if is_matrix(first):

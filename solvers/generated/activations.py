@@ -76,7 +76,7 @@ def tanh_curvature(u: Any) -> Any:
     Returns curvature.
     """
     t0 = np.tanh(u)
-    curvature = -1 * (2 - 2 * t0 ** 2) * t0
+    curvature = -(2 - 2 * t0 ** 2) * t0
     return curvature
 
 

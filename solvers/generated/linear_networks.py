@@ -179,7 +179,7 @@ def running_cost(B: np.ndarray, lambda_: float) -> np.ndarray:
     expected = ((rows, d, d),)
     if given != expected:
         raise shape_error(('B',), given, expected)
-    cost = 0.5 * lambda_ * np.einsum('brc,brc->b', B.mT, B.mT)
+    cost = 0.5 * lambda_ * np.einsum('bcr,bcr->b', B, B)
     return cost
 
 
@@ -318,7 +318,7 @@ def scalar_slope(R: float, Sigma: float, lambda_: float, T: float) -> tuple[floa
     Returns of_power_2, of_power_1, of_power_0.
     """
     of_power_2 = 2 * Sigma * T
-    of_power_1 = -1 * R * Sigma * T
+    of_power_1 = -R * Sigma * T
     return of_power_2, of_power_1, lambda_
 
 

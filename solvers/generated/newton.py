@@ -199,5 +199,5 @@ def gradient_change(X: np.ndarray, F_U: np.ndarray, slope: np.ndarray, mu: np.nd
     if given != expected:
         raise shape_error(('X', 'F_U', 'slope', 'mu', 'dU', 'dmu'), given, expected)
     in_V = -(X.T @ dmu)
-    in_W = (-(dmu.T @ F_U + mu.T @ (dU * slope))).T
+    in_W = -((dU * slope).T @ mu + F_U.T @ dmu)
     return in_V, in_W

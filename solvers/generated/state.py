@@ -67,7 +67,8 @@ def forward_sweep(dU: np.ndarray, rhs: np.ndarray, slope: np.ndarray, W: np.ndar
     expected = ((n, m), (n, m), (n, m), (m, m))
     if given != expected:
         raise shape_error(('dU', 'rhs', 'slope', 'W'), given, expected)
-    swept = dU * slope @ W + rhs
+    t0 = dU * slope
+    swept = t0 @ W + rhs
     return swept
 
 

@@ -9,11 +9,12 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from sympy import Symbol, latex
+from sympy import Symbol
 
 from derivations.codegen import Kernel, registry
 from verify.kernels.comparison import Agreement, compare, dimensions, draw, worst
 from verify.kernels.reference import OutsideDomainError
+from verify.kernels.typesetting import typeset
 
 ATTEMPTS = 40
 
@@ -40,7 +41,7 @@ def check_kernels() -> list[KernelCheck]:
         for kernel in module.kernels:
             function = getattr(generated, kernel.name)
             found = check_function(kernel, function)
-            formulas = {name: latex(expr) for name, expr in kernel.outputs.items()}
+            formulas = typeset(kernel.outputs)
             description = (
                 module.name,
                 kernel.name,

@@ -1,13 +1,13 @@
 """One generated function at one input, against the reference."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sympy import Basic, Expr, MatrixExpr, Symbol
+from sympy import Expr, MatrixExpr, Symbol, sympify
 
-from derivations.codegen import Kernel, RowSum
+from derivations.codegen import Kernel
 from derivations.codegen.kernel import ROWS
 from verify.kernels.reference import UNIT_ROUNDOFF, OutsideDomainError, Reference, mp, precise
 
@@ -27,7 +27,7 @@ class Instance:
 
 @dataclass(frozen=True)
 class Agreement:
-    """The largest error in an output and the error that is allowed, relative to its largest entry."""
+    """An output's largest error and the error that is allowed, relative to its largest entry."""
 
     error: float
     tolerance: float
@@ -38,9 +38,8 @@ class Agreement:
 
 
 def dimensions(kernel: Kernel) -> list[Symbol]:
-    shapes = [size for symbol in kernel.inputs for size in kernel.shape_of(symbol)]
-    found = dict.fromkeys(s for size in shapes for s in sorted(size.free_symbols, key=str))
-    return [*found, *[ROWS] * kernel.entrywise]
+    """The sizes that an instance needs. An entrywise kernel is called on a row of entries."""
+    return [ROWS] if kernel.entrywise else kernel.dimensions()
 
 
 def draw(kernel: Kernel, sizes: Mapping[Symbol, int], rng: np.random.Generator) -> Instance:
@@ -116,16 +115,10 @@ def worst(agreements: Iterable[Agreement]) -> Agreement:
 def _outputs(kernel: Kernel, reference: Reference) -> list[np.ndarray]:
     """Each output's value, with the axes that the generated function should give it."""
     outputs = []
-    for expr in kernel.outputs.values():
+    for expr in map(sympify, kernel.outputs.values()):
         units = [k for k, size in enumerate(getattr(expr, "shape", ())) if size == 1]
-        stacked = kernel.entrywise or _outside_row_sums(expr, kernel.per_row)
+        stacked = kernel.entrywise or kernel.varies_by_row(expr)
         places = reference.rows if stacked else [reference]
         values = np.array([np.squeeze(np.asarray(at(expr)), tuple(units))[()] for at in places])
         outputs.append(values if stacked else values[0, ...])
     return outputs
-
-
-def _outside_row_sums(expr: Basic, symbols: Sequence[Expr]) -> bool:
-    if isinstance(expr, RowSum) or not expr.has(*symbols):
-        return False
-    return expr in symbols or any(_outside_row_sums(arg, symbols) for arg in expr.args)

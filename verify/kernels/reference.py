@@ -206,4 +206,5 @@ class Reference:
 
     def _exponential(self, A: Any) -> Any:
         value = np.array(mp.expm(A).tolist())
-        return self._rounded(value, np.abs(value).max())
+        # Scaling and squaring rounds many times over.
+        return self._rounded(value, 32 * np.abs(value).max())
