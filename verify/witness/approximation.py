@@ -1,4 +1,4 @@
-"""Meeting equations that have no rational solution in reach: approximately, and then by Krawczyk."""
+"""Meeting equations with no rational solution in reach: approximately, for Krawczyk's test."""
 
 from collections.abc import Mapping
 from dataclasses import replace

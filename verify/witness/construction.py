@@ -30,9 +30,37 @@ def build(
     value = _setting(puzzle, conditions, sizes, draws, work)
     noise = 0.5 if draws.style is GENERIC else draws.rng.choice([0.5, 2, 6])
     work.spend(len(puzzle.symbols) * len(conditions))
+    completed: list[Node] = []
     for symbol, due in puzzle.schedule(conditions, draws.rng, noise):
-        _Choice(symbol, due, value, draws).make()
+        completed += due
+        if not _Choice(symbol, due, value, draws).make():
+            _solve_jointly(symbol, completed, puzzle, value, draws)
     return value
+
+
+def _solve_jointly(
+    stuck: Node, conditions: list[Node], puzzle: Puzzle, value: Evaluator, draws: Draws
+) -> None:
+    """Choose earlier symbols again together with this one, as A + B = I with A = 2B needs."""
+    equations = [condition for condition in conditions if condition.op == "equal"]
+    names = {name for e in equations if stuck.args[0] in names_in(e) for name in names_in(e)}
+    group: list[Node] = []
+    for name in draws.rng.sample(sorted(names), len(names)):
+        larger = [*group, puzzle.symbols[name]]
+        if all(is_affine(equation, *larger) for equation in equations):
+            group = larger
+    shapes = list(map(value.shape, group))
+    count = sum(rows * cols for rows, cols in shapes)
+    if stuck in group and len(group) > 1 and count <= linear.MAX_UNKNOWNS:
+        rows = [row for e in equations for row in linear.equation_rows(e, group, value)]
+        entries = iter(linear.Solutions(rows, value).completing(draws.plain(count, 1)).entries())
+        for symbol, (height, width) in zip(group, shapes, strict=True):
+            value.assign(
+                symbol.args[0], mat.matrix(height, width, [*islice(entries, height * width)])
+            )
+        if all(truth(condition, value) for condition in conditions):
+            return
+    raise NotAnInstance(f"no value was found for {stuck}")
 
 
 def _setting(
@@ -62,7 +90,7 @@ class _Choice:
         """The conditions that the affine equations do not settle."""
         self.rows: linear.Rows = []
 
-    def make(self) -> None:
+    def make(self) -> bool:
         for condition in self.due:
             if (formula := defining_formula(condition, self.symbol)) is not None:
                 return self._define(formula)
@@ -70,16 +98,15 @@ class _Choice:
             self.value.work.spend(10 + self.entries)
             self.value.assign(self.name, candidate)
             if self._meets(self.open):
-                return None
-        raise NotAnInstance(f"no value was found for {self.symbol}")
+                return True
+        return False
 
-    def _define(self, formula: Node) -> None:
+    def _define(self, formula: Node) -> bool:
         if mat.is_exact(self.value(formula)):
             self.value.assign(self.name, self.value(formula))
         else:
             self.value.formulas[self.name] = formula
-        if not self._meets(self.due):
-            raise NotAnInstance(f"the definition of {self.symbol} breaks another condition")
+        return self._meets(self.due)
 
     def _meets(self, conditions: list[Node]) -> bool:
         try:
@@ -91,7 +118,7 @@ class _Choice:
         for equation in self.due:
             if equation.op == "equal" and self._is_solvable(equation):
                 with suppress(Undetermined):
-                    self.rows += self._rows_of(equation)
+                    self.rows += linear.equation_rows(equation, [self.symbol], self.value)
                     self.open.remove(equation)
         if not self.rows:
             yield from self._proposals()
@@ -110,11 +137,6 @@ class _Choice:
 
     def _is_solvable(self, condition: Node) -> bool:
         return self.entries <= linear.MAX_UNKNOWNS and is_affine(condition, self.symbol)
-
-    def _rows_of(self, condition: Node, target: Matrix | None = None) -> linear.Rows:
-        sides = condition.args
-        gap = sides[1] - sides[0] if len(sides) == 2 else sides[0]
-        return linear.equation_rows(gap, self.symbol, self.value, target)
 
     def _iterates(self, candidate: Matrix) -> Iterator[Matrix]:
         """For `f(X) = X`, try f(candidate). With f(G) = G A G that makes an inverse reflexive."""
@@ -164,8 +186,7 @@ class _Choice:
             for factor in (1, SCALES[1]):
                 slack = family(self.draws, *self.value.shape(bound.args[0])) * factor
                 with suppress(Undetermined):
-                    solutions = linear.Solutions(
-                        self.rows + self._rows_of(bound, slack), self.value
-                    )
+                    aim = linear.equation_rows(bound, [self.symbol], self.value, slack)
+                    solutions = linear.Solutions(self.rows + aim, self.value)
                     if solutions.exist:
                         yield solutions.completing(self.draws.plain(*self.shape))

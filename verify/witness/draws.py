@@ -126,8 +126,11 @@ class Draws:
         return (eye + self._strictly_upper(n)).transpose() * (eye + self._strictly_upper(n))
 
     def nilpotent(self, n: int, _: int) -> Matrix:
-        M = self._strictly_upper(n)
-        return self._similar(M ** self.rng.randint(1, max(1, n - 1)), orthogonal=False)
+        """Similar to a shift, with some links cut so that a lower power vanishes."""
+        M, period = fmpq_mat(n, n), self.rng.randint(2, max(2, n))
+        for i in range(1, n):
+            M[i - 1, i] = self.rng.choice([1, 1, 2, -1]) * (i % period != 0)
+        return self._similar(M, orthogonal=False)
 
     def normal(self, n: int, _: int) -> Matrix:
         M = self.diagonal(n, n)
@@ -147,7 +150,7 @@ class Draws:
         return self._similar(self._permutation(n), orthogonal=False)
 
     def with_eigenvalues(self, n: int, values: Sequence[int], orthogonal: bool) -> Matrix:
-        """With each of the values at least once where there is room, unless the style is special."""
+        """With each value at least once where there is room, unless the style is special."""
         spectrum = self.rng.choices(values, k=n)
         if n >= len(values) and not self.chance(self.style.special):
             spectrum[: len(values)] = values
@@ -215,7 +218,7 @@ _SQUARE: list[Family] = [
     _spectrum(0, 1, -1),
     _spectrum(0, 1),
     _spectrum(1, -1),
-    Draws.nilpotent,
+    *[Draws.nilpotent] * 3,
 ]
 _ANY_SHAPE: list[Family] = [
     Draws.low_rank,

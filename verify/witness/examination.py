@@ -119,7 +119,7 @@ def _check_formulas(proposition: Proposition, instance: Instance) -> None:
 
 
 def _sides(conclusion: Node, value: Evaluator) -> list[Matrix]:
-    """The values to show: those in the first part of the conclusion that fails, or else the last."""
+    """The values to show: of the first part of the conclusion that fails, or else the last."""
     parts = b.conjuncts(conclusion)
     part = next((part for part in parts if truth(part, value) is False), parts[-1])
     part = part.args[0] if part.op == "not" else part

@@ -106,12 +106,12 @@ def _at_all_times(statement: Node) -> list[Node]:
     return statements
 
 
-def degree(tree: Node, name: str) -> int | None:
-    """A bound on the degree in that symbol. None unless the tree is evidently a polynomial."""
+def degree(tree: Node, *names: str) -> int | None:
+    """A bound on the degree in those symbols. None unless the tree is evidently a polynomial."""
     degrees: dict[Node, int] = {}
     for node in subtrees(tree):
         parts = [degrees[child] for child in node.children]
-        if name not in names_in(node):
+        if names_in(node).isdisjoint(names):
             degrees[node] = 0
         elif not parts:
             degrees[node] = 1

@@ -1,4 +1,4 @@
-"""Exact solutions of equations that are affine in one symbol."""
+"""Exact solutions of equations that are affine in some symbols."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from flint import fmpq, fmpq_mat
 
 from verify.statement.node import Node
 from verify.witness import matrices as mat
-from verify.witness.errors import Undetermined
+from verify.witness.errors import NotAnInstance, Undetermined
 from verify.witness.evaluation import Evaluator
 from verify.witness.matrices import Matrix
 
@@ -14,19 +14,31 @@ MAX_UNKNOWNS = 150
 Rows = list[list[fmpq]]
 
 
-def equation_rows(gap: Node, symbol: Node, value: Evaluator, target: Matrix | None = None) -> Rows:
-    """The equation `gap = target` as rows (coefficients of the symbol's entries, right side)."""
-    name, (rows, cols) = symbol.args[0], value.shape(symbol)
+def equation_rows(
+    condition: Node, symbols: Sequence[Node], value: Evaluator, slack: Matrix | None = None
+) -> Rows:
+    """The condition as rows: coefficients of the symbols' entries, and then the right side.
 
-    def gap_at(point: Matrix) -> Matrix:
-        value.assign(name, point)
+    The rows say that right - left, or the one matrix of the condition, equals the slack.
+    """
+    sides = condition.args
+    gap = sides[1] - sides[0] if len(sides) == 2 else sides[0]
+
+    def exact_gap() -> Matrix:
         if not mat.is_exact(value(gap)):
             raise Undetermined(f"{gap} has irrational coefficients")
         return value(gap)
 
-    offset = gap_at(fmpq_mat(rows, cols))
-    columns = [gap_at(unit) - offset for unit in mat.basis(rows, cols, range(rows * cols))]
-    columns.append(-offset if target is None else target - offset)
+    zeros = {symbol.args[0]: fmpq_mat(*value.shape(symbol)) for symbol in symbols}
+    for name, zero in zeros.items():
+        value.assign(name, zero)
+    offset, columns = exact_gap(), []
+    for name, zero in zeros.items():
+        for unit in mat.basis(*mat.shape(zero), range(len(zero.entries()))):
+            value.assign(name, unit)
+            columns.append(exact_gap() - offset)
+        value.assign(name, zero)
+    columns.append(-offset if slack is None else slack - offset)
     return list(map(list, zip(*(column.entries() for column in columns), strict=True)))
 
 
@@ -47,6 +59,8 @@ class Solutions:
     def completing(self, M: Matrix) -> Matrix:
         """The solution that shares M's free entries, which is M itself if M is a solution."""
         entries = M.entries()
+        if not self.exist:
+            raise NotAnInstance("the equations have no solution")
         errors = self.left * fmpq_mat(len(entries), 1, entries) - self.right
         for pivot, error in zip(self.pivots, errors.entries(), strict=True):
             entries[pivot] -= error

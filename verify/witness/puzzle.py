@@ -93,10 +93,11 @@ def _polynomial(path: Node, highest: int) -> Node:
 
 
 @lru_cache(maxsize=10_000)
-def is_affine(condition: Node, symbol: Node) -> bool:
+def is_affine(condition: Node, *symbols: Node) -> bool:
     """Whether the condition is an equation, an inequality or definiteness, of affine terms."""
     relation = condition.op in ("equal", "le", "lt", "psd", "pd")
-    return relation and all(degree(side, symbol.args[0]) in (0, 1) for side in condition.children)
+    names = [symbol.args[0] for symbol in symbols]
+    return relation and all(degree(side, *names) in (0, 1) for side in condition.children)
 
 
 def _difficulty(symbol: Node, conditions: list[Node]) -> float:

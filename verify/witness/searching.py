@@ -67,7 +67,7 @@ def instances(proposition: Proposition, attempts: int = 20) -> list[Instance]:
 class _Search:
     def __init__(self, puzzle: Puzzle, steps: int) -> None:
         self.puzzle, self.work, self.rng = puzzle, Work(steps), Random(0)
-        self.passed = 0
+        self.passed = self.turn = 0
         self.tightest: list[tuple[float, Evaluator]] = []
 
     def quickly(self) -> Instance | None:
@@ -109,16 +109,18 @@ class _Search:
     def _sizes(self, largest: int, unequal: bool) -> dict[str, int]:
         """Sizes near `largest`, or beyond it where slices and hypotheses about sizes need that."""
         names = self.puzzle.size_names
+        self.turn += 1
         for extra in range(60):
             top = largest + extra // 3
-            if unequal and largest > 1:
+            if unequal and top > 2 and len(names) <= 4 and extra < 3:
                 pool = range(max(2, top - len(names) + 1), max(top, len(names) + 1) + 1)
-                chosen = (
-                    self.rng.sample(pool, len(names)) if len(names) <= 4 and extra < 3 else None
-                )
+                chosen = self.rng.sample(pool, len(names))
             else:
-                chosen = None
-            chosen = chosen or self.rng.choices([*range(1, top + 1), top], k=len(names))
+                chosen = self.rng.choices([*range(1, top + 1), top], k=len(names))
+            # Inverses of Gram matrices can need one size to exceed the sum of the others.
+            if self.passed == 0 and self.turn > 3 and self.turn % 3 and len(names) > 1:
+                chosen = self.rng.choices([1, 2], k=len(names))
+                chosen[self.turn // 3 % len(names)] = top + 2
             sizes = dict(zip(names, chosen, strict=True))
             if self._allows(sizes):
                 return sizes
