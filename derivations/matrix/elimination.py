@@ -7,6 +7,7 @@ from sympy import (
     Expr,
     Inverse,
     KroneckerProduct,
+    MatAdd,
     MatMul,
     MatrixExpr,
     MatrixSymbol,
@@ -61,10 +62,10 @@ def solve_ansatz(gap: MatrixExpr, unknown: MatrixSymbol) -> MatrixExpr:
     """
     summands = terms(gap)
     words = list(summands)
-    if all(len(word) == 1 and isinstance(word[0], KroneckerProduct) for word in words):
-        if len({word[0].args[:-1] for word in words}) == 1:
-            inner = [MatMul(c, word[0].args[-1]) for word, c in summands.items()]
-            return solve_ansatz(sum(inner[1:], inner[0]), unknown)
+    kronecker = all(len(word) == 1 and isinstance(word[0], KroneckerProduct) for word in words)
+    if kronecker and len({word[0].args[:-1] for word in words}) == 1:
+        inner = MatAdd(*(MatMul(c, word[0].args[-1]) for word, c in summands.items()))
+        return solve_ansatz(inner, unknown)
     before = _shared_length(words, unknown)
     after = _shared_length([word[before:][::-1] for word in words], unknown)
     core = {word[before : len(word) - after]: c for word, c in summands.items()}

@@ -1,1 +1,40 @@
-"""Valdes, "Calibrating Neural Networks' parameters through Optimal Contraction" (2024)."""
+"""The audit of the contraction paper: one module for each of its sections and lemmas."""
+
+from importlib import import_module
+
+from derivations.contraction.model import U, mu, ones
+from verify.papers.contraction import notation
+
+TITLE = (
+    "Calibrating Neural Networks' parameters through Optimal Contraction in a Prediction Problem"
+)
+AUTHORS = "Gonzalo Valdes"
+SOURCE = "arXiv:2406.10703"
+
+# In the order of the paper.
+SECTIONS = [
+    "network",
+    "first_order",
+    "constrained",
+    "feedforward",
+    "lemma_1",
+    "lemma_2",
+    "identities",
+    "lemma_6",
+]
+CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]
+
+NOTATION = {
+    r"\mathbf{1}": ones,
+    r"\mathcal{L}": notation.lagrangian,
+    r"\hat{\mathcal{L}}": notation.constrained_lagrangian,
+    r"W_1(U,\mu)": notation.W_1(U, mu),
+    "W_2": notation.W_2,
+    r"G_{X,\beta}": notation.G_X_beta,
+    r"\hat G_{X,\beta}": notation.G_X_beta_hat,
+    r"G_{U,\mu}": notation.G_U_mu(),
+    r"\sup\mu": notation.sup_mu,
+    r"\sup U": notation.sup_U,
+    r"W(U_1,\mu_1)": notation.W_of(notation.U_1, notation.mu_1),
+    r"W(U_2,\mu_2)": notation.W_of(notation.U_2, notation.mu_2),
+}

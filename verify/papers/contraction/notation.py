@@ -5,6 +5,7 @@ spectral on Q, G, Omega and projectors.
 """
 
 from sympy import (
+    And,
     BlockMatrix,
     Expr,
     HadamardProduct,
@@ -15,13 +16,17 @@ from sympy import (
     MatMul,
     MatrixExpr,
     MatrixSymbol,
+    Rational,
     Symbol,
     Trace,
     ZeroMatrix,
     sqrt,
+    symbols,
 )
+from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import (
+    MODEL,
     V_0,
     F,
     N,
@@ -36,6 +41,7 @@ from derivations.contraction.model import (
     beta,
     epsilon,
     gamma,
+    kappa,
     lam,
     m,
     mu,
@@ -45,12 +51,17 @@ from derivations.contraction.model import (
     theta_V,
     theta_W,
 )
-from derivations.matrix.steps import equation
 from derivations.matrix.vocabulary import condition_number, norm, spectral_norm, unvec, vec
+from verify.relations import equal
 
 U_1, U_2, mu_1, mu_2 = (MatrixSymbol(name, n, m) for name in ("U_1", "U_2", "mu_1", "mu_2"))
 Omega = MatrixSymbol("Omega", m, m)
 delta = Symbol("delta", positive=True)
+
+# The scale of the penalty in (6), (7), (18) and (19).
+PRINTED_SCALE = {kappa: Rational(1, 2)}
+lagrangian = MODEL.lagrangian.xreplace(PRINTED_SCALE)
+constrained_lagrangian = MODEL.constrained_lagrangian.xreplace(PRINTED_SCALE)
 
 beta_squared = Trace(beta.T * beta)
 
@@ -74,10 +85,15 @@ CONSTRAINED_CONDITIONS = CONDITIONS | {
 }
 
 
-def premises(*lines: int, constrained: bool = False) -> list[Expr]:
+def premises(*lines: int, constrained: bool = False) -> list[Boolean]:
     """The given lines of (8), or of (20), as hypotheses."""
     conditions = CONSTRAINED_CONDITIONS if constrained else CONDITIONS
-    return [equation(conditions[line]) for line in lines]
+    return [equal(conditions[line], 0) for line in lines]
+
+
+def definitions(**values: MatrixExpr) -> Boolean:
+    """The equations name = value."""
+    return And(*(equal(MatrixSymbol(name, *M.shape), M) for name, M in values.items()))
 
 
 def W_of(U: MatrixExpr, mu: MatrixExpr) -> MatrixExpr:
@@ -135,6 +151,14 @@ def partial_solution(U: MatrixExpr, mu: MatrixExpr) -> tuple[MatrixExpr, MatrixE
     return lemma_2_solution(Q, beta, B_1(U, weights), B_2(U, mu, weights))
 
 
+def damped_map() -> Boolean:
+    """(13) and (25), where U_B and mu_B stand for the partial solution."""
+    U_B, mu_B = (MatrixSymbol(name, n, m) for name in ("U_B", "mu_B"))
+    return definitions(
+        T=(1 - delta) * BlockMatrix([[U], [mu]]) + delta * BlockMatrix([[U_B], [mu_B]])
+    )
+
+
 # The paper prints (NN')^-1 where this has (N'N)^-1: see 21.1.
 subspace_projector = MatMul(N, Inverse(N.T * N), N.T)
 Q_hat = X * subspace_projector * X.T / theta_V
@@ -150,6 +174,7 @@ sup_U = (
     + norm(F_0) / (theta_W - 1)
 )
 sup_F = sup_U + norm(F_0)
+sup_symbols = symbols("sup_F sup_mu", nonnegative=True)
 
 # What multiplies the outer product in the second line of (26), in A74 and in A82.
 constraint_damping = sqrt(1 - theta_W**2 * norm(W_2) ** 2) * spectral_norm(free_projector)

@@ -1,0 +1,127 @@
+"""Lemma 6: the condition in W under the constraint R vec(W) = r, solved for W."""
+
+from typing import Any
+
+from sympy import Inverse, Matrix, Rational, Trace, diag
+
+from derivations.contraction.conditions import first_order_conditions
+from derivations.contraction.model import MODEL, F, R, U, W, gamma, m, mu, r, theta_W
+from derivations.contraction.weights import recurrent_weights
+from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
+from verify import Claim, at_most, equal, less
+from verify.papers.contraction import notation
+from verify.papers.contraction.notation import (
+    W_2,
+    constrained_W_of,
+    free_projector,
+    k_of_W,
+    lemma_6_ratio,
+    premises,
+)
+from verify.witness import Curve, Witness
+
+G = F(U).T * mu
+pull = unvec(R.T * gamma, m, m)
+W_1 = notation.W_1(U, mu)
+t, t_1, t_2, cross = (Trace(M * N.T) for M, N in [(W, W), (W_1, W_1), (W_2, W_2), (W_2, W_1)])
+A63 = premises(2, 7, constrained=True)
+A61 = lemma_6_ratio(U, mu) / theta_W * W_1 + W_2
+
+
+def step(label: str, statement: Any, *after: str) -> Claim:
+    return Claim(label, statement, assuming=A63, depends_on=after)
+
+
+def one_pinned_entry() -> Witness:
+    """W_22 is pinned to zero, and F(U)'mu has the one entry 3/4. A61 gives 6/25 for W_11."""
+    data = {theta_W: 2, R: Matrix([[0, 0, 0, 1]]), r: 0, F: Curve(slope=1)}
+    point = {U: Matrix([[1, 0]]), mu: Matrix([[Rational(3, 4), 0]]), gamma: 0}
+    return Witness(data | point | {W: diag(Rational(3, 10), 0)})
+
+
+CLAIMS = [
+    Claim(
+        ["lemma-6", "A61", "Prose after 21: formula for W", "Prose before A77: formula for W"],
+        W,
+        A61,
+        assuming=A63,
+        expect="refuted",
+        witness=one_pinned_entry,
+        main=True,
+        title="Lemma 6 lacks a square root",
+        note="The bracket must stand under a root, as it does in A72, the last line of the proof.",
+        depends_on=["22", "A72"],
+    ),
+    Claim(
+        None,
+        W,
+        constrained_W_of(U, mu),
+        assuming=A63,
+        repairs="lemma-6",
+        title="Lemma 6 with its root",
+        depends_on=["A72"],
+    ),
+    Claim(
+        None,
+        W,
+        lambda: recurrent_weights(MODEL, True).value,
+        assuming=lambda: [
+            equal(first_order_conditions(MODEL, True).value[x], 0) for x in (W, gamma)
+        ],
+        id="lemma-6-any-scale",
+        repairs="lemma-6",
+        title="Lemma 6 for any scale kappa of the penalty",
+        note="A72 is the case kappa = 1. The loss (18) as printed has kappa = 1/2.",
+        steps=lambda: recurrent_weights(MODEL, True).steps,
+        depends_on=["20.2-repaired", "20.7"],
+    ),
+    step("A63", equal(k_of_W * W - G - pull, 0) & equal(R * vec(W) - r, 0), "20.2", "20.7"),
+    step("A64", equal(W, (G + pull) / k_of_W), "A63"),
+    step(
+        "A65",
+        equal(r, R * vec(G + pull) / k_of_W) & equal(r, (R * vec(G) + R * R.T * gamma) / k_of_W),
+        "A64",
+    ),
+    step("A66", equal(gamma, Inverse(R * R.T) * (k_of_W * r - R * vec(G))), "A65"),
+    step("A67", equal(W, W_1 / k_of_W + W_2), "A64", "A66"),
+    step("A68", equal(t, t_1 / k_of_W**2 + t_2 + 2 * cross / k_of_W), "A67"),
+    Claim(
+        "A69",
+        equal(cross, vec(W_2).T * vec(W_1))
+        & equal(cross, (R.T * Inverse(R * R.T) * r).T * free_projector * vec(G))
+        & equal(cross, 0),
+        depends_on=["22"],
+    ),
+    step("A70", equal(t, (1 - theta_W**2 * Trace(W.T * W)) / theta_W**2 * t_1 + t_2), "A68", "A69"),
+    step(
+        "A71",
+        equal(t, (t_1 + theta_W**2 * t_2) / (theta_W**2 * (1 + t_1)))
+        & equal(
+            t, (norm(W_1) ** 2 + theta_W**2 * norm(W_2) ** 2) / (theta_W**2 * (1 + norm(W_1) ** 2))
+        ),
+        "A70",
+    ),
+    step("A72", equal(W, constrained_W_of(U, mu)), "A67", "A71"),
+    Claim(
+        "Prose after 22: norm_F(W_2)<1/theta_W gives norm(W)<1/theta_W",
+        less(spectral_norm(W), 1 / theta_W),
+        assuming=[equal(W, constrained_W_of(U, mu)), less(norm(W_2), 1 / theta_W)],
+        id="constrained-W-bound",
+        title="Constrained weights stay in the ball if W_2 does",
+        depends_on=["A69", "A72"],
+    ),
+    Claim(
+        "Prose after A72: norm(W)<norm_F(W)",
+        less(spectral_norm(W), norm(W)),
+        expect="refuted",
+        id="strict-norm-order",
+        title="The spectral norm is not always below the Frobenius norm",
+        note="They are equal at rank one. The argument needs only the weak inequality.",
+    ),
+    Claim(
+        None,
+        at_most(spectral_norm(W), norm(W)),
+        repairs="strict-norm-order",
+        title="The spectral norm is at most the Frobenius norm",
+    ),
+]
