@@ -7,7 +7,6 @@ It is a contraction only when theta_W is large, and on the paper's own example i
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -89,8 +88,8 @@ def _iterates(start: Conditions, delta: float) -> Iterator[tuple[Array, Array, M
 
 def _recurrent_weights(problem: Problem) -> Callable[[Array, Array], Array]:
     """W as a function of F(U) and mu: Lemma 1, or Lemma 6 under constraints."""
-    scales = {"theta_W": problem.theta_W, "kappa": problem.kappa}
+    theta_W, kappa = problem.theta_W, problem.kappa
     if problem.W_set.is_free:
-        return partial(kernels.recurrent_weights, **scales)
+        return lambda F, mu: kernels.recurrent_weights(F, mu, theta_W, kappa)
     R, r = problem.W_set.equations()
-    return partial(kernels.constrained_recurrent_weights, R=R, r=r, **scales)
+    return lambda F, mu: kernels.constrained_recurrent_weights(F, mu, theta_W, kappa, R, r)

@@ -59,6 +59,9 @@ from verify.witness import Curve, Witness
 stationary = premises(*CONSTRAINED_CONDITIONS, constrained=True)
 printed_projector = N * Inverse(N * N.T) * N.T
 
+sup_F, sup_mu = sup_symbols
+constrained_G = G_U_mu(sup_F, sup_mu, constraint_damping)
+
 gram = MatrixSymbol("Q_hat", n, n)
 first, second = (MatrixSymbol(name, n, m) for name in ("Bhat_1", "Bhat_2"))
 
@@ -248,7 +251,7 @@ CLAIMS = [
     ),
     Claim(
         ["26.2", "A74", "A82"],
-        definitions(Ghat_U=G_U_mu(*sup_symbols, constraint_damping)),
+        definitions(Ghat_U=constrained_G),
         definition=True,
         note="A74 leaves the norm of W_2 unmarked, and it is read as Frobenius.",
     ),
