@@ -1,0 +1,100 @@
+"""The pytest plugin behind conftest.py.
+
+The first test that asks for the `audit` fixture decides every selected claim, on all cores. The
+outcome goes into a file, so that xdist's other workers, and its controller, decide nothing again.
+"""
+
+import pickle
+import shutil
+from pathlib import Path
+from tempfile import mkdtemp
+
+import pytest
+from filelock import FileLock
+
+from verify.audit.paper import BUILT_IN, keep, load_papers
+
+SHARED = pytest.StashKey[Path]()
+CLOSING_LINES = pytest.StashKey[list[str]]()
+
+
+def pytest_configure(config):
+    config.stash[CLOSING_LINES] = []
+    if is_worker(config):
+        config.stash[SHARED] = Path(config.workerinput["audit_file"])
+    else:
+        folder = mkdtemp(prefix="lemmacheck-")
+        config.add_cleanup(lambda: shutil.rmtree(folder))
+        config.stash[SHARED] = Path(folder, "audit.pickle")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    node.workerinput["audit_file"] = str(node.config.stash[SHARED])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """Before collection, which imports the kernels, and before xdist starts its workers."""
+    config = session.config
+    if not is_worker(config):
+        from derivations.codegen import regenerate
+
+        changed = [path.relative_to(config.rootpath.resolve()) for path in regenerate()]
+        config.stash[CLOSING_LINES] += [f"regenerated: {path}" for path in changed]
+
+
+def pytest_generate_tests(metafunc):
+    """A test with a `claim` argument runs once for each claim, under the claim's labels."""
+    if "claim" in metafunc.fixturenames and "audit" in metafunc.fixturenames:
+        claims = [(paper.heading.id, claim) for paper in built_in() for claim in paper.claims]
+        names = [f"{p}-" + "+".join(dict.fromkeys([c.id, *c.labels])) for p, c in claims]
+        metafunc.parametrize("claim", [(paper, c.id) for paper, c in claims], ids=names)
+
+
+@pytest.fixture(scope="session")
+def audit(request):
+    """The audit of the selected claims; of all, if a selected test names no claim."""
+    from verify.audit.run import run_audit
+
+    shared = request.config.stash[SHARED]
+    with FileLock(shared.with_suffix(".lock")):
+        if not shared.exists():
+            users = [item for item in request.session.items if "audit" in item.fixturenames]
+            wanted = {item.callspec.params["claim"] for item in users if names_a_claim(item)}
+            papers = built_in()
+            partial = all(map(names_a_claim, users))
+            if partial:
+                papers = keep(papers, lambda paper, claim: (paper.heading.id, claim.id) in wanted)
+            shared.write_bytes(pickle.dumps(run_audit(papers, partial)))
+    return pickle.loads(shared.read_bytes())
+
+
+def pytest_sessionfinish(session, exitstatus):
+    config, shared = session.config, session.config.stash[SHARED]
+    if is_worker(config) or not shared.exists() or exitstatus == pytest.ExitCode.INTERRUPTED:
+        return
+    from verify.report.files import write_report
+    from verify.report.terminal import summary
+
+    audit = pickle.loads(shared.read_bytes())
+    page = None if audit.partial else write_report(audit, config.rootpath / "reports")
+    config.stash[CLOSING_LINES].append(summary(audit, page))
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if lines := config.stash[CLOSING_LINES]:
+        terminalreporter.section("lemmacheck")
+        terminalreporter.write_line("\n".join(lines))
+
+
+def built_in():
+    return load_papers(list(BUILT_IN))
+
+
+def is_worker(config):
+    return hasattr(config, "workerinput")
+
+
+def names_a_claim(item):
+    return "claim" in item.fixturenames

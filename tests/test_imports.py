@@ -1,0 +1,62 @@
+"""The import rule: read from the sources, and watched in a fresh interpreter."""
+
+import ast
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+UNTRUSTED = ["verify.proof.search", "derivations", "solvers", "sympy"]
+FORBIDDEN = {
+    "derivations": ["solvers", "verify"],
+    "solvers": ["derivations", "verify", "sympy"],
+    "verify/statement": UNTRUSTED,
+    "verify/proof/checker": UNTRUSTED,
+}
+
+
+def imports_of(path):
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def within(modules, packages):
+    return sorted(m for m in modules if any(f"{m}.".startswith(f"{p}.") for p in packages))
+
+
+@pytest.mark.parametrize("folder", FORBIDDEN)
+def test_sources_keep_the_import_rule(folder):
+    paths = list((ROOT / folder).rglob("*.py"))
+    found = {path: within(imports_of(path), FORBIDDEN[folder]) for path in paths}
+    assert paths
+    assert {path: names for path, names in found.items() if names} == {}
+
+
+@pytest.mark.parametrize(
+    ("code", "forbidden"),
+    [
+        ("import verify.proof.checker", UNTRUSTED),
+        ("import verify.audit.recheck", UNTRUSTED),
+        ("import verify.cli", ["sympy", "numpy", "flint"]),
+        ("from verify import *; import verify.audit.run", ["solvers", "matplotlib", "joblib"]),
+        (
+            "from derivations.codegen.registry import MODULES\n"
+            "for module in MODULES.values(): __import__(module)",
+            ["solvers", "verify"],
+        ),
+        ("from solvers import *", FORBIDDEN["solvers"]),
+    ],
+    ids=["checker", "recheck", "help", "verify", "regeneration", "solvers"],
+)
+def test_nothing_forbidden_is_loaded_on_the_way(code, forbidden):
+    script = f"{code}\nimport sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
+    assert within(loaded.split(), forbidden) == []

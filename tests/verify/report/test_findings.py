@@ -1,0 +1,74 @@
+import pytest
+
+from verify.report.entries import Audit, Entry, Heading
+from verify.report.findings import Findings
+from verify.report.graph import lay_out
+from verify.verdict import Verdict
+
+PAPER = Heading("paper", "my paper.py", "A paper", "", "")
+
+
+def entry(name, verdict, *depends_on, **more):
+    verdict = Verdict(verdict)
+    return Entry("paper", name, (name,), verdict, verdict, depends_on=depends_on, **more)
+
+
+def findings(*entries):
+    return Findings(PAPER, Audit([PAPER], entries=list(entries)))
+
+
+CHAIN = findings(
+    entry("typo", "refuted"),
+    entry("sound", "proved", "typo"),
+    entry("new error", "refuted", "sound"),
+    entry("step", "refuted", step_of="lemma-4.1"),
+    entry("lemma-4.1", "refuted", main=True),
+    entry("theorem-1", "refuted", "lemma-4.1", "new error", main=True),
+)
+
+
+def test_errors_fold_once_under_their_cause_in_order_of_consequence():
+    assert [(e.cause.id, [k.id for k in e.knock_ons]) for e in CHAIN.errata] == [
+        ("step", ["lemma-4.1", "theorem-1"]),
+        ("new error", []),
+        ("typo", []),
+    ]
+
+
+def test_a_step_that_cites_its_own_result_closes_no_circle():
+    found = findings(entry("lemma", "proved"), entry("step", "refuted", "lemma", step_of="lemma"))
+    assert found.foundations == {"lemma": set(), "step": {"lemma"}}
+
+
+def test_the_graph_has_premises_on_the_left_and_no_boxes_that_overlap():
+    graph = lay_out(CHAIN)
+    at = {entry.id: corner for entry, corner in graph.boxes}
+    assert len(set(at.values())) == 6
+    assert at["step"][0] < at["lemma-4.1"][0] < at["theorem-1"][0]
+    assert len(graph.arrows) == 5
+
+
+@pytest.mark.parametrize(
+    ("main", "other", "answer"),
+    [
+        ("refuted", "proved", "Not as printed."),
+        ("undecided", "proved", "That is still open."),
+        ("proved", "refuted", "For its main results, with corrections."),
+        ("tested", "refuted", "Probably, with corrections."),
+        ("tested", "proved", "Nothing was refuted, but not all is proved."),
+        ("proved", "undecided", "Nothing was refuted, but not all is proved."),
+        ("proved", "definition", "Yes, for the claims that were audited."),
+    ],
+)
+def test_the_answer_never_says_more_than_the_verdicts(main, other, answer):
+    assert findings(entry("1", main, main=True), entry("2", other)).answer[0] == answer
+
+
+def test_ids_that_differ_only_in_punctuation_get_their_own_links():
+    anchors = findings(*(entry(name, "proved") for name in ["a b", "a-b", "a/b", "<>"])).anchors
+    assert len(set(anchors.values())) == 4
+
+
+def test_the_command_is_quoted_for_a_shell():
+    command = CHAIN.command(CHAIN.by_id["new error"])
+    assert command == "lemmacheck audit 'my paper.py' --only 'new error'"

@@ -1,0 +1,1 @@
+"""Loading papers, deciding all their claims, and replaying a stored audit."""

@@ -1,0 +1,75 @@
+"""From one claim to its entry in the report."""
+
+from typing import Any
+
+from verify.claim import Claim
+from verify.decide import decide_claim
+from verify.errors import describe
+from verify.proof.checker import rules_used
+from verify.report.entries import Entry, Formula
+from verify.report.typeset import Style, typeset, typeset_steps
+from verify.result import Hint, Result
+from verify.statement.names import text_as_latex
+from verify.statement.storage import proposition_to_json
+from verify.verdict import Verdict
+
+
+def audit_claim(paper: str, claim: Claim, style: Style, wants_hint: bool) -> Entry:
+    result = decide_claim(claim)
+    hint = result.repair if wants_hint else None
+    proposition = result.proposition
+    return Entry(
+        paper=paper,
+        id=claim.id,
+        labels=claim.labels,
+        verdict=result.verdict,
+        expected=Verdict(claim.expect),
+        title=claim.title,
+        note=claim.note,
+        argument=claim.argument,
+        main=claim.main,
+        copy_slip=claim.copy_slip,
+        depends_on=tuple(claim.depends_on),
+        repairs=claim.repairs,
+        step_of=claim.step_of,
+        no_repair=claim.no_repair,
+        assumes=tuple(result.assumes),
+        statement=proposition_to_json(proposition) if proposition else None,
+        evidence=_evidence(result),
+        hint=_stored_hint(hint) if hint else None,
+        text=str(proposition.conclusion) if proposition else "",
+        details="" if result.verdict == claim.expect else repr(result),
+        typeset=typeset(result, hint, style),
+        steps=_steps(claim, style),
+        rules=rules_used(result.certificate) if result.certificate else {},
+    )
+
+
+def _evidence(result: Result) -> dict[str, Any]:
+    match result.verdict:
+        case Verdict.PROVED:
+            return {"kind": "certificate", "certificate": result.certificate}
+        case Verdict.REFUTED if result.counterexample:
+            return {"kind": "counterexample", "witness": result.counterexample.to_json()}
+        case Verdict.REFUTED:
+            return {"kind": "shapes", "reason": result.reason}
+        case Verdict.CERTIFIED if result.instance:
+            return {"kind": "instance", "witness": result.instance.to_json()}
+        case Verdict.TESTED:
+            return {"kind": "test", "reason": result.reason}
+        case Verdict.DEFINITION:
+            return {"kind": "definition"}
+    return {"kind": "none", "reason": result.reason}
+
+
+def _stored_hint(hint: Hint) -> dict[str, Any]:
+    statement = proposition_to_json(hint.proposition)
+    return {"change": hint.change, "statement": statement, "certificate": hint.certificate}
+
+
+def _steps(claim: Claim, style: Style) -> tuple[tuple[str, Formula], ...]:
+    """Steps only illustrate, so a fault in them leaves the verdict as it is."""
+    try:
+        return typeset_steps(claim.steps() if callable(claim.steps) else claim.steps, style)
+    except Exception as error:
+        return (("The steps could not be shown", [text_as_latex(describe(error))]),)

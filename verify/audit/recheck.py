@@ -1,0 +1,96 @@
+"""Replays the evidence in a stored report. It searches for nothing, and runs none of its text."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from verify.errors import describe
+from verify.proof.checker import check_certificate
+from verify.report.stored import digest, read_report
+from verify.statement.errors import ShapeMismatch, Unsupported
+from verify.statement.names import printable
+from verify.statement.proposition import Proposition
+from verify.statement.storage import check_size, proposition_from_json
+from verify.witness import replay
+
+NOTHING = "nothing to replay"
+
+
+class _Unfounded(ValueError):
+    """The evidence does not give the verdict."""
+
+
+@dataclass
+class Recheck:
+    replayed: Counter[str] = field(default_factory=Counter)
+    """How many pieces of evidence of each kind held."""
+    failures: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        lines = [printable(f"FAILED  {failure}") for failure in self.failures]
+        lines += [f"{count:6}  {kind}" for kind, count in sorted(self.replayed.items())]
+        ending = f"Claims that failed: {len(self.failures)}"
+        return "\n".join([*lines, ending if self.failures else "All the evidence holds."])
+
+
+def recheck(path: Path) -> Recheck:
+    """Raises `InputError` if the file is not a report."""
+    outcome = Recheck()
+    for claim in read_report(path)["claims"]:
+        try:
+            outcome.replayed.update(recheck_claim(claim))
+        # An edited file can hold anything, and whatever it breaks counts against that claim.
+        except Exception as error:
+            why = str(error) if isinstance(error, ValueError | Unsupported) else describe(error)
+            outcome.failures.append(f"{claim['paper']} {claim['id']}: {why}")
+    return outcome
+
+
+def recheck_claim(claim: dict[str, Any]) -> list[str]:
+    """The kinds of evidence that were replayed. Raises unless all of it holds."""
+    if claim.get("digest") != digest(claim):
+        raise _Unfounded("it was changed after the audit: its digest does not match")
+    kinds = [_replay(claim["verdict"], claim["evidence"], claim["statement"])]
+    if hint := claim.get("hint"):
+        check_certificate(_read(hint["statement"]), hint["certificate"])
+        kinds.append("hints' certificates")
+    return kinds
+
+
+def _replay(verdict: str, evidence: Any, statement: Any) -> str:
+    match verdict, evidence:
+        case "proved", {"kind": "certificate", "certificate": certificate}:
+            check_certificate(_read(statement), certificate)
+            return "certificates"
+        case "refuted", {"kind": "counterexample", "witness": witness}:
+            if replay(_read(statement), witness) is not False:
+                raise _Unfounded("its witness does not break the conclusion")
+            return "counterexamples"
+        case "certified", {"kind": "instance", "witness": witness}:
+            if replay(_read(statement), witness) is not True:
+                raise _Unfounded("its instance does not establish the conclusion")
+            return "certified instances"
+        case "refuted", {"kind": "shapes"} if statement is not None:
+            try:
+                _read(statement)
+            except ShapeMismatch:
+                return "shape mismatches"
+            raise _Unfounded("its shapes fit")
+        case "refuted", {"kind": "shapes"}:
+            return f"{NOTHING}: shapes that SymPy refused to build"
+        case "definition", {"kind": "definition"} if statement is not None:
+            _read(statement)
+            return "definitions' shapes"
+        case "definition", {"kind": "definition"}:
+            return f"{NOTHING}: definitions in words"
+        case ("tested", {"kind": "test"}) | ("undecided", {"kind": "none"}):
+            return f"{NOTHING}: {verdict}"
+    raise _Unfounded(f"its evidence is not of the kind that the verdict {verdict!r} needs")
+
+
+def _read(statement: Any) -> Proposition:
+    proposition = proposition_from_json(statement)
+    check_size(*proposition.statements)
+    proposition.check_shapes()
+    return proposition

@@ -1,0 +1,132 @@
+"""The `lemmacheck` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from verify.errors import InputError
+
+AS_EXPECTED, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+_CACHES = "MPLCONFIGDIR", "XDG_CACHE_HOME", "HYPOTHESIS_STORAGE_DIRECTORY"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return AS_EXPECTED if options.run(options) else FAILED
+    except (InputError, OSError) as error:
+        print(f"lemmacheck: error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("lemmacheck: interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="lemmacheck",
+        description="Audit a paper's matrix algebra, and report what holds.",
+        epilog="Exit status: 0 all is as expected; 1 a verdict differs from its expectation, or a "
+        "check failed; 2 bad usage or input.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: object, purpose: str) -> ArgumentParser:
+        subparser = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        subparser.set_defaults(run=run)
+        return subparser
+
+    audit = command("audit", _audit, "decide every claim of a paper, and write the report")
+    audit.add_argument(
+        "papers",
+        nargs="*",
+        metavar="FILE.py",
+        help="a file that sets CLAIMS, or a built-in paper: contraction, linear-networks "
+        "(default: both of these)",
+    )
+    audit.add_argument(
+        "--out",
+        type=Path,
+        default=Path("reports"),
+        metavar="DIR",
+        help="the report's folder (default: ./reports)",
+    )
+    audit.add_argument(
+        "--only",
+        action="append",
+        metavar="GLOB",
+        help="only the claims with such a label or id; may be repeated. A full report in DIR "
+        "is kept, and this one goes to DIR/partial",
+    )
+    regenerate = command("regenerate", _regenerate, "write the solvers' kernels from the formulas")
+    regenerate.add_argument(
+        "--check", action="store_true", help="write nothing, and fail if a kernel would change"
+    )
+    recheck = command("recheck", _recheck, "replay a report's evidence, with no search")
+    recheck.add_argument("report", type=Path, metavar="DIR/report.json")
+    return parser
+
+
+def _audit(options: Namespace) -> bool:
+    from verify.audit.paper import BUILT_IN, load_papers, select
+    from verify.audit.run import run_audit
+    from verify.report.files import write_report
+    from verify.report.terminal import summary
+
+    _check_writable(options.out)
+    with TemporaryDirectory(prefix="lemmacheck-") as scratch, _caches_in(scratch):
+        origins = options.papers or list(BUILT_IN)
+        papers = load_papers(origins)
+        if options.only:
+            papers = select(papers, options.only)
+        audit = run_audit(papers, partial=bool(options.only) or set(origins) < BUILT_IN.keys())
+    print(summary(audit, write_report(audit, options.out)))
+    return audit.passed
+
+
+def _check_writable(folder: Path) -> None:
+    """Found out before the audit, and not after it."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"cannot write the report: {existing} is not a writable folder")
+
+
+@contextmanager
+def _caches_in(folder: str) -> Iterator[None]:
+    """Libraries' caches would otherwise stay behind, in the home or the current folder."""
+    unset = [name for name in _CACHES if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, folder))
+    try:
+        yield
+    finally:
+        for name in unset:
+            del os.environ[name]
+
+
+def _regenerate(options: Namespace) -> bool:
+    from derivations.codegen import RegenerationError, regenerate
+
+    try:
+        changed = regenerate(check=options.check)
+    except RegenerationError as error:
+        raise InputError(str(error)) from error
+    for path in changed:
+        print("differs from its formulas:" if options.check else "regenerated:", path)
+    if not changed:
+        print("The generated kernels are up to date.")
+    return not (options.check and changed)
+
+
+def _recheck(options: Namespace) -> bool:
+    from verify.audit.recheck import recheck
+
+    outcome = recheck(options.report / "report.json" if options.report.is_dir() else options.report)
+    print(outcome)
+    return not outcome.failures

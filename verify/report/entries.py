@@ -1,0 +1,107 @@
+"""The outcome of an audit, as plain data that passes between processes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from verify.verdict import Verdict
+
+if TYPE_CHECKING:
+    from verify.kernels import KernelCheck
+
+Formula = list[str]
+"""LaTeX, in pieces between which a line may break."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    id: str
+    origin: str
+    """What the command line calls the paper."""
+    title: str
+    authors: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Value:
+    """One line of a witness."""
+
+    formula: Formula
+    exact: bool = True
+
+
+@dataclass(frozen=True)
+class Typeset:
+    """A result's mathematics, written from the trees that were checked."""
+
+    conclusion: Formula = field(default_factory=list)
+    hypotheses: list[Formula] = field(default_factory=list)
+    unstated: list[Formula] = field(default_factory=list)
+    where: list[Formula] = field(default_factory=list)
+    shapes: list[Formula] = field(default_factory=list)
+    witness: list[Value] = field(default_factory=list)
+    witness_notes: list[str] = field(default_factory=list)
+    sides: list[Value] = field(default_factory=list)
+    hint: Formula = field(default_factory=list)
+    hint_hypotheses: list[Formula] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One claim and its verdict."""
+
+    paper: str
+    id: str
+    labels: tuple[str, ...]
+    verdict: Verdict
+    expected: Verdict
+    title: str = ""
+    note: str = ""
+    argument: str = ""
+    main: bool = False
+    copy_slip: bool = False
+    depends_on: tuple[str, ...] = ()
+    repairs: str = ""
+    step_of: str = ""
+    no_repair: str = ""
+    assumes: tuple[str, ...] = ()
+    statement: dict[str, Any] | None = None
+    evidence: dict[str, Any] = field(default_factory=dict)
+    hint: dict[str, Any] | None = None
+    # The rest is for display, and is not stored in report.json.
+    text: str = ""
+    """The conclusion, in one line."""
+    details: str = ""
+    """The whole result, for a terminal."""
+    typeset: Typeset = field(default_factory=Typeset)
+    steps: tuple[tuple[str, Formula], ...] = ()
+    rules: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.expected
+
+
+@dataclass(frozen=True)
+class Picture:
+    paper: str
+    caption: str
+    svg: bytes
+
+
+@dataclass
+class Audit:
+    papers: list[Heading]
+    partial: bool = False
+    """Some claims were left out."""
+    entries: list[Entry] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    kernels: list[KernelCheck] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    """What went wrong besides verdicts: a kernel, a figure, or a derivation's steps."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures and all(entry.as_expected for entry in self.entries)

@@ -1,0 +1,175 @@
+"""What a paper's verdicts add up to: what rests on what, and which errors cause which."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import TopologicalSorter
+
+from verify.report.entries import Audit, Entry, Heading
+from verify.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Erratum:
+    cause: Entry
+    knock_ons: list[Entry]
+    """The refuted claims that rest on the cause."""
+    reaches: list[Entry]
+    """The main results that rest on it."""
+
+
+class Findings:
+    """One paper's part of an audit. In a partial audit, links to absent claims are dropped."""
+
+    def __init__(self, paper: Heading, audit: Audit) -> None:
+        self.paper, self.partial = paper, audit.partial
+        self.anchor = re.sub(r"[^\w-]", lambda c: f".{ord(c[0]):x}", paper.id, flags=re.ASCII)
+        self.by_id = {entry.id: entry for entry in audit.entries if entry.paper == paper.id}
+        self.entries = list(self.by_id.values())
+        self.main = [entry for entry in self.entries if entry.main and not entry.repairs]
+        self.refuted = [entry for entry in self.entries if entry.verdict == Verdict.REFUTED]
+        self.pictures = [picture for picture in audit.pictures if picture.paper == paper.id]
+        self._repairs: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            self._repairs.setdefault(entry.repairs, []).append(entry)
+
+    @cached_property
+    def counts(self) -> dict[Verdict, int]:
+        counts = Counter(entry.verdict for entry in self.entries)
+        return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
+
+    @cached_property
+    def premises(self) -> dict[str, list[str]]:
+        """What each claim rests on directly: what it depends on, and the steps of its proof."""
+        premises = {e.id: [p for p in e.depends_on if p in self.by_id] for e in self.entries}
+        for step in self.entries:
+            # A step that cites its own result would close a circle.
+            if step.step_of in premises and step.step_of not in _reachable(premises, step.id):
+                premises[step.step_of] = list(dict.fromkeys([*premises[step.step_of], step.id]))
+        return premises
+
+    @cached_property
+    def foundations(self) -> dict[str, set[str]]:
+        """What each claim rests on, directly or not."""
+        found: dict[str, set[str]] = {}
+        for name in TopologicalSorter(self.premises).static_order():
+            found[name] = {deep for p in self.premises[name] for deep in (p, *found[p])}
+        return found
+
+    def faults_under(self, entry: Entry) -> list[Entry]:
+        """The first errors among all that the claim rests on."""
+        return [e.cause for e in self.errata if e.cause.id in self.foundations[entry.id]]
+
+    def look_up(self, ids: Iterable[str]) -> list[Entry]:
+        return [self.by_id[name] for name in ids if name in self.by_id]
+
+    def repairs_of(self, entry: Entry) -> list[Entry]:
+        return self._repairs.get(entry.id, [])
+
+    @cached_property
+    def errata(self) -> list[Erratum]:
+        """Errors that follow from no other, those that bring down the most main results first.
+
+        An error follows from another along refuted claims only: past a sound step, it is new.
+        """
+        refuted = {entry.id for entry in self.refuted}
+        faults = {name: [p for p in self.premises[name] if p in refuted] for name in refuted}
+        roots = {name: _reachable(faults, name) for name in refuted}
+
+        def erratum(cause: Entry, candidates: list[Entry]) -> Erratum:
+            knock_ons = [e for e in candidates if e is not cause and cause.id in roots[e.id]]
+            reaches = [e for e in self.main if cause.id in self.foundations[e.id]]
+            return Erratum(cause, knock_ons, reaches)
+
+        def consequence(cause: Entry) -> tuple[int, int, int]:
+            whole = erratum(cause, self.refuted)
+            fallen = sum(entry.main for entry in [cause, *whole.knock_ons])
+            return fallen, len(whole.reaches), len(whole.knock_ons)
+
+        causes = [entry for entry in self.refuted if not faults[entry.id]]
+        errata, unplaced = [], self.refuted
+        for cause in sorted(causes, key=consequence, reverse=True):
+            errata.append(erratum(cause, unplaced))
+            unplaced = [entry for entry in unplaced if cause.id not in roots[entry.id]]
+        return errata
+
+    @cached_property
+    def answer(self) -> tuple[str, str]:
+        """Whether the paper can be relied on: a short answer, and the counts behind it."""
+        printed = [entry for entry in self.entries if not entry.repairs]
+        results, noun = (self.main, "main results") if self.main else (printed, "claims")
+        counts = Counter(entry.verdict for entry in results)
+        tally = ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v])
+        detail = f"Its {noun}: {tally}."
+        if self.refuted:
+            repaired = sum(map(self._has_repair, self.refuted))
+            detail += f" Refuted claims in all: {len(self.refuted)}, with a repair for {repaired}."
+        if self.partial:
+            return "Only part of it was audited.", detail
+        if counts[Verdict.REFUTED]:
+            return "Not as printed.", detail
+        if counts[Verdict.UNDECIDED]:
+            return "That is still open.", detail
+        if self.refuted and counts[Verdict.TESTED]:
+            return "Probably, with corrections.", detail
+        if self.refuted:
+            return "For its main results, with corrections.", detail
+        if self.counts.keys() & {Verdict.TESTED, Verdict.UNDECIDED}:
+            return "Nothing was refuted, but not all is proved.", detail
+        return "Yes, for the claims that were audited.", detail
+
+    def _has_repair(self, entry: Entry) -> bool:
+        holding = Verdict.PROVED, Verdict.CERTIFIED, Verdict.TESTED
+        return bool(entry.hint) or any(r.verdict in holding for r in self.repairs_of(entry))
+
+    def name(self, entry: Entry) -> str:
+        if entry.repairs and entry.id == f"{entry.repairs}-repaired":
+            return f"{label_as_printed(entry.repairs)}, repaired"
+        return label_as_printed(entry.id)
+
+    def title(self, entry: Entry) -> str:
+        """To stand after the name, and so without it."""
+        return re.sub(rf"^{re.escape(self.name(entry))}:? ", "", entry.title)
+
+    @cached_property
+    def anchors(self) -> dict[str, str]:
+        """Each claim's fragment in a link: readable, and unique whatever the ids are."""
+        uses: Counter[str] = Counter()
+        anchors = {}
+        for name in self.by_id:
+            slug = re.sub(r"[^a-z0-9.]+", "-", name, flags=re.ASCII | re.IGNORECASE).strip("-")
+            uses[slug] += 1
+            anchors[name] = f"{self.anchor}-{slug}" + (f"--{uses[slug]}" if uses[slug] > 1 else "")
+        return anchors
+
+    def aliases(self, entry: Entry) -> list[str]:
+        """The other labels under which the paper prints the claim."""
+        return [label_as_printed(label) for label in entry.labels if label != entry.id]
+
+    def command(self, entry: Entry) -> str:
+        return shlex.join(["lemmacheck", "audit", self.paper.origin, "--only", entry.id])
+
+
+def findings_of(audit: Audit) -> list[Findings]:
+    return [Findings(paper, audit) for paper in audit.papers]
+
+
+def label_as_printed(label: str) -> str:
+    """`8.2` is (8.2), and `lemma-4.1` is Lemma 4.1."""
+    if re.fullmatch(r"[A-Z]?\.?\d[\d.]*[a-z]?", label):
+        return f"({label})"
+    if re.match(r"(lemma|theorem|proposition|corollary|example|section)-\d", label):
+        return label[0].upper() + label[1:].replace("-", " ")
+    return label
+
+
+def _reachable(premises: dict[str, list[str]], start: str) -> set[str]:
+    seen, pending = set(), [start]
+    while pending:
+        if (name := pending.pop()) not in seen:
+            seen.add(name)
+            pending += premises[name]
+    return seen

@@ -1,0 +1,77 @@
+"""The layout of a paper's dependency graph, with premises to the left of what rests on them."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from fast_sugiyama import from_edges
+
+from verify.report.entries import Entry
+from verify.report.findings import Findings
+from verify.verdict import Verdict
+
+BOX_WIDTH, BOX_HEIGHT = 148, 26
+MAX_WHOLE, MAX_BOXES = 30, 300
+_COLUMN, _ROW, _MARGIN = 190, 36, 6
+_DOUBTFUL = Verdict.REFUTED, Verdict.UNDECIDED
+
+Point = tuple[float, float]
+
+
+@dataclass
+class Graph:
+    whole: bool
+    """False if only main results and doubtful claims are drawn."""
+    boxes: list[tuple[Entry, Point]] = field(default_factory=list)
+    arrows: list[tuple[Entry, str]] = field(default_factory=list)
+    """The premise, and an SVG path from it."""
+    width: float = 0
+    height: float = 0
+
+
+def lay_out(findings: Findings) -> Graph:
+    premises = findings.premises
+    linked = {name for name in premises if premises[name]}.union(*premises.values())
+    graph = Graph(whole=len(linked) <= MAX_WHOLE)
+    shown = [
+        entry
+        for entry in findings.entries
+        if entry.id in linked and (graph.whole or entry.main or entry.verdict in _DOUBTFUL)
+    ][:MAX_BOXES]
+    edges = _direct_edges(shown, findings.foundations)
+    parts = from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True) if edges else []
+    for positions, _, _, segments in sorted(parts, key=lambda part: -len(part[0])):
+        # The library draws downwards, and numbers the bends of long edges after the vertices.
+        layers = sorted({y for _, (_, y) in positions}, reverse=True)
+        top = graph.height + _MARGIN - min(x for _, (x, _) in positions)
+        at = {n: (_MARGIN + _COLUMN * layers.index(y), top + x) for n, (x, y) in positions}
+        entries = {n: shown[int(n)] for n in at if isinstance(n, str)}
+        graph.boxes += [(entry, at[n]) for n, entry in entries.items()]
+        onward = dict(segments or ())
+        for start, *route in map(list, segments or ()):
+            if start in entries:
+                while route[-1] not in entries:
+                    route.append(onward[route[-1]])
+                graph.arrows.append((entries[start], _path([at[n] for n in (start, *route)])))
+        graph.width = max(graph.width, max(x for x, _ in at.values()) + BOX_WIDTH + _MARGIN)
+        graph.height = max(y for _, y in at.values()) + _ROW
+    return graph
+
+
+def _direct_edges(shown: list[Entry], foundations: dict[str, set[str]]) -> list[tuple[str, str]]:
+    """Pairs of positions in `shown`, leaving out those that a longer path already joins."""
+    edges = []
+    for end, entry in enumerate(shown):
+        under = {i: e.id for i, e in enumerate(shown) if e.id in foundations[entry.id]}
+        indirect = set().union(*(foundations[name] for name in under.values()))
+        edges += [(str(start), str(end)) for start, name in under.items() if name not in indirect]
+    return edges
+
+
+def _path(corners: list[Point]) -> str:
+    """From the first box's right side, level through each column between, to the last's left."""
+    points = [(x, y + BOX_HEIGHT / 2) for x, y in corners]
+    path = f"M{points[0][0] + BOX_WIDTH:g} {points[0][1]:g}"
+    for (x0, y0), (x1, y1) in pairwise(points):
+        middle = (x0 + BOX_WIDTH + x1) / 2 - 3
+        path += f"H{x0 + BOX_WIDTH:g}C{middle:g} {y0:g} {middle:g} {y1:g} {x1 - 7:g} {y1:g}h6"
+    return path

@@ -1,0 +1,147 @@
+"""A paper's audit as Markdown for a code host.
+
+It is committed, so it holds only what is the same on every machine: verdicts, formulas and exact
+witnesses. What a numerical test measured, and the digits of a ball, are left to the page.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from verify.report.entries import Entry, Formula, Value
+from verify.report.findings import Findings
+from verify.verdict import Verdict
+
+# Roughly the LaTeX that fills a line of a code host's page.
+_LINE = 220
+_MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+
+
+def paper_as_markdown(findings: Findings) -> str:
+    return "\n\n".join(filter(None, _Writer(findings).blocks())) + "\n"
+
+
+class _Writer:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.unwritten = dict(findings.by_id)
+
+    def blocks(self) -> Iterator[str]:
+        findings, paper = self.findings, self.findings.paper
+        yield f"# Audit: {_text(paper.title)}"
+        yield _text(". ".join(filter(None, [paper.authors, paper.source])))
+        yield "**Can I rely on it? {}** {}".format(*findings.answer)
+        counts = ([v, str(count), v.meaning] for v, count in findings.counts.items())
+        yield _table(["Verdict", "Claims", "Meaning"], counts)
+        if findings.main:
+            yield "## Main results"
+            yield _table(["Result", "Says", "Verdict", "Repair"], map(self._status, findings.main))
+        if findings.errata:
+            yield "## Errata, in order of consequence"
+        for erratum in findings.errata:
+            yield from self._claim(erratum.cause, depth=3)
+            for entry in erratum.knock_ons:
+                yield from self._claim(entry, depth=4)
+        if self.unwritten:
+            yield "## Other claims" if findings.errata else "## Claims"
+        for entry in findings.entries:
+            yield from self._claim(entry, depth=3)
+
+    def _status(self, entry: Entry) -> list[str]:
+        repairs = (f"{self._link(r)} ({r.verdict})" for r in self.findings.repairs_of(entry))
+        return [
+            self._link(entry),
+            _text(self.findings.title(entry)),
+            f"**{entry.verdict}**",
+            ", ".join(repairs),
+        ]
+
+    def _claim(self, entry: Entry, depth: int) -> Iterator[str]:
+        """The claim and its repairs, unless they are already written."""
+        if self.unwritten.pop(entry.id, None) is None:
+            return
+        findings, shown = self.findings, entry.typeset
+        yield f'<a id="{findings.anchors[entry.id]}"></a>'
+        yield f"{'#' * min(depth, 6)} {_text(findings.name(entry))}: {entry.verdict}"
+        yield f"*{_text(entry.title)}*" if entry.title.strip() else ""
+        yield _display(shown.conclusion)
+        yield _text(entry.note)
+        yield "\n".join(f"- {name}: {value}" for name, value in self._facts(entry) if value)
+        if entry.argument:
+            yield f"Written argument, not checked by machine: {_text(entry.argument)}"
+        yield from _witness(entry)
+        if entry.hint:
+            yield f"Proved after one change ({_text(entry.hint['change'])}):"
+            yield _display(
+                [
+                    *shown.hint,
+                    *(rf"\quad \text{{if }} {' '.join(h)}" for h in shown.hint_hypotheses),
+                ]
+            )
+        for repair in findings.repairs_of(entry):
+            yield from self._claim(repair, depth + 1)
+
+    def _facts(self, entry: Entry) -> Iterator[tuple[str, str]]:
+        findings, shown = self.findings, entry.typeset
+        yield "Expected", "" if entry.as_expected else f"**{entry.expected}**"
+        yield "Covers", _text("; ".join(findings.aliases(entry)))
+        yield "Assuming", _inline(shown.hypotheses)
+        yield "Also assuming, unstated in the paper", _inline(shown.unstated)
+        yield "Where", _inline(shown.where)
+        if entry.evidence["kind"] == "shapes":
+            yield "The shapes do not fit", _text(entry.evidence["reason"])
+        yield "A step of", self._links([entry.step_of])
+        yield "Rests on", self._links(findings.premises[entry.id])
+        yield "No repair", _text(entry.no_repair)
+        yield "Caution", "the slip may be the machine-read copy's" * entry.copy_slip
+
+    def _links(self, ids: Iterable[str]) -> str:
+        return ", ".join(map(self._link, self.findings.look_up(ids)))
+
+    def _link(self, entry: Entry) -> str:
+        return f"[{_text(self.findings.name(entry))}](#{self.findings.anchors[entry.id]})"
+
+
+def _witness(entry: Entry) -> Iterator[str]:
+    values, sides = entry.typeset.witness, entry.typeset.sides
+    if any(value.exact for value in values + sides):
+        yield "Witness:" if entry.verdict == Verdict.REFUTED else "Instance:"
+        yield _display(_listed(values))
+        yield _text("; ".join(entry.typeset.witness_notes))
+        yield _display(_listed(sides))
+    if not all(value.exact for value in values + sides):
+        yield "The values that are not short fractions are in index.html and report.json."
+
+
+def _listed(values: list[Value]) -> Formula:
+    exact = [" ".join(value.formula) for value in values if value.exact]
+    return [formula + r", \quad" for formula in exact[:-1]] + exact[-1:]
+
+
+def _display(formula: Formula) -> str:
+    lines: list[str] = []
+    for piece in formula:
+        if lines and len(lines[-1]) + len(piece) <= _LINE:
+            lines[-1] += " " + piece
+        else:
+            lines.append(piece)
+    if len(lines) > 1:
+        lines = [
+            r"\begin{aligned}",
+            " \\\\\n".join(f"& {line}" for line in lines),
+            r"\end{aligned}",
+        ]
+    return "\n".join(["```math", *lines, "```"]) if lines else ""
+
+
+def _inline(formulas: list[Formula]) -> str:
+    return "; ".join(f"$`{' '.join(formula)}`$" for formula in formulas)
+
+
+def _table(header: list[str], rows: Iterable[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def _text(text: str) -> str:
+    """One line, in which nothing is markup."""
+    return escape(_MARKUP.sub(r"\\\g<0>", " ".join(text.split())), quote=False)

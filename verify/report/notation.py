@@ -1,0 +1,112 @@
+"""A paper's own names for its subterms, so that a long statement reads as it was printed."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from verify.statement import build as b
+from verify.statement.latex import Latex, is_scalar
+from verify.statement.names import name_as_latex, text_as_latex
+from verify.statement.node import Node, subtrees
+
+_SYMBOLS = ("symbol", "random", "time")
+
+
+class Notation:
+    """Writes the trees of one claim, with named subterms folded.
+
+    `named` maps a tree to its LaTeX name, and `transposed` maps the other spelling of such a
+    tree's transpose, B'A' for AB, to the tree.
+    """
+
+    def __init__(
+        self,
+        trees: Sequence[Node],
+        named: Mapping[Node, str] | None = None,
+        transposed: Mapping[Node, Node] | None = None,
+        transpose: str = r"\top",
+    ) -> None:
+        named, transposed = named or {}, transposed or {}
+        spelled = _spell_symbols(trees) | {n: name for n, name in named.items() if not n.children}
+        taken = {spelled[node] for node in subtrees(*trees) if node in spelled}
+        # A name that a symbol of this claim has, as in the definition of that name, stays unused.
+        self._named = {n: name for n, name in named.items() if n.children and name not in taken}
+        self._stand_ins = {n: b.symbol(f"\0{name}", *n.shape) for n, name in self._named.items()}
+        folds = {n: self._stand_ins[of].T for n, of in transposed.items() if of in self._named}
+        folds |= self._stand_ins
+        self._folds = dict(sorted(folds.items(), key=lambda fold: -_weight(fold[0])))
+        self._shown: list[Node] = []
+        self._fold = cache(self._fold_once)
+        names = {self._stand_ins[node]: name for node, name in self._named.items()}
+        self._latex = Latex(spelled | names, transpose)
+
+    def pieces(self, tree: Node) -> list[str]:
+        folded = self._fold(tree)
+        if tree.op == "equal" and folded.args[0] is folded.args[1]:
+            folded = b.equal(*map(self._open, tree.args))
+        self._shown.append(folded)
+        return self._latex.pieces(folded)
+
+    def where(self) -> list[list[str]]:
+        """The definition of each name that has been used since the last call."""
+        meanings = {stand_in: tree for tree, stand_in in self._stand_ins.items()}
+        definitions: dict[Node, Node] = {}
+        while self._shown:
+            for node in subtrees(self._shown.pop(0)):
+                if node in meanings and node not in definitions:
+                    definitions[node] = b.equal(node, self._open(meanings[node]))
+                    self._shown.append(definitions[node])
+        return [self._latex.pieces(definition) for definition in definitions.values()]
+
+    def _fold_once(self, tree: Node) -> Node:
+        return self._folds.get(tree) or self._open(tree)
+
+    def _open(self, tree: Node) -> Node:
+        """The tree with its parts folded, but not the whole."""
+        if tree.op not in ("add", "mul"):
+            return tree.with_children(self._fold)
+        parts = _parts(tree)
+        for pattern, name in self._folds.items():
+            if pattern.op == tree.op and pattern is not tree:
+                parts = _replace_among(parts, pattern, name) or parts
+        return self._fold(parts[0]) if len(parts) == 1 else Node(tree.op, *map(self._fold, parts))
+
+
+def _parts(tree: Node) -> list[Node]:
+    """Terms or factors. SymPy gathers a product's scalars into one factor, which is opened."""
+    parts = []
+    for child in tree.children:
+        gathered = tree.op == child.op == "mul" and all(map(is_scalar, child.children))
+        parts += _parts(child) if gathered else [child]
+    return parts
+
+
+def _replace_among(parts: list[Node], pattern: Node, name: Node) -> list[Node] | None:
+    """Put the name for some terms of a sum, or for a run of matrices and some scalar factors."""
+    commutes = (lambda _: True) if pattern.op == "add" else is_scalar
+    loose = Counter(part for part in parts if commutes(part))
+    loose.subtract(part for part in _parts(pattern) if commutes(part))
+    if min(loose.values(), default=0) < 0:
+        return None
+    ordered = [part for part in parts if not commutes(part)]
+    run = [part for part in _parts(pattern) if not commutes(part)]
+    for start in range(len(ordered) - len(run) + 1):
+        if ordered[start : start + len(run)] == run:
+            return [*loose.elements(), *ordered[:start], name, *ordered[start + len(run) :]]
+    return None
+
+
+def _spell_symbols(trees: Sequence[Node]) -> dict[Node, str]:
+    """Symbols that would look alike, such as x1 and x_1, are shown as they were typed."""
+    nodes = list(subtrees(*trees))
+    spelled = {node: name_as_latex(node.args[0]) for node in nodes if node.op in _SYMBOLS}
+    uses = Counter(latex for latex, _ in {(latex, n.args[0]) for n, latex in spelled.items()})
+    uses["I"] += any(node.op == "identity" for node in nodes)
+    return {
+        node: latex if uses[latex] == 1 else f"{{{text_as_latex(node.args[0])}}}"
+        for node, latex in spelled.items()
+    }
+
+
+def _weight(tree: Node) -> int:
+    return sum(1 for _ in subtrees(tree))

@@ -1,0 +1,88 @@
+"""`report.json`. Format 1 is fixed: docs/report-format.md describes it."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from verify.errors import InputError
+from verify.report.entries import Audit, Entry
+
+FORMAT = 1
+MAX_BYTES = 200_000_000
+_ALWAYS = (
+    "id",
+    "paper",
+    "labels",
+    "verdict",
+    "expected",
+    "assumes",
+    "depends_on",
+    "statement",
+    "evidence",
+)
+_WHERE_SET = (
+    "repairs",
+    "step_of",
+    "hint",
+    "title",
+    "note",
+    "argument",
+    "no_repair",
+    "main",
+    "copy_slip",
+)
+
+
+def report_as_json(audit: Audit) -> str:
+    """One claim on each line, so that grep and diff work on it."""
+    keys = "id", "title", "authors", "source"
+    papers = [{key: getattr(paper, key) for key in keys} for paper in audit.papers]
+    head = json.dumps({"format": FORMAT, "partial": audit.partial, "papers": papers})
+    claims = (json.dumps(claim_as_json(entry), separators=(",", ":")) for entry in audit.entries)
+    return head.removesuffix("}") + ', "claims": [\n' + ",\n".join(claims) + "\n]}\n"
+
+
+def claim_as_json(entry: Entry) -> dict[str, Any]:
+    keys = *_ALWAYS, *(key for key in _WHERE_SET if getattr(entry, key))
+    claim = {key: getattr(entry, key) for key in keys}
+    return claim | {"digest": digest(claim)}
+
+
+def digest(claim: dict[str, Any]) -> str:
+    """Shows an edit even where the edited claim is still true. It is no signature."""
+    content = {key: value for key, value in claim.items() if key != "digest"}
+    canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return sha256(canonical.encode("ascii")).hexdigest()
+
+
+def read_report(path: Path) -> dict[str, Any]:
+    """The report, once it is known to be one. Its claims' contents are not yet checked."""
+    match _read_json(path):
+        case {"format": int(version)} if version > FORMAT:
+            raise InputError(
+                f"{path} has format {version}, which is newer than this lemmacheck reads "
+                f"(format {FORMAT}). Upgrade lemmacheck."
+            )
+        case {"format": 1, "claims": [_, *_] as claims} as report if report["format"] is not True:
+            for position, claim in enumerate(claims):
+                missing = [k for k in _ALWAYS if not isinstance(claim, dict) or k not in claim]
+                if missing:
+                    raise InputError(
+                        f"{path} is not a lemmacheck report: claims[{position}] has no {missing[0]}"
+                    )
+            return report
+    raise InputError(f'{path} is not a lemmacheck report: it needs "format": 1 and some "claims"')
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is truncated, or is not JSON: {error}") from error

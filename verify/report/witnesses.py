@@ -1,0 +1,84 @@
+"""A witness's values, and the values of a statement's sides there, as LaTeX."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+from verify.report.entries import Value
+from verify.report.notation import Notation
+from verify.statement.latex import matrix_as_latex, number_as_latex, shown_in_reverse
+from verify.statement.names import name_as_latex, text_as_latex
+from verify.statement.node import Node, subtrees
+from verify.statement.proposition import Proposition
+from verify.witness import Counterexample
+from verify.witness.counterexample import Table
+
+# Past these limits a reader is better served by report.json.
+MAX_ROWS, MAX_COLUMNS, MAX_DIGITS = 10, 9, 24
+_FRACTION = re.compile(r"-?\d+(/\d+)?")
+
+
+def witness_values(
+    witness: Counterexample, proposition: Proposition, notation: Notation
+) -> list[Value]:
+    symbols = {n.args[0]: n for n in subtrees(*proposition.statements) if n.op == "symbol"}
+
+    def spell(name: str) -> str:
+        if outcome := re.fullmatch(r"(.+)(\[\d+\])", "" if name in symbols else name):
+            return name_as_latex(outcome[1]) + outcome[2]
+        return notation.pieces(symbols[name])[0] if name in symbols else name_as_latex(name)
+
+    values = [Value([f"{name_as_latex(name)} = {size}"]) for name, size in witness.sizes.items()]
+    for name, formula in witness.instance.formulas.items():
+        first, *others = notation.pieces(formula)
+        values.append(Value([f"{spell(name)} = {first}", *others]))
+    return values + [_value(spell(name), table) for name, table in witness.tables.items()]
+
+
+def witness_notes(witness: Counterexample) -> list[str]:
+    """What the values leave unsaid: the functions, and what the balls stand for."""
+    formulas = {f"{name} = {formula}" for name, formula in witness.instance.formulas.items()}
+    return [note for note in witness.notes if note not in formulas]
+
+
+def side_values(witness: Counterexample, conclusion: Node) -> list[Value]:
+    names, sides = ["left", "right"], witness.sides
+    if len(sides) != len(names):
+        names = ["value"] * len(sides)
+    elif shown_in_reverse(conclusion):
+        sides = sides[::-1]
+    return [_value(text_as_latex(name), side) for name, side in zip(names, sides, strict=True)]
+
+
+def _value(name: str, table: Table) -> Value:
+    rows, columns = len(table), len(table[0])
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        return Value([rf"{name}\colon {rows} \times {columns} \text{{ entries, in report.json}}"])
+    exact = all(_is_short_fraction(cell) for row in table for cell in row)
+    cells = [list(map(_cell, row)) for row in table]
+    latex = cells[0][0] if rows == columns == 1 else matrix_as_latex(cells)
+    relation = "=" if exact else r"\approx"
+    return Value([f"{name} {relation} {latex}"], exact)
+
+
+def _is_short_fraction(cell: str) -> bool:
+    return len(cell) <= MAX_DIGITS and bool(_FRACTION.fullmatch(cell))
+
+
+def _cell(cell: str) -> str:
+    """A fraction as it is; otherwise six digits, and a ball's radius where that affects them."""
+    if _is_short_fraction(cell):
+        return number_as_latex(Fraction(cell))
+    if _FRACTION.fullmatch(cell):
+        return _digits(Decimal(Fraction(cell).numerator) / Fraction(cell).denominator, 6)
+    middle, _, radius = (part.strip() or "0" for part in cell.strip("[]").partition("+/-"))
+    centre, spread = Decimal(middle), Decimal(radius)
+    if not (centre.is_finite() and spread.is_finite()):
+        return text_as_latex(cell)
+    wide = spread * 10**6 > abs(centre)
+    return _digits(centre, 6) + (rf" \pm {_digits(spread, 2)}" if wide else "")
+
+
+def _digits(value: Decimal, count: int) -> str:
+    latex = f"{value:.{count}g}"
+    return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", latex)
