@@ -38,6 +38,8 @@ class Result:
     """The checked instance behind a `certified` verdict."""
     conditions: tuple[Node, ...] = ()
     """What the verdict assumes, as statements: hypotheses, inverses, and limits on sizes."""
+    unstated: tuple[Node, ...] = ()
+    """Those of the conditions that the paper leaves out."""
     reason: str = ""
     """Why the claim is undecided, which shapes do not fit, or what a test ran."""
     find_hint: Callable[[], Hint | None] | None = field(default=None, compare=False)

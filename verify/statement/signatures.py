@@ -62,7 +62,19 @@ STATEMENTS = {
     "not": "statement",
 }
 SIGNATURES = {op: kinds.split() for op, kinds in (TERMS | STATEMENTS).items()}
-FUNCTIONS = ("exp", "log", "sqrt", "reciprocal", "abs", "sin", "cos", "sinh", "cosh", "tanh", "atan")
+FUNCTIONS = (
+    "exp",
+    "log",
+    "sqrt",
+    "reciprocal",
+    "abs",
+    "sin",
+    "cos",
+    "sinh",
+    "cosh",
+    "tanh",
+    "atan",
+)
 
 
 def argument_kinds(op: str, count: int) -> list[str]:

@@ -51,6 +51,12 @@ class Size:
     def at(self, values: Mapping[str, int]) -> int:
         return sum(count * prod(values[name] for name in names) for names, count in self.terms)
 
+    def replace(self, name: str, value: "Size") -> "Size":
+        total = ZERO
+        for names, count in self.terms:
+            total += prod((value if n == name else Size.of(n) for n in names), start=Size.of(count))
+        return total
+
     def at_least(self, bound: "Size | int") -> bool:
         """Whether `self >= bound` is evident for all positive values. False means unknown."""
         return _never_negative(self - bound)
@@ -68,9 +74,9 @@ class Size:
 @cache
 def _never_negative(size: Size) -> bool:
     """Put 1 + x for each name, with x >= 0, and look at the coefficients."""
-    shifted = ZERO
-    for names, count in size.terms:
-        shifted += prod((Size.of(name) + 1 for name in names), start=Size.of(count))
+    shifted = size
+    for name in size.names:
+        shifted = shifted.replace(name, Size.of(name) + 1)
     return all(count > 0 for _, count in shifted.terms)
 
 

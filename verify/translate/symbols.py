@@ -123,7 +123,9 @@ class Symbols:
         return self._names[symbol]
 
     def _carry(self, symbol: sp.Symbol, x: Node, evident: set[str]) -> None:
-        stated = {key: value for key, value in symbol._assumptions_orig.items() if value is not None}
+        stated = {
+            key: value for key, value in symbol._assumptions_orig.items() if value is not None
+        }
         flags = {key for key in _UNDERSTOOD if getattr(symbol, f"is_{key}")}
         understood = sp.Dummy(**dict.fromkeys(flags | {"real"}, True))
         for key, value in stated.items():

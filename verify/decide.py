@@ -1,0 +1,193 @@
+"""Decide a claim: look for a counterexample and for a proof, and check whichever turns up."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sympy import ShapeError
+
+from verify.claim import Claim
+from verify.conditions import conditions, rank_limits
+from verify.hints import find_hint
+from verify.proof.checker import Rejected, check_certificate
+from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, find_contradiction, find_proof
+from verify.result import Result
+from verify.statement import build as b
+from verify.statement.derivatives import without_derivatives
+from verify.statement.errors import ShapeMismatch, Unsupported
+from verify.statement.node import Node
+from verify.statement.proposition import Proposition
+from verify.translate.statements import Translator, as_list, as_statement
+from verify.verdict import Verdict
+from verify.witness import Counterexample, Witness, examine, search
+
+_CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
+
+
+def check(
+    lhs: Any,
+    rhs: Any = None,
+    assuming: Any = (),
+    *,
+    via: Any = (),
+    witness: Witness | None = None,
+) -> Result:
+    """Decide `lhs = rhs`, or the statement `lhs`, for all sizes and all real values.
+
+    >>> check(Trace(A * B), Trace(B * A)).verdict
+    <Verdict.PROVED: 'proved'>
+    >>> check((A * B).T, A.T * B.T).hint
+    "reverse the order in A'*B': ..."
+
+    `via` lists statements to prove on the way, and `witness` is a counterexample to try first.
+    Raises `ShapeMismatch` if the shapes do not fit.
+    """
+    try:
+        translator = Translator(lhs, rhs, assuming)
+        return decide(translator.proposition, _stones(translator, via), witness)
+    except Unsupported as error:
+        return Result(Verdict.UNDECIDED, reason=f"unsupported: {error}")
+
+
+def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()) -> Result:
+    """Like `check`, but raise `AssertionError` unless the claim is proved."""
+    __tracebackhide__ = True  # pytest then points at the caller's line
+    result = check(lhs, rhs, assuming, via=via)
+    if result.verdict != Verdict.PROVED:
+        raise AssertionError(str(result))
+    return result
+
+
+def decide(
+    proposition: Proposition, via: Sequence[Node] = (), witness: Witness | None = None
+) -> Result:
+    """Cheap tries come first. The quick search also tests every claim that is then proved."""
+    proposition.check_shapes()
+    try:
+        if witness is not None:
+            holds, instance = examine(proposition, witness)
+            if holds is False:
+                return _refuted(proposition, instance)
+        satisfiable = False
+        for thorough, steps in ((False, QUICK_STEPS), (True, THOROUGH_STEPS)):
+            findings = search(proposition, thorough)
+            if findings.counterexample:
+                return _refuted(proposition, findings.counterexample)
+            satisfiable = satisfiable or findings.instances > 0
+            result = _prove(proposition, via, steps, satisfiable)
+            if result.verdict == Verdict.PROVED or result.reason == _CONTRADICTORY:
+                break
+    except Unsupported as error:
+        return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
+    return result
+
+
+def _prove(proposition: Proposition, via: Sequence[Node], steps: int, satisfiable: bool) -> Result:
+    undecided = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
+    attempt = find_proof(proposition, via, steps)
+    if attempt.contradictory or not (satisfiable or _may_be_satisfiable(proposition)):
+        return replace(undecided, reason=_CONTRADICTORY)
+    if attempt.certificate is None:
+        return replace(undecided, reason=f"no counterexample, and no proof: {attempt.reason}")
+    try:
+        check_certificate(proposition, attempt.certificate)
+    except Rejected as error:
+        return replace(undecided, reason=f"the checker rejected the proof that was found: {error}")
+    return replace(undecided, verdict=Verdict.PROVED, certificate=attempt.certificate)
+
+
+def _may_be_satisfiable(proposition: Proposition) -> bool:
+    limits = [*rank_limits(proposition), *((1, size) for size in proposition.size_limits)]
+    impossible = any((large * -1 + small).at_least(1) for small, large in limits)
+    return not (impossible or (proposition.givens and find_contradiction(proposition)))
+
+
+def _refuted(proposition: Proposition, counterexample: Counterexample) -> Result:
+    return Result(
+        Verdict.REFUTED,
+        proposition,
+        counterexample=counterexample,
+        conditions=conditions(proposition),
+        find_hint=partial(find_hint, proposition, _prove_repair),
+    )
+
+
+def _prove_repair(proposition: Proposition) -> Result:
+    try:
+        findings = search(proposition, False)
+        if findings.instances and not findings.counterexample:
+            return _prove(proposition, (), QUICK_STEPS, satisfiable=True)
+    except Unsupported:
+        pass
+    return Result(Verdict.UNDECIDED)
+
+
+def _stones(translator: Translator, via: Any) -> list[Node]:
+    written = [as_statement(stone, "a stepping stone") for stone in as_list(via)]
+    trees = [without_derivatives(translator.statement(stone)) for stone in written]
+    return [part for tree in trees for part in b.conjuncts(tree)]
+
+
+def decide_claim(claim: Claim) -> Result:
+    """The verdict on one claim of a paper. Whatever is wrong with the claim stays in its result."""
+    proposition = None
+    try:
+        if claim.lhs is None:
+            return _by_test(claim, Result(Verdict.UNDECIDED, reason="the claim is in words alone"))
+        lhs, rhs, unstated = _value(claim.lhs), _value(claim.rhs), as_list(_value(claim.unstated))
+        translator = Translator(lhs, rhs, [_value(claim.assuming), unstated])
+        proposition = translator.proposition
+        proposition.check_shapes()
+        result = _decide_as_declared(claim, translator)
+        trees = [translator.statement(h) for h in unstated if h != True]  # noqa: E712 (SymPy's true)
+        return replace(result, unstated=tuple(c for tree in trees for c in b.conjuncts(tree)))
+    except (ShapeMismatch, ShapeError) as error:
+        # A slip in a stepping stone or a witness says nothing about the claim itself.
+        verdict = Verdict.REFUTED if _is_ill_shaped(claim, proposition) else Verdict.UNDECIDED
+        return Result(verdict, proposition, reason=f"the shapes do not fit: {error}")
+    except Exception as error:
+        return Result(Verdict.UNDECIDED, proposition, reason=f"{type(error).__name__}: {error}")
+
+
+def _decide_as_declared(claim: Claim, translator: Translator) -> Result:
+    proposition, witness = translator.proposition, _value(claim.witness)
+    result = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
+    if claim.definition:
+        return replace(result, verdict=Verdict.DEFINITION)
+    if claim.instance:
+        holds, instance = examine(proposition, witness or Witness({}))
+        if holds is None:
+            return replace(result, reason="ball arithmetic does not settle this instance")
+        if holds:
+            return replace(result, verdict=Verdict.CERTIFIED, instance=instance)
+        return replace(result, verdict=Verdict.REFUTED, counterexample=instance)
+    result = decide(proposition, _stones(translator, _value(claim.via)), witness)
+    open_question = result.verdict == Verdict.UNDECIDED and result.reason != _CONTRADICTORY
+    return _by_test(claim, result) if open_question else result
+
+
+def _by_test(claim: Claim, undecided: Result) -> Result:
+    if claim.test is None:
+        return undecided
+    try:
+        return replace(undecided, verdict=Verdict.TESTED, reason=claim.test() or "")
+    except AssertionError as error:
+        return replace(undecided, reason=f"its numerical test failed: {error}")
+
+
+def _is_ill_shaped(claim: Claim, proposition: Proposition | None) -> bool:
+    """Whether the fault is in the claimed formula, and not in a hypothesis."""
+    try:
+        if proposition is None:
+            _value(claim.lhs), _value(claim.rhs)
+        else:
+            _ = proposition.conclusion.shape
+    except (ShapeMismatch, ShapeError):
+        return True
+    return False
+
+
+def _value(field: Any) -> Any:
+    """A field of a claim may be a function that builds it. SymPy's symbols are callable too."""
+    return field() if callable(field) and not hasattr(field, "free_symbols") else field

@@ -1,0 +1,98 @@
+"""Look for a true statement near a false one. A repair is offered only once it is proved."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import chain, combinations, islice
+
+from flint import fmpq_mat
+
+from verify.result import Hint, Result
+from verify.statement import build as b
+from verify.statement.errors import Unsupported
+from verify.statement.node import Node, subtrees
+from verify.statement.proposition import Proposition
+from verify.statement.sizes import ONE, Size
+from verify.statement.slips import slips, times
+from verify.witness import Instance, evaluate, instances
+
+MAX_SLIPS = 1500
+MAX_PROOFS = 24
+Repair = tuple[str, Proposition]
+
+
+def find_hint(false: Proposition, prove: Callable[[Proposition], Result]) -> Hint | None:
+    """`prove` gives `proved` only for a statement whose hypotheses some instance meets."""
+    for change, candidate in islice(chain(_edits(false), _missing(false)), MAX_PROOFS):
+        if certificate := prove(candidate).certificate:
+            return Hint(change, candidate, certificate)
+    return None
+
+
+def _edits(false: Proposition) -> Iterator[Repair]:
+    """Changes to the conclusion that hold on a few instances, which makes a proof worth a try."""
+    trials = list(islice(instances(false, 12), 4))
+    if not trials:
+        return
+    edits = chain(_constant_factor(false.conclusion, trials), slips(false.conclusion))
+    plausible = (
+        (change, Proposition(conclusion, false.hypotheses))
+        for change, conclusion in islice(edits, MAX_SLIPS)
+        if len(set(conclusion.children)) == len(conclusion.children)
+        and not any(_value(conclusion, trial) is False for trial in trials)
+    )
+    yield from islice(plausible, MAX_PROOFS // 3)
+
+
+def _constant_factor(conclusion: Node, trials: list[Instance]) -> Iterator[tuple[str, Node]]:
+    """The ratio of the two sides on an instance, in case it is the same on all."""
+    if conclusion.op != "equal":
+        return
+    for trial in trials:
+        left, right = (_value(side, trial) for side in conclusion.children)
+        if isinstance(left, fmpq_mat) and isinstance(right, fmpq_mat):
+            for x, y in zip(left.entries(), right.entries(), strict=True):
+                if x and y:
+                    factor, (lhs, rhs) = Fraction(int((x / y).p), int((x / y).q)), conclusion.args
+                    change = "change the sign of" if factor == -1 else f"put the factor {factor} on"
+                    yield f"{change} the right side", b.equal(lhs, times(factor, rhs))
+                    return
+
+
+def _value(node: Node, instance: Instance) -> object:
+    try:
+        return evaluate(node, instance)
+    except (ValueError, Unsupported):
+        return None
+
+
+def _missing(false: Proposition) -> Iterator[Repair]:
+    """Hypotheses that are often left out."""
+    symbols = [n for n in subtrees(*false.statements) if n.op == "symbol" and not n.is_scalar]
+    square = [symbol for symbol in symbols if symbol.is_square]
+
+    def assuming(change: str, *more: Node) -> Repair:
+        return change, Proposition(false.conclusion, false.hypotheses + more)
+
+    for group in dict.fromkeys([*((S,) for S in square[:5]), tuple(square)]):
+        if group:
+            names = ", ".join(map(str, group))
+            yield assuming(f"assume {names} symmetric", *(b.equal(S.T, S) for S in group))
+    for shape, symbol in {symbol.shape: symbol for symbol in reversed(symbols)}.items():
+        rows, cols = shape
+        if rows != cols and ONE not in shape and cols.names and cols == Size.of(cols.names[0]):
+            conclusion, *hypotheses = (_resized(s, cols.names[0], rows) for s in false.statements)
+            change = f"assume {symbol} square ({cols} = {rows})"
+            yield change, Proposition(conclusion, tuple(hypotheses))
+    for A, B in islice(combinations(square, 2), 3):
+        if A.shape == B.shape:
+            yield assuming(f"assume that {A} and {B} commute", b.equal(A * B, B * A))
+
+
+def _resized(tree: Node, name: str, value: Size) -> Node:
+    done: dict[Node, Node] = {}
+    for node in subtrees(tree):
+        args = (
+            a.replace(name, value) if isinstance(a, Size) else done.get(a, a) for a in node.args
+        )
+        done[node] = Node(node.op, *args)
+    return done[tree]

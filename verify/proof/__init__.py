@@ -1,0 +1,1 @@
+"""Proofs: a search that finds certificates, and a separate checker that replays them."""

@@ -1,0 +1,146 @@
+"""Replay a certificate: a list of steps, each of which gives one fact.
+
+    {"trees": [node, ...], "unopened": [tree, ...], "steps": [step, ...]}
+
+Nodes name their children, and steps name trees and earlier steps, by position. A step is one of
+
+    ["given", tree]                          a hypothesis, or a condition of the domain
+    ["rule", name, [tree, ...], [step, ...], part]   a rule's conclusion, from its premises
+    ["combine", [[tree, step, tree], ...]]   the sum of left * (what a step showed zero) * right
+    ["transpose", step], ["trace", step]     of what a step showed to be zero
+"""
+
+from typing import Any, NamedTuple, TypeVar
+
+from verify.proof.checker.expansion import Expansion, Polynomial, total
+from verify.proof.checker.rules import RULES
+from verify.proof.checker.rules.book import Rejected, require
+from verify.statement import build as b
+from verify.statement.errors import Malformed, ShapeMismatch, Unsupported
+from verify.statement.node import Node, subtrees
+from verify.statement.proposition import Proposition, size_limits
+from verify.statement.sizes import SCALAR, Shape
+from verify.statement.storage import node_from_json, of_kind
+
+Item = TypeVar("Item")
+
+
+class Fact(NamedTuple):
+    """A polynomial with a property. A statement that is no such thing is kept as its tree."""
+
+    kind: str
+    shape: Shape
+    subject: Polynomial | Node
+
+
+def check_certificate(proposition: Proposition, certificate: Any) -> None:
+    """Raise `Rejected`, or `Malformed`, unless the certificate proves the proposition."""
+    match certificate:
+        case {"trees": list(trees), "unopened": list(unopened), "steps": list(steps)}:
+            try:
+                proposition.check_shapes()
+                _Replay(proposition, trees, unopened).run(steps)
+            except (ShapeMismatch, Unsupported) as error:
+                raise Rejected(str(error)) from error
+        case _:
+            raise Malformed("a certificate needs the lists trees, unopened and steps")
+
+
+def rules_used(certificate: dict[str, Any]) -> dict[str, str]:
+    names = sorted({step[1] for step in certificate["steps"] if step[0] == "rule"})
+    return {name: RULES[name].description for name in names}
+
+
+class _Replay:
+    def __init__(self, proposition: Proposition, nodes: list[Any], unopened: list[Any]) -> None:
+        self.proposition = proposition
+        self.facts: list[Fact] = []
+        self.trees: list[Node] = []
+        for node in nodes:
+            self.trees.append(node_from_json(node, self.tree))
+        stated = list(subtrees(*proposition.statements))
+        self.known_positive = {side for node in stated for side in node.shape}
+        self.known_positive.update(proposition.size_limits)
+        self.admit(*self.trees)
+        self.algebra = Expansion(self.tree(index, "term") for index in unopened)
+
+    def run(self, steps: list[Any]) -> None:
+        for step in steps:
+            self.facts.append(self.follow(step))
+        for goal in b.conjuncts(self.proposition.expanded.conclusion):
+            require(self.meaning(goal) in self.facts, "the steps do not reach the conclusion")
+
+    def follow(self, step: Any) -> Fact:
+        match step:
+            case ["given", index]:
+                tree = self.tree(index, "statement")
+                givens = self.proposition.givens
+                stated = tree in givens or self.meaning(tree) in map(self.meaning, givens)
+                require(stated, "a step takes for granted what is not given")
+                return self.meaning(tree)
+            case ["rule", str(name), list(terms), list(sources), part] if name in RULES:
+                premises, conclusion = RULES[name](*(self.tree(i, "term") for i in terms))
+                self.admit(conclusion, *premises)
+                shown = [_at(self.facts, source) for source in sources]
+                require(shown == list(map(self.meaning, premises)), f"{name} lacks a premise")
+                return self.meaning(_at(b.conjuncts(conclusion), part))
+            case ["combine", [_, *_] as terms]:
+                shapes, products = zip(*map(self.multiple, terms), strict=True)
+                require(len(set(shapes)) == 1, "a sum has terms of different shapes")
+                return Fact("zero", shapes[0], total(products))
+            case ["transpose", source]:
+                (rows, cols), zero = self.zero(source)
+                return Fact("zero", (cols, rows), self.algebra.transpose(zero))
+            case ["trace", source]:
+                (rows, cols), zero = self.zero(source)
+                require(rows == cols, "a trace of what is not square")
+                return Fact("zero", SCALAR, self.algebra.trace(zero, rows))
+        raise Malformed(f"not a step: {step!r:.80}")
+
+    def multiple(self, term: Any) -> tuple[Shape, Polynomial]:
+        match term:
+            case [left_index, source, right_index]:
+                left, right = self.tree(left_index, "term"), self.tree(right_index, "term")
+                shape, zero = self.zero(source)
+                product = self.algebra.multiply(self.algebra.expand(left), zero)
+                product = self.algebra.multiply(product, self.algebra.expand(right))
+                return b.mul([left, b.zeros(*shape), right]).shape, product
+        raise Malformed(f"not a term of a sum: {term!r:.80}")
+
+    def meaning(self, statement: Node) -> Fact:
+        match statement.op, *statement.args:
+            case "equal", left, right:
+                kind, subject = "zero", left - right
+            case "le" | "lt", small, large:
+                as_matrix = {"le": "psd", "lt": "pd"}[statement.op]
+                kind, subject = as_matrix if small.is_scalar else statement.op, large - small
+            case "psd" | "pd" | "invertible", subject:
+                kind = statement.op
+            case "not", inner if inner.op == "equal" and inner.args[0].is_scalar:
+                kind, subject = "invertible", inner.args[0] - inner.args[1]
+            case _:
+                return Fact("statement", SCALAR, statement)
+        return Fact(kind, subject.shape, self.algebra.expand(subject))
+
+    def admit(self, *trees: Node) -> None:
+        """No tree may bring in a matrix that does not exist, such as one of size n - 5."""
+        for node in subtrees(*trees):
+            _ = node.shape
+            for limit in size_limits(node):
+                known = any(limit.at_least(size) for size in self.known_positive)
+                require(known, f"nothing shows that {limit} is positive")
+
+    def zero(self, source: Any) -> tuple[Shape, Polynomial]:
+        kind, shape, subject = _at(self.facts, source)
+        if kind != "zero" or isinstance(subject, Node):
+            raise Rejected("a step multiplies what is not an equation")
+        return shape, subject
+
+    def tree(self, index: Any, kind: str) -> Node:
+        return of_kind(_at(self.trees, index), kind)
+
+
+def _at(items: list[Item], index: Any) -> Item:
+    if not (isinstance(index, int) and 0 <= index < len(items)):
+        raise Malformed(f"{index!r:.40} is not the position of anything earlier")
+    return items[index]

@@ -1,0 +1,113 @@
+"""Rules for determinants."""
+
+from functools import cache
+
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.statement.build import (
+    add,
+    block,
+    det,
+    entry,
+    equal,
+    identity,
+    inverse,
+    invertible,
+    kron,
+    number,
+    power,
+    zeros,
+)
+from verify.statement.node import Node
+
+MAX_EXPLICIT_SIZE = 6
+
+
+@rule("nn nn")
+def det_product(A: Node, B: Node) -> Inference:
+    """det(AB) = det(A) det(B), and det(I) = 1."""
+    return always(equal(det(A * B), det(A) * det(B)), equal(det(identity(A.rows)), 1))
+
+
+@rule("nn")
+def det_transpose(A: Node) -> Inference:
+    """det(A') = det(A)."""
+    return always(equal(det(A.T), det(A)))
+
+
+@rule("11 nn")
+def det_multiple(c: Node, A: Node) -> Inference:
+    """det(cA) = c^n det(A), and det(I) = 1."""
+    return always(equal(det(c * A), power(c, A.rows) * det(A)), equal(det(identity(A.rows)), 1))
+
+
+@rule("11 nk kn")
+def det_sylvester(c: Node, U: Node, V: Node) -> Inference:
+    """c^k det(cI + UV) = c^n det(cI + VU), for U of size n x k (Sylvester)."""
+    n, k = U.shape
+    large, small = det(c * identity(n) + U * V), det(c * identity(k) + V * U)
+    return always(equal(power(c, k) * large, power(c, n) * small))
+
+
+@rule("nk kn")
+def det_low_rank(U: Node, V: Node) -> Inference:
+    """A product through a smaller dimension is singular."""
+    require(U.rows.at_least(U.cols + 1), "the inner dimension may not be smaller")
+    return always(equal(det(U * V), 0))
+
+
+@rule("nn nm mn mm")
+def det_triangular(A: Node, B: Node, C: Node, D: Node) -> Inference:
+    """A block triangular matrix has the product of its diagonal blocks' determinants."""
+    upper, lower = block([[A, B], [zeros(*C.shape), D]]), block([[A, zeros(*B.shape)], [C, D]])
+    return always(equal(det(upper), det(A) * det(D)), equal(det(lower), det(A) * det(D)))
+
+
+@rule("nn nm mn mm")
+def det_schur(A: Node, B: Node, C: Node, D: Node) -> Inference:
+    """det [A B; C D] = det(A) det(D - C A^-1 B) (Schur)."""
+    whole = det(block([[A, B], [C, D]]))
+    return given(invertible(A), then=equal(whole, det(A) * det(D - C * inverse(A) * B)))
+
+
+@rule("nn nm mn mm")
+def det_swap_blocks(A: Node, B: Node, C: Node, D: Node) -> Inference:
+    """det [A B; C D] = det [D C; B A]."""
+    return always(equal(det(block([[A, B], [C, D]])), det(block([[D, C], [B, A]]))))
+
+
+@rule("nn nn nn nn")
+def det_shear(A: Node, B: Node, C: Node, D: Node) -> Inference:
+    """det [A B; C D] is det(A + B) det(A - B) if C = B and D = A."""
+    whole = det(block([[A, B], [C, D]]))
+    return given(equal(C, B), equal(D, A), then=equal(whole, det(A + B) * det(A - B)))
+
+
+@rule("nn nn nn nn")
+def det_commuting_blocks(A: Node, B: Node, C: Node, D: Node) -> Inference:
+    """det [A B; C D] = det(AD - BC) if CD = DC (Silvester)."""
+    whole = det(block([[A, B], [C, D]]))
+    return given(equal(C * D, D * C), then=equal(whole, det(A * D - B * C)))
+
+
+@rule("nn mm")
+def det_kronecker(A: Node, B: Node) -> Inference:
+    """det(A x B) = det(A)^m det(B)^n, for A of size n and B of size m."""
+    return always(equal(det(kron(A, B)), power(det(A), B.rows) * power(det(B), A.rows)))
+
+
+@rule("nn")
+def det_by_entries(A: Node) -> Inference:
+    """Laplace's expansion, for a small fixed size."""
+    n = A.rows.constant or 0
+    require(0 < n <= MAX_EXPLICIT_SIZE, "the size is not small and fixed")
+
+    @cache
+    def minor(columns: tuple[int, ...]) -> Node:
+        if not columns:
+            return number(1)
+        return add(
+            (-1) ** i * entry(A, n - len(columns), j) * minor(columns[:i] + columns[i + 1 :])
+            for i, j in enumerate(columns)
+        )
+
+    return always(equal(det(A), minor(tuple(range(n)))))

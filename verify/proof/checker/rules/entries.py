@@ -1,0 +1,178 @@
+"""Rules for Hadamard products, diagonal matrices, blocks and single entries."""
+
+from itertools import pairwise
+
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.statement.build import (
+    add,
+    all_of,
+    block,
+    diag,
+    diagonal,
+    entry,
+    equal,
+    hadamard,
+    identity,
+    is_zero,
+    le,
+    lt,
+    ones,
+    size,
+    slot,
+    trace,
+    zeros,
+)
+from verify.statement.derivatives import any_direction, differential
+from verify.statement.node import Node, is_random, subtrees
+from verify.statement.proposition import domain_of
+from verify.statement.signatures import block_sizes
+from verify.statement.sizes import ONE, ZERO
+
+MAX_ENTRIES = 400
+
+
+@rule("mn m1 n1")
+def hadamard_outer(A: Node, u: Node, v: Node) -> Inference:
+    """A o uv' = diag(u) A diag(v)."""
+    return always(equal(hadamard(A, u * v.T), diag(u) * A * diag(v)))
+
+
+@rule("mn mn m1")
+def hadamard_scaled(A: Node, B: Node, u: Node) -> Inference:
+    """diag(u) (A o B) = (diag(u) A) o B."""
+    return always(equal(diag(u) * hadamard(A, B), hadamard(diag(u) * A, B)))
+
+
+@rule("mn mn m1 n1")
+def hadamard_form(A: Node, B: Node, u: Node, v: Node) -> Inference:
+    """u'(A o B)v = tr(diag(u) A diag(v) B')."""
+    return always(equal(u.T * hadamard(A, B) * v, trace(diag(u) * A * diag(v) * B.T)))
+
+
+@rule("mn mn n1")
+def hadamard_rows(A: Node, B: Node, v: Node) -> Inference:
+    """(A o B)v is the diagonal of A diag(v) B'."""
+    return always(equal(hadamard(A, B) * v, diagonal(A * diag(v) * B.T)))
+
+
+@rule("nn")
+def hadamard_identity(A: Node) -> Inference:
+    """A o I is the diagonal matrix with A's diagonal, and I o I = I."""
+    I = identity(A.rows)
+    return always(
+        equal(hadamard(A, I), diag(diagonal(A))),
+        equal(hadamard(A, I), hadamard(A.T, I)),
+        equal(hadamard(I, I), I),
+    )
+
+
+@rule("n1 n1")
+def diag_product(u: Node, v: Node) -> Inference:
+    """diag(u) diag(v) = diag(u o v), and diag(u) v = u o v."""
+    both = hadamard(u, v)
+    return always(equal(diag(u) * diag(v), diag(both)), equal(diag(u) * v, both))
+
+
+@rule("n1")
+def diag_and_ones(u: Node) -> Inference:
+    """diag(1) = I, diag(u) 1 = u, and tr(diag u) = 1'u."""
+    one = ones(u.rows)
+    return always(
+        equal(diag(one), identity(u.rows)),
+        equal(diag(u) * one, u),
+        equal(trace(diag(u)), one.T * u),
+    )
+
+
+@rule("mn")
+def all_entries(P: Node) -> Inference:
+    """A matrix is zero if an arbitrary entry of it is."""
+    require(all(node.op != "any_unit" for node in subtrees(P)), "the entry is not arbitrary")
+    row, col = Node("any_unit", 0, P.rows), Node("any_unit", 1, P.cols)
+    return given(equal(row.T * P * col, 0), then=is_zero(P))
+
+
+@rule("mn")
+def by_entries(A: Node) -> Inference:
+    """A matrix of a small fixed size is the array of its entries."""
+    rows, cols = A.rows.constant or 0, A.cols.constant or 0
+    require(0 < rows * cols <= MAX_ENTRIES, "the size is not small and fixed")
+    return always(equal(A, block([[entry(A, i, j) for j in range(cols)] for i in range(rows)])))
+
+
+@rule("mn m1 n1")
+def entry_of(M: Node, row: Node, col: Node) -> Inference:
+    """An entry of an entrywise operation is that operation on the entries."""
+    _require_units(row, col)
+    require(M.op in ("hadamard", "each", "apply"), "not an entrywise operation")
+    return always(equal(row.T * M * col, M.with_children(lambda part: row.T * part * col)))
+
+
+@rule("mn m1 n1")
+def entry_nonnegative(M: Node, row: Node, col: Node) -> Inference:
+    """Each entry of a matrix that is nonnegative in every entry is nonnegative."""
+    _require_units(row, col)
+    return given(le(zeros(*M.shape), M), then=le(0, row.T * M * col))
+
+
+@rule("mn m1 n1")
+def entry_positive(M: Node, row: Node, col: Node) -> Inference:
+    """Each entry of a matrix that is positive in every entry is positive."""
+    _require_units(row, col)
+    return given(lt(zeros(*M.shape), M), then=lt(0, row.T * M * col))
+
+
+@rule("n1 n1")
+def unit_vector(e: Node, u: Node) -> Inference:
+    """A unit vector picks one entry: diag(u) e = (e'u) e, and diag(e) = ee'."""
+    _require_units(e)
+    return always(equal(diag(u) * e, e * (e.T * u)), equal(diag(e), e * e.T))
+
+
+@rule("n1")
+def unit_length(e: Node) -> Inference:
+    """e'e = e'1 = 1 for a unit vector."""
+    _require_units(e)
+    return always(equal(e.T * e, 1), equal(e.T * ones(e.rows), 1))
+
+
+@rule("n1")
+def ones_count(u: Node) -> Inference:
+    """1'1 = n, for the vector of ones that is as long as u."""
+    return always(equal(ones(u.rows).T * ones(u.rows), size(u.rows)))
+
+
+@rule("mn m1 n1")
+def gradient_entry(G: Node, u: Node, v: Node) -> Inference:
+    """u' (the gradient of f) v is the derivative of f along uv'."""
+    require(G.op == "gradient" and not is_random(u * v.T), "not a gradient along a fixed line")
+    f, X = G.children
+    smooth = domain_of(f, differential(f, X, any_direction(X)))
+    return given(*smooth, then=equal(u.T * G * v, differential(f, X, u * v.T)))
+
+
+@rule("mn")
+def blocks_cover(M: Node) -> Inference:
+    """The identity is block diagonal, in the way that the rows of a block matrix are cut."""
+    require(M.op == "block", "not a block matrix")
+    heights, _ = block_sizes(M)
+    edges = [sum(heights[:i], ZERO) for i in range(len(heights) + 1)]
+    slots = [slot(M.rows, start, stop - start) for start, stop in pairwise(edges)]
+    return always(
+        equal(add(E * E.T for E in slots), identity(M.rows)),
+        all_of(equal(E.T * ones(M.rows), ones(E.cols)) for E in slots),
+    )
+
+
+@rule("nm mk")
+def slot_in_slot(E: Node, F: Node) -> Inference:
+    """Some of some columns of the identity are columns of the identity."""
+    require(E.op == F.op == "slot", "not columns of the identity")
+    inner = slot(E.rows, E.args[1] + F.args[1], F.cols)
+    return always(equal(E * F, inner), equal(E.T * inner, F))
+
+
+def _require_units(*vectors: Node) -> None:
+    for vector in vectors:
+        unit = vector.op in ("slot", "unit", "any_unit") and vector.cols == ONE
+        require(unit, "not a unit vector")

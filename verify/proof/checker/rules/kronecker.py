@@ -1,0 +1,112 @@
+"""Rules for Kronecker products and vec."""
+
+from verify.proof.checker.rules.book import Inference, always, require, rule
+from verify.statement.build import (
+    diag,
+    equal,
+    hadamard,
+    identity,
+    kron,
+    ones,
+    slot,
+    trace,
+    unvec,
+    vec,
+)
+from verify.statement.node import Node
+
+
+@rule("ab cd be df")
+def kron_product(A: Node, B: Node, C: Node, D: Node) -> Inference:
+    """(A x B)(C x D) = AC x BD."""
+    return always(equal(kron(A, B) * kron(C, D), kron(A * C, B * D)))
+
+
+@rule("ab cd ef")
+def kron_associates(A: Node, B: Node, C: Node) -> Inference:
+    """(A x B) x C = A x (B x C)."""
+    return always(equal(kron(kron(A, B), C), kron(A, kron(B, C))))
+
+
+@rule("nn mm")
+def kron_trace(A: Node, B: Node) -> Inference:
+    """tr(A x B) = tr(A) tr(B), and I x I = I."""
+    identities = kron(identity(A.rows), identity(B.rows))
+    return always(
+        equal(trace(kron(A, B)), trace(A) * trace(B)), equal(identities, identity(A.rows * B.rows))
+    )
+
+
+@rule("11 mn")
+def kron_scalar(c: Node, A: Node) -> Inference:
+    """c x A = A x c = cA for a scalar c."""
+    return always(equal(kron(c, A), c * A), equal(kron(A, c), c * A))
+
+
+@rule("m1 n1")
+def kron_columns(u: Node, v: Node) -> Inference:
+    """u x v' = v' x u = uv', and v x u = vec(uv')."""
+    outer = u * v.T
+    return always(
+        equal(kron(u, v.T), outer),
+        equal(kron(v.T, u), outer),
+        equal(kron(v, u), vec(outer)),
+        equal(kron(ones(v.rows), ones(u.rows)), ones(u.rows * v.rows)),
+    )
+
+
+@rule("m1 n1")
+def kron_diag(u: Node, v: Node) -> Inference:
+    """diag(u) x diag(v) = diag(u x v)."""
+    return always(equal(kron(diag(u), diag(v)), diag(kron(u, v))))
+
+
+@rule("ab cd ab cd")
+def kron_hadamard(A: Node, B: Node, C: Node, D: Node) -> Inference:
+    """(A x B) o (C x D) = (A o C) x (B o D)."""
+    return always(equal(hadamard(kron(A, B), kron(C, D)), kron(hadamard(A, C), hadamard(B, D))))
+
+
+@rule("ab cd")
+def kron_slots(E: Node, F: Node) -> Inference:
+    """Adjacent columns of I x I, as columns of the larger identity."""
+    require(E.op == F.op == "slot", "not columns of the identity")
+    (n, start, width), (m, other_start, other_width) = E.args, F.args
+    require(width.constant == 1 or F.is_square, "the columns are not adjacent")
+    return always(equal(kron(E, F), slot(n * m, start * m + other_start, width * other_width)))
+
+
+@rule("am mn nb")
+def vec_product(A: Node, X: Node, B: Node) -> Inference:
+    """vec(AXB) = (B' x A) vec(X)."""
+    return always(equal(kron(B.T, A) * vec(X), vec(A * X * B)))
+
+
+@rule("mn mn")
+def vec_pair(A: Node, B: Node) -> Inference:
+    """vec(A)' vec(B) = tr(A'B)."""
+    return always(equal(vec(A).T * vec(B), trace(A.T * B)))
+
+
+@rule("mn mn")
+def vec_hadamard(A: Node, B: Node) -> Inference:
+    """vec(A o B) = vec(A) o vec(B)."""
+    return always(equal(vec(hadamard(A, B)), hadamard(vec(A), vec(B))))
+
+
+@rule("n1")
+def vec_column(x: Node) -> Inference:
+    """vec(x) = vec(x') = x for a column."""
+    return always(equal(vec(x), x), equal(vec(x.T), x))
+
+
+@rule("mn")
+def unvec_vec(X: Node) -> Inference:
+    """Cutting vec(X) into columns gives X."""
+    return always(equal(unvec(vec(X), *X.shape), X))
+
+
+@rule("k1 mn")
+def vec_unvec(x: Node, like: Node) -> Inference:
+    """Stacking the columns that were cut from x gives x."""
+    return always(equal(vec(unvec(x, *like.shape)), x))

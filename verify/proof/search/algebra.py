@@ -1,0 +1,187 @@
+"""From trees to polynomials. The checker has its own, separate version of this step."""
+
+from collections.abc import Collection, Hashable, Mapping
+from functools import reduce
+from itertools import accumulate, product
+
+from flint import fmpq
+
+from verify.proof.search.budget import Budget
+from verify.proof.search.polynomials import ONE_POLY, Poly, Ring, Word, add_into, word_poly
+from verify.statement import build as b
+from verify.statement.node import Node
+from verify.statement.signatures import block_sizes
+from verify.statement.sizes import ONE, ZERO, Size
+
+MAX_WRITTEN_OUT_POWER = 1000
+_LINEAR_IN_EACH = ("kron", "hadamard", "vec", "unvec", "diag")
+_COMMUTE_WITH_TRANSPOSE = (
+    "kron",
+    "hadamard",
+    "each",
+    "apply",
+    "inverse",
+    "power",
+    "expm",
+    "expect",
+)
+
+
+class Algebra(Ring):
+    """A letter outweighs its arguments, so rewriting moves towards simpler terms.
+
+    `heavy` gives symbols that should be eliminated a weight above that of their definitions.
+    """
+
+    def __init__(
+        self,
+        budget: Budget,
+        heavy: Mapping[Node, int] | None = None,
+        light_inverses: bool = False,
+        unopened: Collection[Node] = (),
+    ) -> None:
+        super().__init__(budget)
+        self.heavy, self.light_inverses, self.unopened = heavy or {}, light_inverses, unopened
+        self._numbers: dict[Hashable, int] = {}
+        self._expanded: dict[Node, Poly] = {}
+
+    def expand(self, node: Node) -> Poly:
+        """The result is shared: copy it before changing it."""
+        poly = self._expanded.get(node)
+        if poly is None:
+            self.budget.spend(1)
+            poly = self._expanded[node] = self._expand(node)
+        return poly
+
+    def _expand(self, node: Node) -> Poly:
+        op, args = node.op, node.args
+        if node in self.unopened or op in ("gradient", "rate"):
+            return self._letter(node, node, 4)
+        parts = [self.expand(child) for child in node.children]
+        if op == "mul" or (op in _LINEAR_IN_EACH and node.is_scalar):
+            return self.multiply(*parts)
+        if op == "add":
+            return reduce(add_into, parts, {})
+        if op == "transpose":
+            return self.transpose(parts[0])
+        if op == "number":
+            return {((), ()): fmpq(args[0].numerator, args[0].denominator)} if args[0] else {}
+        if op == "size":
+            return self.size(args[0])
+        if op == "zeros":
+            return {}
+        if op in ("identity", "slot", "unit", "any_unit") and node.is_square:
+            return ONE_POLY
+        if op == "ones" and (node.is_scalar or node.cols != ONE):
+            outer = b.ones(node.rows) * b.ones(node.cols).T
+            return ONE_POLY if node.is_scalar else self.expand(outer)
+        if op == "trace":
+            return self.trace(parts[0], args[0].rows)
+        if op == "power" and args[1].constant in range(MAX_WRITTEN_OUT_POWER + 1):
+            return self.multiply(ONE_POLY, *parts * args[1].constant)
+        if op == "inverse" and list(parts[0]) == list(ONE_POLY):
+            return {((), ()): 1 / parts[0][(), ()]}
+        if op == "block":
+            places = zip(product(*block_slots(node)), node.children, strict=True)
+            return self.expand(b.add(b.mul([row, part, col.T]) for (row, col), part in places))
+        if op in _LINEAR_IN_EACH:
+            return self._distribute(node, parts)
+        return self._opaque(node, parts)
+
+    def _opaque(self, node: Node, parts: list[Poly]) -> Poly:
+        """A letter that is known by its arguments. Its tree has them multiplied out."""
+        tidy = node.with_children(lambda child: self.tree(self.expand(child), child.shape))
+        for child, part in zip(tidy.children, parts, strict=True):
+            self._expanded.setdefault(child, part)
+        inner = [self.weight(scalars + word) for part in parts for scalars, word in part]
+        weight = 1 + max(inner, default=1)
+        if node.op in ("slot", "ones", "unit", "any_unit"):
+            weight = 1
+        elif node.op == "inverse" and self.light_inverses:
+            weight = 2
+        elif node.op == "det":  # above the product of the determinants of its parts
+            weight *= weight
+        # As written, a tree keeps structure that shows its sign, such as being a square.
+        return self._letter(tidy, node, self.heavy.get(node, weight + (not node.is_scalar)))
+
+    def _distribute(self, node: Node, parts: list[Poly]) -> Poly:
+        result: Poly = {}
+        for choice in product(*(part.items() for part in parts)):
+            words = [word for (_, word), _ in choice]
+            factors = [{(scalars, ()): value} for (scalars, _), value in choice]
+            add_into(result, self.multiply(*factors, self._of_words(node, words)))
+        return result
+
+    def _of_words(self, node: Node, words: list[Word]) -> Poly:
+        if node.op == "hadamard":
+            words = sorted(factor for word in words for factor in self.hadamard_factors(word))
+            tidy = reduce(b.hadamard, [self.word_tree(word, node.rows) for word in words])
+        else:
+            queue = iter(words)
+            tidy = node.with_children(lambda child: self.word_tree(next(queue), child.rows))
+        return self._letter(tidy, tidy, 2 + sum(map(self.weight, words)))
+
+    def hadamard_factors(self, word: Word) -> list[Word]:
+        node = self.word_tree(word)
+        if node.op != "hadamard" or node in self.unopened:
+            return [word]
+        words = [next(iter(self.expand(child)))[1] for child in node.children]
+        return [factor for part in words for factor in self.hadamard_factors(part)]
+
+    def _letter(self, key: Node, node: Node, weight: int) -> Poly:
+        if key not in self._numbers:
+            self._numbers[key] = self.new_letter(node, weight)
+        letter = (self._numbers[key],)
+        return word_poly((), letter) if node.is_scalar else word_poly(letter)
+
+    def transposed_letter(self, letter: int) -> int:
+        entry = self.letters[letter]
+        if entry.transposed < 0:
+            node = entry.node
+            opened = node not in self.unopened
+            if opened and node.op == "diag":
+                entry.transposed = letter
+            elif opened and node.op in _COMMUTE_WITH_TRANSPOSE:
+                ((_, (entry.transposed,)),) = self.expand(node.with_children(turned))
+            else:
+                entry.transposed = self.new_letter(node.T, entry.weight)
+            self.letters[entry.transposed].transposed = letter
+        return entry.transposed
+
+    def size(self, size: Size) -> Poly:
+        result: Poly = {}
+        for names, count in size.terms:
+            factors = [self._letter(node, node, 1) for node in map(b.size, names)]
+            add_into(result, self.multiply(ONE_POLY, *factors), count)
+        return result
+
+    def factors(self, node: Node) -> tuple[Node, list[Node]] | None:
+        """If the node multiplies out to one term: its scalar part, and its matrix letters."""
+        match list(self.expand(node).items()):
+            case [((scalars, word), value)]:
+                return self.term_tree((scalars, ()), value), self.trees(word)
+        return None
+
+    def terms(self, node: Node) -> list[tuple[Node, list[Node]]]:
+        """For each word of the node, multiplied out: its coefficient, and its letters."""
+        by_word: dict[Word, Poly] = {}
+        for (scalars, word), value in self.expand(node).items():
+            by_word.setdefault(word, {})[scalars, ()] = value
+        return [(self.tree(by_word[word]), self.trees(word)) for word in sorted(by_word)]
+
+    def tidy(self, node: Node) -> Node:
+        """The node multiplied out."""
+        return self.tree(self.expand(node), node.shape)
+
+
+def turned(node: Node) -> Node:
+    return node.args[0] if node.op == "transpose" else node.T
+
+
+def block_slots(node: Node) -> list[list[Node]]:
+    """The slots of a block matrix's rows, and those of its columns."""
+    return [
+        [b.slot(whole, start, size) for start, size in zip(starts, sizes, strict=False)]
+        for whole, sizes in zip(node.shape, block_sizes(node), strict=True)
+        for starts in [accumulate(sizes, initial=ZERO)]
+    ]

@@ -1,0 +1,113 @@
+"""Run the search under a few orders on monomials, since no one order suits every claim."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from verify.proof.search.algebra import Algebra
+from verify.proof.search.basis import Contradiction
+from verify.proof.search.budget import Budget, OutOfBudget
+from verify.proof.search.facts import Fact, certificate, property_of
+from verify.proof.search.prover import Prover
+from verify.proof.search.weights import elimination_weights
+from verify.statement import build as b
+from verify.statement.node import Node, subtrees
+from verify.statement.proposition import Proposition
+
+QUICK_STEPS, THOROUGH_STEPS = 40_000, 500_000
+
+
+@dataclass(frozen=True)
+class Attempt:
+    certificate: dict[str, Any] | None = None
+    reason: str = ""
+    contradictory: bool = False
+
+
+def find_proof(
+    proposition: Proposition, via: Sequence[Node] = (), steps: int = QUICK_STEPS
+) -> Attempt:
+    """Each stepping stone, and each part of the conclusion, may take `steps` under each order."""
+    reasons = []
+    for prover in _provers(proposition, steps):
+        try:
+            attempt = _attempt(prover, via, steps)
+        except OutOfBudget:
+            attempt = Attempt(reason=f"the hypotheses alone spent the budget of {steps:,} steps")
+        except Contradiction:
+            return Attempt(contradictory=True)
+        if attempt.certificate:
+            return attempt
+        reasons.append(attempt.reason)
+    return Attempt(reason=reasons[0])
+
+
+def _attempt(prover: Prover, via: Sequence[Node], steps: int) -> Attempt:
+    prover.assume_givens()
+    missed = [stone for stone in via if not _step_on(prover, stone, steps)]
+    facts = []
+    for goal in b.conjuncts(prover.proposition.expanded.conclusion):
+        if fact := _step_on(prover, goal, steps):
+            facts.append(fact)
+        elif missed:
+            return Attempt(reason=f"the stepping stone {missed[0]} was not proved")
+        elif prover.algebra.budget.left < 0:
+            return Attempt(reason=f"the search spent its budget of {steps:,} steps")
+        else:
+            return Attempt(reason="no known rule settles it")
+    return Attempt(certificate(prover.algebra, facts))
+
+
+def find_contradiction(proposition: Proposition) -> bool:
+    """Whether a short search shows that no instance meets the hypotheses."""
+    prover = Prover(proposition, Algebra(Budget(QUICK_STEPS // 4)), by_entries=False)
+    prover.explorer.counts_dimensions = True
+    try:
+        prover.assume_givens()
+        for given in proposition.givens:
+            if property_of(given)[0] == "invertible":
+                prover.cite("inverse_cancels", property_of(given)[1])
+        if _signs_conflict(prover):
+            return True
+        prover.prove(b.equal(1, 0))
+        return _signs_conflict(prover)
+    except OutOfBudget:
+        return False
+    except Contradiction:
+        return True
+
+
+def _signs_conflict(prover: Prover) -> bool:
+    opposites = {"pd": b.psd, "psd": b.pd}
+    signs = [(f.kind, f.subject) for f in prover.assumed if f.kind in opposites]
+    for fact in (r.fact for r in prover.basis.active() if not r.word):
+        zero = prover.algebra.tree(fact.poly)
+        signs += [("psd", zero), ("psd", -zero)]
+    return any(subject and prover.establish(opposites[kind](-subject)) for kind, subject in signs)
+
+
+def _step_on(prover: Prover, statement: Node, steps: int) -> Fact | None:
+    """Prove the statement on a fresh budget, and let what follows use it."""
+    prover.algebra.budget.left = steps
+    with suppress(OutOfBudget):
+        if fact := prover.prove(statement):
+            prover.algebra.budget.left = steps
+            prover.assume(replace(fact, subject=property_of(statement)[1]))
+            return fact
+    return None
+
+
+def _provers(proposition: Proposition, steps: int) -> Iterator[Prover]:
+    nodes = list(subtrees(*proposition.expanded.statements))
+    heavy = elimination_weights(proposition)
+    yield Prover(proposition, Algebra(Budget(steps), heavy), by_entries=False)
+    if any(((node.rows * node.cols).constant or 0) > 1 for node in nodes):
+        yield Prover(proposition, Algebra(Budget(steps), heavy), by_entries=True)
+    if heavy or any(node.op == "inverse" for node in nodes):
+        yield Prover(proposition, Algebra(Budget(steps), light_inverses=True), by_entries=False)
+    # Long products of sums are too large to multiply out, and often need not be.
+    sums = [c for n in nodes if n.op in ("mul", "power") for c in n.children if c.op == "add"]
+    if sums:
+        algebra = Algebra(Budget(steps), unopened=dict.fromkeys(sums))
+        yield Prover(proposition, algebra, by_entries=False)

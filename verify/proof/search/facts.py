@@ -1,0 +1,126 @@
+"""What the search has shown, and how; and the certificate that says so."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from verify.proof.search.algebra import Algebra
+from verify.proof.search.polynomials import ONE_POLY, Poly, add_into
+from verify.statement import build as b
+from verify.statement.node import Node, subtrees
+from verify.statement.sizes import SCALAR, Shape
+from verify.statement.storage import node_to_json
+
+Multiple = tuple[Poly, "Fact", Poly]
+
+
+@dataclass(eq=False, slots=True)
+class Fact:
+    """`poly` is zero, or has the property `kind`. `step` is as in a certificate."""
+
+    kind: str
+    poly: Poly
+    shape: Shape
+    step: tuple[Any, ...]
+    sources: tuple["Fact", ...] = ()
+    subject: Node | None = None
+
+
+def property_of(statement: Node) -> tuple[str, Node]:
+    """A statement as a property of one term, such as ("psd", b - a) for a <= b."""
+    op, args = statement.op, statement.args
+    if op in ("psd", "pd", "invertible"):
+        return op, args[0]
+    if op == "not" and args[0].op == "equal" and args[0].args[0].is_scalar:
+        return "invertible", _difference(*args[0].args)
+    if op == "equal":
+        return "zero", _difference(*args)
+    if op in ("le", "lt"):
+        scalar_kind = "psd" if op == "le" else "pd"
+        return scalar_kind if args[0].is_scalar else op, _difference(args[1], args[0])
+    return "statement", statement
+
+
+def _difference(left: Node, right: Node) -> Node:
+    return left if right.op == "zeros" or right is b.number(0) else left - right
+
+
+def stated(algebra: Algebra, statement: Node, step: tuple[Any, ...], *sources: Fact) -> Fact:
+    kind, subject = property_of(statement)
+    poly = {} if kind == "statement" else algebra.expand(subject)
+    return Fact(kind, poly, subject.shape, step, sources, subject)
+
+
+def summed(poly: Poly, shape: Shape, multiples: list[Multiple]) -> Fact:
+    """The fact that `poly`, which is the sum of the multiples, is zero."""
+    return Fact("zero", poly, shape, ("combine", multiples), tuple(f for _, f, _ in multiples))
+
+
+def combined(algebra: Algebra, shape: Shape, *multiples: Multiple) -> Fact:
+    poly: Poly = {}
+    for left, fact, right in multiples:
+        add_into(poly, algebra.multiply(left, fact.poly, right))
+    return summed(poly, shape, list(multiples))
+
+
+def once(fact: Fact, factor: Poly = ONE_POLY) -> Multiple:
+    return factor, fact, ONE_POLY
+
+
+def transposed(algebra: Algebra, fact: Fact) -> Fact:
+    return Fact("zero", algebra.transpose(fact.poly), fact.shape[::-1], ("transpose",), (fact,))
+
+
+def traced(algebra: Algebra, fact: Fact) -> Fact:
+    return Fact("zero", algebra.trace(fact.poly, fact.shape[0]), SCALAR, ("trace",), (fact,))
+
+
+def certificate(algebra: Algebra, goals: list[Fact]) -> dict[str, Any]:
+    """The steps that the goals rest on, and no others."""
+    writer = _Writer(algebra)
+    unopened = [writer.tree(node) for node in algebra.unopened]
+    pending = goals[::-1]
+    while pending:
+        waiting = [fact for fact in pending[-1].sources if fact not in writer.positions]
+        if waiting:
+            pending.extend(dict.fromkeys(waiting))
+        else:
+            writer.write(pending.pop())
+    return {"trees": writer.nodes, "unopened": unopened, "steps": writer.steps}
+
+
+class _Writer:
+    def __init__(self, algebra: Algebra) -> None:
+        self.algebra = algebra
+        self.nodes: list[Any] = []
+        self.steps: list[Any] = []
+        self.positions: dict[Fact | Node, int] = {}
+
+    def tree(self, root: Node) -> int:
+        if root not in self.positions:
+            for node in subtrees(root):
+                if node not in self.positions:
+                    self.positions[node] = len(self.nodes)
+                    self.nodes.append(node_to_json(node, self.positions.__getitem__))
+        return self.positions[root]
+
+    def write(self, fact: Fact) -> None:
+        if fact in self.positions:
+            return
+        sources = [self.positions[source] for source in fact.sources]
+        match fact.step:
+            case "given", statement:
+                step = ["given", self.tree(statement)]
+            case "rule", name, terms, part:
+                step = ["rule", name, [self.tree(term) for term in terms], sources, part]
+            case "combine", multiples:
+                step = ["combine", [self.multiple(fact, *multiple) for multiple in multiples]]
+            case (name,):
+                step = [name, *sources]
+        self.positions[fact] = len(self.steps)
+        self.steps.append(step)
+
+    def multiple(self, total: Fact, left: Poly, fact: Fact, right: Poly) -> list[int]:
+        before, after = self.algebra.tree(left), self.algebra.tree(right)
+        if b.mul([before, b.zeros(*fact.shape), after]).shape != total.shape:
+            after = b.identity(total.shape[1]) * after  # the product is a multiple of I
+        return [self.tree(before), self.positions[fact], self.tree(after)]

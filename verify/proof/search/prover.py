@@ -1,0 +1,216 @@
+"""One run of the search: what is known so far, and the loop that learns more."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from verify.proof.checker.rules import RULES
+from verify.proof.checker.rules.book import Inference, Rejected
+from verify.proof.search import tactics
+from verify.proof.search.algebra import Algebra
+from verify.proof.search.basis import Basis
+from verify.proof.search.cancelling import Canceller
+from verify.proof.search.exploring import Explorer
+from verify.proof.search.facts import Fact, property_of, stated, summed
+from verify.proof.search.hooks import LAST_RESORTS, REASONS, Citation
+from verify.proof.search.polynomials import Poly
+from verify.statement import build as b
+from verify.statement.errors import ShapeMismatch, Unsupported
+from verify.statement.node import Node
+from verify.statement.proposition import Proposition
+from verify.statement.sizes import SCALAR, Shape
+
+MAX_REASONING_DEPTH = 12
+Key = tuple[object, ...]
+
+
+class Prover:
+    def __init__(self, proposition: Proposition, algebra: Algebra, by_entries: bool) -> None:
+        self.proposition, self.algebra, self.by_entries = proposition, algebra, by_entries
+        self.canceller = Canceller(self)
+        self.basis = Basis(algebra, self.canceller.simplify)
+        self.explorer = Explorer(self)
+        self.assumed: list[Fact] = []
+        """Hypotheses and stepping stones that are not equations: where `establish` starts."""
+        self._known: dict[Key, Fact] = {}
+        self._failed: dict[Key, tuple[int, int]] = {}
+        self._open: set[Key] = set()
+        self._cited: dict[Citation, list[Fact]] = {}
+        self._postponed: dict[Citation, int] = {}
+        self._wishes: dict[Citation, Node] = {}
+        self._domain_signs: list[Fact] = []
+        self.round_number = 0
+
+    def assume_givens(self) -> None:
+        for statement in self.proposition.givens:
+            fact = stated(self.algebra, statement, ("given", statement))
+            if statement in self.proposition.expanded.hypotheses or fact.kind == "invertible":
+                self.assume(fact)
+            else:
+                # That a root or logarithm is written down is no licence to use its sign.
+                self._domain_signs.append(fact)
+        self.basis.absorb()
+
+    def assume(self, fact: Fact) -> None:
+        self._learn(fact)
+        if fact.kind != "zero":
+            self.assumed.append(fact)
+        if fact.kind in ("psd", "pd") and fact.subject and fact.shape != SCALAR:
+            self.cite("psd_relatives", fact.subject)
+
+    def prove(self, statement: Node) -> Fact | None:
+        """Search until the statement is shown, nothing is left to try, or the budget is spent."""
+        kind, subject = property_of(statement)
+        goal = {} if kind == "statement" else self.algebra.expand(subject)
+        self._wishes.clear()
+        for round_number in count():
+            self.round_number = round_number
+            version = self.basis.version, len(self._known)
+            if kind == "zero":
+                fact = tactics.show_zero(self, goal, subject.shape, depth=min(round_number, 3))
+            else:
+                fact = self.establish(statement)
+            if fact:
+                return fact
+            remainder = self.basis.remainder(goal)
+            wished = [self.algebra.expand(premise) for premise in self._wishes.values()]
+            assumed = [fact.poly for fact in self.assumed]
+            self.explorer.explore([remainder, goal, *wished, *assumed], round_number)
+            if round_number and kind == "zero":
+                tactics.suggest(self, self.algebra.tree(remainder, subject.shape), subject)
+            self._retry()
+            busy = round_number < 2 or self.basis.complete(4 * round_number**2)
+            if kind != "zero" and round_number:
+                for resort in LAST_RESORTS:
+                    if fact := resort(self, statement):
+                        return fact
+            if not busy and round_number > 3 and version == (self.basis.version, len(self._known)):
+                break
+        return None
+
+    def zero(self, poly: Poly, shape: Shape) -> Fact | None:
+        """The fact that the polynomial is zero, if rewriting alone shows it."""
+        self.basis.absorb()
+        remainder, taken = self.basis.reduce(poly)
+        return None if remainder else self.total(poly, shape, taken)
+
+    def total(self, poly: Poly, shape: Shape, multiples: list[tuple[Poly, Fact, Poly]]) -> Fact:
+        if multiples:
+            return summed(poly, shape, multiples)
+        nothing = b.zeros(*shape)  # it equals itself, by congruence with no arguments
+        return Fact("zero", {}, shape, ("rule", "congruence", (nothing, nothing), 0))
+
+    def reduced(self, node: Node) -> Node:
+        """The node, rewritten as far as the known equations allow."""
+        return self.algebra.tree(self.basis.remainder(self.algebra.expand(node)), node.shape)
+
+    def establish(self, statement: Node) -> Fact | None:
+        """Show a statement from what is known, by reasoning backwards but learning no more."""
+        kind, subject = property_of(statement)
+        if kind == "zero":
+            return tactics.show_zero(self, self.algebra.expand(subject), subject.shape, depth=0)
+        key = self._key(kind, subject)
+        state = self.basis.version, len(self.assumed)
+        if key in self._known:
+            return self._known[key]
+        attempt = *key, subject
+        if self._failed.get(attempt) == state or attempt in self._open:
+            return None
+        if len(self._open) >= MAX_REASONING_DEPTH:
+            return None
+        self._open.add(attempt)
+        try:
+            for citation in self._reasons(kind, subject):
+                self.algebra.budget.spend(4)
+                if self._apply(citation) and key in self._known:
+                    return self._known[key]
+        finally:
+            self._open.remove(attempt)
+        self._failed[attempt] = state
+        return None
+
+    def _reasons(self, kind: str, subject: Node) -> Iterator[Citation]:
+        for reason in REASONS[kind]:
+            yield from reason(self, subject)
+
+    def cite(self, name: str, *terms: Node) -> list[Fact] | None:
+        """Apply a rule now if its premises can be established, and otherwise once they can."""
+        facts = self._apply((name, *terms))
+        if facts is None:
+            self._postponed.setdefault((name, *terms), self.basis.version)
+        return facts
+
+    def wish(self, name: str, *terms: Node) -> None:
+        """Like `cite`, and work towards the rule's last premise, an equation, as on a goal."""
+        citation = name, *terms
+        if citation not in self._wishes and (inference := self._inference(citation)):
+            *others, equation = inference.premises
+            if all(map(self.establish, others)) and not self._apply(citation):
+                self._wishes[citation] = property_of(equation)[1]
+
+    def _retry(self) -> None:
+        self.basis.absorb()
+        for citation, version in list(self._postponed.items()):
+            if version != self.basis.version:
+                self._postponed[citation] = self.basis.version
+                if self._apply(citation):
+                    del self._postponed[citation]
+        for citation in list(self._wishes):
+            if self._apply(citation):
+                del self._wishes[citation]
+        self.basis.absorb()
+
+    def _inference(self, citation: Citation) -> Inference | None:
+        name, *terms = citation
+        try:
+            return RULES[name](*terms)
+        except (Rejected, ShapeMismatch, Unsupported):
+            return None
+
+    def _apply(self, citation: Citation) -> list[Fact] | None:
+        if citation not in self._cited:
+            name, *terms = citation
+            inference = self._inference(citation)
+            if inference is None:
+                return None
+            sources = []
+            for premise in inference.premises:
+                if not (source := self.establish(premise)):
+                    return None
+                sources.append(source)
+            self._conclude(citation, inference, sources)
+        return self._cited[citation]
+
+    def cite_from(self, name: str, terms: tuple[Node, ...], *sources: Fact) -> list[Fact]:
+        """Apply a rule whose premises are exactly these facts."""
+        return self._conclude((name, *terms), RULES[name](*terms), list(sources))
+
+    def _conclude(
+        self, citation: Citation, inference: Inference, sources: list[Fact]
+    ) -> list[Fact]:
+        name, *terms = citation
+        facts = self._cited[citation] = [
+            stated(self.algebra, statement, ("rule", name, terms, part), *sources)
+            for part, statement in enumerate(b.conjuncts(inference.conclusion))
+        ]
+        for fact in facts:
+            self._learn(fact)
+        return facts
+
+    def written_down(self, term: Node, kind: str = "psd") -> Fact | None:
+        """The condition of the domain, if there is one, that the term has this sign."""
+        wanted = kind, self.algebra.expand(term), term.shape
+        return next((f for f in self._domain_signs if (f.kind, f.poly, f.shape) == wanted), None)
+
+    def is_known(self, kind: str, subject: Node) -> bool:
+        return self._key(kind, subject) in self._known
+
+    def _learn(self, fact: Fact) -> None:
+        if fact.kind == "zero":
+            self.basis.add(fact)
+        elif fact.subject:
+            self._known.setdefault(self._key(fact.kind, fact.subject), fact)
+
+    def _key(self, kind: str, subject: Node) -> Key:
+        if kind == "statement":
+            return (subject,)
+        return kind, subject.shape, self.algebra.tidy(subject)

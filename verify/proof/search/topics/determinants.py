@@ -1,0 +1,150 @@
+"""Determinants: factor the matrix, or bring it to the form I + UV."""
+
+from itertools import combinations
+
+from verify.proof.checker.rules.determinants import MAX_EXPLICIT_SIZE
+from verify.proof.search.hooks import on_goal, on_letter
+from verify.proof.search.polynomials import letters_in
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.node import Node, subtrees
+from verify.statement.sizes import ONE, ZERO, Size
+
+MAX_TERMS = 6
+Terms = list[tuple[Node, list[Node]]]
+
+
+@on_letter("det")
+def determinant(prover: Prover, letter: Node) -> None:
+    M = prover.algebra.tidy(letter.args[0])
+    terms = prover.algebra.terms(M)
+    size = M.rows.constant or 0
+    explicit = all(_is_slot(factor) for _, word in terms for factor in word)
+    if 0 < size <= MAX_EXPLICIT_SIZE and (size <= 2 or explicit or prover.by_entries):
+        prover.cite("det_by_entries", M)
+        if explicit:
+            return
+    prover.cite("det_transpose", M)
+    if not terms:
+        prover.cite("det_multiple", b.number(0), b.identity(M.rows))
+    elif len(terms) == 1:
+        _of_one_term(prover, M, *terms[0])
+    elif not _of_blocks(prover, M, terms) and len(terms) <= MAX_TERMS:
+        _of_sum(prover, M, terms)
+
+
+def _is_slot(factor: Node) -> bool:
+    return (factor.args[0] if factor.op == "transpose" else factor).op == "slot"
+
+
+def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None:
+    if scale is not b.number(1) or not word:
+        prover.cite("det_multiple", scale, b.mul(word or [b.identity(M.rows)]))
+        return
+    cuts = [i for i in range(1, len(word)) if word[i].rows == M.rows]
+    if cuts:
+        while len(cuts) > 0:  # all the way down, so that a long product takes one round
+            cut = cuts.pop()
+            prover.cite("det_product", b.mul(word[:cut]), b.mul(word[cut:]))
+            word = word[:cut]
+    elif len(word) > 1:
+        for cut in range(1, len(word)):
+            prover.cite("det_low_rank", b.mul(word[:cut]), b.mul(word[cut:]))
+    elif M.op == "inverse":
+        prover.cite("det_product", M, M.args[0])
+    elif M.op == "kron":
+        prover.cite("det_kronecker", *M.children)
+    elif M.op == "power":
+        prover.cite("power_determinant", M.args[0], b.size(M.args[1]))
+
+
+def _of_blocks(prover: Prover, M: Node, terms: Terms) -> bool:
+    """Cut after the first block row, if the matrix was built from blocks."""
+    slots = [word[0] for _, word in terms if word and word[0].op == "slot"]
+    if not slots:
+        return False
+    first = next((s.cols for s in slots if s.args[1] == ZERO), slots[0].args[1])
+    rest = [s for s in slots if s.args[1] != ZERO]
+    if any(s.args[1] != first or s.cols != M.rows - first for s in rest):
+        return False
+    E, F = b.slot(M.rows, 0, first), b.slot(M.rows, first, M.rows - first)
+    A, B, C, D = (prover.reduced(b.mul([row.T, M, col])) for row in (E, F) for col in (E, F))
+    prover.cite("blocks_cover", b.block([[A, B], [C, D]]))
+    _of_four_blocks(prover, A, B, C, D)
+    return True
+
+
+def _of_four_blocks(prover: Prover, A: Node, B: Node, C: Node, D: Node) -> None:
+    if "zeros" in (B.op, C.op):
+        prover.cite("det_triangular", A, B, C, D)
+        return
+    prover.cite("det_schur", A, B, C, D)
+    prover.cite("det_swap_blocks", A, B, C, D)
+    if A.shape == D.shape:
+        prover.cite("det_shear", A, B, C, D)
+        prover.cite("det_commuting_blocks", A, B, C, D)
+
+
+def _of_sum(prover: Prover, M: Node, terms: Terms) -> None:
+    size, words = M.rows, [word for _, word in terms]
+    if words[0]:
+        _common_factor(prover, M, terms)
+    else:
+        _identity_plus(prover, M, terms)
+    if prover.round_number > 2:  # or each pivot would give new sums to pivot on, for ever
+        return
+    for scale, word in terms:
+        pivot = prover.algebra.tidy(b.mul([scale, b.identity(size), *word]))
+        if (word or scale is not b.number(1)) and prover.establish(b.invertible(pivot)):
+            undo = [_inverse(prover, f) for f in [scale, *_square_pieces(word, size)]]
+            prover.basis.absorb()
+            prover.cite("det_product", pivot, prover.reduced(b.mul([*undo[::-1], M])))
+            prover.cite("det_product", b.mul([b.identity(size), *undo[::-1]]), M)
+
+
+def _square_pieces(word: list[Node], size: Size) -> list[Node]:
+    cuts = [i for i, factor in enumerate(word) if factor.rows == size]
+    return [b.mul(word[i:j]) for i, j in zip(cuts, [*cuts[1:], len(word)], strict=False)]
+
+
+def _inverse(prover: Prover, factor: Node) -> Node:
+    prover.canceller.inverses(factor)
+    return factor.args[0] if factor.op == "inverse" else b.inverse(factor)
+
+
+def _common_factor(prover: Prover, M: Node, terms: Terms) -> None:
+    I = b.identity(M.rows)
+    first, last = terms[0][1][0], terms[0][1][-1]
+    if first.is_square and all(word[0] is first for _, word in terms):
+        prover.cite("det_product", first, b.add(b.mul([c, I, *w[1:]]) for c, w in terms))
+    if last.is_square and all(word[-1] is last for _, word in terms):
+        prover.cite("det_product", b.add(b.mul([c, I, *w[:-1]]) for c, w in terms), last)
+
+
+def _identity_plus(prover: Prover, M: Node, terms: Terms) -> None:
+    """Sylvester's identity, for each way of writing the other terms as one product UV."""
+    (scale, _), *others = terms
+    first = others[0][1][0]
+    if all(word[0] is first for _, word in others):
+        rest = b.add(b.mul([c, b.identity(first.cols), *w[1:]]) for c, w in others)
+        prover.cite("det_sylvester", scale, first, rest)
+    elif all(any(factor.cols == ONE for factor in word) for _, word in others):
+        cuts = [next(i for i, f in enumerate(word, 1) if f.cols == ONE) for _, word in others]
+        pieces = list(zip(others, cuts, strict=True))
+        columns = b.block([[b.mul([c, *word[:cut]]) for (c, word), cut in pieces]])
+        rows = b.block([[b.mul(word[cut:])] for (_, word), cut in pieces])
+        prover.cite("det_sylvester", scale, columns, rows)
+        prover.cite("det_by_entries", scale * b.identity(rows.rows) + rows * columns)
+
+
+@on_goal()
+def multiply_determinants(prover: Prover, goal: Node) -> None:
+    """det(A) det(B) may be the determinant of something else in the claim."""
+    if prover.round_number != 3:
+        return
+    stated = prover.algebra.trees(letters_in(prover.algebra.expand(goal)))
+    matrices = dict.fromkeys(n.args[0] for n in subtrees(*stated) if n.op == "det")
+    for A, B in combinations(list(matrices)[:MAX_TERMS], 2):
+        if A.shape == B.shape:
+            prover.cite("det_product", A, B)
+            prover.cite("det_product", B, A)

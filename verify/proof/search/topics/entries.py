@@ -1,0 +1,227 @@
+"""Hadamard products, diagonal matrices, blocks, and reasoning entry by entry."""
+
+from functools import reduce
+from itertools import combinations
+
+from verify.proof.checker.rules.entries import MAX_ENTRIES
+from verify.proof.search.algebra import turned
+from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
+from verify.proof.search.polynomials import Poly, Word
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.node import Node, subtrees
+from verify.statement.sizes import ONE, SCALAR
+
+MAX_ENTRYWISE_LETTERS = 6
+_ENTRYWISE = ("hadamard", "each", "apply")
+
+
+def _splits(product: Node) -> list[tuple[Node, Node]]:
+    """Each factor of a Hadamard product, with the product of the others."""
+    factors, pending = [], [product]
+    while pending:
+        node = pending.pop()
+        if node.op == "hadamard":
+            pending.extend(node.children)
+        else:
+            factors.append(node)
+    return [
+        (factor, reduce(b.hadamard, factors[:i] + factors[i + 1 :]))
+        for i, factor in enumerate(factors)
+    ]
+
+
+def _is_unit(node: Node) -> bool:
+    return node.op in ("slot", "unit", "any_unit") and node.cols == ONE
+
+
+@on_letter("hadamard")
+def hadamard(prover: Prover, letter: Node) -> None:
+    if letter.rows == ONE:
+        letter = prover.algebra.tidy(letter.T)
+    for factor, others in _splits(letter):
+        word = list(factor.children) if factor.op == "mul" else [factor]
+        cut = next((i for i, part in enumerate(word, 1) if part.cols == ONE), None)
+        if cut and letter.cols == ONE:
+            prover.cite("diag_product", factor, others)
+        elif cut:
+            prover.cite("hadamard_outer", others, b.mul(word[:cut]), b.mul(word[cut:]).T)
+        elif factor.op == "identity":
+            prover.cite("hadamard_identity", others)
+        elif factor.op == others.op == "kron":
+            prover.cite("kron_hadamard", *factor.children, *others.children)
+        if word[0].op == "diag":
+            rest = b.mul(word[1:] or [b.identity(letter.cols)])
+            prover.cite("hadamard_scaled", rest, others, word[0].args[0])
+        if word[-1].op == "diag":
+            rest = b.mul(word[:-1] or [b.identity(letter.rows)])
+            prover.cite("hadamard_scaled", rest.T, others.T, word[-1].args[0])
+
+
+@on_neighbours("hadamard")
+def hadamard_times_column(prover: Prover, letter: Node, following: list[Node]) -> None:
+    cut = next((i for i, part in enumerate(following, 1) if part.cols == ONE), None)
+    if cut and ONE not in letter.shape and not _is_unit(following[0]):
+        for factor, others in _splits(letter):
+            if "identity" not in (factor.op, others.op):
+                prover.cite("hadamard_rows", factor, others, b.mul(following[:cut]))
+
+
+@on_trace("hadamard", "each", "apply")
+def entrywise_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
+    letter, before, after = factors[place], factors[:place], factors[place + 1 :]
+    if factors[0].rows != ONE:
+        if letter.op == "hadamard":
+            rest = b.mul([*after, *before] or [b.identity(letter.rows)])
+            prover.cite("hadamard_form", letter, rest.T, b.ones(letter.rows), b.ones(letter.cols))
+        return
+    u, v = turned(b.mul(before)) if before else b.ones(1), b.mul(after) if after else b.ones(1)
+    units = [b.slot(1, 0) if vector.is_scalar else vector for vector in (u, v)]
+    if all(map(_is_unit, units)):
+        prover.cite("entry_of", letter, *units)
+        _entry_signs(prover, letter, units)
+    elif letter.op == "hadamard" and ONE not in letter.shape:
+        for factor, others in _splits(letter):
+            prover.cite("hadamard_form", factor, others, u, v)
+    elif letter.op == "hadamard" and letter.cols == ONE:  # u'(a o c) is symmetric in all three
+        for factor, others in _splits(letter):
+            prover.cite("diag_product", factor, others)
+            prover.cite("diag_product", factor, u)
+
+
+def _entry_signs(prover: Prover, letter: Node, units: list[Node]) -> None:
+    """Where the domain says that each entry can be divided by, this one can."""
+    if letter.op == "each" and letter.args[0] == "reciprocal":
+        divisor = b.hadamard(letter.args[1], letter.args[1])
+        if fact := prover.written_down(divisor, "lt"):
+            prover.cite_from("entry_positive", (divisor, *units), fact)
+            prover.cite("entry_of", divisor, *units)
+            entry = b.mul([units[0].T, letter.args[1], units[1]])
+            prover.cite("pd_if_equal", b.mul([units[0].T, divisor, units[1]]), entry * entry)
+            prover.cite("invertible_factors", entry, entry)
+
+
+@on_letter("diag")
+def diagonal_matrix(prover: Prover, letter: Node) -> None:
+    (column,) = letter.children
+    prover.cite("diag_and_ones", column)
+    if _is_unit(column):
+        prover.cite("unit_vector", column, column)
+    elif column.op == "hadamard":
+        prover.cite("diag_product", *column.children)
+    word = column.children if column.op == "mul" else ()
+    if word and word[0].op == "diag":
+        prover.cite("diag_product", word[0].args[0], b.mul(word[1:]))
+
+
+@on_neighbours("diag")
+def diagonal_times(prover: Prover, letter: Node, following: list[Node]) -> None:
+    (u,), other = letter.children, following[0]
+    cut = next((i for i, part in enumerate(following, 1) if part.cols == ONE), None)
+    if other.op == "diag":
+        prover.cite("diag_product", u, other.args[0])
+    elif _is_unit(other):
+        prover.cite("unit_vector", other, u)
+    elif cut:
+        prover.cite("diag_product", u, b.mul(following[:cut]))
+    if other.op == "hadamard" and other.cols != ONE:
+        prover.cite("hadamard_scaled", *other.children, u)
+
+
+@on_trace("diag")
+def diagonal_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
+    if factors[0].rows != ONE and len(factors) > 1:
+        rest = b.mul([*factors[place + 1 :], *factors[:place]])
+        I, ones = b.identity(rest.rows), b.ones(rest.rows)
+        prover.cite("hadamard_form", rest, I, factors[place].args[0], ones)
+
+
+@on_letter("ones")
+def ones(prover: Prover, letter: Node) -> None:
+    prover.cite("ones_count", letter)
+
+
+@on_letter("unit", "any_unit")
+def unit(prover: Prover, letter: Node) -> None:
+    prover.cite("unit_length", letter)
+
+
+@on_letter("slot")
+def slot(prover: Prover, letter: Node) -> None:
+    if letter.cols == ONE:
+        prover.cite("unit_length", letter)
+    for node in subtrees(*prover.proposition.expanded.statements):
+        if node.op == "block":
+            for block in (node, b.block([list(node.children[: node.args[0]])]), _turned(node)):
+                if block.rows == letter.rows:
+                    prover.cite("blocks_cover", block)
+
+
+def _turned(block: Node) -> Node:
+    return b.block([[part.T] for part in block.children[: block.args[0]]])
+
+
+@on_neighbours("slot")
+def nested_slots(prover: Prover, letter: Node, following: list[Node]) -> None:
+    other = following[0]
+    if letter.op == other.op == "slot":
+        prover.cite("slot_in_slot", letter, other)
+    elif other.op == "slot":
+        outer = letter.args[0]
+        start = other.args[1] - outer.args[1]
+        if start.at_least(0) and outer.cols.at_least(start + other.cols):
+            prover.cite("slot_in_slot", outer, b.slot(outer.cols, start, other.cols))
+
+
+@on_letter("any")
+def by_entries(prover: Prover, letter: Node) -> None:
+    count = (letter.rows * letter.cols).constant or 0
+    if prover.by_entries and 1 < count <= MAX_ENTRIES and letter.op not in ("slot", "transpose"):
+        prover.cite("by_entries", letter)
+
+
+@on_trace("gradient")
+def gradient_entry(prover: Prover, factors: list[Node], place: int) -> None:
+    if factors[0].rows == ONE:
+        u, v = b.mul(factors[:place]).T, b.mul(factors[place + 1 :])
+        prover.cite("gradient_entry", factors[place], u, v)
+
+
+@on_letter("gradient")
+def scalar_gradient(prover: Prover, letter: Node) -> None:
+    if letter.is_scalar:
+        prover.cite("gradient_entry", letter, b.number(1), b.number(1))
+
+
+@on_goal()
+def entry_by_entry(prover: Prover, goal: Node) -> None:
+    """Entrywise functions obey the rules for scalars, one entry at a time."""
+    algebra = prover.algebra
+    poly = algebra.expand(goal)
+    special = ("each", "apply", "gradient", "hadamard", "diag")
+    places = [
+        (word[:i], word[i + 1 :])
+        for _, word in poly
+        for i, letter in enumerate(word)
+        if algebra.letters[letter].node.op in special
+    ]
+    for before, after in list(dict.fromkeys([((), ())] * bool(places) + places))[
+        :MAX_ENTRYWISE_LETTERS
+    ]:
+        inner = _between(poly, before, after)
+        if inner and any(word for _, word in inner):
+            prover.wish("all_entries", algebra.tree(inner))
+    nodes = dict.fromkeys(n for n in subtrees(algebra.tidy(goal)) if n.op == "each")
+    functions = [node for node in nodes if node.shape != SCALAR][:MAX_ENTRYWISE_LETTERS]
+    for first, second in combinations(functions, 2):
+        if first.shape == second.shape:
+            prover.wish("all_entries", first - second)
+
+
+def _between(poly: Poly, before: Word, after: Word) -> Poly:
+    return {
+        (scalars, word[len(before) : len(word) - len(after)]): value
+        for (scalars, word), value in poly.items()
+        if len(word) >= len(before + after)
+        and (word[: len(before)], word[len(word) - len(after) :]) == (before, after)
+    }

@@ -1,0 +1,204 @@
+"""Roots, exponentials, logarithms and powers with a symbolic exponent."""
+
+from fractions import Fraction
+from itertools import combinations
+
+from sympy import factorint
+
+from verify.proof.search.hooks import on_goal, on_letter, on_neighbours
+from verify.proof.search.polynomials import Poly, letters_in
+from verify.proof.search.prover import Prover
+from verify.proof.search.topics.inverses import scalar_factors
+from verify.statement import build as b
+from verify.statement.node import Node
+from verify.statement.sizes import Size
+
+MAX_ROOTS = 5
+MAX_LOGARITHMS = 6
+
+
+@on_letter("norm")
+def norm(prover: Prover, letter: Node) -> None:
+    prover.cite("norm_square", letter.args[0])
+
+
+@on_letter("each")
+def scalar_function(prover: Prover, letter: Node) -> None:
+    function, x = letter.args
+    if not letter.is_scalar:
+        return
+    if function == "sqrt":
+        if sign := prover.written_down(x):
+            prover.cite_from("root_squared", (x,), sign)
+        else:
+            prover.cite("root_squared", x)
+    elif function == "abs":
+        prover.cite("absolute_square", x)
+    elif function == "reciprocal":
+        prover.cite("reciprocal", x)
+    elif function in ("sinh", "cosh", "tanh"):
+        prover.cite("hyperbolic", x)
+        prover.canceller.inverses(b.each("cosh", x))
+    elif function in ("sin", "cos"):
+        prover.cite("pythagoras", x)
+        _split_sum(prover, "angle_sum", x)
+    elif function == "exp":
+        _exponential(prover, x)
+    elif function == "log":
+        _logarithm(prover, prover.algebra.tidy(x))
+
+
+def _split_sum(prover: Prover, rule: str, x: Node) -> None:
+    """Cite a rule for f(a + b), so that arguments come down to single terms."""
+    tidy = prover.algebra.tidy(x)
+    if tidy.op == "add":
+        half = len(tidy.children) // 2
+        prover.cite(rule, b.add(tidy.children[:half]), b.add(tidy.children[half:]))
+        return
+    value = next(iter(prover.algebra.expand(x).values()), 0)
+    if value <= 0:
+        prover.cite(rule, tidy, -tidy)
+    elif value != 1 and value.p + value.q < 100:
+        whole = Fraction(int(value.q), int(value.p)) * tidy
+        part = Fraction(1, int(value.q)) * whole
+        for count in range(1, int(max(value.p, value.q))):
+            prover.cite(rule, part, count * part)
+
+
+def _exponential(prover: Prover, x: Node) -> None:
+    _split_sum(prover, "exp_sum", x)
+    factors = scalar_factors(prover, x)
+    for log in (f for f in factors if f.op == "each" and f.args[0] == "log"):
+        prover.cite("exp_log", log.args[1])
+
+
+def _logarithm(prover: Prover, x: Node) -> None:
+    factors = scalar_factors(prover, x)
+    if len(factors) > 1:
+        prover.cite("log_product", factors[0], b.mul(factors[1:]))
+    elif x.op == "inverse":
+        prover.cite("log_product", x, x.args[0])
+    elif x.op == "power":
+        prover.cite("power_of_positive", x.args[0], b.size(x.args[1]))
+    elif x.op == "each" and x.args[0] == "exp":
+        prover.cite("log_exp", x.args[1])
+    elif x.op == "each" and x.args[0] == "sqrt":
+        prover.cite("log_product", x, x)
+    elif x.op == "number":
+        _split_number(prover, x, "log_product")
+        prover.cite("log_product", b.number(1), b.number(1))
+
+
+def _split_number(prover: Prover, x: Node, rule: str, *more: Node) -> None:
+    value = x.args[0]
+    if value.denominator > 1:
+        prover.cite(rule, x, b.number(value.denominator), *more)
+    elif 3 < value < 10**6 and (prime := min(factorint(value.numerator))) < value:
+        prover.cite(rule, b.number(prime), b.number(value / prime), *more)
+
+
+@on_goal()
+def merge_logarithms(prover: Prover, goal: Node) -> None:
+    letters = prover.algebra.trees(letters_in(prover.algebra.expand(goal)))
+    logs = [n.args[1] for n in letters if n.op == "each" and n.args[0] == "log" and n.is_scalar]
+    if prover.round_number < 4 and len(logs) <= MAX_LOGARITHMS:
+        for x, y in combinations(logs, 2):
+            prover.cite("log_product", x, y)
+
+
+@on_goal()
+def compare_roots(prover: Prover, goal: Node) -> None:
+    """Two nonnegative quantities are equal if their squares are."""
+    algebra = prover.algebra
+    roots = [n for n in algebra.trees(letters_in(algebra.expand(goal))) if _has_root(prover, n)]
+    if not roots:
+        return
+    for coefficient, _ in algebra.terms(goal)[:MAX_ROOTS]:
+        poly = algebra.expand(coefficient)
+        plus: Poly = {monomial: value for monomial, value in poly.items() if value > 0}
+        rest: Poly = {monomial: -value for monomial, value in poly.items() if value < 0}
+        if len(poly) <= 2 * MAX_ROOTS:
+            prover.wish("equal_by_squares", algebra.tree(plus), algebra.tree(rest))
+    for root in roots[:MAX_ROOTS]:
+        _solve_for_root(prover, goal, root)
+
+
+def _solve_for_root(prover: Prover, goal: Node, root: Node) -> None:
+    """Where a coefficient is a r + c, compare a r with -c, whatever the signs of their terms."""
+    algebra = prover.algebra
+    ((own, _),) = algebra.expand(root)
+    for coefficient, _ in algebra.terms(goal)[:2]:
+        poly = algebra.expand(coefficient)
+        inside = {monomial: value for monomial, value in poly.items() if own[0] in monomial[0]}
+        outside = {monomial: -value for monomial, value in poly.items() if monomial not in inside}
+        if inside and len(poly) <= 2 * MAX_ROOTS:
+            for sign in (1, -1):
+                sides = (algebra.tidy(sign * algebra.tree(side)) for side in (inside, outside))
+                prover.wish("equal_by_squares", *sides)
+
+
+def _has_root(prover: Prover, letter: Node) -> bool:
+    if letter.op == "inverse" and letter.is_scalar:
+        return any(_has_root(prover, factor) for factor in scalar_factors(prover, letter.args[0]))
+    is_root = letter.op == "each" and letter.args[0] in ("sqrt", "abs")
+    return letter.is_scalar and (is_root or letter.op in ("norm", "spectral"))
+
+
+@on_letter("power")
+def symbolic_power(prover: Prover, letter: Node) -> None:
+    base, exponent = prover.algebra.tidy(letter.args[0]), letter.args[1]
+    k = b.size(exponent)
+    if exponent.constant is not None:
+        if exponent.constant < 0:
+            prover.cite("power_of_inverse", base, b.size(exponent * -1))
+        return
+    if len(exponent.terms) > 1 or exponent.terms[0][1] > 1:
+        _split_exponent(prover, base, exponent)
+    elif exponent.terms[0][1] < 0:
+        prover.cite("power_of_inverse", base, b.size(exponent * -1))
+    else:
+        _split_base(prover, base, k)
+    if not base.is_scalar:
+        prover.cite("power_sum", base, k, b.size(1))
+
+
+def _split_exponent(prover: Prover, base: Node, exponent: Size) -> None:
+    names, count = exponent.terms[0]
+    first = Size(((names, count if len(exponent.terms) > 1 else count // 2),))
+    if first.at_least(0) or not exponent.at_least(0):
+        prover.cite("power_sum", base, b.size(first), b.size(exponent - first))
+    else:  # A^(k - 1) A = A^k needs no inverse
+        prover.cite("power_sum", base, b.size(exponent), b.size(first * -1))
+
+
+def _split_base(prover: Prover, base: Node, k: Node) -> None:
+    split = prover.algebra.factors(base)
+    if split is None:
+        return
+    factors = scalar_factors(prover, split[0])
+    if split[1] or not base.is_scalar:
+        prover.cite("power_of_multiple", split[0], b.mul(split[1] or [b.identity(base.rows)]), k)
+    if base.is_scalar and len(factors) > 1:
+        prover.cite("power_of_multiple", factors[0], b.mul(factors[1:]), k)
+    elif base.op == "inverse":
+        prover.cite("power_of_inverse", base.args[0], k)
+    elif base.op == "power":
+        prover.cite("power_of_power", base.args[0], b.size(base.args[1]), k)
+    elif base.op == "each" and base.args[0] == "sqrt":
+        prover.cite("power_of_multiple", base, base, k)
+    elif base.op == "number" and base.args[0] < 0:
+        prover.cite("power_of_multiple", b.number(-1), b.number(-1), k)
+        prover.cite("power_of_multiple", b.number(-1), b.number(-base.args[0]), k)
+    elif base.op == "number":
+        prover.cite("power_of_multiple", b.number(1), b.number(1), k)
+        _split_number(prover, base, "power_of_multiple", k)
+    elif len(split[1]) > 1:
+        first, *others = split[1]
+        prover.cite("power_slides", first, base, b.mul([split[0], *others, first]), k)
+
+
+@on_neighbours("power")
+def power_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
+    if letter.op == "power" and following[0].is_square:
+        base, exponent = letter.args
+        prover.cite("power_slides", following[0], base, base, b.size(exponent))

@@ -1,0 +1,135 @@
+"""Inverses, and the reasons for which a matrix has one."""
+
+from collections.abc import Iterator
+
+from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
+from verify.proof.search.polynomials import scaled
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.node import Node
+
+MAX_TERMS_TO_SQUARE = 6
+
+
+@on_letter("inverse")
+def inverse(prover: Prover, letter: Node) -> None:
+    prover.cite("inverse_cancels", letter.args[0])
+    if letter.is_scalar:
+        _split_denominator(prover, letter.args[0])
+
+
+def _split_denominator(prover: Prover, denominator: Node) -> None:
+    factors = scalar_factors(prover, denominator)
+    if len(factors) > 1:
+        for factor in dict.fromkeys(factors):
+            prover.canceller.inverses(factor)
+
+
+def scalar_factors(prover: Prover, node: Node) -> list[Node]:
+    """The number and the scalar letters of a node that multiplies out to one term."""
+    split = prover.algebra.factors(node)
+    if split is None:
+        return [node]
+    return (
+        list(split[0].children)
+        if split[0].op == "mul" and not _is_letter(prover, split[0])
+        else [split[0]]
+    )
+
+
+def _is_letter(prover: Prover, node: Node) -> bool:
+    return not all(child.is_scalar for child in node.children)
+
+
+@on_goal()
+def cancel_stated_inverses(prover: Prover, goal: Node) -> None:
+    """A hypothesis that a matrix is invertible lets it be cancelled, written or not."""
+    for fact in list(prover.assumed):
+        if fact.kind in ("invertible", "pd") and fact.subject and not fact.subject.is_scalar:
+            prover.cite("inverse_cancels", fact.subject)
+        elif fact.kind == "invertible" and fact.subject:
+            for factor in scalar_factors(prover, fact.subject):
+                prover.cite("inverse_cancels", factor.args[0] if factor.op == "det" else factor)
+
+
+@on_goal()
+def by_norm(prover: Prover, goal: Node) -> None:
+    """Over the reals, X = 0 follows from X'X = 0."""
+    if prover.proposition.hypotheses and len(prover.algebra.expand(goal)) <= MAX_TERMS_TO_SQUARE:
+        if not goal.is_scalar and prover.round_number > 2:
+            prover.wish("zero_by_norm", goal)
+
+
+@reason_for("invertible")
+def evidently(prover: Prover, M: Node) -> Iterator[Citation]:
+    tidy = prover.algebra.tidy(M)
+    if tidy.op == "number":
+        yield "nonzero_number", tidy
+    elif tidy.op in ("identity", "size", "pi"):
+        yield "invertible_if_definite", tidy
+    elif tidy.op in ("transpose", "inverse", "det"):
+        yield "invertible_relatives", tidy.args[0]
+    elif tidy.op == "kron":
+        yield "invertible_kronecker", *tidy.children
+    elif tidy.op == "power":
+        yield "power_of_inverse", tidy.args[0], b.size(tidy.args[1])
+    for spelling in dict.fromkeys([M, tidy]):
+        if spelling.op == "mul":
+            yield from _as_product(spelling)
+
+
+def _as_product(M: Node) -> Iterator[Citation]:
+    factors, size = M.children, b.identity(M.rows)
+    cuts = [i for i in range(1, len(factors)) if b.mul(factors[:i]).is_square]
+    for cut in sorted(cuts, key=lambda i: abs(2 * i - len(factors)))[:1]:
+        if factors[cut].is_scalar or factors[cut].rows == M.rows:
+            left, right = b.mul(factors[:cut]), b.mul(factors[cut:])
+            yield "invertible_product", *(p * size if p.is_scalar else p for p in (left, right))
+    if len(factors) == 2 and factors[0].is_scalar and factors[1] is size:
+        yield "invertible_multiple", factors[0], size
+
+
+@reason_for("invertible")
+def from_assumptions(prover: Prover, M: Node) -> Iterator[Citation]:
+    algebra = prover.algebra
+    own = prover.basis.remainder(algebra.expand(M))
+    for fact in list(prover.assumed):
+        known = fact.subject
+        if fact.kind != "invertible" or known is None:
+            continue
+        yield from _as_factor(prover, M, known)
+        if known.shape != M.shape or not own:
+            continue
+        for other in (known, known.T):
+            theirs = prover.basis.remainder(algebra.expand(other))
+            if theirs.keys() == own.keys():
+                lead = algebra.lead(own)
+                ratio = algebra.term_tree(((), ()), own[lead] / theirs[lead])
+                if scaled(theirs, own[lead] / theirs[lead]) == own:
+                    yield "invertible_relatives", known
+                    yield "invertible_multiple", ratio, other
+                    yield "invertible_if_equal", ratio * other, M
+    yield "invertible_if_definite", M
+    if M.is_scalar and prover.establish(b.pd(-M)):
+        yield "invertible_multiple", b.number(-1), -M
+
+
+def _as_factor(prover: Prover, M: Node, known: Node) -> Iterator[Citation]:
+    """M divides a product that is known to be invertible, or its determinant does."""
+    split = prover.algebra.factors(known)
+    if split is None:
+        return
+    scale, word = split
+    factors = scalar_factors(prover, scale) if known.is_scalar else word
+    target = prover.algebra.expand(M)
+    for place, factor in enumerate(factors):
+        is_det = factor.op == "det" and factor.args[0].shape == M.shape
+        inner = factor.args[0] if is_det else factor
+        if inner.shape == M.shape and prover.algebra.expand(inner) == target:
+            size = b.identity(known.rows)
+            before = b.mul([*([] if known.is_scalar else [scale]), size, *factors[:place]])
+            after = b.mul([size, *factors[place + 1 :]])
+            if before.is_square and after.is_square and factor.is_square:
+                yield "invertible_factors", before, factor * after
+                yield "invertible_factors", factor, after
+                yield "invertible_by_determinant", M

@@ -1,0 +1,115 @@
+"""Kronecker products and vec."""
+
+from verify.proof.search.algebra import turned
+from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.node import Node
+from verify.statement.sizes import ONE
+
+
+@on_letter("kron")
+def kronecker(prover: Prover, letter: Node) -> None:
+    A, B = letter.children
+    if A.is_scalar or B.is_scalar:
+        prover.cite("kron_scalar", *((A, B) if A.is_scalar else (B, A)))
+    elif A.op == B.op == "identity":
+        prover.cite("kron_trace", A, B)
+    elif ONE in A.shape and ONE in B.shape:
+        columns = [part if part.cols == ONE else turned(part) for part in (A, B)]
+        prover.cite("kron_columns", *(columns if A.cols == ONE != B.cols else columns[::-1]))
+    elif A.op == B.op == "diag":
+        prover.cite("kron_diag", A.args[0], B.args[0])
+    if A.op == "kron":
+        prover.cite("kron_associates", *A.children, B)
+    elif B.op == "kron":
+        prover.cite("kron_associates", A, *B.children)
+    if A.op == "slot" and B.op in ("slot", "identity"):
+        prover.cite("kron_slots", A, B if B.op == "slot" else b.slot(B.rows, 0, B.rows))
+    _split_off_vectors(prover, A, B)
+
+
+def _split_off_vectors(prover: Prover, A: Node, B: Node) -> None:
+    """Outer products and blocks inside, as in uv' x B = (u x I)(v' x B), come outside."""
+    left, right = _thin_split(A), _thin_split(B)
+    if left and right:
+        prover.cite("kron_product", left[0], right[0], left[1], right[1])
+    elif left:
+        prover.cite("kron_product", left[0], b.identity(B.rows), left[1], B)
+    elif right:
+        prover.cite("kron_product", b.identity(A.rows), right[0], A, right[1])
+
+
+def _thin_split(word: Node) -> tuple[Node, Node] | None:
+    factors = word.children if word.op == "mul" else ()
+    for cut, factor in enumerate(factors[:-1], 1):
+        if factor.cols == ONE or (cut == 1 and factor.op == "slot"):
+            return b.mul(factors[:cut]), b.mul(factors[cut:])
+    return None
+
+
+@on_neighbours("kron")
+def kronecker_times(prover: Prover, letter: Node, following: list[Node]) -> None:
+    (A, B), other, one = letter.children, following[0], b.number(1)
+    if other.op == "kron":
+        prover.cite("kron_product", A, B, *other.children)
+    elif other.op == "vec":
+        prover.cite("vec_product", B, other.args[0], turned(A))
+    if A.cols == ONE:
+        prover.cite("kron_product", A, B, one, other)
+    if B.cols == ONE:
+        prover.cite("kron_product", A, B, other, one)
+
+
+@on_trace("kron")
+def kronecker_trace(prover: Prover, factors: list[Node], place: int) -> None:
+    if len(factors) == 1:
+        prover.cite("kron_trace", *factors[0].children)
+
+
+@on_letter("vec")
+def vec(prover: Prover, letter: Node) -> None:
+    (X,) = letter.children
+    if ONE in X.shape:
+        prover.cite("vec_column", X if X.cols == ONE else turned(X))
+    elif X.op == "unvec":
+        prover.cite("vec_unvec", X.args[0], X)
+    elif X.op == "hadamard":
+        prover.cite("vec_hadamard", *X.children)
+    elif (split := _thin_split(X)) and split[0].cols == ONE:
+        prover.cite("kron_columns", split[0], turned(split[1]))
+    elif X.op == "mul" and any(factor.op == "unvec" for factor in X.children):
+        place = next(i for i, factor in enumerate(X.children) if factor.op == "unvec")
+        before = b.mul([b.identity(X.rows), *X.children[:place]])
+        after = b.mul([*X.children[place + 1 :], b.identity(X.cols)])
+        prover.cite("vec_product", before, X.children[place], after)
+
+
+@on_letter("unvec")
+def unvec(prover: Prover, letter: Node) -> None:
+    column = letter.args[0]
+    prover.cite("vec_unvec", column, letter)
+    prover.cite("unvec_vec", letter)
+    if column.op == "vec":
+        prover.cite("unvec_vec", column.args[0])
+
+
+@on_trace("vec")
+def inner_product(prover: Prover, factors: list[Node], place: int) -> None:
+    if len(factors) == 2 and turned(factors[0]).op == "vec":
+        prover.cite("vec_pair", turned(factors[0]).args[0], factors[1].args[0])
+
+
+@on_trace("unvec")
+def trace_with_unvec(prover: Prover, factors: list[Node], place: int) -> None:
+    rest = [*factors[place + 1 :], *factors[:place]] or [b.identity(factors[place].rows)]
+    prover.cite("vec_pair", b.mul(rest).T, factors[place])
+
+
+@on_goal()
+def stack_the_goal(prover: Prover, goal: Node) -> None:
+    """X = 0 follows from vec(X) = 0, which hypotheses on vec(X) may give."""
+    letters = prover.algebra.letters
+    if goal.cols != ONE and any(letter.node.op in ("vec", "unvec") for letter in letters):
+        for _, word in prover.algebra.terms(goal):
+            prover.cite("unvec_vec", b.mul(word or [b.identity(goal.rows)]))

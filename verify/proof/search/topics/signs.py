@@ -1,0 +1,144 @@
+"""Reasons for which a matrix is positive (semi)definite, or a scalar has a sign."""
+
+from collections.abc import Iterator
+
+from verify.proof.search.hooks import Citation, on_goal, reason_for
+from verify.proof.search.polynomials import minus, scaled
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.node import Node
+
+MAX_TERMS = 8
+
+
+@reason_for("psd")
+def nonnegative(prover: Prover, M: Node) -> Iterator[Citation]:
+    yield from _by_each_spelling(prover, M, "psd")
+    yield "psd_if_definite", M
+
+
+@reason_for("pd")
+def positive(prover: Prover, M: Node) -> Iterator[Citation]:
+    yield from _by_each_spelling(prover, M, "pd")
+    known = any(f.kind == "invertible" and f.shape == M.shape for f in prover.assumed)
+    if known or M.op in ("each", "norm"):
+        yield "pd_if_invertible", M
+
+
+def _by_each_spelling(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+    """As written, multiplied out, from a hypothesis, and rewritten by the known equations."""
+    tidy = prover.algebra.tidy(M)
+    for spelling in dict.fromkeys([M, tidy]):
+        yield from _by_structure(prover, spelling, kind)
+    yield from _from_assumptions(prover, tidy, kind)
+    if (reduced := prover.reduced(M)) is not tidy:
+        yield f"{kind}_if_equal", reduced, M
+
+
+def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+    strict = kind == "pd"
+    match M.op, *M.args:
+        case "number" | "size" | "identity" | "pi", *_ if strict:
+            yield "evidently_positive", M
+        case "each", "exp" | "cosh", _ if strict:
+            yield "evidently_positive", M
+        case ("zeros" | "norm" | "spectral", *_) | ("each", "abs", _) if not strict:
+            yield "evidently_nonnegative", M
+        case "each", "sqrt", x if M.is_scalar:
+            yield ("positive_root", x) if strict else ("nonnegative_root", x)
+        case "each", "reciprocal", x if M.is_scalar:
+            yield "reciprocal", x
+            yield f"{kind}_if_equal", b.inverse(x), M
+        case "add", *terms:
+            half = len(terms) // 2
+            left, right = b.add(terms[:half]), b.add(terms[half:])
+            yield f"{kind}_sum", left, right
+            if strict:
+                yield "pd_sum", right, left
+        case "mul", *factors:
+            yield from _as_product(prover, M, factors, kind)
+        case "power", base, exponent:
+            if exponent.constant in range(2, 1001):
+                yield from _as_product(prover, M, [base] * exponent.constant, kind)
+            yield "power_of_positive", base, b.size(exponent)
+        case "inverse", inner if strict:
+            yield "pd_relatives", inner
+        case "transpose" | "det" | "trace", inner:
+            yield f"{kind}_relatives", inner
+            if M.op == "trace" and inner.op == "mul":
+                yield from _as_trace(prover, inner, kind)
+        case "kron", left, right:
+            yield f"{kind}_kronecker", left, right
+        case "hadamard", left, right if not strict:
+            yield "psd_pair", left, right
+        case "norm", inner:
+            yield "positive_norm", inner
+
+
+def _as_product(prover: Prover, M: Node, factors: list[Node], kind: str) -> Iterator[Citation]:
+    expand = prover.algebra.expand
+    scalars = [factor for factor in factors if factor.is_scalar]
+    word = [factor for factor in factors if not factor.is_scalar]
+    if len(scalars) > 1 or (scalars and word):
+        for first in dict.fromkeys(scalars):
+            rest = list(factors)
+            rest.remove(first)
+            if first in rest:  # a square
+                rest.remove(first)
+                yield f"{kind}_sandwich", b.mul(rest or [b.number(1)]), first * b.identity(M.rows)
+                break
+        rest = list(factors)
+        rest.remove(scalars[0])
+        yield f"{kind}_multiple", scalars[0], b.mul(rest)
+        if scalars[0].op == "number" and scalars[0].args[0] < 0 and len(scalars) > 1:
+            for other in scalars[1:3]:
+                others = list(rest)
+                others.remove(other)
+                yield f"{kind}_multiple", scalars[0] * other, b.mul(others)
+    elif len(word) > 1:
+        for count in range(len(word) // 2, 0, -1):
+            left, right = b.mul(word[:count]), b.mul(word[-count:])
+            if left.shape != right.T.shape:
+                continue
+            middle = b.mul(word[count:-count] or [b.identity(right.rows)])
+            if middle.is_square and middle.rows == right.rows:
+                if expand(left) == expand(right.T):
+                    yield f"{kind}_sandwich", middle, right
+                elif prover.establish(b.equal(left, right.T)):
+                    yield f"{kind}_if_equal", b.mul([right.T, middle, right]), M
+
+
+def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Citation]:
+    split = prover.algebra.factors(product)
+    if split and 1 < len(word := split[1]) <= MAX_TERMS:
+        for start in range(len(word)):
+            turned = [split[0], *word[start:], *word[:start]]
+            yield f"{kind}_relatives", b.mul(turned)
+            for cut in range(2, len(turned)) if kind == "psd" else ():
+                yield "psd_pair", b.mul(turned[:cut]), b.mul(turned[cut:])
+
+
+def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+    """M is a positive multiple of what a hypothesis bounds, plus something simpler."""
+    algebra, basis = prover.algebra, prover.basis
+    own = basis.remainder(algebra.expand(M))
+    for fact in list(prover.assumed):
+        if fact.kind not in ("psd", "pd") or fact.shape != M.shape or not fact.subject:
+            continue
+        for mine, theirs in ((algebra.expand(M), fact.poly), (own, basis.remainder(fact.poly))):
+            lead = algebra.lead(theirs) if theirs else None
+            if lead is None or lead not in mine or mine[lead] / theirs[lead] < 0:
+                continue
+            ratio = mine[lead] / theirs[lead]
+            part = algebra.term_tree(((), ()), ratio) * fact.subject
+            rest = algebra.tree(minus(mine, scaled(theirs, ratio)), M.shape)
+            pieces = (part, rest) if kind == "psd" or fact.kind == "pd" else (rest, part)
+            yield f"{kind}_sum", *pieces
+            if prover.is_known(kind, part + rest):
+                yield f"{kind}_if_equal", part + rest, M
+
+
+@on_goal()
+def by_both_signs(prover: Prover, goal: Node) -> None:
+    if goal.is_square and any(f.kind in ("psd", "le") for f in prover.assumed):
+        prover.cite("zero_by_both_signs", goal)

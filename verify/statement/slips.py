@@ -1,0 +1,116 @@
+"""The small slips that authors make, as changes to a tree. Each change is its own repair."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+from verify.statement import build as b
+from verify.statement.errors import ShapeMismatch
+from verify.statement.node import Node, subtrees
+from verify.statement.signatures import STATEMENTS
+
+Slip = tuple[str, Node]
+_Kind = Callable[[Node, bool], Iterator[Slip]]
+FACTORS = (Fraction(2), Fraction(1, 2))
+
+
+def slips(statement: Node) -> Iterator[Slip]:
+    """Each well-shaped statement one slip away, with the change in words. Right sides come first."""
+    seen = {statement}
+    scalars = [node for node in subtrees(statement) if node.op == "symbol" and node.is_scalar]
+    for kind in (_sign, _factor, _transpose, _order, _root, _inverse, _scale_by(scalars)):
+        for change, tree in _in_one_place(statement, kind, is_term=True):
+            if tree not in seen and _fits(tree):
+                seen.add(tree)
+                yield change, tree
+    for node in subtrees(statement):
+        for kind in (_transpose, _order, _root, _inverse):
+            for change, new in () if node.op in STATEMENTS else kind(node, False):
+                if (tree := statement.replace({node: new})) not in seen and _fits(tree):
+                    seen.add(tree)
+                    yield f"{change} throughout", tree
+
+
+def _in_one_place(node: Node, kind: _Kind, is_term: bool) -> Iterator[Slip]:
+    """`is_term` says that the node is a whole side, or one term of a sum."""
+    if node.op not in STATEMENTS:
+        yield from kind(node, is_term)
+    for place in reversed(range(len(node.args))):
+        child = node.args[place]
+        if isinstance(child, Node) and not (node.op in ("gradient", "rate") and place == 1):
+            whole = node.op in ("add", "block") or node.op in STATEMENTS
+            for change, new in _in_one_place(child, kind, whole):
+                yield change, Node(node.op, *node.args[:place], new, *node.args[place + 1 :])
+
+
+def _sign(node: Node, is_term: bool) -> Iterator[Slip]:
+    if is_term and node.op != "zeros":
+        yield f"change the sign of {node}", times(Fraction(-1), node)
+
+
+def _factor(node: Node, is_term: bool) -> Iterator[Slip]:
+    if is_term and node.op != "zeros":
+        for factor in FACTORS:
+            yield f"multiply {node} by the factor {factor}", times(factor, node)
+
+
+def _scale_by(scalars: list[Node]) -> _Kind:
+    def scale(node: Node, is_term: bool) -> Iterator[Slip]:
+        for scalar in scalars if is_term and node.op != "zeros" else ():
+            yield f"multiply {node} by the factor {scalar}", scalar * node
+            yield f"divide {node} by the factor {scalar}", b.inverse(scalar) * node
+
+    return scale
+
+
+def _transpose(node: Node, is_term: bool) -> Iterator[Slip]:
+    if node.op == "transpose":
+        yield f"remove the transpose from {node}", node.args[0]
+    elif node.is_square and not node.is_scalar and node.op not in ("identity", "zeros"):
+        yield f"transpose {node}", node.T
+
+
+def _order(node: Node, is_term: bool) -> Iterator[Slip]:
+    if node.op == "kron":
+        yield f"reverse the order in {node}", b.kron(*node.children[::-1])
+    if node.op != "mul":
+        return
+    scalars = [factor for factor in node.children if factor.is_scalar]
+    word = [factor for factor in node.children if not factor.is_scalar]
+    if len(word) > 1:
+        yield f"reverse the order in {node}", b.mul(scalars + word[::-1])
+    for i in range(len(word) - 1):
+        swapped = [*word[:i], word[i + 1], word[i], *word[i + 2 :]]
+        yield f"swap the order of {word[i]} and {word[i + 1]}", b.mul(scalars + swapped)
+    for i in range(1, len(word)):
+        yield f"rotate the order in {node}", b.mul(scalars + word[i:] + word[:i])
+
+
+def _root(node: Node, is_term: bool) -> Iterator[Slip]:
+    if node.op == "each" and node.args[0] == "sqrt":
+        yield f"remove the square root from {node}", node.args[1]
+    elif node.is_scalar and node.children:
+        yield f"take the square root of {node}", b.sqrt(node)
+        if node.op in ("norm", "spectral"):
+            yield f"square {node}", b.power(node, 2)
+
+
+def _inverse(node: Node, is_term: bool) -> Iterator[Slip]:
+    if node.op == "inverse":
+        yield f"remove the inverse from {node}", node.args[0]
+    elif node.op == "symbol" and node.is_square:
+        yield f"invert {node}", b.inverse(node)
+
+
+def times(factor: Fraction, node: Node) -> Node:
+    """The product, with the factor merged into a number that is already there."""
+    factors = list(node.children) if node.op == "mul" else [node]
+    if factors[0].op == "number":
+        factor *= factors.pop(0).args[0]
+    return b.mul(factors if factor == 1 else [b.number(factor), *factors])
+
+
+def _fits(tree: Node) -> bool:
+    try:
+        return bool(tree.shape)
+    except ShapeMismatch:
+        return False
