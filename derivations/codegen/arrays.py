@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from sympy import Expr, S
+from sympy import Expr, Mul, S
 
 from derivations.codegen.kernel import ROWS
 from derivations.codegen.program import Code
@@ -233,6 +233,29 @@ def regrouped(A: Value, sizes: tuple[Expr, Expr, Expr, Expr]) -> Value:
 def kronecker(A: Value, B: Value) -> Value:
     outer = product(reshaped(A, A.rows * A.cols, S.One), reshaped(B, S.One, B.rows * B.cols))
     return regrouped(outer, (A.rows, A.cols, B.rows, B.cols))
+
+
+def outer(factors: Sequence[Value]) -> Value:
+    """The column of all products that take one entry from each factor."""
+
+    def flat(A: Value) -> Value:
+        return reshaped(A, A.rows * A.cols, S.One)
+
+    return reduce(lambda A, B: flat(product(A, transposed(B))), map(flat, factors))
+
+
+def as_kronecker(A: Value, shapes: Sequence[tuple[Expr, Expr]], order: Sequence[int]) -> Value:
+    """Lay out as a Kronecker product the `outer` of its factors, which came in another order."""
+    stored = [(side, k) for k in order for side in (0, 1) if shapes[k][side] != 1]
+    rows, cols = (Mul(*sides) for sides in zip(*shapes, strict=True))
+    if stored == sorted(stored):
+        return reshaped(A, rows, cols)
+    moves = ", ".join(str(stored.index(axis)) for axis in sorted(stored))
+    template = f"{{}}.reshape({_slots(len(stored))}).transpose({moves})"
+    code = Code(template, filled(A).code, *(shapes[k][side] for side, k in stored), view=True)
+    sizes = [size for size in (rows, cols) if size != 1]
+    code = Code(f"{{}}.reshape({_slots(len(sizes))})", code, *sizes, view=True)
+    return Value(code, axes_of("", rows, cols), rows, cols)
 
 
 def batch_product(A: Value, B: Value) -> Value:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from itertools import combinations
 
 from sympy import (
     BlockMatrix,
@@ -254,14 +255,21 @@ class Products:
         return arrays.batch_product(left, times(scale, right))
 
     def _row_sum_of_kronecker(self, scale: Value, factors: Chain) -> Value:
-        pairs = [
-            (build.kronecker(*factors[:k]), build.kronecker(*factors[k:]))
-            for k in range(1, len(factors))
+        """Share the factors between two operands of about equal size, and reorder only the sum."""
+        places = range(len(factors))
+        splits = [
+            (first, tuple(k for k in places if k not in first))
+            for count in places[1:]
+            for first in combinations(places, count)
         ]
-        P, Q = min(pairs, key=lambda pair: sum(self._sizes.volume(*A.shape) for A in pair))
-        column = arrays.reshaped(self._value(P), P.rows * P.cols, S.One)
-        row = arrays.reshaped(self._value(Q), S.One, Q.rows * Q.cols)
-        return arrays.regrouped(self._weighted_sum(scale, column, row), (*P.shape, *Q.shape))
+
+        def size(group: tuple[int, ...]) -> float:
+            return self._sizes.volume(*(side for k in group for side in factors[k].shape))
+
+        first, second = min(splits, key=lambda groups: sum(map(size, groups)))
+        P, Q = (arrays.outer([self._value(factors[k]) for k in g]) for g in (first, second))
+        total = self._weighted_sum(scale, P, arrays.transposed(Q))
+        return arrays.as_kronecker(total, [factor.shape for factor in factors], first + second)
 
 
 def _chain(A: MatrixExpr) -> tuple[Expr, Chain]:

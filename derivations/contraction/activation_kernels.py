@@ -20,7 +20,7 @@ def kernels() -> list[Kernel]:
     found = []
     for name, f in BUILT_IN.items():
         parameters = [alpha] if f.has(alpha) else []
-        bound = largest_magnitude(derivatives(f)[2], u).evalf(20)
+        bound = largest_magnitude(derivatives(f)[2], u)
         found += activation_kernels(name, f, parameters)
         doc = f"The largest magnitude of {name}'s second derivative."
         found.append(Kernel(f"{name}_max_curvature", doc, parameters, {"bound": bound}))

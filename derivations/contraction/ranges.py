@@ -8,7 +8,6 @@ from sympy import (
     Dummy,
     Expr,
     Max,
-    Min,
     Poly,
     S,
     Symbol,
@@ -42,7 +41,8 @@ def exact_range(f: Expr, u: Symbol) -> tuple[Expr, Expr] | None:
         return None
     scale, ratio = factor(ratio).as_independent(t, as_Add=False)
     above, below = (Poly(part, t) for part in fraction(cancel(ratio)))
-    if not all(P.domain.is_ZZ or P.domain.is_QQ for P in (above, below)):
+    rational = all(P.domain.is_ZZ or P.domain.is_QQ for P in (above, below))
+    if not rational or scale.is_positive is None:
         return None
     if max(above.degree(), below.degree()) > MAX_DEGREE:
         return None
@@ -50,14 +50,20 @@ def exact_range(f: Expr, u: Symbol) -> tuple[Expr, Expr] | None:
         return -oo, oo
     turning = above.diff() * below - above * below.diff()
     values = [limit(ratio, t, first), limit(ratio, t, oo)]
-    values += [ratio.subs(t, root) for root in turning.real_roots() if root > first]
-    return Min(*(scale * value for value in values)), Max(*(scale * value for value in values))
+    values += [ratio.subs(t, root) for root in turning.real_roots(radicals=False) if root > first]
+    ends = [scale * extreme(values, key=_digits) for extreme in (min, max)]
+    return (ends[0], ends[1]) if scale.is_positive else (ends[1], ends[0])
 
 
 def largest_magnitude(f: Expr, u: Symbol) -> Expr:
     """The supremum of |f|, or infinity where we cannot find it."""
     bounds = exact_range(f, u)
-    return oo if bounds is None else Max(-bounds[0], bounds[1])
+    return oo if bounds is None else Max(-bounds[0].evalf(20), bounds[1].evalf(20))
+
+
+def _digits(number: Expr) -> Expr:
+    """What to compare algebraic numbers by, since SymPy's exact comparison takes seconds."""
+    return number.evalf(40)
 
 
 def _in_one_exponential(f: Expr, u: Symbol, t: Dummy) -> Expr | None:

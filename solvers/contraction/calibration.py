@@ -10,7 +10,7 @@ from solvers.contraction.fit import Fit
 from solvers.contraction.iteration import iterate
 from solvers.contraction.newton import minimise
 from solvers.contraction.problem import make_problem
-from solvers.contraction.restarts import Method, random_start, search
+from solvers.contraction.restarts import Method, random_starts, search
 
 DEFAULT_MAX_ITER = {"newton": 1000, "contraction": 20_000}
 MAX_RESTARTS = 100_000
@@ -86,7 +86,7 @@ def calibrate(
         starts = [(problem.W_set.offset, problem.V_set.offset)]
     if restarts > len(starts):
         rng = inputs.generator("seed", seed)
-        starts += [random_start(problem, rng) for _ in range(restarts - len(starts))]
+        starts += random_starts(problem, restarts - len(starts), rng)
     return search(problem, run, starts, n_jobs)
 
 

@@ -13,7 +13,7 @@ from solvers.contraction.state import blocks, size
 from solvers.generated import newton as kernels
 
 # The size of the per-row products that are held at once.
-BLOCK_ENTRIES = 65_536
+BLOCK_ENTRIES = 196_608
 MIN_BLOCK_ROWS = 256
 
 
@@ -82,10 +82,12 @@ def _data_hessian(at: Conditions, exact: bool) -> Array:
     X, W, A, (U, F, slope) = at.problem.X, at.point.W, at.A, at.point.state
 
     def block(rows: slice) -> Array:
+        # In column order, NumPy's inner loops run over the many rows and not the few neurons.
+        x, f, a = (np.asfortranarray(whole[rows]) for whole in (X, F, A))
         if not exact:
-            return kernels.gauss_newton(X[rows], F[rows], A[rows])
+            return kernels.gauss_newton(x, f, a)
         curvature = at.problem.activation.curvature(U[rows])
-        return kernels.hessian(X[rows], F[rows], A[rows], slope[rows], curvature, at.mu[rows], W)
+        return kernels.hessian(x, f, a, slope[rows], curvature, np.asfortranarray(at.mu[rows]), W)
 
     width = X.shape[1] + len(W)
     per_row = width * (width if exact else len(W))

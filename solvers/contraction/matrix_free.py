@@ -39,7 +39,7 @@ class MatrixFreeQuadratic(Quadratic):
     def solve(self, gradient: Array, damping: float) -> tuple[Array, float]:
         gradient = self._project(gradient)
         step = self._conjugate_gradients(-gradient, damping, 0.03 if self.exact else 0.1)
-        return step, (damping * (step @ (self.metric * step)) - gradient @ step) / 2
+        return step, (damping * self.squared_length(step) - gradient @ step) / 2
 
     def lowest_curvature(self) -> tuple[float, Array]:
         """A probe: from a random right-hand side, a solve ends only if no direction curves down.

@@ -1,8 +1,8 @@
 """One run of a damped Newton method on the sphere, to a local minimum.
 
-Far from a minimum, cheap steps do as well as exact ones: a Gauss-Newton Hessian, and a state solved
-to a few digits. Once they stop paying, the exact Hessian and a state solved to rounding finish the
-run. Where the gradient vanishes, the curvature is checked, and a saddle is left downhill.
+Far from a minimum, cheap steps do as well as exact ones. So the Hessian is the Gauss-Newton one
+until that stops paying, and the state is solved only as closely as each step's gain calls for.
+Where the gradient vanishes, the curvature is checked, and a saddle is left downhill.
 """
 
 import math
@@ -17,9 +17,9 @@ from solvers.contraction.quadratic import NoMinimum, Quadratic
 from solvers.errors import ConvergenceError
 
 MAX_DENSE_WEIGHTS = 1000
-# Steps are cheap ones while each gains this share of the objective, which is known to ROUGH_SLACK.
-GOOD_GAIN = 1e-3
-ROUGH_SLACK = 1e-3
+# The Gauss-Newton Hessian serves while each step gains this share of the objective.
+GOOD_GAIN = 2e-3
+MIN_SLACK, MAX_SLACK = 1e-13, 0.03
 FIRST_DAMPING, MIN_DAMPING, MAX_DAMPING = 1e-2, 1e-18, 1e18
 MAX_CORRECTIONS = 4
 # Curvatures as shares of the largest: what rounding can explain, and what a result may have.
@@ -46,11 +46,12 @@ def minimise(problem: Problem, start: tuple[Array, Array], *, tol: float, max_it
             raise _failure(f"after max_iter={max_iter} steps. Raise max_iter", at, history, tol)
         if better is None:
             better, damping = _descend(quadratic(at, exact), damping)
-        if better is None and exact:
-            raise _failure("and no step lowers the loss. Rescale X and y", at, history, tol)
-        better = better or at.point
+        if better is None:
+            if exact and not at.point.slack:
+                raise _failure("and no step lowers the loss. Rescale X and y", at, history, tol)
+            better = at.point.exact() if exact else at.point
         exact = better.objective >= (1 - GOOD_GAIN) * at.point.objective
-        at = Conditions(better.exact() if exact else better, near=at)
+        at = Conditions(better, near=at)
         history.append(Progress(at.point.objective, at.residual))
 
 
@@ -61,25 +62,27 @@ def _is_critical(history: list[Progress], tol: float) -> bool:
 
 
 def _descend(model: Quadratic, damping: float) -> tuple[Point | None, float]:
-    """A better point, if there is one to be had, and the damping for the next step."""
+    """A better point, unless the model is too rough to find one, and the next step's damping."""
     at, given = model.at, damping
+    resolution = at.point.objective * (at.point.slack if model.exact else GOOD_GAIN)
     while damping < MAX_DAMPING:
         try:
             step, predicted = model.solve(at.gradient, damping)
             trial = _corrected(model, step, predicted, damping)
-        except NoMinimum:
+        except (NoMinimum, ConvergenceError):
             damping *= 4
             continue
-        # A change below the rounding of the objective counts as one that came true.
-        achieved = at.point.objective - trial.objective + at.noise
-        expected = predicted + at.noise
+        # A gain that is lost in the rounding of the objective counts as one that came true.
+        achieved, expected = at.point.objective - trial.objective + at.noise, predicted + at.noise
         if achieved >= 0.7 * expected:
-            return trial, max(damping / 5, MIN_DAMPING)
+            spot_on = model.exact and abs(achieved - expected) < 0.05 * expected
+            return trial, max(damping / (30 if spot_on else 5), MIN_DAMPING)
         if achieved >= 1e-3 * expected:
             return trial, damping if achieved >= 0.25 * expected else 4 * damping
-        if not model.exact and predicted < GOOD_GAIN * at.point.objective:
+        if predicted < resolution:
             return None, damping
-        damping *= 4
+        # Damping well below the curvature along the step would leave the step as it is.
+        damping = max(4 * damping, 2 * predicted / (model.squared_length(step) or math.inf))
     return None, given
 
 
@@ -88,23 +91,31 @@ def _corrected(model: Quadratic, step: Array, predicted: float, damping: float) 
 
     A correction is the step that cancels what the errors did beyond their linear change.
     """
-    at = model.at
-    slack = 0.0 if model.exact else ROUGH_SLACK
+    at, slack = model.at, _slack(predicted, model.at.point.objective)
     best = at.point.moved(step, at.point, slack)
-    enough = at.point.objective - 0.75 * predicted + at.noise
+    enough = at.point.objective - 0.6 * predicted + at.noise
     if best.objective <= enough:
         return best
-    linear = at.point.errors + at.error_change(step)
+    linear, longest = at.point.errors + at.error_change(step), model.squared_length(step)
     for _ in range(MAX_CORRECTIONS):
-        step = step + model.solve(at.error_gradient(best.errors - linear), damping)[0]
+        correction = model.solve(at.error_gradient(best.errors - linear), damping)[0]
+        if model.squared_length(correction) > longest:
+            break
+        step = step + correction
         trial = at.point.moved(step, best, slack)
         if not trial.objective < best.objective:
             break
-        # Go on only while another gain like this one could matter.
+        # Go on only while a fraction of the last gain would be enough.
         gain, best = best.objective - trial.objective, trial
-        if not 0 < best.objective - enough < 2 * gain:
+        if not 0 < best.objective - enough < 0.3 * gain:
             break
     return best
+
+
+def _slack(predicted: float, objective: float) -> float:
+    """How roughly a trial may be known. The next step may gain only the square of this share."""
+    slack = 100 * (predicted / objective) ** 2 if objective else 0.0
+    return min(slack, MAX_SLACK) if slack > MIN_SLACK else 0.0
 
 
 def _leave_saddle(at: Conditions, direction: Array) -> Point | None:

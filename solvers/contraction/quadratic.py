@@ -29,6 +29,9 @@ class Quadratic(ABC):
         self.metric[: -m * m - 1] += np.repeat(weights @ (X * X), m)
         self.metric[-m * m - 1 :] += (weights @ (F * F)).sum() / m
 
+    def squared_length(self, step: Array) -> float:
+        return float(step @ (self.metric * step))
+
     @abstractmethod
     def solve(self, gradient: Array, damping: float) -> tuple[Array, float]:
         """The damped Newton step for this gradient, and the decrease that the model predicts."""

@@ -22,25 +22,31 @@ from solvers.errors import ConvergenceError
 Start = tuple[Array, Array]
 Method = Callable[[Problem, Start], Fit]
 
+WIDEST_START = 30
 # Two results are one minimum if their weights agree to this, relative to their size.
 SAME_WEIGHTS = 1e-4
 
 
-def random_start(problem: Problem, rng: np.random.Generator) -> Start:
-    """W halfway to the edge of the ball, and V of the size at which XV could explain y."""
-    W = problem.W_set.project(rng.standard_normal(problem.W_set.offset.shape))
-    W *= problem.radius / 2 / (size(W) or 1)
-    reach = size(problem.beta) * np.linalg.norm(problem.X, axis=0)
+def random_starts(problem: Problem, count: int, rng: np.random.Generator) -> list[Start]:
+    """W halfway to the edge of the ball, and V of a size at which XV could explain y.
+
+    After the first start, V is up to `WIDEST_START` times as large. Some minima, among them the
+    best of the paper's example, have neurons that nearly cancel, and small starts seldom find them.
+    """
+    reach = size(problem.beta) * np.linalg.norm(problem.X, axis=0)[:, None]
     target = size(problem.Y - problem.b @ problem.beta)
-    scale = target * reach / (reach**2 + problem.theta_V) / np.sqrt(len(reach))
-    return problem.nearest(W, scale[:, None] * rng.standard_normal(problem.V_set.offset.shape))
+    V_scale = target * reach / (reach**2 + problem.theta_V) / np.sqrt(len(reach))
+    starts: list[Start] = []
+    for _ in range(count):
+        W = problem.W_set.project(rng.standard_normal(problem.W_set.offset.shape))
+        V = V_scale * rng.standard_normal(problem.V_set.offset.shape)
+        widening = WIDEST_START ** rng.uniform() if starts else 1
+        starts.append(problem.nearest(problem.radius / 2 / (size(W) or 1) * W, widening * V))
+    return starts
 
 
 def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | None) -> Fit:
-    """The best result from these starts, and from the best one with its neurons reordered.
-
-    Neurons differ only by b, beta and activation, so a reordered minimum is close to another one.
-    """
+    """The best result from these starts, and from at most as many neighbours of the best."""
     with _blas().limit(limits=1):
         if len(starts) == 1:
             return method(problem, starts[0])
@@ -49,10 +55,13 @@ def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | 
             closest = min(failures, key=lambda error: getattr(error.last, "residual", np.inf))
             message = f"None of {len(starts)} starts converged. From the closest: {closest}"
             raise ConvergenceError(message, closest.last, closest.history)
-        reordered = list(itertools.islice(_reorderings(_distinct(fits)[0]), len(starts)))
-        fits += _run_all(problem, method, reordered, n_jobs, "reorderings")[0]
-    best, *others = _distinct(fits)
-    return replace(best, other_minima=tuple(others))
+        minima, explored, budget = _distinct(fits), None, len(starts)
+        while budget and not (explored and _same(explored, minima[0])):
+            explored = minima[0]
+            nearby = list(itertools.islice(_neighbours(explored), budget))
+            minima = _distinct(minima + _run_all(problem, method, nearby, n_jobs, "neighbours")[0])
+            budget -= len(nearby)
+    return replace(minima[0], other_minima=tuple(minima[1:]))
 
 
 @cache
@@ -87,11 +96,18 @@ def _attempt(problem: Problem, method: Method, start: Start) -> Fit | Convergenc
             return error.with_traceback(None)
 
 
-def _reorderings(fit: Fit) -> Iterator[Start]:
-    """The weights with the neurons in every other order, the last ones moving first."""
-    orders = itertools.permutations(range(len(fit.W)))
-    for order in map(list, itertools.islice(orders, 1, None)):
+def _neighbours(fit: Fit) -> Iterator[Start]:
+    """The weights with two neurons swapped, or with one mirrored.
+
+    Neurons differ only by b, beta and the activation, so these lie close to other minima.
+    """
+    m = len(fit.W)
+    for pair in itertools.combinations(range(m), 2):
+        order = np.arange(m)
+        order[list(pair)] = pair[::-1]
         yield fit.problem.nearest(fit.W[np.ix_(order, order)], fit.V[:, order])
+    for signs in 1 - 2 * np.eye(m):
+        yield fit.problem.nearest(fit.W * signs, fit.V * signs)
 
 
 def _distinct(fits: list[Fit]) -> list[Fit]:

@@ -119,9 +119,10 @@ def gauss_newton(x: np.ndarray, f: np.ndarray, a: np.ndarray) -> np.ndarray:
     expected = ((rows, p), (rows, m), (rows, m))
     if given != expected:
         raise shape_error(('x', 'f', 'a'), given, expected)
-    t0 = np.concatenate([x, f], axis=1)[:, :, None] * a[:, None, :]
-    t1 = t0.reshape(rows, m * (m + p))
-    H = t1.T @ t1
+    t0 = a[:, None, :]
+    t1 = np.concatenate([x[:, :, None] * t0, f[:, :, None] * t0], axis=1)
+    t2 = t1.reshape(rows, m * (m + p))
+    H = t2.T @ t2
     return H
 
 
@@ -138,17 +139,17 @@ def hessian(x: np.ndarray, f: np.ndarray, a: np.ndarray, slope: np.ndarray, curv
     expected = ((rows, p), (rows, m), (rows, m), (rows, m), (rows, m), (rows, m), (m, m))
     if given != expected:
         raise shape_error(('x', 'f', 'a', 'slope', 'curvature', 'mu', 'W'), given, expected)
-    t0 = np.concatenate([x, f], axis=1)
-    t1 = slope[:, :, None]
-    t2 = np.linalg.inv(np.eye(m) - t1 * W)
-    t3 = (t1 * t2.mT).reshape(rows, m ** 2)[:, :, None] * mu[:, None, :]
-    t4 = t3.reshape(rows, m, m, m, 1).swapaxes(-3, -2).reshape(rows, m ** 2, m)
-    t5 = (-(t0.T @ t4.reshape(rows, m ** 3))).reshape(1, m + p, m ** 2, m).swapaxes(-3, -2)
-    t6 = np.concatenate([np.zeros((m * p, m * (m + p))), t5.reshape(m ** 2, m * (m + p))], axis=0)
-    t7 = (t0[:, :, None] * t0[:, None, :]).reshape(rows, (m + p) ** 2)
-    t8 = a[:, :, None] * a[:, None, :] - t2 @ ((mu @ W.T * curvature)[:, :, None] * t2.mT)
-    t9 = (t7.T @ t8.reshape(rows, m ** 2)).reshape(m + p, m + p, m, m).swapaxes(-3, -2)
-    H = t6.T + t6 + t9.reshape(m * (m + p), m * (m + p))
+    t0 = slope[:, :, None]
+    t1 = np.linalg.inv(np.eye(m) - t0 * W)
+    t2 = np.concatenate([x, f], axis=1)
+    t3 = t2[:, :, None]
+    t4 = (t0 * t1.mT).reshape(rows, m ** 2).T @ (t3 * mu[:, None, :]).reshape(rows, m * (m + p))
+    t5 = (-t4).reshape(m, m, m + p, m).transpose(0, 3, 2, 1).reshape(m ** 2, m * (m + p))
+    t6 = np.concatenate([np.zeros((m * p, m * (m + p))), t5], axis=0)
+    t7 = a[:, :, None] * a[:, None, :] - t1 @ ((mu @ W.T * curvature)[:, :, None] * t1.mT)
+    t8 = (t3 * t2[:, None, :]).reshape(rows, (m + p) ** 2).T @ t7.reshape(rows, m ** 2)
+    t9 = t8.reshape(m + p, m + p, m, m).transpose(0, 2, 1, 3).reshape(m * (m + p), m * (m + p))
+    H = t6.T + t6 + t9
     return H
 
 
