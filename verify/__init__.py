@@ -7,6 +7,7 @@ from typing import Any
 _MODULES = {
     "claim": ["Claim"],
     "decide": ["assert_holds", "check"],
+    "fits": ["certify_fit"],
     "relations": [
         "at_most",
         "equal",
@@ -24,7 +25,7 @@ _MODULES = {
     "result": ["Result"],
     "statement.errors": ["ShapeMismatch"],
     "verdict": ["Verdict"],
-    "witness": ["Witness"],
+    "witness": ["Curve", "Witness"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -12,6 +12,7 @@ from itertools import islice
 from verify.statement.node import Node
 from verify.witness import linear
 from verify.witness import matrices as mat
+from verify.witness.curves import Curve
 from verify.witness.draws import GENERIC, SCALES, Draws, Family, structures
 from verify.witness.errors import NotAnInstance, Undefined, Undetermined
 from verify.witness.evaluation import Evaluator, Work, names_in
@@ -69,7 +70,7 @@ def _setting(
     """Indices and functions that meet the conditions in which no symbol appears."""
     for _ in range(12 if puzzle.functions or puzzle.units else 1):
         indices = {u.args[0]: draws.rng.randrange(max(1, u.rows.at(sizes))) for u in puzzle.units}
-        curves = {name: (draws.curve(),) for name in puzzle.functions}
+        curves: dict[str, tuple[Curve, ...]] = {name: (draws.curve(),) for name in puzzle.functions}
         for name in puzzle.functions:
             if name not in puzzle.same_in_all_columns and draws.chance(0.3):
                 curves[name] += (draws.curve(),)

@@ -43,7 +43,7 @@ class Draws:
 
     def free(self, rows: int, cols: int) -> Matrix:
         """A value for a symbol of which nothing is asked."""
-        family = Draws.plain
+        family: Family = Draws.plain
         if self.chance(self.style.special):
             special = self.rng.choice(
                 structures(rows, cols) + [Draws.semidefinite] * (rows == cols)

@@ -143,23 +143,23 @@ class Evaluator:
         return value
 
     def _constant(self, term: Node, rows: int, cols: int) -> Matrix:
-        match term.op, *term.args:
-            case "number", value:
-                return fmpq_mat(1, 1, [mat.rational(value)])
-            case "pi", *_:
+        match term.op:
+            case "number":
+                return fmpq_mat(1, 1, [mat.rational(term.args[0])])
+            case "pi":
                 return mat.scalar(arb.pi())
-            case "size", size:
-                return mat.scalar(self.size(size))
-            case "identity", _:
+            case "size":
+                return mat.scalar(self.size(term.args[0]))
+            case "identity":
                 return mat.identity(rows)
-            case "zeros", *_:
+            case "zeros":
                 return fmpq_mat(rows, cols)
-            case "ones", *_:
+            case "ones":
                 return fmpq_mat(rows, cols, [1] * (rows * cols))
-            case "slot", _, offset, _:
-                return mat.slot(rows, self.size(offset), cols)
-            case "unit" | "any_unit", *_:
-                return mat.slot(rows, _given(self.instance.indices, index_name(term)), 1)
+            case "slot":
+                return mat.slot(rows, self.size(term.args[1]), cols)
+            case "unit" | "any_unit":
+                return mat.slot(rows, _given(self.instance.indices, _index_name(term)), 1)
         raise NotAnInstance(f"{term} has no value")
 
     def _operation(self, term: Node, parts: list[Matrix], rows: int, cols: int) -> Matrix:
@@ -238,7 +238,7 @@ class Evaluator:
         return ball
 
 
-def index_name(unit: Node) -> str:
+def _index_name(unit: Node) -> str:
     return unit.args[0] if unit.op == "unit" else f"#{unit.args[0]}"
 
 

@@ -109,13 +109,10 @@ def _check_formulas(proposition: Proposition, instance: Instance) -> None:
         TopologicalSorter({name: names_in(term) for name, term in formulas.items()}).prepare()
     except CycleError as cycle:
         raise NotAnInstance(f"the formula for {cycle.args[1][0]} depends on itself") from None
-    nodes = list(subtrees(*proposition.statements, *formulas.values()))
-    for node in nodes:
+    for node in subtrees(*proposition.statements, *formulas.values()):
         _ = node.shape
-        if node.op == "symbol" and node.args[0] in formulas:
-            formula = formulas[node.args[0]]
-            if times_in(formula):
-                raise NotAnInstance(f"{node} is constant, so its formula cannot mention a time")
+        if node.op == "symbol" and node.args[0] in formulas and times_in(formulas[node.args[0]]):
+            raise NotAnInstance(f"{node} is constant, so its formula cannot mention a time")
 
 
 def _sides(conclusion: Node, value: Evaluator) -> list[Matrix]:

@@ -8,7 +8,7 @@ from verify.statement.node import Node, is_random, subtrees
 from verify.statement.proposition import Proposition, domain_of
 from verify.statement.signatures import STATEMENTS
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import names_in
+from verify.witness.evaluation import Evaluator, names_in
 from verify.witness.instance import Instance
 
 MAX_DEGREE = 100
@@ -84,8 +84,18 @@ def _path_at(path: Node, instance: Instance, variables: set[str]) -> Node:
         raise NotAnInstance(f"the path {name} is not evidently smooth at all times")
     for _ in range(order):
         formula = rate(formula, time)
-    # Adding zeros makes a formula of the wrong shape an error.
-    return formula.replace({time: moment}) + b.zeros(*path.shape)
+    return shaped_like(path, formula.replace({time: moment}), instance)
+
+
+def shaped_like(model: Node, formula: Node, instance: Instance) -> Node:
+    """The formula, to stand in for a term whose shape agrees with its own only at these sizes."""
+    if formula.shape == model.shape:
+        return formula
+    value = Evaluator(Instance(instance.sizes))
+    if value.shape(formula) != value.shape(model):
+        raise NotAnInstance(f"the formula for {model} has the wrong shape")
+    rows, cols = (b.slot(a, 0, c) for a, c in zip(model.shape, formula.shape, strict=True))
+    return b.mul([rows, formula, cols.T])
 
 
 def _has_curve(formula: Node) -> bool:

@@ -16,6 +16,7 @@ from verify.statement.node import Node, subtrees
 from verify.witness import matrices as mat
 from verify.witness.errors import NotAnInstance, TooLarge, Undetermined
 from verify.witness.evaluation import Evaluator, Work
+from verify.witness.grounding import shaped_like
 from verify.witness.instance import Instance
 from verify.witness.matrices import Matrix
 
@@ -65,7 +66,10 @@ class System:
         if any(node.op == "gradient" for node in subtrees(term)):
             raise NotAnInstance(f"an existence test cannot differentiate {term}")
         defined = [n for n in subtrees(term) if n.op == "symbol" and n.args[0] in formulas]
-        return term.replace({n: self._unfolded(formulas[n.args[0]]) for n in defined})
+        instance = self.value.instance
+        return term.replace(
+            {n: shaped_like(n, self._unfolded(formulas[n.args[0]]), instance) for n in defined}
+        )
 
     def start(self) -> Matrix:
         values = self.value.instance.values

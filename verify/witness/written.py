@@ -142,9 +142,12 @@ class _Reader:
         for hypothesis in self.proposition.hypotheses:
             for part in b.conjuncts(hypothesis):
                 formula = defining_formula(part, symbol)
-                if formula is not None and formula not in self.formulas.values():
+                if formula is not None and not self._is_defined_as(formula, symbol):
                     return formula
         return self._written(symbol.args[0])
+
+    def _is_defined_as(self, term: Node, symbol: Node) -> bool:
+        return term.op == "symbol" and self.formulas.get(term.args[0]) is symbol
 
     def _radius(self, name: str) -> fmpq_mat:
         radius, (rows, cols) = _matrix(self.within[name]), mat.shape(self.values[name])

@@ -3,7 +3,8 @@
 from importlib import import_module
 
 from derivations.contraction.model import U, mu, ones
-from verify.papers.contraction import notation
+from verify.fits.conditions import Point
+from verify.papers.contraction import figures, notation
 
 TITLE = (
     "Calibrating Neural Networks' parameters through Optimal Contraction in a Prediction Problem"
@@ -15,8 +16,11 @@ SOURCE = "arXiv:2406.10703"
 SECTIONS = [
     "network",
     "first_order",
+    "theorems",
+    "theorem_steps",
     "constrained",
     "feedforward",
+    "experiment",
     "lemma_1",
     "lemma_2",
     "identities",
@@ -24,7 +28,15 @@ SECTIONS = [
 ]
 CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]
 
+FIGURES = figures.FIGURES
+
 NOTATION = {
+    r"\nabla^2 J": Point.named().hessian,
+    r"\nabla^2 J_1": Point.named("_1").hessian,
+    r"\nabla^2 J_2": Point.named("_2").hessian,
+    r"\frac{\partial U}{\partial (V,W)}": Point.named().sensitivity,
+    r"\frac{\partial U_1}{\partial (V,W)}": Point.named("_1").sensitivity,
+    r"\frac{\partial U_2}{\partial (V,W)}": Point.named("_2").sensitivity,
     r"\mathbf{1}": ones,
     r"\mathcal{L}": notation.lagrangian,
     r"\hat{\mathcal{L}}": notation.constrained_lagrangian,

@@ -1,0 +1,97 @@
+"""The experiment of Section 4: its data, its printed result, and its algorithm as printed."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+POINTS = [Fraction(10 * i, 49) - 5 for i in range(50)]
+INPUTS = [[1, x] for x in POINTS]
+TARGETS = [x**3 + x**2 - 10 * x for x in POINTS]
+SETTINGS: dict[str, Any] = {
+    "beta": [1, 1, 1],
+    "b": [0, 1, 2],
+    "theta_w": 1.2,
+    "theta_v": 0.05,
+    "activation": "softplus",
+    "alpha": 0.05,
+}
+DELTA, MAX_STEPS, STOPPING_CHANGE = 0.001, 20_000, 0.001
+
+PRINTED_W = [
+    [0.22232453, 0.14096028, -0.10443518],
+    [-0.06913344, 0.1243412, -0.35466878],
+    [0.12218206, -0.11587928, 0.66321421],
+]
+PRINTED_V = [
+    [-78.97621134, -105.97137723, 62.51969179],
+    [80.25486682, -44.77352714, -15.69360293],
+]
+PRINTED = (PRINTED_W, PRINTED_V)
+# Near the lowest minimum that restarts have found.
+BEST_KNOWN = (
+    [[0.05, -0.1, -0.33], [0.16, 0.27, -0.1], [-0.06, 0.16, 0.65]],
+    [[-91, -77, 50], [-37, 67, -13]],
+)
+
+# The paper names no start.
+STARTS = {
+    "zero": (np.zeros((3, 3)), np.zeros((2, 3))),
+    "small random weights": (
+        np.random.default_rng(0).normal(scale=0.1, size=(3, 3)),
+        np.random.default_rng(1).normal(size=(2, 3)),
+    ),
+    "the printed weights": PRINTED,
+}
+
+
+class Run(NamedTuple):
+    fit: Any
+    squared_errors: list[float]
+    """At each step, by the iterate's own U, which need not solve the state equation."""
+
+
+def data() -> tuple[np.ndarray, np.ndarray]:
+    return np.array(INPUTS, dtype=float), np.array(TARGETS, dtype=float)
+
+
+def squared_error(fit: Any) -> float:
+    X, y = data()
+    return float(np.sum((y - fit.predict(X)) ** 2))
+
+
+def fit_at(weights: Any, penalty: str = "printed") -> Any:
+    from solvers.contraction.fit import Fit
+    from solvers.contraction.problem import make_problem
+
+    W, V = map(np.array, weights)
+    return Fit.at(make_problem(*data(), **SETTINGS, penalty=penalty), W, V)
+
+
+def minimum_from(start: Any, **options: Any) -> Any:
+    """By lemmacheck's solver, on the loss (6)."""
+    from solvers import calibrate
+
+    X, y = data()
+    return calibrate(X, y, **SETTINGS, penalty="printed", start=start, **options)
+
+
+@cache
+def run_as_printed(start: str) -> Run:
+    """Iterate (13) with the paper's step and stopping rule, which is applied to (W, V)."""
+    from solvers.contraction.iteration import _iterates as iterates
+    from solvers.contraction.point import Conditions, Point
+
+    # The map (10) belongs to the repaired scale of the penalty.
+    first = fit_at(STARTS[start], penalty="repaired")
+    steps = iterates(Conditions(Point(first.problem, first.W, first.V)), DELTA)
+    errors, previous = [], None
+    for W, V, move in islice(steps, MAX_STEPS):
+        errors.append(move.squared_error)
+        weights = np.vstack([W, V])
+        if previous is not None and np.sum((weights - previous) ** 2) < STOPPING_CHANGE:
+            break
+        previous = weights
+    return Run(fit_at((W, V), penalty="repaired"), errors)

@@ -1,0 +1,143 @@
+"""Section 4: the printed result of the experiment, and the minima of its loss."""
+
+from functools import partial
+from typing import Any
+
+from sympy import And, Expr, Not, symbols
+from sympy.logic.boolalg import Boolean
+
+from derivations.contraction.model import X, Y, theta_V, theta_W
+from verify import Claim, equal, less
+from verify.fits.certification import guesses, model_values
+from verify.fits.conditions import STANDING, Point
+from verify.papers.contraction import example
+from verify.papers.contraction.notation import lipschitz_bound
+from verify.witness import Witness
+
+point = Point.named()
+J, SSE = symbols("J SSE", real=True)
+MEASURES = [equal(J, point.objective), equal(SSE, point.squared_error)]
+stationary_in_V = equal(theta_V * point.V, X.T * point.mu)
+HALF_LAST_DIGIT = "1/200000000"
+
+
+def between(low: float, value: Expr, high: float) -> Boolean:
+    return And(less(low, value), less(value, high))
+
+
+def exact_model(fit: Any) -> dict[Any, Any]:
+    return model_values(fit.problem) | {X: example.INPUTS, Y: example.TARGETS}
+
+
+def every_rounding() -> Witness:
+    """All weights that round to the printed ones, each with its own U, mu and s."""
+    fit = example.fit_at(example.PRINTED)
+    near = guesses(point, fit)
+    weights = {symbol: near.pop(symbol) for symbol in (point.W, point.V)}
+    near[point.s] = (1 - fit.problem.theta_W**2 * (fit.W**2).sum()) ** 0.5
+    return Witness(
+        exact_model(fit) | weights, near=near, within=dict.fromkeys(weights, HALF_LAST_DIGIT)
+    )
+
+
+def minimum_near(start: Any) -> Witness:
+    fit = example.minimum_from(start)
+    return Witness(exact_model(fit), near=guesses(point, fit))
+
+
+def strict_minimum(start: Any, objective: float, error: float, **details: Any) -> Claim:
+    """The two figures are given to 2 and to 1 decimal places."""
+    return Claim(
+        None,
+        lambda: And(
+            point.curves_upward(),
+            between(round(objective - 0.005, 3), J, round(objective + 0.005, 3)),
+            between(round(error - 0.05, 2), SSE, round(error + 0.05, 2)),
+        ),
+        assuming=lambda: [*STANDING, *point.consistent(), *point.stationary(), *MEASURES],
+        witness=partial(minimum_near, start),
+        instance=True,
+        expect="certified",
+        **details,
+    )
+
+
+def rerun() -> str:
+    best, reports = example.squared_error(example.minimum_from(example.BEST_KNOWN)), []
+    for start in example.STARTS:
+        run = example.run_as_printed(start)
+        error = example.squared_error(run.fit)
+        assert len(run.squared_errors) == example.MAX_STEPS, f"the run from {start} stopped"
+        assert error > 2 * best, f"the run from {start} came near a minimum"
+        reports.append(f"{error:.3g} from {start} ({run.squared_errors[-1]:.3g} by its own U)")
+    return (
+        f"No run met the stopping rule. After {example.MAX_STEPS:,} steps the weights had squared "
+        f"errors of {', '.join(reports)}. The best known minimum has {best:.4g}."
+    )
+
+
+CLAIMS = [
+    Claim(
+        None,
+        stationary_in_V,
+        assuming=lambda: [*STANDING, *point.consistent()],
+        witness=every_rounding,
+        instance=True,
+        expect="refuted",
+        id="section-4",
+        main=True,
+        title="The printed weights of Section 4 are not optimal",
+        note="Optimal weights meet line 3 of (8), whichever scale the penalty has. No weights "
+        "that round to the printed ones do.",
+        depends_on=["8.3"],
+    ),
+    Claim(
+        None,
+        And(Not(stationary_in_V), between(7341, SSE, 7342), between(4422.5, J, 4423.5)),
+        assuming=lambda: [*STANDING, *point.consistent(), *MEASURES],
+        witness=every_rounding,
+        instance=True,
+        expect="certified",
+        id="section-4-printed-point",
+        title="At any rounding of its digits, the printed point is not stationary",
+        note="Its squared error is 7,342, and the loss (6) is 4,423.",
+    ),
+    strict_minimum(
+        example.PRINTED,
+        766.63,
+        393.9,
+        repairs="section-4",
+        title="A strict local minimum next to the printed point has a loss of 766.63",
+        note="Its squared error is 393.9. The matrix is the Hessian of the loss in the weights, "
+        "and K is the permutation that takes vec(W) to vec(W').",
+    ),
+    strict_minimum(
+        example.BEST_KNOWN,
+        765.95,
+        394.1,
+        id="section-4-second-minimum",
+        title="Another strict local minimum has a lower loss, 765.95",
+        note="So the paper's own example has more than one. This is the best that is known, "
+        "and it is not shown to be global.",
+    ),
+    Claim(
+        None,
+        less(theta_W, lipschitz_bound()) & between(8677.8, lipschitz_bound(), 8677.9),
+        witness=lambda: Witness(exact_model(example.fit_at(example.PRINTED))),
+        instance=True,
+        expect="certified",
+        id="section-4-threshold",
+        title="The experiment is far below the thresholds of Theorems 1 and 2",
+        note="Both multiply this constant, about 8,678, by a factor of at least 1. "
+        "The experiment has theta_W = 1.2.",
+    ),
+    Claim(
+        None,
+        test=rerun,
+        expect="tested",
+        id="section-4-iteration",
+        title="Run as printed, the iteration does not converge on the paper's example",
+        note="The paper names no start, so three were tried. An iterate's own U can fit the data "
+        "while its weights do not, since U solves the state equation only at a fixed point.",
+    ),
+]

@@ -1,0 +1,269 @@
+"""The rest of Section 2.4: existence, the steps of both proofs, and the closing remarks."""
+
+import numpy as np
+from sympy import (
+    And,
+    BlockMatrix,
+    Expr,
+    Identity,
+    Inverse,
+    KroneckerProduct,
+    MatMul,
+    MatrixExpr,
+    MatrixSymbol,
+    OneMatrix,
+    Symbol,
+    Trace,
+    Transpose,
+    sqrt,
+    symbols,
+)
+from sympy.logic.boolalg import Boolean
+
+from derivations.contraction.model import (
+    V_0,
+    F,
+    N,
+    R,
+    U,
+    V_r,
+    W,
+    X,
+    Y,
+    b,
+    beta,
+    epsilon,
+    gamma,
+    lam,
+    m,
+    mu,
+    n,
+    p,
+    r,
+    theta_V,
+    theta_W,
+)
+from derivations.matrix.processes import Rate
+from derivations.matrix.vocabulary import norm, spectral_norm
+from verify import Claim, at_most, equal, invertible, less
+from verify.fits import certify_fit
+from verify.fits.conditions import STANDING
+from verify.papers.contraction import notation as paper
+from verify.papers.contraction.notation import U_1, U_2, Omega, delta, mu_1, mu_2
+from verify.papers.contraction.theorems import in_S
+from verify.witness import Curve, Witness
+
+L, step = Symbol("L", nonnegative=True), Symbol("delta", real=True)
+size_of_beta, size_of_Q, condition = symbols("s q_Q kappa_G", positive=True)
+ratio = (1 + size_of_beta + size_of_Q) / (size_of_beta * size_of_Q)
+U_B, mu_B = (MatrixSymbol(name, n, m) for name in ("U_B", "mu_B"))
+more_rows = MatrixSymbol("X_more", Symbol("n_more", integer=True, positive=True), p)
+more_neurons = Symbol("m_more", integer=True, positive=True)
+
+LINEAR_NEURON = {F: Curve(slope=1), beta: 1, theta_V: 1}
+ONE_OBSERVATION = LINEAR_NEURON | {X: 1, Y: 3, b: 0, theta_W: 4, Omega: 1}
+
+
+def in_box(U: MatrixExpr, mu: MatrixExpr) -> Boolean:
+    return at_most(norm(U), paper.sup_U) & at_most(norm(mu), paper.sup_mu)
+
+
+def image() -> list[Boolean]:
+    return list(map(equal, (U_B, mu_B), paper.partial_solution(U, mu)))
+
+
+def setting_of_theorem_2(*pairs: tuple[MatrixExpr, MatrixExpr]) -> list[Boolean]:
+    members = [in_box(*pair) & in_S(paper.W_of(*pair)) for pair in pairs]
+    return [*STANDING, less(paper.THEOREM_2_THRESHOLD, theta_W), invertible(Omega), *members]
+
+
+def drift_of_W() -> MatrixExpr:
+    """The rate at which W(T(U, mu)) changes with delta. The trace form is smooth at W = 0."""
+    product = MatMul(Transpose(F(U + step * (U_B - U))), mu + step * (mu_B - mu))
+    return Rate(product / (theta_W * sqrt(1 + Trace(MatMul(Transpose(product), product)))), step)
+
+
+def constant(inputs: MatrixExpr, neurons: Expr) -> Expr:
+    """The factor that both thresholds share, where every entry of beta is 1."""
+    gram = MatMul(inputs, Transpose(inputs))
+    coupling = KroneckerProduct(OneMatrix(neurons, neurons), gram) / theta_V
+    G = Identity(neurons * inputs.rows) + coupling
+    return paper.lipschitz_bound(G, gram / theta_V).xreplace({paper.beta_squared: neurons})
+
+
+def solutions_are_enclosed() -> str:
+    from solvers import calibrate
+
+    rng, activations = np.random.default_rng(0), ("softplus", "tanh", "logistic", "identity")
+    for activation in activations:
+        inputs, targets = rng.normal(size=(4, 2)).round(2), rng.normal(size=4).round(2)
+        certify_fit(
+            calibrate(inputs, targets, beta=[1, -2], b=[0, 1], alpha=2, activation=activation)
+        )
+    return f"Krawczyk's test enclosed a solution of (8) on {len(activations)} random problems."
+
+
+CLAIMS = [
+    Claim(
+        "Existence (2.4)",
+        test=solutions_are_enclosed,
+        expect="tested",
+        id="existence",
+        title="The first-order conditions have a solution when theta_W > 1",
+        note="Of the paper's two arguments, the one by Weierstrass's theorem works. The one by "
+        "Brouwer's needs the map to keep the box of Lemma 3, and it does not.",
+        argument="Let theta_W > 1 and let F be continuously differentiable. On the closed ball "
+        "|W| <= 1/theta_W the state equation is a contraction, so U is a continuously "
+        "differentiable function of (V, W). The loss is continuous and at least theta_V |V|^2 / 2, "
+        "so by Weierstrass's theorem it has a minimiser. The penalty's slope is infinite at the "
+        "edge of the ball and the other terms' slopes are finite, so the minimiser is inside. "
+        "There the gradient vanishes, which is (8) when the penalty has the scale that (8) uses.",
+        depends_on=["unique-state", "lemma-1"],
+    ),
+    Claim(
+        "Existence for theta_W<=1",
+        expect="undecided",
+        id="existence-for-small-theta",
+        title="Existence is open for theta_W <= 1",
+        note="The paper sets no bound here, but then the weights need not determine U.",
+    ),
+    Claim(
+        "Theorem 1, proof step 1 (T maps the box to itself)",
+        in_box(U_B, mu_B),
+        assuming=lambda: [
+            *STANDING,
+            less(paper.THEOREM_1_THRESHOLD, theta_W),
+            in_box(U, mu),
+            *image(),
+        ],
+        witness=Witness(
+            LINEAR_NEURON
+            | {X: [1, 0], Y: [2, "19/8"], b: 2, theta_W: 100, U: [0, 2], mu: [0, "-3/8"]}
+        ),
+        expect="refuted",
+        id="box-invariance",
+        title="The map (10) does not keep the box of Lemma 3",
+        note="The proof averages two maps of the box to itself, and this is not one. Lemma 3 "
+        "bounds solutions, and says nothing of other points.",
+        depends_on=[],  # LATER lemma-3
+        no_repair="The repair of Theorem 1 uses a ball that the map does keep.",
+    ),
+    Claim(
+        "Box invariance for small delta above the Theorem 1 threshold",
+        expect="undecided",
+        id="box-invariance-for-small-delta",
+        title="Whether T keeps the box for small delta is open",
+        note="Theorem 1 fails either way.",
+    ),
+    Claim(
+        'Theorem 1, "small enough delta"',
+        And(at_most(L, 1 - delta + delta * L), less(1 - delta + delta * L, 1)),
+        assuming=[less(L, 1)],
+        unstated=[at_most(delta, 1)],
+        id="small-delta",
+        title="Damping keeps a contraction, and never improves its constant",
+        note="If (10) has the constant L < 1, then T contracts for every delta in (0, 1], and "
+        "the bound is best at delta = 1. Nothing is gained by making delta small.",
+    ),
+    Claim(
+        "Theorem 2, proof: S is convex",
+        lambda: in_S(paper.W_of((U_1 + U_2) / 2, (mu_1 + mu_2) / 2)),
+        assuming=lambda: setting_of_theorem_2((U_1, mu_1), (U_2, mu_2)),
+        witness=Witness(ONE_OBSERVATION | {U_1: 2, mu_1: 0, U_2: 0, mu_2: -2}),
+        expect="refuted",
+        id="S-convex",
+        title="The set S is not convex",
+        note="Two of its points have a midpoint outside it.",
+        no_repair="None is needed: the proof uses only that S is complete, and S is closed.",
+    ),
+    Claim(
+        "Theorem 2, proof: T maps S to S for small delta",
+        lambda: at_most(0, Omega * drift_of_W()),
+        assuming=lambda: [
+            *setting_of_theorem_2((U, mu)),
+            *image(),
+            equal(paper.W_of(U, mu), 0),
+            equal(step, 0),
+        ],
+        witness=Witness(ONE_OBSERVATION | {U: 0, mu: -1, step: 0}),
+        expect="refuted",
+        id="S-invariant",
+        title="T can leave S however small delta is",
+        note="At a point of S where W = 0, staying in S needs Omega W not to fall as delta "
+        "rises from 0. Here it falls.",
+        no_repair="Nothing in the map (10) preserves the signs of W.",
+    ),
+    Claim(
+        "Theorem 2, proof: Omega=inverse of W*",
+        And(equal(Omega * W, Identity(m)), equal(W * Omega, Identity(m))),
+        assuming=[equal(Omega, Inverse(W))],
+        id="omega-inverse",
+        title="An invertible W* has an Omega: both products are I, which has no negative entry",
+    ),
+    Claim(
+        "Closing remark 2.4: norm(Q) diverges",
+        at_most(norm(X) ** 2 / (p * theta_V), spectral_norm(X) ** 2 / theta_V)
+        & at_most(spectral_norm(X) ** 2 / theta_V, norm(X) ** 2 / theta_V),
+        id="Q-diverges",
+        title="The norm of Q diverges exactly when the data's sum of squares does",
+        note="The norm of Q is the middle term. The paper takes for granted that the sum "
+        "diverges. For x_i = 2^-i it does not.",
+    ),
+    Claim(
+        "Closing remark 2.4: ratio tends to 1/b'b",
+        ratio - 1 / size_of_beta,
+        (1 + 1 / size_of_beta) / size_of_Q,
+        id="ratio-limit",
+        title="The ratio in the thresholds tends to 1/beta'beta",
+        note="Here s is beta'beta and q_Q is the norm of Q, so the difference tends to 0.",
+    ),
+    Claim(
+        "Closing remark 2.4: conditions loosen with observations or neurons",
+        lambda: at_most(constant(BlockMatrix([[X], [more_rows]]), m), constant(X, m)),
+        witness=Witness({X: [1, 1], more_rows: [1, 1], theta_V: 1}, sizes={m: 2}),
+        expect="refuted",
+        id="more-observations",
+        main=True,
+        title="More observations can raise the threshold",
+        note="The ratio falls, but the condition number that multiplies it rises faster.",
+        depends_on=["ratio-limit"],
+    ),
+    Claim(
+        None,
+        less(1 + size_of_beta + size_of_Q, condition * ratio),
+        assuming=[equal(condition, 1 + size_of_beta * size_of_Q)],
+        repairs="more-observations",
+        title="The threshold grows without bound with the data and with the neurons",
+        note="Here s is beta'beta and q_Q is the norm of Q. With two neurons or more, the "
+        "eigenvalues of G run from 1 to 1 + s q_Q, which is its condition number.",
+    ),
+    Claim(
+        "Abstract: more neurons make convergence easier",
+        lambda: at_most(constant(X, m + more_neurons), constant(X, m)),
+        witness=Witness({X: [1, 1], theta_V: 1}, sizes={m: 2, more_neurons: 2}),
+        expect="refuted",
+        id="more-neurons",
+        main=True,
+        title="More neurons can raise the threshold",
+        note="Every entry of beta is 1, as in the paper's closing remark.",
+        no_repair="The opposite holds: see the repair of the remark on more observations.",
+    ),
+    Claim(
+        "Section 3: Lemma 3 bounds reused under constraints",
+        at_most(norm(mu), paper.sup_mu),
+        assuming=lambda: [*STANDING, *paper.premises(*range(1, 8), constrained=True)],
+        witness=Witness(
+            LINEAR_NEURON
+            | {X: [[1, 1]], Y: 0, b: 0, theta_W: 2, N: [1, 0], V_0: [0, 1], R: 1, r: 0}
+            | {W: 0, V_r: -0.5, U: 0.5, epsilon: -0.5, lam: 0.5, mu: -0.5, gamma: 0.25}
+        ),
+        expect="refuted",
+        id="constrained-bounds",
+        title="Lemma 3's bounds do not hold under constraints",
+        note="They compare the minimum with the point V = 0, W = 0, which the constraints can "
+        "exclude. The witness is the only minimiser: with W fixed, its loss is strictly convex.",
+        depends_on=[],  # LATER lemma-3
+        no_repair="A bound would have to depend on V_0 and r. It serves only the constrained "
+        "theorems, which fail for other reasons too.",
+    ),
+]

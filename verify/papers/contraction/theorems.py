@@ -1,0 +1,231 @@
+"""Theorems 1 and 2, their versions in Section 3, and what the abstract draws from them.
+
+Each says that above a threshold the map (13) has one fixed point. Each witness is above the
+threshold, and Krawczyk's test encloses two different fixed points of it.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from sympy import And, Identity, Inverse, MatrixExpr, MatrixSymbol, Rational, sqrt
+from sympy.logic.boolalg import Boolean
+
+from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, m, p, r, theta_V, theta_W
+from derivations.matrix.vocabulary import norm
+from verify import Claim, at_most, equal, invertible, less
+from verify.fits.certification import guesses, model_values
+from verify.fits.conditions import STANDING, Point
+from verify.papers.contraction import notation as paper
+from verify.papers.contraction.notation import U_1, U_2, Omega, mu_1, mu_2
+from verify.witness import Curve, Witness
+
+PAIRS = [(U_1, mu_1), (U_2, mu_2)]
+W_A, W_B = (MatrixSymbol(name, m, m) for name in ("W_A", "W_B"))
+SAME_POINT = And(equal(U_1, U_2), equal(mu_1, mu_2))
+HALF = Rational(1, 2)
+SEE_REPAIR = "The repair of Theorem 1 has a threshold that does give a unique solution."
+
+
+def weights(U: MatrixExpr, mu: MatrixExpr, scale: Any, constrained: bool) -> MatrixExpr:
+    """W(U, mu) of Lemma 1 or of A72, for a penalty of that scale."""
+    if not constrained:
+        return F(U).T * mu / (theta_W * sqrt(scale**2 + norm(F(U).T * mu) ** 2))
+    room, free = 1 - theta_W**2 * norm(paper.W_2) ** 2, paper.W_1(U, mu)
+    return sqrt(room / (scale**2 + norm(free) ** 2)) / theta_W * free + paper.W_2
+
+
+def two_fixed_points(scale: Any = 1, constrained: bool = False) -> list[Boolean]:
+    """Both pairs are fixed by (10) or (23), which for any nonzero delta is to be fixed by T."""
+    hypotheses = list(STANDING)
+    for (U, mu), W in zip(PAIRS, (W_A, W_B), strict=True):
+        Q, B_1 = paper.Q, paper.B_1(U, W)
+        if constrained:
+            Q, B_1 = paper.Q_hat, X * (Identity(p) - paper.subspace_projector) * V_0 + B_1
+        U_B, mu_B = paper.lemma_2_solution(Q, beta, B_1, paper.B_2(U, mu, W))
+        hypotheses += [equal(W, weights(U, mu, scale, constrained)), equal(U, U_B), equal(mu, mu_B)]
+    return hypotheses
+
+
+def in_S(*matrices: MatrixExpr) -> Boolean:
+    return And(*(at_most(0, Omega * W) & at_most(0, W * Omega) for W in matrices))
+
+
+BOTH_IN_S = [invertible(Omega), in_S(W_A, W_B)]
+
+
+def mirrored(
+    inputs: Any, targets: Any, theta: int, alpha: int, U: list[float], mu: list[float]
+) -> Callable[[bool], Witness]:
+    """One softplus neuron, on data that is the same with its first two rows swapped.
+
+    So each fixed point has a mirror image. Under constraints, a second neuron is added that has
+    no output, and whose links R sets to zero.
+    """
+
+    def witness(constrained: bool) -> Witness:
+        def columns(first: list[Any]) -> list[list[Any]]:
+            return [[x] + [0] * constrained for x in first]
+
+        near = {U_1: U, mu_1: mu, U_2: [U[1], U[0], *U[2:]], mu_2: [mu[1], mu[0], *mu[2:]]}
+        model = {X: inputs, Y: targets, theta_W: theta, theta_V: 1, F: Curve("softplus", alpha)}
+        neurons, width = 1 + constrained, len(inputs[0])
+        layout = {
+            beta: [1, 0][:neurons],
+            b: [0] * neurons,
+            Omega: Identity(neurons).as_explicit(),
+            N: Identity(width).as_explicit(),
+            V_0: columns([0] * width),
+            R: Identity(4).as_explicit()[1:, :],
+            r: [0, 0, 0],
+        }
+        return Witness(model | layout, near={key: columns(x) for key, x in near.items()})
+
+    return witness
+
+
+# The curvature of a sharp softplus is what Lemma 4.1 overlooks.
+SHARP_INPUTS = [[1, 0], [-1, 0], [0, 1]]
+sharp = mirrored(SHARP_INPUTS, [1, 1, 1], 1000, 10**6, [-1e-4, 1e-4, 0.5], [1.0001, 1.0002, 0.5])
+ordinary = mirrored([[1], [-1]], [100, 100], 7, 1, [-4.9, 5.7], [105, 110])
+stiffer = mirrored([[1], [-1]], [300, 300], 20, 1, [-5, 5.3], [305, 310])
+
+
+def at_both_scales(
+    label: str, id: str, title: str, condition: list[Boolean], witness: Any, **details: Any
+) -> list[Claim]:
+    """The theorem as printed, and with the penalty of (6), which is half of that in (8)."""
+    constrained = details.pop("constrained", False)
+
+    def claim(label: str | None, scale: Any, **details: Any) -> Claim:
+        return Claim(
+            label,
+            SAME_POINT,
+            assuming=lambda: [*condition, *two_fixed_points(scale, constrained)],
+            witness=lambda: witness(constrained),
+            expect="refuted",
+            **details,
+        )
+
+    return [
+        claim(label, 1, id=id, title=title, main=True, **details),
+        claim(
+            None,
+            HALF,
+            id=f"{id}-half-penalty",
+            title=f"{title}, also with the penalty as (6) prints it",
+            note="So the factor 1/2 that (8) loses is not the cause.",
+            depends_on=[id],
+            no_repair=SEE_REPAIR,
+        ),
+    ]
+
+
+def with_inverse_as_Omega() -> Witness:
+    witness = ordinary(False)
+    return replace(witness, values={**witness.values, Omega: Inverse(W_A)})
+
+
+first, second = Point.named("_1"), Point.named("_2")
+
+
+def two_minima() -> list[Boolean]:
+    conditions = [*STANDING, less(paper.THEOREM_1_THRESHOLD, theta_W)]
+    for point in (first, second):
+        conditions += [*point.consistent(), *point.stationary(), point.curves_upward()]
+    return conditions
+
+
+def mirrored_minima() -> Witness:
+    from solvers import calibrate
+
+    near: dict[Any, Any] = {}
+    for point, side in ((first, 1), (second, -1)):
+        fit = calibrate(
+            SHARP_INPUTS, [1, 1, 1], beta=[1], b=[0], theta_w=1000, theta_v=1, alpha=1e6,
+            penalty="printed", start=([[4e-4]], [[side * 1e-4], [0.5]]),
+        )  # fmt: skip
+        near |= guesses(point, fit)
+    return Witness(model_values(fit.problem), near=near)
+
+
+CLAIMS = [
+    *at_both_scales(
+        "theorem-1",
+        "theorem-1",
+        "Theorem 1's threshold does not give a unique fixed point",
+        [less(paper.THEOREM_1_THRESHOLD, theta_W)],
+        sharp,
+        note="The threshold ignores the activation's curvature, which Lemma 4.1 drops. With two "
+        "fixed points, T is a contraction for no delta and in no metric. The suprema are Lemma "
+        "3's; over all U and mu they are infinite, and the theorem says nothing.",
+        depends_on=["box-invariance", "small-delta"],  # LATER t1
+    ),
+    *at_both_scales(
+        "theorem-2",
+        "theorem-2",
+        "Theorem 2's threshold does not give a unique fixed point in S",
+        [less(paper.THEOREM_2_THRESHOLD, theta_W), *BOTH_IN_S],
+        ordinary,
+        note="The witness is an ordinary softplus, with a threshold of 6 and theta_W = 7. W_A "
+        "serves as W*, which the paper takes to be the weights of a fixed point.",
+        depends_on=["S-convex", "S-invariant"],  # LATER t2
+        no_repair="The signs of W do not damp the terms that Lemma 4.2 drops, so S gives no "
+        f"lower threshold. {SEE_REPAIR}",
+    ),
+    Claim(
+        "Abstract: optimal parameters are unique under the conditions",
+        And(equal(first.V, second.V), equal(first.W, second.W)),
+        assuming=two_minima,
+        witness=mirrored_minima,
+        expect="refuted",
+        id="unique-optimum",
+        title="Above Theorem 1's threshold, the loss can have two strict local minima",
+        note="They are mirror images, so their losses are equal. Optimal is read as the paper "
+        "reads it, locally: that these two are global is not certified. K is the permutation "
+        "that takes vec(W) to vec(W').",
+        depends_on=["theorem-1"],
+        no_repair=SEE_REPAIR,
+    ),
+    Claim(
+        "Abstract / section 3: loops assure a region of convergence",
+        SAME_POINT,
+        assuming=lambda: [
+            equal(Omega, Inverse(W_A)),
+            less(paper.THEOREM_2_THRESHOLD, theta_W),
+            in_S(W_B),
+            *two_fixed_points(),
+        ],
+        witness=with_inverse_as_Omega,
+        expect="refuted",
+        id="loops",
+        title="Loops do not assure a region with one fixed point",
+        note="The argument is that loops make W* invertible, so that Theorem 2 applies with its "
+        "inverse as Omega. Here it is invertible, and that region holds two fixed points.",
+        depends_on=["theorem-2", "omega-inverse"],
+        no_repair="It rests on Theorem 2, which has none.",
+    ),
+    *at_both_scales(
+        "Section 3, claim a (constrained Theorem 1)",
+        "constrained-theorem-1",
+        "Theorem 1 fails under constraints too",
+        [less(paper.CONSTRAINED_THEOREM_1_THRESHOLD, theta_W)],
+        sharp,
+        constrained=True,
+        note="The witness of Theorem 1, with an idle second neuron whose links are set to zero.",
+        depends_on=["theorem-1", "constrained-bounds"],  # LATER 7
+        no_repair="The repair of Theorem 1 is stated without constraints. The test tau < 1 shows "
+        "a fit to be the only global minimiser with them as well.",
+    ),
+    *at_both_scales(
+        "Section 3, claim b (constrained Theorem 2)",
+        "constrained-theorem-2",
+        "Theorem 2 fails under constraints too",
+        [less(paper.CONSTRAINED_THEOREM_2_THRESHOLD, theta_W), *BOTH_IN_S],
+        stiffer,
+        constrained=True,
+        note="A witness like Theorem 2's, with an idle second neuron whose links are set to zero.",
+        depends_on=["theorem-2"],  # LATER 7
+        no_repair="It rests on Theorem 2, which has none.",
+    ),
+]
