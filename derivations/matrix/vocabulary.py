@@ -65,7 +65,8 @@ class Gradient(Inert):
 
     @property
     def shape(self) -> tuple[Expr, Expr]:
-        return self.args[1].shape
+        variable = self.args[1]
+        return variable.shape if variable.is_Matrix else (Integer(1), Integer(1))
 
     def _latex(self, printer: Any) -> str:
         function, variable = map(printer._print, self.args)

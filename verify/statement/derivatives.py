@@ -80,6 +80,9 @@ def _chain_rule(node: Node, d: Callable[[Node], Node], moving: dict[Node, None])
             )
         case "inverse", _:
             return b.mul([b.number(-1), node, d(inner), node])
+        case "det", _ if inner.op == "power":
+            base, exponent = inner.args
+            return b.mul([b.size(exponent), node, b.trace(b.inverse(base) * d(base))])
         case "det", _:
             return node * b.trace(b.inverse(inner) * d(inner))
         case "norm", _:

@@ -6,6 +6,7 @@ from itertools import accumulate, product
 
 from flint import fmpq
 
+from verify.proof.checker.rules.entries import MAX_ENTRIES
 from verify.proof.search.budget import Budget
 from verify.proof.search.polynomials import ONE_POLY, Poly, Ring, Word, add_into, word_poly
 from verify.statement import build as b
@@ -14,7 +15,7 @@ from verify.statement.signatures import block_sizes
 from verify.statement.sizes import ONE, ZERO, Size
 
 MAX_WRITTEN_OUT_POWER = 1000
-_LINEAR_IN_EACH = ("kron", "hadamard", "vec", "unvec", "diag")
+LINEAR_IN_EACH = ("kron", "hadamard", "vec", "unvec", "diag")
 _COMMUTE_WITH_TRANSPOSE = (
     "kron",
     "hadamard",
@@ -31,6 +32,7 @@ class Algebra(Ring):
     """A letter outweighs its arguments, so rewriting moves towards simpler terms.
 
     `heavy` gives symbols that should be eliminated a weight above that of their definitions.
+    `by_entries` does so for each matrix of a small fixed size, which its entries then replace.
     """
 
     def __init__(
@@ -39,9 +41,11 @@ class Algebra(Ring):
         heavy: Mapping[Node, int] | None = None,
         light_inverses: bool = False,
         unopened: Collection[Node] = (),
+        by_entries: bool = False,
     ) -> None:
         super().__init__(budget)
         self.heavy, self.light_inverses, self.unopened = heavy or {}, light_inverses, unopened
+        self.by_entries = by_entries
         self._numbers: dict[Hashable, int] = {}
         self._expanded: dict[Node, Poly] = {}
 
@@ -58,7 +62,7 @@ class Algebra(Ring):
         if node in self.unopened or op in ("gradient", "rate"):
             return self._letter(node, node, 4)
         parts = [self.expand(child) for child in node.children]
-        if op == "mul" or (op in _LINEAR_IN_EACH and node.is_scalar):
+        if op == "mul" or (op in LINEAR_IN_EACH and node.is_scalar):
             return self.multiply(*parts)
         if op == "add":
             return reduce(add_into, parts, {})
@@ -84,7 +88,7 @@ class Algebra(Ring):
         if op == "block":
             places = zip(product(*block_slots(node)), node.children, strict=True)
             return self.expand(b.add(b.mul([row, part, col.T]) for (row, col), part in places))
-        if op in _LINEAR_IN_EACH:
+        if op in LINEAR_IN_EACH:
             return self._distribute(node, parts)
         return self._opaque(node, parts)
 
@@ -130,6 +134,8 @@ class Algebra(Ring):
 
     def _letter(self, key: Node, node: Node, weight: int) -> Poly:
         if key not in self._numbers:
+            if self.by_entries and node.op != "slot" and has_few_entries(node):
+                weight += 2
             self._numbers[key] = self.new_letter(node, weight)
         letter = (self._numbers[key],)
         return word_poly((), letter) if node.is_scalar else word_poly(letter)
@@ -172,6 +178,14 @@ class Algebra(Ring):
     def tidy(self, node: Node) -> Node:
         """The node multiplied out."""
         return self.tree(self.expand(node), node.shape)
+
+
+def has_few_entries(node: Node) -> bool:
+    return 1 < ((node.rows * node.cols).constant or 0) <= MAX_ENTRIES
+
+
+def is_slot(letter: Node) -> bool:
+    return "slot" in (letter.op, turned(letter).op)
 
 
 def turned(node: Node) -> Node:

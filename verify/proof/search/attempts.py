@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from verify.proof.search.algebra import Algebra
+from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.basis import Contradiction
 from verify.proof.search.budget import Budget, OutOfBudget
 from verify.proof.search.facts import Fact, certificate, property_of
@@ -61,7 +61,7 @@ def _attempt(prover: Prover, via: Sequence[Node], steps: int) -> Attempt:
 
 def find_contradiction(proposition: Proposition) -> bool:
     """Whether a short search shows that no instance meets the hypotheses."""
-    prover = Prover(proposition, Algebra(Budget(QUICK_STEPS // 4)), by_entries=False)
+    prover = Prover(proposition, Algebra(Budget(QUICK_STEPS // 4)))
     prover.explorer.counts_dimensions = True
     try:
         prover.assume_givens()
@@ -101,13 +101,13 @@ def _step_on(prover: Prover, statement: Node, steps: int) -> Fact | None:
 def _provers(proposition: Proposition, steps: int) -> Iterator[Prover]:
     nodes = list(subtrees(*proposition.expanded.statements))
     heavy = elimination_weights(proposition)
-    yield Prover(proposition, Algebra(Budget(steps), heavy), by_entries=False)
-    if any(((node.rows * node.cols).constant or 0) > 1 for node in nodes):
-        yield Prover(proposition, Algebra(Budget(steps), heavy), by_entries=True)
+    yield Prover(proposition, Algebra(Budget(steps), heavy))
+    if any(map(has_few_entries, nodes)):
+        yield Prover(proposition, Algebra(Budget(steps), heavy, by_entries=True))
     if heavy or any(node.op == "inverse" for node in nodes):
-        yield Prover(proposition, Algebra(Budget(steps), light_inverses=True), by_entries=False)
+        yield Prover(proposition, Algebra(Budget(steps), light_inverses=True))
     # Long products of sums are too large to multiply out, and often need not be.
     sums = [c for n in nodes if n.op in ("mul", "power") for c in n.children if c.op == "add"]
     if sums:
         algebra = Algebra(Budget(steps), unopened=dict.fromkeys(sums))
-        yield Prover(proposition, algebra, by_entries=False)
+        yield Prover(proposition, algebra)

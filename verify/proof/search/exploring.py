@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from verify.proof.search.algebra import LINEAR_IN_EACH
 from verify.proof.search.basis import Rewrite, occurrences
 from verify.proof.search.facts import combined, traced
 from verify.proof.search.hooks import LETTERS, NEIGHBOURS, TRACES
-from verify.proof.search.polynomials import ONE_POLY, Poly, Word, word_poly
+from verify.proof.search.polynomials import ONE_POLY, Poly, Word, add_into, scaled, word_poly
 from verify.statement import build as b
 from verify.statement.node import Node, subtrees
 from verify.statement.sizes import SCALAR
@@ -15,30 +16,45 @@ from verify.statement.sizes import SCALAR
 if TYPE_CHECKING:
     from verify.proof.search.prover import Prover
 
+PASSES_PER_ROUND = 3
+
 
 class Explorer:
     def __init__(self, prover: Prover) -> None:
         self.prover, self.algebra, self.basis = prover, prover.algebra, prover.basis
         self._offered_words: set[Word] = set()
         self._offered_letters: set[int] = set()
-        self._refreshed: dict[int, int] = {}  # the version of the basis that each letter last met
+        self._refreshed: dict[tuple[int, bool], int] = {}  # the last basis that each letter met
         self._rewrites_seen = 0
+        self._every_match = False
         statements = prover.proposition.expanded.statements
         self.counts_dimensions = any(n.op in ("trace", "size") for n in subtrees(*statements))
 
     def explore(self, goals: list[Poly], round_number: int) -> None:
-        """The first round looks at the goals alone, which is enough for most claims."""
-        polys = [*goals, *(r.fact.poly for r in self.basis.active() if round_number)]
-        for _ in range(2):
+        """Early rounds stay close to the goals, which is enough for most claims."""
+        self._every_match = round_number > 2
+        polys = goals + [
+            rewrite.fact.poly
+            for rewrite in self.basis.active()
+            if self._every_match or (round_number and not self._defines_a_trace(rewrite))
+        ]
+        for _ in range(PASSES_PER_ROUND):
+            version = self.basis.version
             for letter in self._in_play(polys):
                 self._refresh(letter)
             self.basis.absorb()
+            if version == self.basis.version:
+                break
             polys = [self.basis.remainder(goal) for goal in goals]
         if round_number > 1:
             fresh, self._rewrites_seen = self.basis.active(self._rewrites_seen), self.basis.version
             for rewrite in fresh:
                 self._consequences(rewrite)
             self.basis.absorb()
+
+    def _defines_a_trace(self, rewrite: Rewrite) -> bool:
+        alone = not rewrite.word and len(rewrite.scalars) == 1
+        return alone and bool(self.algebra.letters[rewrite.scalars[0]].trace_of)
 
     def _in_play(self, polys: list[Poly]) -> list[int]:
         """Every letter in the polynomials, inner ones first. New terms are offered to the topics."""
@@ -99,17 +115,34 @@ class Explorer:
 
     def _refresh(self, letter: int) -> None:
         """Carry new equations inside a letter."""
-        since = self._refreshed.get(letter, 0)
+        since = self._refreshed.get((letter, self._every_match), 0)
         if since == self.basis.version:
             return
-        self._refreshed[letter] = self.basis.version
+        self._refreshed[letter, self._every_match] = self.basis.version
         entry = self.algebra.letters[letter]
         if entry.trace_of:
             self._refresh_trace(entry.trace_of, entry.node, self.basis.active(since))
         elif entry.node.op != "transpose" and self._inside(letter):
-            new = entry.node.with_children(self.prover.reduced)
-            if self.algebra.expand(new) != self.algebra.expand(entry.node):
-                self.prover.cite("congruence", entry.node, new)
+            self._rewrite_arguments(entry.node)
+            if entry.node.op in LINEAR_IN_EACH:
+                for rewrite in self.basis.active(since):
+                    self._rewrite_multiple(entry.node, rewrite)
+
+    def _rewrite_arguments(self, node: Node) -> None:
+        new = node.with_children(self.prover.reduced)
+        if self.algebra.expand(new) != self.algebra.expand(node):
+            self.prover.cite("congruence", node, new)
+
+    def _rewrite_multiple(self, node: Node, rewrite: Rewrite) -> None:
+        """An equation for c AB says something of c vec(AB), though nothing of vec(AB)."""
+        if not (rewrite.scalars and rewrite.word):
+            return
+        scale = b.mul(self.algebra.trees(rewrite.scalars))
+        for place, child in enumerate(node.children):
+            words = [word for _, word in self.algebra.expand(child)]
+            if any(True for word in words for _ in occurrences(rewrite.word, word)):
+                args = *node.args[:place], scale * child, *node.args[place + 1 :]
+                self._rewrite_arguments(Node(node.op, *args))
 
     def _refresh_trace(self, word: Word, node: Node, fresh: list[Rewrite]) -> None:
         closed = node.op == "trace"  # and otherwise it is a row times a column
@@ -121,8 +154,9 @@ class Explorer:
                 if 0 < length <= len(word) and rewrite.word[0] in spelling:
                     text = spelling + spelling[: length - 1] if closed else spelling
                     for place in occurrences(rewrite.word, text):
+                        if self._every_match or not places:
+                            self._rewrite_in_trace(rewrite, spelling, place, closed)
                         places.append(place)
-                        self._rewrite_in_trace(rewrite, spelling, place, closed)
                 if not closed:
                     self._close_outer_product(rewrite, spelling)
             if places:
@@ -173,16 +207,20 @@ class Explorer:
 
     def _swap_inverse_pair(self, rewrite: Rewrite) -> None:
         """AB = I gives BA = I for square matrices, which is no fact about rings."""
-        poly, size = rewrite.fact.poly, rewrite.fact.shape[0]
-        constant = {m: value for m, value in poly.items() if not m[1]}
-        letters = self.algebra.trees(rewrite.word)
-        cut = next(i for i, letter in enumerate(letters, 1) if letter.cols == size)
+        algebra, poly, shape = self.algebra, rewrite.fact.poly, rewrite.fact.shape
+        letters = algebra.trees(rewrite.word)
+        cut = next(i for i, letter in enumerate(letters, 1) if letter.cols == shape[0])
+        # Write the equation as (L + shift I) Z = scale I, where L starts the leading word.
         prefix = rewrite.word[:cut]
-        if not constant or any(word[:cut] != prefix for _, word in poly if word):
+        Z = {(s, word[cut:]): x for (s, word), x in poly.items() if word[:cut] == prefix}
+        others = {monomial: x for monomial, x in poly.items() if monomial[1][:cut] != prefix}
+        lead = algebra.lead(Z)
+        shift = others.get(lead, 0) / Z[lead] if lead[1] else 0
+        constant = scaled(add_into(others, Z, -shift) if shift else others, -1)
+        if not constant or any(word for _, word in constant):
             return
-        rest = {(scalars, word[cut:]): -value for (scalars, word), value in poly.items() if word}
-        scale = self.algebra.tree(constant)
-        if self.prover.establish(b.invertible(scale)):
-            other = b.inverse(scale) * self.algebra.tree(rest, rewrite.fact.shape)
-            self.prover.cite("inverse_cancels", scale)
-            self.prover.cite("one_sided_inverse", b.mul(letters[:cut]), other)
+        scale = algebra.tree(constant)
+        if self.prover.canceller.inverses(scale):
+            left = word_poly(prefix) | (scaled(ONE_POLY, shift) if shift else {})
+            right = b.inverse(scale) * algebra.tree(Z, shape)
+            self.prover.cite("one_sided_inverse", algebra.tree(left, shape), right)

@@ -24,8 +24,8 @@ Key = tuple[object, ...]
 
 
 class Prover:
-    def __init__(self, proposition: Proposition, algebra: Algebra, by_entries: bool) -> None:
-        self.proposition, self.algebra, self.by_entries = proposition, algebra, by_entries
+    def __init__(self, proposition: Proposition, algebra: Algebra) -> None:
+        self.proposition, self.algebra = proposition, algebra
         self.canceller = Canceller(self)
         self.basis = Basis(algebra, self.canceller.simplify)
         self.explorer = Explorer(self)
@@ -39,6 +39,8 @@ class Prover:
         self._wishes: dict[Citation, Node] = {}
         self._domain_signs: list[Fact] = []
         self.round_number = 0
+        self.leftovers: list[Poly] = []
+        """Multiples of the goal that a tactic could not finish. Their terms are explored too."""
 
     def assume_givens(self) -> None:
         for statement in self.proposition.givens:
@@ -63,7 +65,7 @@ class Prover:
         goal = {} if kind == "statement" else self.algebra.expand(subject)
         self._wishes.clear()
         for round_number in count():
-            self.round_number = round_number
+            self.round_number, self.leftovers = round_number, []
             version = self.basis.version, len(self._known)
             if kind == "zero":
                 fact = tactics.show_zero(self, goal, subject.shape, depth=min(round_number, 3))
@@ -74,11 +76,12 @@ class Prover:
             remainder = self.basis.remainder(goal)
             wished = [self.algebra.expand(premise) for premise in self._wishes.values()]
             assumed = [fact.poly for fact in self.assumed]
-            self.explorer.explore([remainder, goal, *wished, *assumed], round_number)
+            leftovers = map(self.basis.remainder, self.leftovers)
+            self.explorer.explore([remainder, goal, *wished, *assumed, *leftovers], round_number)
             if round_number and kind == "zero":
                 tactics.suggest(self, self.algebra.tree(remainder, subject.shape), subject)
             self._retry()
-            busy = round_number < 2 or self.basis.complete(4 * round_number**2)
+            busy = round_number < 1 or self.basis.complete(4 * round_number**2)
             if kind != "zero" and round_number:
                 for resort in LAST_RESORTS:
                     if fact := resort(self, statement):

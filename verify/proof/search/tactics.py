@@ -78,7 +78,10 @@ def _by_multiplying(prover: Prover, poly: Poly, shape: Shape, depth: int) -> Fac
     algebra, canceller = prover.algebra, prover.canceller
     for pair, from_left in _multipliers(prover, poly):
         factors = (pair.factor, poly) if from_left else (poly, pair.factor)
-        if fact := show_zero(prover, algebra.multiply(*factors), shape, depth - 1):
+        product = algebra.multiply(*factors)
+        if depth == prover.round_number:
+            prover.leftovers.append(product)
+        if fact := show_zero(prover, product, shape, depth - 1):
             cancel = canceller.cancel_left if from_left else canceller.cancel_right
             return cancel(pair, fact, poly, shape)
     return None

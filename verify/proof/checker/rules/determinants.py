@@ -12,6 +12,7 @@ from verify.statement.build import (
     identity,
     inverse,
     invertible,
+    is_zero,
     kron,
     number,
     power,
@@ -45,6 +46,8 @@ def det_sylvester(c: Node, U: Node, V: Node) -> Inference:
     """c^k det(cI + UV) = c^n det(cI + VU), for U of size n x k (Sylvester)."""
     n, k = U.shape
     large, small = det(c * identity(n) + U * V), det(c * identity(k) + V * U)
+    if n == k:
+        return always(equal(large, small))
     return always(equal(power(c, k) * large, power(c, n) * small))
 
 
@@ -111,3 +114,9 @@ def det_by_entries(A: Node) -> Inference:
         )
 
     return always(equal(det(A), minor(tuple(range(n)))))
+
+
+@rule("nn nk")
+def det_kernel(A: Node, X: Node) -> Inference:
+    """AX = 0 gives det(A) X = 0: a matrix with a null vector is singular."""
+    return given(is_zero(A * X), then=is_zero(det(A) * X))

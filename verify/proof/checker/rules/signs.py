@@ -141,3 +141,9 @@ def zero_by_both_signs(A: Node) -> Inference:
 def equal_by_squares(A: Node, B: Node) -> Inference:
     """Nonnegative square roots are unique."""
     return given(psd(A), psd(B), equal(A * A, B * B), then=equal(A, B))
+
+
+@rule("11 11 11")
+def zero_by_opposite_multiples(x: Node, a: Node, c: Node) -> Inference:
+    """If ax >= 0 and cx >= 0, where a and c have opposite signs, then x = 0."""
+    return given(pd(-a * c), psd(a * x), psd(c * x), then=equal(x, 0))

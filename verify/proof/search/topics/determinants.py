@@ -3,6 +3,7 @@
 from itertools import combinations
 
 from verify.proof.checker.rules.determinants import MAX_EXPLICIT_SIZE
+from verify.proof.search.algebra import has_few_entries, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.polynomials import letters_in
 from verify.proof.search.prover import Prover
@@ -19,8 +20,8 @@ def determinant(prover: Prover, letter: Node) -> None:
     M = prover.algebra.tidy(letter.args[0])
     terms = prover.algebra.terms(M)
     size = M.rows.constant or 0
-    explicit = all(_is_slot(factor) for _, word in terms for factor in word)
-    if 0 < size <= MAX_EXPLICIT_SIZE and (size <= 2 or explicit or prover.by_entries):
+    explicit = all(is_slot(factor) for _, word in terms for factor in word)
+    if 0 < size <= MAX_EXPLICIT_SIZE and (size <= 2 or explicit or prover.algebra.by_entries):
         prover.cite("det_by_entries", M)
         if explicit:
             return
@@ -31,10 +32,6 @@ def determinant(prover: Prover, letter: Node) -> None:
         _of_one_term(prover, M, *terms[0])
     elif not _of_blocks(prover, M, terms) and len(terms) <= MAX_TERMS:
         _of_sum(prover, M, terms)
-
-
-def _is_slot(factor: Node) -> bool:
-    return (factor.args[0] if factor.op == "transpose" else factor).op == "slot"
 
 
 def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None:
@@ -60,18 +57,27 @@ def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None
 
 def _of_blocks(prover: Prover, M: Node, terms: Terms) -> bool:
     """Cut after the first block row, if the matrix was built from blocks."""
-    slots = [word[0] for _, word in terms if word and word[0].op == "slot"]
+    slots = _slots_in(terms)
     if not slots:
         return False
     first = next((s.cols for s in slots if s.args[1] == ZERO), slots[0].args[1])
-    rest = [s for s in slots if s.args[1] != ZERO]
-    if any(s.args[1] != first or s.cols != M.rows - first for s in rest):
-        return False
     E, F = b.slot(M.rows, 0, first), b.slot(M.rows, first, M.rows - first)
+    for slot in _slots_in(terms):
+        if slot is not E and slot is not F:
+            start = slot.args[1] - first
+            if not start.at_least(0):
+                return False
+            prover.cite("slot_in_slot", F, b.slot(F.cols, start, slot.cols))
+    prover.basis.absorb()
     A, B, C, D = (prover.reduced(b.mul([row.T, M, col])) for row in (E, F) for col in (E, F))
     prover.cite("blocks_cover", b.block([[A, B], [C, D]]))
     _of_four_blocks(prover, A, B, C, D)
     return True
+
+
+def _slots_in(terms: Terms) -> list[Node]:
+    ends = (end for _, word in terms if word for end in (word[0], turned(word[-1])))
+    return [end for end in dict.fromkeys(ends) if end.op == "slot"]
 
 
 def _of_four_blocks(prover: Prover, A: Node, B: Node, C: Node, D: Node) -> None:
@@ -148,3 +154,27 @@ def multiply_determinants(prover: Prover, goal: Node) -> None:
         if A.shape == B.shape:
             prover.cite("det_product", A, B)
             prover.cite("det_product", B, A)
+
+
+@on_goal()
+def determinants_of_hypotheses(prover: Prover, goal: Node) -> None:
+    stated = prover.proposition.expanded
+    sizes = {node.args[0].shape for node in subtrees(*stated.statements) if node.op == "det"}
+    for equation in stated.hypotheses:
+        if equation.op == "equal" and equation.args[0].shape in sizes:
+            prover.cite("congruence", *map(b.det, equation.children))
+
+
+@on_goal()
+def null_vectors(prover: Prover, goal: Node) -> None:
+    if prover.round_number < 2:
+        return
+    stated = list(subtrees(*prover.proposition.expanded.statements))
+    symbols = [node for node in stated if node.op == "symbol" and not node.is_scalar]
+    for M in [node.args[0] for node in stated if node.op == "det"][:MAX_TERMS]:
+        size = M.rows.at({}) if has_few_entries(M) else 0
+        columns = [*symbols, *(s.T for s in symbols), b.ones(M.rows)]
+        for X in [*columns, *(b.slot(size, i) for i in range(size))]:
+            if X.rows == M.rows:
+                prover.cite("det_kernel", M, X)
+                prover.cite("det_kernel", M.T, X)

@@ -1,10 +1,9 @@
 """Hadamard products, diagonal matrices, blocks, and reasoning entry by entry."""
 
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, permutations, product
 
-from verify.proof.checker.rules.entries import MAX_ENTRIES
-from verify.proof.search.algebra import turned
+from verify.proof.search.algebra import has_few_entries, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.polynomials import Poly, Word
 from verify.proof.search.prover import Prover
@@ -16,9 +15,9 @@ MAX_ENTRYWISE_LETTERS = 6
 _ENTRYWISE = ("hadamard", "each", "apply")
 
 
-def _splits(product: Node) -> list[tuple[Node, Node]]:
+def _splits(letter: Node) -> list[tuple[Node, Node]]:
     """Each factor of a Hadamard product, with the product of the others."""
-    factors, pending = [], [product]
+    factors, pending = [], [letter]
     while pending:
         node = pending.pop()
         if node.op == "hadamard":
@@ -104,8 +103,9 @@ def _entry_signs(prover: Prover, letter: Node, units: list[Node]) -> None:
 @on_letter("diag")
 def diagonal_matrix(prover: Prover, letter: Node) -> None:
     (column,) = letter.children
-    prover.cite("diag_and_ones", column)
-    if _is_unit(column):
+    if column.op == "ones":
+        prover.cite("diag_and_ones", column)
+    elif _is_unit(column):
         prover.cite("unit_vector", column, column)
     elif column.op == "hadamard":
         prover.cite("diag_product", *column.children)
@@ -130,10 +130,21 @@ def diagonal_times(prover: Prover, letter: Node, following: list[Node]) -> None:
 
 @on_trace("diag")
 def diagonal_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
-    if factors[0].rows != ONE and len(factors) > 1:
+    if len(factors) == 1:
+        prover.cite("diag_and_ones", factors[0].args[0])
+    elif factors[0].rows != ONE:
         rest = b.mul([*factors[place + 1 :], *factors[:place]])
         I, ones = b.identity(rest.rows), b.ones(rest.rows)
         prover.cite("hadamard_form", rest, I, factors[place].args[0], ones)
+
+
+@on_goal()
+def diagonal_by_hypothesis(prover: Prover, goal: Node) -> None:
+    """Rewriting hides that a symbol equals a diagonal matrix."""
+    sides = [side for h in prover.proposition.expanded.hypotheses for side in h.children]
+    columns = [side.args[0] for side in sides if side.op == "diag"][:MAX_ENTRYWISE_LETTERS]
+    for u, v in permutations(columns, 2):
+        prover.cite("diag_product", u, v)
 
 
 @on_letter("ones")
@@ -150,15 +161,14 @@ def unit(prover: Prover, letter: Node) -> None:
 def slot(prover: Prover, letter: Node) -> None:
     if letter.cols == ONE:
         prover.cite("unit_length", letter)
+    if prover.algebra.by_entries and has_few_entries(b.ones(letter.rows)):
+        prover.cite("blocks_cover", b.block([[b.number(1)]] * letter.rows.at({})))
     for node in subtrees(*prover.proposition.expanded.statements):
         if node.op == "block":
-            for block in (node, b.block([list(node.children[: node.args[0]])]), _turned(node)):
+            first_row_turned = b.block([[part.T] for part in node.children[: node.args[0]]])
+            for block in (node, first_row_turned):
                 if block.rows == letter.rows:
                     prover.cite("blocks_cover", block)
-
-
-def _turned(block: Node) -> Node:
-    return b.block([[part.T] for part in block.children[: block.args[0]]])
 
 
 @on_neighbours("slot")
@@ -175,8 +185,7 @@ def nested_slots(prover: Prover, letter: Node, following: list[Node]) -> None:
 
 @on_letter("any")
 def by_entries(prover: Prover, letter: Node) -> None:
-    count = (letter.rows * letter.cols).constant or 0
-    if prover.by_entries and 1 < count <= MAX_ENTRIES and letter.op not in ("slot", "transpose"):
+    if prover.algebra.by_entries and has_few_entries(letter) and not is_slot(letter):
         prover.cite("by_entries", letter)
 
 
@@ -225,3 +234,16 @@ def _between(poly: Poly, before: Word, after: Word) -> Poly:
         if len(word) >= len(before + after)
         and (word[: len(before)], word[len(word) - len(after) :]) == (before, after)
     }
+
+
+@on_goal()
+def entries_of_inequalities(prover: Prover, goal: Node) -> None:
+    """An inequality between small matrices is one inequality for each entry."""
+    for fact in list(prover.assumed):
+        if fact.kind in ("le", "lt") and fact.subject and has_few_entries(fact.subject):
+            rule = "entry_nonnegative" if fact.kind == "le" else "entry_positive"
+            rows, cols = ([b.slot(n, i) for i in range(n.at({}))] for n in fact.shape)
+            for row, col in product(rows, cols):
+                for entry in prover.cite(rule, fact.subject, row, col) or ():
+                    if entry.poly and entry not in prover.assumed:
+                        prover.assume(entry)

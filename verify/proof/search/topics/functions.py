@@ -160,6 +160,8 @@ def symbolic_power(prover: Prover, letter: Node) -> None:
         _split_base(prover, base, k)
     if not base.is_scalar:
         prover.cite("power_sum", base, k, b.size(1))
+        if exponent.at_least(1) and _eigenvector(prover, base, base, exponent - 1):
+            prover.cite("power_sum", base, b.size(exponent - 1), b.size(1))
 
 
 def _split_exponent(prover: Prover, base: Node, exponent: Size) -> None:
@@ -199,6 +201,16 @@ def _split_base(prover: Prover, base: Node, k: Node) -> None:
 
 @on_neighbours("power")
 def power_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
-    if letter.op == "power" and following[0].is_square:
+    if letter.op == "power":
         base, exponent = letter.args
-        prover.cite("power_slides", following[0], base, base, b.size(exponent))
+        if not _eigenvector(prover, base, following[0], exponent) and following[0].is_square:
+            prover.cite("power_slides", following[0], base, base, b.size(exponent))
+
+
+def _eigenvector(prover: Prover, A: Node, X: Node, exponent: Size) -> bool:
+    """Where AX = cX, cite A^k X = c^k X."""
+    image, own = prover.algebra.terms(prover.reduced(A * X)), prover.algebra.terms(X)
+    if len(image) != 1 or len(own) != 1 or image[0][1] != own[0][1]:
+        return False
+    scale = image[0][0] * b.identity(X.cols)
+    return bool(prover.cite("power_slides", X, A, scale, b.size(exponent)))

@@ -24,15 +24,18 @@ def kronecker(prover: Prover, letter: Node) -> None:
         prover.cite("kron_associates", *A.children, B)
     elif B.op == "kron":
         prover.cite("kron_associates", A, *B.children)
-    if A.op == "slot" and B.op in ("slot", "identity"):
-        prover.cite("kron_slots", A, B if B.op == "slot" else b.slot(B.rows, 0, B.rows))
     _split_off_vectors(prover, A, B)
+    _split_off_vectors(prover, prover.algebra.tidy(A.T), prover.algebra.tidy(B.T))
 
 
 def _split_off_vectors(prover: Prover, A: Node, B: Node) -> None:
     """Outer products and blocks inside, as in uv' x B = (u x I)(v' x B), come outside."""
     left, right = _thin_split(A), _thin_split(B)
-    if left and right:
+    if A.op == "slot" and B.op in ("slot", "identity"):
+        prover.cite("kron_slots", A, B if B.op == "slot" else b.slot(B.rows, 0, B.rows))
+    elif A.op == "slot":
+        prover.cite("kron_product", A, b.identity(B.rows), b.identity(A.cols), B)
+    elif left and right:
         prover.cite("kron_product", left[0], right[0], left[1], right[1])
     elif left:
         prover.cite("kron_product", left[0], b.identity(B.rows), left[1], B)

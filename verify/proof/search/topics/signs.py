@@ -1,14 +1,18 @@
 """Reasons for which a matrix is positive (semi)definite, or a scalar has a sign."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from verify.proof.search.hooks import Citation, on_goal, reason_for
 from verify.proof.search.polynomials import minus, scaled
 from verify.proof.search.prover import Prover
+from verify.proof.search.topics.inverses import scalar_factors
 from verify.statement import build as b
 from verify.statement.node import Node
+from verify.statement.sizes import SCALAR
 
 MAX_TERMS = 8
+MAX_SIGNED_TERMS = 40
 
 
 @reason_for("psd")
@@ -140,5 +144,18 @@ def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
 
 @on_goal()
 def by_both_signs(prover: Prover, goal: Node) -> None:
-    if goal.is_square and any(f.kind in ("psd", "le") for f in prover.assumed):
+    if goal.is_square and any(fact.kind == "psd" for fact in prover.assumed):
         prover.cite("zero_by_both_signs", goal)
+
+
+@on_goal()
+def opposite_multiples(prover: Prover, goal: Node) -> None:
+    """From x o >= 0 and y o >= 0, with x and y of opposite signs, o = 0."""
+    scalars = [f.subject for f in prover.assumed if f.kind == "psd" and f.shape == SCALAR]
+    signed = [x for x in scalars if x and len(prover.algebra.expand(x)) == 1]
+    for x, y in combinations(signed[:MAX_SIGNED_TERMS] if prover.round_number == 2 else (), 2):
+        first, second = scalar_factors(prover, x), scalar_factors(prover, y)
+        if common := next((f for f in first if f in second and f.op != "number"), None):
+            first.remove(common)
+            second.remove(common)
+            prover.cite("zero_by_opposite_multiples", common, b.mul(first), b.mul(second))
