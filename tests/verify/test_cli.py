@@ -56,7 +56,7 @@ def test_the_terminal_ends_with_counts_refuted_claims_and_the_path(paper, capsys
 
 def test_broken_claims_do_not_stop_the_others(paper, capsys):
     file = paper(
-        "CLAIMS = [Claim('shapes', X * X, A), Claim('typo', A, Bee, title='kept'),\n"
+        "CLAIMS = [Claim('shapes', eye(2) * eye(3), A), Claim('typo', A, Bee, title='kept'),\n"
         "  Claim('late', lambda: 1 / 0, A), Claim('steps', *true, steps=lambda: [1 / 0])]\n"
         "CLAIMS += [Claim(f'power {k}', A**k * A, A * A**k) for k in (2, 3)]"
     )
@@ -76,7 +76,7 @@ def test_broken_claims_do_not_stop_the_others(paper, capsys):
         ("CLAIMS = []", "at least one Claim"),
         ("CLAIMS = [true]", "CLAIMS[0] must be a Claim"),
         ("CLAIMS = [", "SyntaxError"),
-        ("M = X * X", "paper.py, line 7: ShapeError"),
+        ("M = eye(2) * eye(3)", "paper.py, line 7: ShapeError"),
         ("raise SystemExit(0)", "SystemExit"),
         ("CLAIMS = [Claim('1', *true, expect='true')]", "not a valid Verdict"),
         ("CLAIMS = [Claim('1', *true)] * 2", "two claims have the id '1'"),

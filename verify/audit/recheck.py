@@ -73,7 +73,7 @@ def _replay(verdict: str, evidence: Any, statement: Any) -> str:
             return "certified instances"
         case "refuted", {"kind": "shapes"} if statement is not None:
             try:
-                _read(statement)
+                _ = proposition_from_json(statement).conclusion.shape
             except ShapeMismatch:
                 return "shape mismatches"
             raise _Unfounded("its shapes fit")

@@ -39,6 +39,8 @@ class Typeset:
     conclusion: Formula = field(default_factory=list)
     hypotheses: list[Formula] = field(default_factory=list)
     unstated: list[Formula] = field(default_factory=list)
+    domain: list[Formula] = field(default_factory=list)
+    """What inverses, roots and slices need in order to exist."""
     where: list[Formula] = field(default_factory=list)
     shapes: list[Formula] = field(default_factory=list)
     witness: list[Value] = field(default_factory=list)

@@ -1,19 +1,25 @@
 """A paper's own names for its subterms, so that a long statement reads as it was printed."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from verify.statement import build as b
-from verify.statement.latex import Latex, is_scalar
+from verify.statement.latex import Latex, is_scalar, shape_if_any
 from verify.statement.names import name_as_latex, text_as_latex
 from verify.statement.node import Node, subtrees
+from verify.statement.signatures import TERMS
 
+# Widths are counted in glyphs.
+LINE, WORTH_A_NAME = 75, 18
+MAX_ABBREVIATIONS = 6
+_NO_GLYPH = re.compile(r"\\(left|right|operatorname|math\w+|text|begin|end)\b|\{pmatrix\}|[ {}^_]")
 _SYMBOLS = ("symbol", "random", "time")
 
 
 class Notation:
-    """Writes the trees of one claim, with named subterms folded.
+    """Writes the trees of one claim, with named subterms folded, and bulky ones given names.
 
     `named` maps a tree to its LaTeX name, and `transposed` maps the other spelling of such a
     tree's transpose, B'A' for AB, to the tree.
@@ -30,15 +36,21 @@ class Notation:
         spelled = _spell_symbols(trees) | {n: name for n, name in named.items() if not n.children}
         taken = {spelled[node] for node in subtrees(*trees) if node in spelled}
         # A name that a symbol of this claim has, as in the definition of that name, stays unused.
-        self._named = {n: name for n, name in named.items() if n.children and name not in taken}
-        self._stand_ins = {n: b.symbol(f"\0{name}", *n.shape) for n, name in self._named.items()}
-        folds = {n: self._stand_ins[of].T for n, of in transposed.items() if of in self._named}
-        folds |= self._stand_ins
-        self._folds = dict(sorted(folds.items(), key=lambda fold: -_weight(fold[0])))
+        self._names = spelled
+        self._meanings: dict[Node, Node] = {}
+        self._folds: dict[Node, Node] = {}
+        for tree, name in named.items():
+            if tree.children and name not in taken:
+                self._name(tree, name)
+        self._folds |= {n: self._folds[of].T for n, of in transposed.items() if of in self._folds}
         self._shown: list[Node] = []
-        self._fold = cache(self._fold_once)
-        names = {self._stand_ins[node]: name for node, name in self._named.items()}
-        self._latex = Latex(spelled | names, transpose)
+        self._transpose = transpose
+        self._prepare()
+        for number in range(1, MAX_ABBREVIATIONS + 1):
+            if not (bulky := self._bulkiest(trees)):
+                break
+            self._name(bulky, rf"\mathcal{{T}}_{{{number}}}")
+            self._prepare()
 
     def pieces(self, tree: Node) -> list[str]:
         folded = self._fold(tree)
@@ -49,14 +61,37 @@ class Notation:
 
     def where(self) -> list[list[str]]:
         """The definition of each name that has been used since the last call."""
-        meanings = {stand_in: tree for tree, stand_in in self._stand_ins.items()}
         definitions: dict[Node, Node] = {}
         while self._shown:
             for node in subtrees(self._shown.pop(0)):
-                if node in meanings and node not in definitions:
-                    definitions[node] = b.equal(node, self._open(meanings[node]))
+                if node in self._meanings and node not in definitions:
+                    definitions[node] = b.equal(node, self._open(self._meanings[node]))
                     self._shown.append(definitions[node])
         return [self._latex.pieces(definition) for definition in definitions.values()]
+
+    def _name(self, tree: Node, name: str) -> None:
+        stand_in = b.symbol(f"\0{name}", *tree.shape)
+        self._folds[tree], self._meanings[stand_in], self._names[stand_in] = stand_in, tree, name
+
+    def _prepare(self) -> None:
+        """Larger patterns are tried first."""
+        self._folds = dict(sorted(self._folds.items(), key=lambda fold: -_weight(fold[0])))
+        self._fold = cache(self._fold_once)
+        self._latex = Latex(self._names, self._transpose)
+
+    def _bulkiest(self, trees: Sequence[Node]) -> Node | None:
+        """If a piece is too wide for a line, the repeated subterm whose name would save most."""
+        folded = list(map(self._fold, trees))
+        if all(_width(piece) <= LINE for tree in folded for piece in self._latex.pieces(tree)):
+            return None
+        uses = Counter(child for node in subtrees(*folded) for child in node.children)
+        savings = {
+            node: (uses[self._fold(node)] - 1) * width
+            for node in subtrees(*trees)
+            if uses[self._fold(node)] > 1 and node.op in TERMS and shape_if_any(node)
+            if (width := _width(self._latex(self._fold(node)))) >= WORTH_A_NAME
+        }
+        return max(savings, key=savings.__getitem__, default=None)
 
     def _fold_once(self, tree: Node) -> Node:
         return self._folds.get(tree) or self._open(tree)
@@ -106,6 +141,10 @@ def _spell_symbols(trees: Sequence[Node]) -> dict[Node, str]:
         node: latex if uses[latex] == 1 else f"{{{text_as_latex(node.args[0])}}}"
         for node, latex in spelled.items()
     }
+
+
+def _width(latex: str) -> int:
+    return len(re.sub(r"\\[A-Za-z]+", "x", _NO_GLYPH.sub(" ", latex)).replace(" ", ""))
 
 
 def _weight(tree: Node) -> int:

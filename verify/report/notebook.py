@@ -10,7 +10,7 @@ def result_as_latex(result: Result) -> str:
     hint = result.repair.change if result.repair else ""
     rows = [(rf"\textbf{{{result.verdict}}}", [shown.conclusion])]
     details = {
-        "assuming": shown.hypotheses + shown.unstated,
+        "assuming": shown.hypotheses + shown.unstated + shown.domain,
         "because": [[text_as_latex(result.reason)]] if result.reason else [],
         "at": [value.formula for value in shown.witness],
         "with": [[text_as_latex(note)] for note in shown.witness_notes],

@@ -13,6 +13,7 @@ from verify.report.mathml import latex_or_text
 from verify.report.notation import Notation
 from verify.report.witnesses import side_values, witness_notes, witness_values
 from verify.result import Hint, Result
+from verify.statement.build import conjuncts
 from verify.statement.errors import Unsupported
 from verify.statement.latex import size_as_latex
 from verify.statement.names import text_as_latex
@@ -51,7 +52,7 @@ def typeset(result: Result, hint: Hint | None, style: Style) -> Typeset:
     if result.proposition is None:
         return Typeset()
     proposition = result.proposition
-    conditions = result.conditions or proposition.hypotheses
+    hypotheses = [part for whole in proposition.hypotheses for part in conjuncts(whole)]
     notation = style.for_trees(proposition.statements)
     added = (
         [h for h in hint.proposition.hypotheses if h not in proposition.hypotheses] if hint else []
@@ -59,7 +60,10 @@ def typeset(result: Result, hint: Hint | None, style: Style) -> Typeset:
     witness = result.counterexample or result.instance
     return Typeset(
         conclusion=notation.pieces(proposition.conclusion),
-        hypotheses=[notation.pieces(c) for c in conditions if c not in result.unstated],
+        hypotheses=[
+            notation.pieces(c) for c in dict.fromkeys(hypotheses) if c not in result.unstated
+        ],
+        domain=[notation.pieces(c) for c in result.conditions if c not in hypotheses],
         unstated=[notation.pieces(c) for c in result.unstated],
         hint=notation.pieces(hint.proposition.conclusion) if hint else [],
         hint_hypotheses=[notation.pieces(hypothesis) for hypothesis in added],

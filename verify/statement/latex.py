@@ -128,7 +128,7 @@ class Latex:
                 rows = [cells[start : start + width] for start in range(0, len(cells), width or 1)]
                 return matrix_as_latex(rows), _ATOM
             case "norm" | "spectral", term:
-                kind = "" if _is_vector(term) else "_F" if node.op == "norm" else "_2"
+                kind = "" if ONE in shape_if_any(term) else "_F" if node.op == "norm" else "_2"
                 return _fenced(self(term), r"\lVert ", r" \rVert") + kind, _ATOM
             case "gradient", term, variable if not is_scalar(variable):
                 return rf"\nabla_{{{self(variable)}}} {self._write(term, _RAISED)}", _INFIX
@@ -340,16 +340,13 @@ def shown_in_reverse(statement: Node) -> bool:
     return statement.op in _RELATIONS and constant == [True, False]
 
 
+def shape_if_any(term: Node) -> tuple[Size, ...]:
+    """Empty where the shapes do not fit, since such a formula is still shown."""
+    try:
+        return term.shape
+    except ShapeMismatch:
+        return ()
+
+
 def is_scalar(term: Node) -> bool:
-    """False too where the shapes do not fit, since such a formula is still shown."""
-    try:
-        return term.is_scalar
-    except ShapeMismatch:
-        return False
-
-
-def _is_vector(term: Node) -> bool:
-    try:
-        return ONE in term.shape
-    except ShapeMismatch:
-        return False
+    return shape_if_any(term) == (ONE, ONE)
