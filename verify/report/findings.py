@@ -162,7 +162,8 @@ def label_as_printed(label: str) -> str:
     if re.fullmatch(r"[A-Z]?\.?\d[\d.]*[a-z]?", label):
         return f"({label})"
     if re.match(r"(lemma|theorem|proposition|corollary|example|section)-\d", label):
-        return label[0].upper() + label[1:].replace("-", " ")
+        kind, number, *words = label.split("-")
+        return ", ".join(filter(None, [f"{kind.title()} {number}", " ".join(words)]))
     return label
 
 

@@ -51,7 +51,7 @@ class _Writer:
         repairs = (f"{self._link(r)} ({r.verdict})" for r in self.findings.repairs_of(entry))
         return [
             self._link(entry),
-            _text(self.findings.title(entry)),
+            _text(entry.title),
             f"**{entry.verdict}**",
             ", ".join(repairs),
         ]
@@ -87,6 +87,7 @@ class _Writer:
         yield "Covers", _text("; ".join(findings.aliases(entry)))
         yield "Assuming", _inline(shown.hypotheses)
         yield "Also assuming, unstated in the paper", _inline(shown.unstated)
+        yield "Domain", _inline(shown.domain)
         yield "Where", _inline(shown.where)
         if entry.evidence["kind"] == "shapes":
             yield "The shapes do not fit", _text(entry.evidence["reason"])
@@ -121,7 +122,7 @@ def _listed(values: list[Value]) -> Formula:
 def _display(formula: Formula) -> str:
     lines: list[str] = []
     for piece in formula:
-        if lines and len(lines[-1]) + len(piece) <= _LINE:
+        if lines and (len(lines[-1]) + len(piece) <= _LINE or len(lines[-1]) < _LINE / 8):
             lines[-1] += " " + piece
         else:
             lines.append(piece)

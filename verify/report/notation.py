@@ -75,7 +75,7 @@ class Notation:
 
     def _prepare(self) -> None:
         """Larger patterns are tried first."""
-        self._folds = dict(sorted(self._folds.items(), key=lambda fold: -_weight(fold[0])))
+        self._folds = dict(sorted(self._folds.items(), key=lambda fold: -weight(fold[0])))
         self._fold = cache(self._fold_once)
         self._latex = Latex(self._names, self._transpose)
 
@@ -147,5 +147,5 @@ def _width(latex: str) -> int:
     return len(re.sub(r"\\[A-Za-z]+", "x", _NO_GLYPH.sub(" ", latex)).replace(" ", ""))
 
 
-def _weight(tree: Node) -> int:
+def weight(tree: Node) -> int:
     return sum(1 for _ in subtrees(tree))

@@ -10,7 +10,7 @@ import sympy as sp
 from derivations.matrix.steps import Step
 from verify.report.entries import Formula, Typeset
 from verify.report.mathml import latex_or_text
-from verify.report.notation import Notation
+from verify.report.notation import Notation, weight
 from verify.report.witnesses import side_values, witness_notes, witness_values
 from verify.result import Hint, Result
 from verify.statement.build import conjuncts
@@ -22,6 +22,8 @@ from verify.statement.sizes import ONE
 from verify.translate.statements import Translator
 from verify.translate.symbols import Symbols
 from verify.translate.terms import Terms
+
+_MAX_TRANSPOSED = 30
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Style:
             tree = _as_tree(expr)
             _ = tree.shape
             style.named[tree] = latex_or_text(name)
-            if expr.is_Matrix and tree.op in ("add", "mul"):
+            # SymPy spreads a transpose over a sum or a product, and takes long over a large one.
+            if expr.is_Matrix and tree.op in ("add", "mul") and weight(tree) <= _MAX_TRANSPOSED:
                 style.transposed[_as_tree(expr.T)] = tree
         return style
 

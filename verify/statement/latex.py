@@ -269,7 +269,9 @@ def _fenced(latex: str, opening: str = "(", closing: str = ")") -> str:
 
 
 def _named(latex: str) -> Piece:
-    return latex, _RAISED if re.search(r"(\^(\{[^{}]*\}|\\?\w+|\*)|')$", latex) else _ATOM
+    """P^+ and sup U need brackets before they take an exponent, and W(U^*) does not."""
+    loose = re.search(r"[\^']|\\(sup|inf|max|min)(?![a-z])", latex) and not latex.endswith(")")
+    return latex, _RAISED if loose else _ATOM
 
 
 def _dotted(name: str, order: int) -> str:

@@ -31,6 +31,18 @@ def test_names_are_defined_by_other_names():
     assert lines == ["X S^{-1} = X", "S = P + X", "P = A B"]
 
 
+def test_a_bulky_subterm_gets_a_name_only_where_a_line_would_overflow():
+    bulky = (A * B * X + B * X * A + X * A * B + A * X * B + B * A * X + X * B * A).I
+    assert len(written(bulky * X * bulky, X)) == 1
+    statement, definition = written(bulky * X * bulky * X * bulky, X)
+    assert statement == r"\mathcal{T}_{1} X \mathcal{T}_{1} X \mathcal{T}_{1} = X"
+    assert definition.startswith(r"\mathcal{T}_{1} = (A B X + ")
+
+
+def test_a_name_with_a_superscript_is_bracketed_before_it_is_raised():
+    assert written((A + B).I, X, **{"P^+": A + B})[0] == "(P^+)^{-1} = X"
+
+
 def test_a_definition_is_not_folded_into_nothing():
     assert written(MatrixSymbol("P", n, n), A * B, P=A * B) == ["P = A B"]
 
