@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from solvers.contraction.fit import Fit
 from solvers.contraction.inputs import Array
+from solvers.contraction.linearised import size
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem
-from solvers.contraction.state import size
 from solvers.errors import ConvergenceError
 from solvers.generated import iteration as kernels
 from solvers.generated.state import prediction
@@ -41,9 +41,9 @@ def iterate(
 ) -> Fit:
     """Run from the weights (W, V) until their residual is within `tol`."""
     at = Conditions(Point(problem, *start))
-    fit, iterates = Fit.of(at, iterations=0), _iterates(at, delta)
+    fit = Fit.of(at, iterations=0)
     history: list[Move] = []
-    for W, V, move in islice(iterates, max_iter):
+    for W, V, move in islice(iterates(at, delta), max_iter):
         history.append(move)
         diverged = move.distance > DIVERGED
         if len(history) >= min(CHECK_SPACING * fit.iterations, max_iter) or diverged:
@@ -62,7 +62,7 @@ def iterate(
     )
 
 
-def _iterates(start: Conditions, delta: float) -> Iterator[tuple[Array, Array, Move]]:
+def iterates(start: Conditions, delta: float) -> Iterator[tuple[Array, Array, Move]]:
     """The weights W and V at each iterate."""
     problem, U, mu = start.problem, start.point.state.U, start.mu
     recurrent_weights = _recurrent_weights(problem)

@@ -97,6 +97,7 @@ CLAIMS = [
         Determinant(W),
         0,
         assuming=[equal(W * e, 0), equal(e.T * e, 1)],
+        via=[equal(Determinant(W * (Identity(m) - e * e.T)), 0)],
         id="feedforward-singular",
         title="A feedforward network's W is singular",
         note="The unit vector e picks a neuron of the first layer, which no neuron feeds.",

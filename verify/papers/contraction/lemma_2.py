@@ -136,6 +136,10 @@ CLAIMS = [
         * coupling
         * BlockMatrix([[vec(B_1)], [vec(B_2)]]),
         assuming=[A10],
+        via=[
+            equal(operator * vec(X_1), vec(B_1) + above * vec(B_2)),
+            equal(operator * vec(X_2), below * vec(B_1) + vec(B_2)),
+        ],
         depends_on=["A13", "A14"],
     ),
     Claim("A21", coupling, BlockMatrix([[I, O], [O, I]]) + BlockMatrix([[O, above], [below, O]])),

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sympy import Inverse, Matrix, Rational, Trace, diag
+from sympy import Expr, Inverse, Matrix, Rational, Trace, diag, sqrt
 
 from derivations.contraction.conditions import first_order_conditions
-from derivations.contraction.model import MODEL, F, R, U, W, gamma, m, mu, r, theta_W
+from derivations.contraction.model import MODEL, F, R, U, W, gamma, kappa, m, mu, r, theta_W
 from derivations.contraction.weights import recurrent_weights
 from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
 from verify import Claim, at_most, equal, less
@@ -24,12 +24,50 @@ G = F(U).T * mu
 pull = unvec(R.T * gamma, m, m)
 W_1 = notation.W_1(U, mu)
 t, t_1, t_2, cross = (Trace(M * N.T) for M, N in [(W, W), (W_1, W_1), (W_2, W_2), (W_2, W_1)])
+slack, room = 1 - theta_W**2 * Trace(W.T * W), 1 - theta_W**2 * norm(W_2) ** 2
+
+inside = [less(0, slack), less(0, room)]
 A63 = premises(2, 7, constrained=True)
 A61 = lemma_6_ratio(U, mu) / theta_W * W_1 + W_2
 
 
-def step(label: str, statement: Any, *after: str) -> Claim:
-    return Claim(label, statement, assuming=A63, depends_on=after)
+def step(label: str, statement: Any, *after: str, via: Any = ()) -> Claim:
+    return Claim(label, statement, assuming=A63, via=via, depends_on=after)
+
+
+def way_to_the_norm(scale: Expr | int = 1) -> list[Any]:
+    """The norms of W_1 and W_2 in terms of vec, then A69 and A70, for the penalty's given scale."""
+    return [
+        equal(norm(W_1) ** 2, t_1),
+        equal(norm(W_2) ** 2, t_2),
+        equal(t_2, r.T * Inverse(R * R.T) * r),
+        equal(Trace(W_2.T * G), r.T * Inverse(R * R.T) * R * vec(G)),
+        equal(t_1, vec(G).T * free_projector * vec(G)),
+        equal(cross, 0),
+        equal(t, slack * t_1 / (scale * theta_W) ** 2 + t_2),
+    ]
+
+
+def way_to_the_root(scale: Expr | int = 1) -> list[Any]:
+    """Then A71, and the root of both its sides."""
+    size = scale**2 + norm(W_1) ** 2
+    return [
+        *way_to_the_norm(scale),
+        equal(slack * size, scale**2 * room),
+        equal(sqrt(slack) * sqrt(size), scale * sqrt(room)),
+    ]
+
+
+def with_root(label: str | None, **details: Any) -> Claim:
+    return Claim(
+        label,
+        W,
+        constrained_W_of(U, mu),
+        assuming=A63,
+        unstated=inside,
+        via=way_to_the_root,
+        **details,
+    )
 
 
 def one_pinned_entry() -> Witness:
@@ -52,15 +90,7 @@ CLAIMS = [
         note="The bracket must stand under a root, as it does in A72, the last line of the proof.",
         depends_on=["22", "A72"],
     ),
-    Claim(
-        None,
-        W,
-        constrained_W_of(U, mu),
-        assuming=A63,
-        repairs="lemma-6",
-        title="Lemma 6 with its root",
-        depends_on=["A72"],
-    ),
+    with_root(None, repairs="lemma-6", title="Lemma 6 with its root", depends_on=["A72"]),
     Claim(
         None,
         W,
@@ -68,6 +98,8 @@ CLAIMS = [
         assuming=lambda: [
             equal(first_order_conditions(MODEL, True).value[x], 0) for x in (W, gamma)
         ],
+        unstated=inside,
+        via=lambda: way_to_the_root(kappa),
         id="lemma-6-any-scale",
         repairs="lemma-6",
         title="Lemma 6 for any scale kappa of the penalty",
@@ -92,7 +124,7 @@ CLAIMS = [
         & equal(cross, 0),
         depends_on=["22"],
     ),
-    step("A70", equal(t, (1 - theta_W**2 * Trace(W.T * W)) / theta_W**2 * t_1 + t_2), "A68", "A69"),
+    step("A70", equal(t, slack / theta_W**2 * t_1 + t_2), "A68", "A69"),
     step(
         "A71",
         equal(t, (t_1 + theta_W**2 * t_2) / (theta_W**2 * (1 + t_1)))
@@ -100,8 +132,9 @@ CLAIMS = [
             t, (norm(W_1) ** 2 + theta_W**2 * norm(W_2) ** 2) / (theta_W**2 * (1 + norm(W_1) ** 2))
         ),
         "A70",
+        via=way_to_the_norm,
     ),
-    step("A72", equal(W, constrained_W_of(U, mu)), "A67", "A71"),
+    with_root("A72", depends_on=["A67", "A71"]),
     Claim(
         "Prose after 22: norm_F(W_2)<1/theta_W gives norm(W)<1/theta_W",
         less(spectral_norm(W), 1 / theta_W),
