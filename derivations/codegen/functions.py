@@ -11,7 +11,7 @@ from derivations.codegen.lowering import lower
 from derivations.codegen.program import Code
 from derivations.codegen.signature import Signature
 from derivations.codegen.source import function_text, kernel_source, standalone, statements
-from derivations.matrix.build import is_matrix
+from derivations.matrix.build import is_matrix, parts
 from derivations.matrix.calculus import worked_out
 
 
@@ -52,7 +52,7 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     ]
     lines, results = statements(signature, outputs)
 
-    matrices = {A for e in (*formulas, *symbols) for A in e.atoms(MatrixExpr)}
+    matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
     head = [_conversion(symbol, name, matrices) for symbol, name in signature.names.items()]
     vectors = [name for s, name in signature.names.items() if is_matrix(s) and 1 in s.shape]
     for k, formula in enumerate(formulas):

@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Basic, Dummy, Expr, Identity, MatrixSymbol, Symbol, Trace
 
-from derivations.matrix.build import is_matrix, mul
+from derivations.matrix.build import depends_on, is_matrix, mul
 from derivations.matrix.vocabulary import Inert
 
 # The number of rows that a kernel with `per_row` inputs is called with.
@@ -68,7 +68,7 @@ class Kernel:
 
     def varies_by_row(self, expr: Basic) -> bool:
         """Whether `expr` holds a `per_row` input outside any `RowSum`."""
-        if isinstance(expr, RowSum) or not expr.has(*self.per_row):
+        if isinstance(expr, RowSum) or not depends_on(expr, *self.per_row):
             return False
         return expr in self.per_row or any(map(self.varies_by_row, expr.args))
 

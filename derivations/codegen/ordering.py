@@ -31,8 +31,8 @@ from derivations.matrix.build import transpose
 Chain = tuple[MatrixExpr, ...]
 TYPICAL_SIZE, LARGE_SIZE, TYPICAL_ROWS = 100, 10_000, 1000
 MAX_REPEATS = 16
-# A sum is multiplied term by term only where that clearly pays.
-DISTRIBUTION_PENALTY = 1.5
+# A sum is multiplied term by term only if that saves this many passes over its entries.
+DISTRIBUTION_MARGIN = 1.5
 
 
 class Step(NamedTuple):
@@ -152,10 +152,15 @@ class Planner:
             P, Q = A.args[0], build.kronecker(*A.args[1:])
             first, second = (P, Q.cols * cols, batched), (Q, P.rows * cols, batched)
             return self._application(*first)[0] + self._application(*second)[0], True
-        if isinstance(A, MatMul):
+        if isinstance(A, MatMul | BlockMatrix):
             cost = each(_parts(A))
-        elif isinstance(A, MatAdd | BlockMatrix):
-            cost = DISTRIBUTION_PENALTY * each(_parts(A))
+        elif isinstance(A, MatAdd):
+            cost = each(_parts(A))
+            if (
+                cost + DISTRIBUTION_MARGIN * self._volume(*A.shape, batched=self._batched(A))
+                > formed
+            ):
+                return formed, False
         elif chain := repeated(A):
             cost = each(chain)
         else:

@@ -94,7 +94,7 @@ class Products:
         return (
             self._order_at_run_time
             and len(chain) > 2
-            and len(sizes) > 2
+            and len(sizes) > 1
             and S.One not in sizes
             and not all(size.is_Integer for size in sizes)
             and not any(isinstance(A, _STRUCTURED) and not self._known((A,)) for A in chain)

@@ -90,7 +90,6 @@ def _imports(text: str) -> list[str]:
         "np": "import numpy as np\n",
         "scipy.linalg": "import scipy.linalg\n",
         "scipy.special": "import scipy.special\n",
-        "lapack": "from scipy.linalg import lapack\n",
     }
     third_party = "".join(line for name, line in libraries.items() if name in used)
     return ["from typing import Any\n" * ("Any" in used), third_party]

@@ -53,7 +53,9 @@ Adjoints = Iterator[tuple[Expr, Expr]]
 
 def reverse(f: Expr, X: MatrixExpr) -> MatrixExpr:
     """The gradient of a tidy scalar expression."""
-    moves = cache(lambda node: node.has_free(X))
+
+    def moves(node: Expr) -> bool:
+        return build.depends_on(node, X)
 
     @cache
     def height(node: Expr) -> int:

@@ -50,6 +50,29 @@ class UnsupportedError(NotImplementedError):
     """An expression holds a construct that we have no rule for."""
 
 
+@lru_cache(maxsize=2**14, typed=True)
+def node(kind: type, *args: Basic) -> Any:
+    """A node exactly as given. Equal ones are one object, which SymPy compares at once."""
+    return Basic.__new__(kind, *args)
+
+
+def parts(expr: Basic) -> list[Basic]:
+    """Each distinct part of `expr`. SymPy's traversals take exponential time on shared parts."""
+    found, seen = [expr], {expr}
+    for part in found:
+        new = [arg for arg in dict.fromkeys(part.args) if arg not in seen]
+        seen.update(new)
+        found += new
+    return found
+
+
+@lru_cache(maxsize=2**14)
+def depends_on(expr: Basic, *symbols: Basic) -> bool:
+    if isinstance(expr, Lambda):
+        symbols = tuple(symbol for symbol in symbols if symbol not in expr.variables)
+    return expr in symbols or any(depends_on(arg, *symbols) for arg in expr.args)
+
+
 def is_matrix(expr: Any) -> bool:
     return isinstance(expr, MatrixExpr)
 
@@ -118,7 +141,7 @@ def mul(*factors: Any) -> Expr:
         return ZeroMatrix(matrices[0].rows, matrices[-1].cols)
     matrices = [A for A in matrices if not isinstance(A, Identity)] or matrices[:1]
     args = [a for a in Mul.make_args(coefficient) if a is not S.One] + matrices
-    return args[0] if len(args) == 1 else Basic.__new__(MatMul, *args)
+    return args[0] if len(args) == 1 else node(MatMul, *args)
 
 
 def add(*terms: Any) -> Expr:
@@ -136,7 +159,7 @@ def add(*terms: Any) -> Expr:
         if len(kept) < 2:
             return kept[0] if kept else zero_like(terms[0])
         terms = tuple(t for term in kept for t in (term.args if term.is_MatAdd else [term]))
-    return Basic.__new__(MatAdd, *sorted(terms, key=default_sort_key))
+    return node(MatAdd, *sorted(terms, key=default_sort_key))
 
 
 @lru_cache(maxsize=4096)
@@ -166,7 +189,7 @@ def transpose(A: MatrixExpr) -> MatrixExpr:
             return entrywise(A.function.variables[0], A.function.expr, transpose(A.expr))
         case BlockMatrix():
             return blocks([[transpose(B) for B in column] for column in zip(*grid(A), strict=True)])
-    return Transpose(A)
+    return node(Transpose, A)
 
 
 def power(A: MatrixExpr, exponent: Any) -> MatrixExpr:
@@ -176,8 +199,8 @@ def power(A: MatrixExpr, exponent: Any) -> MatrixExpr:
     if exponent == 1:
         return A
     if exponent == -1:
-        return Basic.__new__(Inverse, A, S.NegativeOne)
-    return Basic.__new__(MatPow, A, sympify(exponent))
+        return node(Inverse, A, S.NegativeOne)
+    return node(MatPow, A, sympify(exponent))
 
 
 def hadamard(*factors: MatrixExpr) -> MatrixExpr:
@@ -190,7 +213,7 @@ def hadamard(*factors: MatrixExpr) -> MatrixExpr:
     kept = sorted((A for A in flat if not isinstance(A, OneMatrix)), key=default_sort_key)
     if len(kept) < 2:
         return mul(*coefficients, (kept or flat)[0])
-    return mul(*coefficients, Basic.__new__(HadamardProduct, *kept))
+    return mul(*coefficients, node(HadamardProduct, *kept))
 
 
 def kronecker(*factors: MatrixExpr) -> MatrixExpr:
@@ -211,7 +234,7 @@ def entrywise(variable: Symbol, body: Expr, A: MatrixExpr) -> MatrixExpr:
     if rest == variable:
         return mul(coefficient, A)
     # SymPy's constructor would call the function on a 1x1 matrix as if that were a scalar.
-    return mul(coefficient, Basic.__new__(ElementwiseApplyFunction, Lambda(variable, rest), A))
+    return mul(coefficient, node(ElementwiseApplyFunction, Lambda(variable, rest), A))
 
 
 def trace(A: MatrixExpr) -> Expr:

@@ -9,7 +9,7 @@ from typing import Any
 from sympy import Expr, MatrixSymbol, Symbol
 
 from derivations.matrix.adjoints import reverse
-from derivations.matrix.build import scalar
+from derivations.matrix.build import parts, scalar
 from derivations.matrix.differentials import forward
 from derivations.matrix.tidy import tidy
 from derivations.matrix.vocabulary import Gradient
@@ -46,7 +46,7 @@ def gradient(f: Expr, X: Expr) -> Expr:
 def worked_out(expr: Any) -> Expr:
     """`expr`, tidied, with each inert `Gradient` in it replaced by its value."""
     expr = tidy(expr)
-    found = {node: gradient(*node.args) for node in expr.atoms(Gradient)}
+    found = {part: gradient(*part.args) for part in parts(expr) if isinstance(part, Gradient)}
     return tidy(expr.xreplace(found)) if found else expr
 
 
@@ -54,7 +54,8 @@ def _require_variable(X: Any, expr: Expr) -> None:
     if not isinstance(X, MatrixSymbol | Symbol):
         raise TypeError(f"can only differentiate by a MatrixSymbol or a Symbol, and got {X!r}")
     # The derivative would be 0, which is unlikely to be what was meant.
-    if not expr.has(X) and any(s.name == X.name for s in expr.atoms(type(X)) if not s.is_Dummy):
+    namesakes = [s for s in parts(expr) if type(s) is type(X) and s.name == X.name]
+    if namesakes and X not in namesakes and not X.is_Dummy:
         raise ValueError(
             f"the expression holds a different symbol that is also named {X.name!r}: "
             "their shapes or assumptions differ"

@@ -7,7 +7,6 @@ from typing import Any
 from sympy import (
     Abs,
     Add,
-    Basic,
     BlockMatrix,
     Derivative,
     Determinant,
@@ -77,7 +76,7 @@ def forward(expr: Expr, tangents: Mapping[Expr, Any]) -> Expr:
     def d(node: Expr) -> Expr:
         if node in directions:
             return directions[node]
-        if not node.has_free(*directions):
+        if not build.depends_on(node, *directions):
             return build.zero_like(node)
         return (_matrix_rule if is_matrix(node) else _scalar_rule)(node, d)
 
@@ -133,7 +132,7 @@ def _matrix_rule(node: MatrixExpr, d: Callable) -> MatrixExpr:
         case Unvec():
             return build.unstacked(d(first), *node.shape)
         case MatrixSlice():
-            return Basic.__new__(MatrixSlice, d(first), *node.args[1:])
+            return build.node(MatrixSlice, d(first), *node.args[1:])
         case BlockMatrix():
             return build.blocks([list(map(d, row)) for row in build.grid(node)])
         case MatrixBase():

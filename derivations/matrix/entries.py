@@ -5,6 +5,7 @@ SymPy turns `(u.T*A*v)[0, 0]` into a `Sum` over indices, and people write losses
 
 from sympy import (
     Add,
+    Basic,
     Expr,
     Identity,
     KroneckerDelta,
@@ -97,11 +98,19 @@ def _matrix(expr: Expr, i: Symbol | None, j: Symbol | None, sizes: Sizes) -> Mat
     elif isinstance(expr, Add | Mul):
         return (add if expr.is_Add else hadamard)(*(_matrix(a, i, j, sizes) for a in expr.args))
     elif isinstance(expr, Expr) and (expr.is_Pow or expr.is_Function):
-        varying = [arg for arg in expr.args if arg.has(*indices)]
-        if len(varying) == 1 and isinstance(varying[0], Expr):
-            body = expr.xreplace({varying[0]: ENTRY})
-            return entrywise(ENTRY, body, _matrix(varying[0], i, j, sizes))
+        argument = _sole_argument(expr, indices)
+        if argument != expr:
+            body = expr.xreplace({argument: ENTRY})
+            return entrywise(ENTRY, body, _matrix(argument, i, j, sizes))
     raise UnsupportedError(f"{expr} is not an entry of a matrix that {indices} run over in full")
+
+
+def _sole_argument(expr: Basic, indices: list[Symbol]) -> Basic:
+    """The innermost part through which alone `expr` depends on the indices."""
+    if isinstance(expr, MatrixElement | KroneckerDelta):
+        return expr
+    found = {_sole_argument(arg, indices) for arg in expr.args if arg.has(*indices)}
+    return found.pop() if len(found) == 1 else expr
 
 
 def _indexed(entry: MatrixElement, i: Symbol, j: Symbol | None) -> MatrixExpr | None:

@@ -71,11 +71,16 @@ def rebuild(expr: Basic, visit: Callable[[Basic], Any]) -> Basic:
             return build.blocks([list(map(visit, row)) for row in build.grid(expr)])
         case ElementwiseApplyFunction():
             (variable,) = expr.function.variables
-            return build.entrywise(variable, visit(expr.function.expr), visit(expr.expr))
+            body, A = expr.function.expr, visit(expr.expr)
+            if isinstance(A, ElementwiseApplyFunction) and not body.has(MatrixExpr):
+                # As one function, log(logistic(z)) can be computed stably.
+                (inside,), image = A.function.args
+                variable, body, A = inside, body.xreplace({variable: image}), A.expr
+            return build.entrywise(variable, visit(body), A)
         case MatrixSlice():
             if expr.rowslice[2] != 1 or expr.colslice[2] != 1:
                 raise UnsupportedError(f"{expr}: SymPy miscounts the rows of a slice with a step")
-            return Basic.__new__(MatrixSlice, visit(expr.parent), *expr.args[1:])
+            return build.node(MatrixSlice, visit(expr.parent), *expr.args[1:])
         case Sum():
             return visit(_sum(expr))
     return _from_args(expr, list(map(visit, expr.args))) if expr.args else expr
@@ -122,7 +127,7 @@ def _from_args(expr: Basic, args: list[Any]) -> Basic:
             return build.trace(first)
         case Determinant():
             build.require_square(first, "determinant")
-            return Basic.__new__(Determinant, first)
+            return build.node(Determinant, first)
         case DotProduct():
             return build.inner(*(v if v.cols == 1 else build.transpose(v) for v in args))
         case DiagMatrix():

@@ -4,7 +4,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy.linalg
 
 
 def shape_error(names: tuple[str, ...], given: tuple, expected: tuple) -> ValueError:
@@ -18,11 +18,11 @@ def lu_factor(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not matrix.size:
         return matrix, np.empty(0, int)
     # LAPACK directly: SciPy's wrapper is slow on small matrices, and only warns on singular ones.
-    factors, pivots, singular = lapack.dgetrf(matrix)
+    factors, pivots, singular = scipy.linalg.lapack.dgetrf(matrix)
     if singular:
         raise np.linalg.LinAlgError("Singular matrix")
     return factors, pivots
 
 
 def lu_solve(lu: tuple[np.ndarray, np.ndarray], right: np.ndarray, transposed: bool = False) -> Any:
-    return lapack.dgetrs(*lu, right, transposed)[0] if right.size else right
+    return scipy.linalg.lapack.dgetrs(*lu, right, transposed)[0] if right.size else right

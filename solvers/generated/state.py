@@ -88,6 +88,21 @@ def backward_sweep(mu: np.ndarray, rhs: np.ndarray, slope: np.ndarray, W: np.nda
     return swept
 
 
+def row_inverse(slope: np.ndarray, W: np.ndarray) -> np.ndarray:
+    """What solves the forward linearisation from the right, for rows with these slopes.
+
+    Takes slope (m,), W (m, m).
+    Returns inverse (m, m).
+    """
+    m = slope.shape[0]
+    given = (slope.shape, W.shape)
+    expected = ((m,), (m, m))
+    if given != expected:
+        raise shape_error(('slope', 'W'), given, expected)
+    inverse = np.linalg.inv(np.eye(m) - slope[:, None] * W)
+    return inverse
+
+
 def forward_solve(rhs: np.ndarray, slope: np.ndarray, W: np.ndarray) -> np.ndarray:
     """The solution of the forward linearisation, row by row.
 

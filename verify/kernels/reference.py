@@ -82,7 +82,8 @@ class Reference:
         return self._known[expr]
 
     def _size(self, size: sp.Expr) -> int:
-        return int(size.xreplace({s: sp.Integer(int(self._given[s])) for s in size.free_symbols}))
+        whole = {symbol: sp.Integer(int(self._given[symbol])) for symbol in size.free_symbols}
+        return operator.index(size.xreplace(whole))
 
     def _rounded(self, value: Any, scale: Any = None) -> Any:
         """`value`, off by about one rounding of `scale`, which is the value unless given."""
@@ -161,6 +162,8 @@ class Reference:
                 return reduce(np.kron, map(self._operand, A.args))
             case sp.Transpose():
                 return self(A.arg).T
+            case sp.MatPow() if A.shape == (1, 1):
+                return np.array([[self(sp.Pow(sp.Trace(A.base), A.exp, evaluate=False))]])
             case sp.MatPow():
                 return self._power(A.base, self._size(A.exp))
             case MatrixExp():
