@@ -168,8 +168,12 @@ class Expansion:
         scale, args = UNIT, list[Argument]()
         for child, ((scalars, word), value) in zip(node.children, choice, strict=True):
             scale = self.multiply(scale, {(scalars, ()): value})
-            if len(word) == 1 and node.op == self._letters[word[0]].op == "hadamard":
-                args += self._letters[word[0]].args
+            inner = self._letters[word[0]] if len(word) == 1 else Letter("", ())
+            undone = {node.op, inner.op} == {"vec", "unvec"} and not inner.transposed
+            if undone and inner.args[0].shape == node.shape:
+                return self.multiply(scale, dict(inner.args[0].terms))
+            if node.op == inner.op == "hadamard":
+                args += inner.args
             else:
                 args.append(_argument(child.shape, {((), word): 1}))
         return self.multiply(scale, self._single(Letter(node.op, tuple(args), node.shape)))

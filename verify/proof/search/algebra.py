@@ -123,6 +123,10 @@ class Algebra(Ring):
         else:
             queue = iter(words)
             tidy = node.with_children(lambda child: self.word_tree(next(queue), child.rows))
+        inner = tidy.children[0]
+        undone = {node.op, inner.op} == {"vec", "unvec"} and inner not in self.unopened
+        if undone and inner.args[0].shape == node.shape:
+            return self.expand(inner.args[0])
         return self._letter(tidy, tidy, 2 + sum(map(self.weight, words)))
 
     def hadamard_factors(self, word: Word) -> list[Word]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 
-from verify.proof.search.algebra import Algebra
+from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.facts import Fact, Multiple, combined, once, summed, traced, transposed
 from verify.proof.search.polynomials import ONE_POLY, Monomial, Poly, Word, scaled, word_poly
+from verify.statement import build as b
 from verify.statement.sizes import ONE, SCALAR, Shape
 
 
@@ -123,6 +124,10 @@ class Basis:
         algebra = self.algebra
         if fact.shape != SCALAR and not any(word for _, word in fact.poly):
             return self.add(traced(algebra, fact))
+        if entries := self._entries(fact):
+            for entry in entries:
+                self.add(entry)
+            return None
         if (simpler := self.simplify(fact)) is not fact:
             fact = self.reduced(simpler)
             if not fact.poly or (fact.shape != SCALAR and not algebra.lead(fact.poly)[1]):
@@ -142,6 +147,16 @@ class Basis:
         self._by_letter.setdefault(key, []).append(rewrite)
         if word:
             self.add(transposed(algebra, fact))
+
+    def _entries(self, fact: Fact) -> list[Fact]:
+        """An equation between explicit matrices says most as one equation for each entry."""
+        algebra = self.algebra
+        letters = (algebra.letters[letter] for _, word in fact.poly for letter in word)
+        explicit = all(letter.slot and letter.slot.cols == ONE for letter in letters)
+        if not (explicit and algebra.lead(fact.poly)[0] and has_few_entries(b.zeros(*fact.shape))):
+            return []
+        rows, cols = ([algebra.expand(b.slot(n, i)) for i in range(n.at({}))] for n in fact.shape)
+        return [combined(algebra, SCALAR, (algebra.transpose(e), fact, f)) for e in rows for f in cols]
 
     def _retire_if_divided(self, old: Rewrite, scalars: Word, word: Word) -> None:
         if divides(scalars, old.scalars) and any(True for _ in occurrences(word, old.word)):

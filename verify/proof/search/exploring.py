@@ -16,7 +16,7 @@ from verify.statement.sizes import SCALAR
 if TYPE_CHECKING:
     from verify.proof.search.prover import Prover
 
-PASSES_PER_ROUND = 3
+PASSES_PER_ROUND = 6
 
 
 class Explorer:
@@ -43,9 +43,9 @@ class Explorer:
             for letter in self._in_play(polys):
                 self._refresh(letter)
             self.basis.absorb()
-            if version == self.basis.version:
-                break
             polys = [self.basis.remainder(goal) for goal in goals]
+            if version == self.basis.version or (goals[0] and not polys[0]):
+                break
         if round_number > 1:
             fresh, self._rewrites_seen = self.basis.active(self._rewrites_seen), self.basis.version
             for rewrite in fresh:

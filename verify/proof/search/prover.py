@@ -36,6 +36,7 @@ class Prover:
         self._open: set[Key] = set()
         self._cited: dict[Citation, list[Fact]] = {}
         self._postponed: dict[Citation, int] = {}
+        self._deferred: dict[Citation, None] = {}
         self._wishes: dict[Citation, Node] = {}
         self._domain_signs: list[Fact] = []
         self.round_number = 0
@@ -78,9 +79,13 @@ class Prover:
             assumed = [fact.poly for fact in self.assumed]
             leftovers = map(self.basis.remainder, self.leftovers)
             self.explorer.explore([remainder, goal, *wished, *assumed, *leftovers], round_number)
+            if kind == "zero" and (fact := self.zero(goal, subject.shape)):
+                return fact
             if round_number and kind == "zero":
                 tactics.suggest(self, self.algebra.tree(remainder, subject.shape), subject)
             self._retry()
+            if kind == "zero" and (fact := self.zero(goal, subject.shape)):
+                return fact
             busy = round_number < 1 or self.basis.complete(4 * round_number**2)
             if kind != "zero" and round_number:
                 for resort in LAST_RESORTS:
@@ -142,6 +147,10 @@ class Prover:
             self._postponed.setdefault((name, *terms), self.basis.version)
         return facts
 
+    def cite_later(self, name: str, *terms: Node) -> None:
+        """Cite a rule that breeds many terms, but only once the early rounds have failed."""
+        self._deferred[name, *terms] = None
+
     def wish(self, name: str, *terms: Node) -> None:
         """Like `cite`, and work towards the rule's last premise, an equation, as on a goal."""
         citation = name, *terms
@@ -151,6 +160,8 @@ class Prover:
                 self._wishes[citation] = property_of(equation)[1]
 
     def _retry(self) -> None:
+        while self._deferred and self.round_number > 1:
+            self.cite(*self._deferred.popitem()[0])
         self.basis.absorb()
         for citation, version in list(self._postponed.items()):
             if version != self.basis.version:

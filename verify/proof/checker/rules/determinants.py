@@ -1,7 +1,5 @@
 """Rules for determinants."""
 
-from functools import cache
-
 from verify.proof.checker.rules.book import Inference, always, given, require, rule
 from verify.statement.build import (
     add,
@@ -101,22 +99,34 @@ def det_kronecker(A: Node, B: Node) -> Inference:
 @rule("nn")
 def det_by_entries(A: Node) -> Inference:
     """Laplace's expansion, for a small fixed size."""
-    n = A.rows.constant or 0
-    require(0 < n <= MAX_EXPLICIT_SIZE, "the size is not small and fixed")
+    everything = _indices(A)
+    return always(equal(det(A), _minor(A, everything, everything)))
 
-    @cache
-    def minor(columns: tuple[int, ...]) -> Node:
-        if not columns:
-            return number(1)
-        return add(
-            (-1) ** i * entry(A, n - len(columns), j) * minor(columns[:i] + columns[i + 1 :])
-            for i, j in enumerate(columns)
-        )
 
-    return always(equal(det(A), minor(tuple(range(n)))))
+@rule("nn")
+def inverse_by_entries(A: Node) -> Inference:
+    """Cramer's rule, for a small fixed size."""
+    others = {i: tuple(k for k in _indices(A) if k != i) for i in _indices(A)}
+    cofactors = [[(-1) ** (i + j) * _minor(A, others[j], others[i]) for j in others] for i in others]
+    return given(invertible(A), then=equal(inverse(A), inverse(det(A)) * block(cofactors)))
 
 
 @rule("nn nk")
 def det_kernel(A: Node, X: Node) -> Inference:
     """AX = 0 gives det(A) X = 0: a matrix with a null vector is singular."""
     return given(is_zero(A * X), then=is_zero(det(A) * X))
+
+
+def _indices(A: Node) -> tuple[int, ...]:
+    n = A.rows.constant or 0
+    require(0 < n <= MAX_EXPLICIT_SIZE, "the size is not small and fixed")
+    return tuple(range(n))
+
+
+def _minor(A: Node, rows: tuple[int, ...], columns: tuple[int, ...]) -> Node:
+    if not rows:
+        return number(1)
+    return add(
+        (-1) ** i * entry(A, rows[0], j) * _minor(A, rows[1:], columns[:i] + columns[i + 1 :])
+        for i, j in enumerate(columns)
+    )

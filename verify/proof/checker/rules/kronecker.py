@@ -1,16 +1,16 @@
 """Rules for Kronecker products and vec."""
 
-from verify.proof.checker.rules.book import Inference, always, require, rule
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 from verify.statement.build import (
     diag,
     equal,
     hadamard,
     identity,
+    is_zero,
     kron,
     ones,
     slot,
     trace,
-    unvec,
     vec,
 )
 from verify.statement.node import Node
@@ -101,12 +101,6 @@ def vec_column(x: Node) -> Inference:
 
 
 @rule("mn")
-def unvec_vec(X: Node) -> Inference:
-    """Cutting vec(X) into columns gives X."""
-    return always(equal(unvec(vec(X), *X.shape), X))
-
-
-@rule("k1 mn")
-def vec_unvec(x: Node, like: Node) -> Inference:
-    """Stacking the columns that were cut from x gives x."""
-    return always(equal(vec(unvec(x, *like.shape)), x))
+def zero_by_vec(X: Node) -> Inference:
+    """vec(X) = 0 gives X = 0."""
+    return given(is_zero(vec(X)), then=is_zero(X))

@@ -42,7 +42,8 @@ def hadamard(prover: Prover, letter: Node) -> None:
         word = list(factor.children) if factor.op == "mul" else [factor]
         cut = next((i for i, part in enumerate(word, 1) if part.cols == ONE), None)
         if cut and letter.cols == ONE:
-            prover.cite("diag_product", factor, others)
+            if factor.op == "ones" or _is_unit(factor):
+                prover.cite("diag_product", factor, others)
         elif cut:
             prover.cite("hadamard_outer", others, b.mul(word[:cut]), b.mul(word[cut:]).T)
         elif factor.op == "identity":
@@ -63,7 +64,7 @@ def hadamard_times_column(prover: Prover, letter: Node, following: list[Node]) -
     if cut and ONE not in letter.shape and not _is_unit(following[0]):
         for factor, others in _splits(letter):
             if "identity" not in (factor.op, others.op):
-                prover.cite("hadamard_rows", factor, others, b.mul(following[:cut]))
+                prover.cite_later("hadamard_rows", factor, others, b.mul(following[:cut]))
 
 
 @on_trace("hadamard", "each", "apply")
@@ -186,7 +187,9 @@ def nested_slots(prover: Prover, letter: Node, following: list[Node]) -> None:
 @on_letter("any")
 def by_entries(prover: Prover, letter: Node) -> None:
     if prover.algebra.by_entries and has_few_entries(letter) and not is_slot(letter):
-        prover.cite("by_entries", letter)
+        by_cramer = letter.op == "inverse" and prover.cite("inverse_by_entries", letter.args[0])
+        if not by_cramer:
+            prover.cite("by_entries", letter)
 
 
 @on_trace("gradient")

@@ -4,7 +4,7 @@ from verify.proof.search.algebra import turned
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
-from verify.statement.node import Node
+from verify.statement.node import Node, subtrees
 from verify.statement.sizes import ONE
 
 
@@ -24,6 +24,9 @@ def kronecker(prover: Prover, letter: Node) -> None:
         prover.cite("kron_associates", *A.children, B)
     elif B.op == "kron":
         prover.cite("kron_associates", A, *B.children)
+    if A.op == B.op == "mul":
+        firsts, rests = zip(*((M.children[0], b.mul(M.children[1:])) for M in (A, B)), strict=True)
+        prover.cite_later("kron_product", *firsts, *rests)
     _split_off_vectors(prover, A, B)
     _split_off_vectors(prover, prover.algebra.tidy(A.T), prover.algebra.tidy(B.T))
 
@@ -75,8 +78,6 @@ def vec(prover: Prover, letter: Node) -> None:
     (X,) = letter.children
     if ONE in X.shape:
         prover.cite("vec_column", X if X.cols == ONE else turned(X))
-    elif X.op == "unvec":
-        prover.cite("vec_unvec", X.args[0], X)
     elif X.op == "hadamard":
         prover.cite("vec_hadamard", *X.children)
     elif (split := _thin_split(X)) and split[0].cols == ONE:
@@ -86,15 +87,6 @@ def vec(prover: Prover, letter: Node) -> None:
         before = b.mul([b.identity(X.rows), *X.children[:place]])
         after = b.mul([*X.children[place + 1 :], b.identity(X.cols)])
         prover.cite("vec_product", before, X.children[place], after)
-
-
-@on_letter("unvec")
-def unvec(prover: Prover, letter: Node) -> None:
-    column = letter.args[0]
-    prover.cite("vec_unvec", column, letter)
-    prover.cite("unvec_vec", letter)
-    if column.op == "vec":
-        prover.cite("unvec_vec", column.args[0])
 
 
 @on_trace("vec")
@@ -112,7 +104,6 @@ def trace_with_unvec(prover: Prover, factors: list[Node], place: int) -> None:
 @on_goal()
 def stack_the_goal(prover: Prover, goal: Node) -> None:
     """X = 0 follows from vec(X) = 0, which hypotheses on vec(X) may give."""
-    letters = prover.algebra.letters
-    if goal.cols != ONE and any(letter.node.op in ("vec", "unvec") for letter in letters):
-        for _, word in prover.algebra.terms(goal):
-            prover.cite("unvec_vec", b.mul(word or [b.identity(goal.rows)]))
+    stated = subtrees(*prover.proposition.expanded.statements)
+    if goal.cols != ONE and any(node.op in ("vec", "unvec") for node in stated):
+        prover.wish("zero_by_vec", goal)
