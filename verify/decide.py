@@ -9,7 +9,7 @@ from sympy import ShapeError
 
 from verify.claim import Claim
 from verify.conditions import conditions, rank_limits
-from verify.hints import find_hint
+from verify.hints import find_hints
 from verify.proof.checker import Rejected, check_certificate
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, find_contradiction, find_proof
 from verify.result import Result
@@ -109,7 +109,7 @@ def _refuted(proposition: Proposition, counterexample: Counterexample) -> Result
         proposition,
         counterexample=counterexample,
         conditions=conditions(proposition),
-        find_hint=partial(find_hint, proposition, _prove_repair),
+        find_hints=partial(find_hints, proposition, _prove_repair),
     )
 
 

@@ -16,16 +16,23 @@ from verify.statement.slips import slips, times
 from verify.witness import Instance, evaluate, instances
 
 MAX_SLIPS = 1500
-MAX_PROOFS = 24
+MAX_PROOFS = 12
 Repair = tuple[str, Proposition]
 
 
-def find_hint(false: Proposition, prove: Callable[[Proposition], Result]) -> Hint | None:
-    """`prove` gives `proved` only for a statement whose hypotheses some instance meets."""
-    for change, candidate in islice(chain(_edits(false), _missing(false)), MAX_PROOFS):
-        if certificate := prove(candidate).certificate:
-            return Hint(change, candidate, certificate)
-    return None
+def find_hints(false: Proposition, prove: Callable[[Proposition], Result]) -> tuple[Hint, ...]:
+    """At most one change to the formula, and one missing hypothesis.
+
+    `prove` gives a certificate only for a statement whose hypotheses some instance meets.
+    """
+    hints = []
+    for candidates in (_edits(false), _missing(false)):
+        for change, candidate in islice(candidates, MAX_PROOFS):
+            if certificate := prove(candidate).certificate:
+                hints.append(Hint(change, candidate, certificate))
+                break
+    # A change that makes both sides the same formula is true, and seldom what was meant.
+    return tuple(sorted(hints, key=lambda hint: len(hint.certificate["steps"]) == 1))
 
 
 def _edits(false: Proposition) -> Iterator[Repair]:
@@ -40,7 +47,7 @@ def _edits(false: Proposition) -> Iterator[Repair]:
         if len(set(conclusion.children)) == len(conclusion.children)
         and not any(_value(conclusion, trial) is False for trial in trials)
     )
-    yield from islice(plausible, MAX_PROOFS // 3)
+    yield from plausible
 
 
 def _constant_factor(conclusion: Node, trials: list[Instance]) -> Iterator[tuple[str, Node]]:

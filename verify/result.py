@@ -42,20 +42,24 @@ class Result:
     """Those of the conditions that the paper leaves out."""
     reason: str = ""
     """Why the claim is undecided, which shapes do not fit, or what a test ran."""
-    find_hint: Callable[[], Hint | None] | None = field(default=None, compare=False)
+    find_hints: Callable[[], tuple[Hint, ...]] = field(default=tuple, compare=False)
 
     @property
     def assumes(self) -> list[str]:
         return [str(condition) for condition in self.conditions]
 
     @cached_property
+    def repairs(self) -> tuple[Hint, ...]:
+        """Proved statements near a refuted one, likeliest first. They are sought on first use."""
+        return self.find_hints()
+
+    @property
     def repair(self) -> Hint | None:
-        """A proved statement near a refuted one. The search for it runs on first use."""
-        return self.find_hint() if self.find_hint else None
+        return next(iter(self.repairs), None)
 
     @property
     def hint(self) -> str | None:
-        return str(self.repair) if self.repair else None
+        return "; or ".join(map(str, self.repairs)) or None
 
     def __bool__(self) -> bool:
         """`assert check(...)` must not pass for a claim that is refuted or undecided."""

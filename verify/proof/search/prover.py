@@ -102,6 +102,8 @@ class Prover:
         return None if remainder else self.total(poly, shape, taken)
 
     def total(self, poly: Poly, shape: Shape, multiples: list[tuple[Poly, Fact, Poly]]) -> Fact:
+        if len(multiples) == 1 and (multiples[0][1].poly, multiples[0][1].shape) == (poly, shape):
+            return multiples[0][1]
         if multiples:
             return summed(poly, shape, multiples)
         nothing = b.zeros(*shape)  # it equals itself, by congruence with no arguments

@@ -1,0 +1,116 @@
+"""Every rule of the book is true on random instances of its premises, at odd shapes too."""
+
+from itertools import islice, product
+
+import pytest
+from flint import fmpq_mat
+
+from verify.proof.checker import Rejected
+from verify.proof.checker.rules import RULES
+from verify.statement import build as b
+from verify.statement.node import Node
+from verify.statement.proposition import Proposition
+from verify.witness import Instance, evaluate, instances
+
+A, B, C, D = (b.symbol(name, "n", "n") for name in "ABCD")
+X, Y = b.symbol("X", "m", "n"), b.symbol("Y", "m", "n")
+u, v, y = b.symbol("u", "n"), b.symbol("v", "n"), b.symbol("y", "m")
+c, j, k = b.symbol("c"), b.size("j"), b.size("k")
+E, T = b.symbol("E", 2, 3), b.symbol("T", 3, 3)
+row, col = Node("unit", "r", X.rows), Node("unit", "s", X.cols)
+n, m = A.rows, X.rows
+down = b.size(k.args[0] * -1)
+
+# Terms for the rules that plain symbols cannot satisfy.
+EXAMPLES = {
+    "congruence": [(b.inverse(A), b.inverse(B)), (b.kron(A, X), b.kron(B, Y))],
+    "nonzero_number": [(b.number(-3),)],
+    "evidently_positive": [(b.identity(n),), (b.size(n * 2 - 1),), (b.each("cosh", c),)],
+    "evidently_nonnegative": [(b.zeros(n, n),), (b.spectral(X),), (b.each("abs", c),)],
+    "power_sum": [(A, j, k), (A, j, down)],
+    "power_of_power": [(A, j, k), (A, down, j)],
+    "power_of_multiple": [(c, A, k), (c, A, down)],
+    "power_of_inverse": [(A, k)],
+    "power_determinant": [(A, k), (A, down)],
+    "power_slides": [(X, X * X.T, X.T * X, k), (B, B * A * b.inverse(B), A, down)],
+    "power_of_positive": [(c, k), (c, down)],
+    "det_low_rank": [(b.symbol("U", n + 1, n), b.symbol("V", n, n + 1))],
+    "det_by_entries": [(T,)],
+    "inverse_by_entries": [(T,), (c,)],
+    "kron_slots": [(b.slot(n + 1, 1), b.slot(m + 2, 1, m)), (b.slot(n + 1, 1, n), b.slot(m, 0, m))],
+    "by_entries": [(E,)],
+    "entry_of": [(b.hadamard(X, Y), row, col), (b.each("abs", X), row, b.slot(n, 0))],
+    "entry_nonnegative": [(b.hadamard(X, X), row, col)],
+    "entry_positive": [(b.each("exp", X), row, col)],
+    "unit_vector": [(col, u)],
+    "unit_length": [(col,), (b.slot(n + 1, n),)],
+    "gradient_entry": [(Node("gradient", b.trace(b.kron(b.inverse(A), A * B)), A), u, v)],
+    "blocks_cover": [(b.block([[A], [X], [u.T]]),)],
+    "slot_in_slot": [(b.slot(n + 3, 2, n + 1), b.slot(n + 1, 1, n))],
+    "zero_by_norm": [(X - X,)],
+    "zero_by_vec": [(X - X,)],
+    "zero_by_both_signs": [(A - A,)],
+    "zero_by_opposite_multiples": [(c - c, b.number(2), b.number(-1))],
+    "equal_by_squares": [(X.T * X, (-X).T * -X)],
+}
+
+
+def generic_terms(rule, thin=""):
+    """Plain symbols of the rule's shapes. The size letter `thin` is 1."""
+    return tuple(
+        b.symbol(f"M{place}", *(1 if letter in ("1", thin) else letter for letter in shape))
+        for place, shape in enumerate(rule.shapes)
+    )
+
+
+def cases(name):
+    if name in EXAMPLES:
+        return EXAMPLES[name]
+    letters = sorted(set("".join(RULES[name].shapes)) - {"1"})
+    return [generic_terms(RULES[name], thin) for thin in ["", *letters]]
+
+
+@pytest.mark.parametrize("name", [name for name in RULES if name != "all_entries"])
+def test_a_rule_holds_wherever_its_premises_do(name):
+    checked = 0
+    for terms in cases(name):
+        premises, conclusion = RULES[name](*terms)
+        # The conclusion stays out, so that its own domain is not assumed.
+        mention = b.all_of(b.equal(term, term) for term in terms)
+        for instance in islice(instances(Proposition(mention, premises), 30), 5):
+            assert evaluate(conclusion, instance) is not False, (terms, instance)
+            checked += 1
+    assert checked, "no instance met the premises: add terms to EXAMPLES"
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        ("congruence", (b.inverse(A), b.expm(A))),
+        ("congruence", (A, B)),
+        ("congruence", (b.power(A, 2), b.power(A, 3))),
+        ("congruence", (Node("gradient", b.trace(A), A), Node("gradient", b.trace(B), A))),
+        ("one_sided_inverse", (X, X.T)),
+        ("nonzero_number", (b.number(0),)),
+        ("evidently_positive", (b.size(n - 1),)),
+        ("evidently_positive", (b.each("exp", A),)),
+        ("evidently_nonnegative", (b.each("abs", A),)),
+        ("det_low_rank", (X, X.T)),
+        ("all_entries", (Node("any_unit", 0, n),)),
+        ("entry_of", (b.hadamard(X, Y), y, u)),
+        ("entry_of", (Node("activate", "F", 0, X), row, col)),
+        ("kron_slots", (b.slot(3, 0, 2), b.slot(3, 0, 2))),
+        ("power_sum", (A, c, k)),
+    ],
+)
+def test_a_rule_refuses_terms_that_it_is_false_for(name, terms):
+    with pytest.raises(Rejected):
+        RULES[name](*terms)
+
+
+def test_the_premise_of_all_entries_ranges_over_every_entry():
+    (premise,), _ = RULES["all_entries"](T)
+    for i, j in product(range(3), repeat=2):
+        lone = fmpq_mat(3, 3, [int(place == 3 * i + j) for place in range(9)])
+        at = [{"#0": r, "#1": s} for r, s in product(range(3), repeat=2)]
+        assert not all(evaluate(premise, Instance({}, {"T": lone}, indices=ij)) for ij in at)

@@ -1,0 +1,196 @@
+"""`check` as users call it: what it assumes, what it hints, and what it does with bad input."""
+
+import pytest
+import sympy as sp
+from sympy import Determinant, Eq, Identity, Inverse, KroneckerProduct, MatMul, MatrixSymbol, Trace
+
+from derivations import Gradient, vec
+from verify import (
+    Claim,
+    ShapeMismatch,
+    assert_holds,
+    at_most,
+    check,
+    equal,
+    invertible,
+    less,
+    positive_definite,
+    symmetric,
+)
+from verify.decide import decide_claim
+
+n, m = sp.symbols("n m", integer=True, positive=True)
+A, B, S, T = (MatrixSymbol(name, n, n) for name in "ABST")
+X, u, v = MatrixSymbol("X", m, n), MatrixSymbol("u", n, 1), MatrixSymbol("v", n, 1)
+I, c, t = Identity(n), sp.Symbol("c"), sp.Symbol("t")
+
+
+def test_a_proof_lists_each_inverse_that_it_assumed():
+    result = check(Inverse(A * B), Inverse(B) * Inverse(A))
+    assert result.verdict == "proved" and result.certificate
+    assert set(result.assumes) == {"A*B is invertible", "A is invertible", "B is invertible"}
+    assert check(Trace(A * B), Trace(B * A)).assumes == []
+
+
+def test_a_counterexample_meets_the_hypotheses_and_breaks_the_claim():
+    found = check(S * T, T * S, [symmetric(S), sp.Q.symmetric(T)]).counterexample
+    assert found[S].is_symmetric() and found[T].is_symmetric()
+    assert found[S] * found[T] != found[T] * found[S]
+
+
+def test_only_a_proved_result_is_true():
+    assert check((A * B).T, B.T * A.T)
+    assert not check(A * B, B * A)
+
+
+def test_assert_holds_shows_the_counterexample_and_fails_on_undecided():
+    assert_holds(Trace(A * B), Trace(B * A))
+    with pytest.raises(AssertionError, match="counterexample"):
+        assert_holds(A * B, B * A)
+    with pytest.raises(AssertionError, match="undecided"):
+        assert_holds(sp.gamma(c + 1), c * sp.gamma(c))
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "word"),
+    [
+        (Gradient(Trace(X.T * X), X), X, "factor 2"),
+        (Inverse(A) - Inverse(B), Inverse(A) * (A - B) * Inverse(B), "sign"),
+        (Gradient(sp.log(Determinant(A)), A), Inverse(A), "transpose"),
+        (Inverse(A * B), Inverse(A) * Inverse(B), "order"),
+        (Gradient(sp.sqrt(Trace(X.T * X)), X), X / Trace(X.T * X), "root"),
+        (Gradient(Trace(u.T * A * u), u), 2 * A * u, "symmetric"),
+        (Trace(u.T * A * v), Trace(v.T * A * u), "symmetric"),
+        (Determinant(X * X.T), Determinant(X.T * X), "square"),
+    ],
+)
+def test_a_hint_names_the_slip(lhs, rhs, word):
+    assert word in check(lhs, rhs).hint
+
+
+def test_no_hint_is_offered_without_a_proof():
+    assert check(Determinant(A + B), Determinant(A) + Determinant(B)).hint is None
+
+
+@pytest.mark.parametrize(
+    "hypotheses",
+    [
+        [equal(A, I), equal(A, 2 * I)],
+        [equal(A * A, 0), invertible(A)],
+        [equal(A * B - B * A, I)],
+        [less(c, 0), less(0, c)],
+        [equal(Trace(A.T * A), -1)],
+        [positive_definite(A), positive_definite(-A)],
+    ],
+)
+def test_contradictory_hypotheses_decide_nothing(hypotheses):
+    for lhs, rhs in [(A * B, B * A), (Trace(A * B), Trace(B * A))]:
+        result = check(lhs, rhs, hypotheses)
+        assert result.verdict == "undecided" and "contradict" in result.reason
+
+
+def test_an_inverse_that_forces_a_size_says_so():
+    result = check(MatMul(Inverse(u * u.T), u, u.T), I)
+    assert result.verdict == "proved" and "n = 1" in result.assumes
+    w = MatrixSymbol("w", 3, 1)
+    assert check(MatMul(Inverse(w * w.T), w, w.T), Identity(3)).verdict == "undecided"
+    assert "n <= m" in check(Inverse(X.T * X).T, Inverse(X.T * X)).assumes
+
+
+def test_a_hypothesis_may_equate_sizes():
+    assert check(Determinant(X * X.T), Determinant(X.T * X), Eq(m, n)).verdict == "proved"
+
+
+def test_assumptions_on_symbols_count():
+    positive, even = sp.Symbol("p", positive=True), sp.Symbol("e", even=True, positive=True)
+    assert check(A, 0, equal(positive * A, 0)).verdict == "proved"
+    assert check(A, 0, equal(c * A, 0)).verdict == "refuted"
+    M = MatrixSymbol("M", even, even)
+    assert check(Determinant(-M), Determinant(M)).verdict != "refuted"
+    assert check(sp.Symbol("z", imaginary=True) * A, A).verdict == "undecided"
+
+
+def test_a_logarithm_needs_a_proved_sign():
+    split = sp.log(c * t), sp.log(c) + sp.log(t)
+    assert check(*split).verdict == "undecided"
+    assert check(*split, [less(0, c), less(0, t)]).verdict == "proved"
+
+
+@pytest.mark.parametrize("collapsed", [Eq(u.T * u, 1), Eq(A * B, 0), Eq(A - A, 0), A == B])
+def test_a_hypothesis_that_sympy_made_false_names_the_safe_spelling(collapsed):
+    with pytest.raises(ValueError, match=r"equal\(lhs, rhs\)"):
+        check(A, B, collapsed)
+
+
+def test_the_safe_spellings_work():
+    assert check(u * u.T * u, u, equal(u.T * u, 1)).verdict == "proved"
+    assert check(A * B * A, 0, equal(A * B, 0)).verdict == "proved"
+    assert check(equal(A - A, 0)).verdict == "proved"
+    assert check(1 + Trace(u.T * v), Identity(1) + v.T * u).verdict == "proved"
+    assert check(MatMul(Inverse(A), A), I).assumes == ["A is invertible"]
+
+
+def test_sympys_false_rules_are_not_ours():
+    sums = KroneckerProduct(A, S) + KroneckerProduct(B, T)
+    assert check(sums, KroneckerProduct(A + B, S + T)).verdict == "refuted"
+    assert check((S * T).T, S * T, symmetric(S, T)).verdict == "refuted"
+    both = Trace(A.T * A) + Trace(B.T * B)
+    assert check(Gradient(both, A), 2 * A).verdict == "proved"
+    assert check(sp.Derivative(both, A), 2 * A).verdict == "proved"
+
+
+def test_mismatched_shapes_name_the_subexpression_and_both_shapes():
+    with pytest.raises(ShapeMismatch, match=r"A \+ X.*A is \(n, n\) and X is \(m, n\)"):
+        check(A + X, A)
+    with pytest.raises(ShapeMismatch):
+        check(vec(A), u)
+
+
+def test_a_float_is_the_decimal_that_was_typed():
+    assert check(0.1 * A, A / 10).verdict == "proved"
+    assert check(sp.Float("0.333333333333333333333333") * A, A / 3).verdict == "refuted"
+
+
+def test_an_order_between_matrices_is_ambiguous():
+    with pytest.raises(ValueError, match="positive_semidefinite"):
+        check(sp.Le(A, B, evaluate=False))
+    assert check(at_most(A, B)).verdict == "refuted"
+
+
+def test_two_symbols_with_one_name_are_refused():
+    with pytest.raises(ValueError, match="two different symbols are named 'c'"):
+        check(c * A, sp.Symbol("c", positive=True) * A)
+
+
+@pytest.mark.parametrize("text", ["A*B", None, [1, 2]])
+def test_what_is_no_formula_is_refused(text):
+    with pytest.raises(TypeError):
+        check(text, A)
+
+
+def test_long_products_and_sums():
+    factors = [MatrixSymbol(f"M{i}", n, n) for i in range(200)]
+    fifty = factors[:50]
+    assert check(Inverse(MatMul(*fifty)), MatMul(*map(Inverse, fifty[::-1]))).verdict == "proved"
+    assert check(Trace(sp.MatAdd(*factors)), sum(map(Trace, factors))).verdict == "proved"
+    sums = [M + A for M in fifty]
+    assert check(Trace(MatMul(*sums)), Trace(MatMul(*sums[1:], sums[0]))).verdict == "proved"
+
+
+def test_a_claim_past_the_limits_is_undecided():
+    deep = A
+    for _ in range(70):
+        deep = Inverse(sp.MatAdd(deep, I))
+    assert "nested" in check(deep, A).reason
+    assert check(sp.MatPow(A + B, 10**6), sp.MatPow(B, 10**6)).verdict != "proved"
+
+
+def test_a_broken_claim_stays_in_its_result():
+    assert decide_claim(Claim("1", lambda: A * X, A)).verdict == "refuted"
+    assert decide_claim(Claim("2", lambda: 1 / 0, A)).reason.startswith("ZeroDivisionError")
+    assert decide_claim(Claim("3", A, A, assuming=lambda: equal(A * X, A))).verdict == "undecided"
+    assert decide_claim(Claim("4", A * B, B * A, via=lambda: equal(A, X))).verdict != "proved"
+
+
+def test_a_false_stepping_stone_is_never_used():
+    assert check(A * B, B * A, via=[equal(A, B)]).verdict == "refuted"
