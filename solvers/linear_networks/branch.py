@@ -54,9 +54,9 @@ def follow_branch(
 ) -> Branch:
     """The branch of critical points that leaves C = `start` at lam = 0.
 
-    It ends at `lam_max`, or on coming back down to `lam_min` after a fold. By default that is a
-    millionth of the largest lam reached. `max_step` bounds the change of T C and of log(lam) from
-    one point to the next; two folds within one step go unseen.
+    It ends at `lam_max`, or where it merges into a more symmetric branch, or on coming back down to
+    `lam_min`, which by default is a millionth of the largest lam reached. `max_step` bounds the
+    change of T C and of log(lam) from one point to the next; two folds within a step go unseen.
 
     >>> quarter_turn = np.array([[0, -1], [1, 0]])
     >>> branch = follow_branch(quarter_turn, np.eye(2), -1.5 * np.pi * quarter_turn, lam_max=1)
@@ -86,6 +86,8 @@ def follow_branch(
             step /= 2
             continue
         branch.points.append(CriticalPoint.at(there.shot))
+        if turns and curve.is_junction(there):
+            return branch
         if turns:
             branch.folds.append(branch.points[-1])
         here, step = there, min(1.5 * step, max_step)
@@ -122,9 +124,7 @@ class _Curve:
                     "its null space, as the result of critical_point with lam = 0 does",
                     last=branch,
                 )
-        place = self._place(shot)
-        upward = np.append(np.zeros(shot.B.size), 1)
-        return self._station(shot, place, upward)
+        return self._station(shot, self._place(shot), self._upward())
 
     def advance(self, here: _Station, step: float) -> _Station:
         """Step along the tangent, then return to the branch at a right angle to it."""
@@ -133,7 +133,7 @@ class _Curve:
             shot = self._shot(place)
             precondition = shot.preconditioner()
             error = np.append(precondition(shot.gradient) * self.problem.T, 0)
-            if norm(error) < 1e-9 and shot.residual <= TOLERANCE:
+            if norm(error) < 1e-9 and shot.residual <= TOLERANCE / 2:
                 there = self._station(shot, place, here.tangent)
                 if there.tangent @ here.tangent > np.cos(MAX_BEND):
                     return there
@@ -156,6 +156,13 @@ class _Curve:
         fold.tangent[-1] = np.copysign(1e-8, -here.tangent[-1])
         return fold
 
+    def is_junction(self, turn: _Station) -> bool:
+        """Whether another branch passes through this turn, with a lam that does not turn there."""
+        upward = self._upward()
+        bordered = self._bordered(turn.shot, turn.shot.preconditioner(), upward)
+        tangent = solve_linear(bordered, upward, 1e-3)
+        return bool(norm(bordered(tangent) - upward) < 1e-2 and norm(tangent) < 1e6)
+
     def landing(self, here: _Station, there: _Station, lam: float) -> Shot:
         """The point between two stations that has this lam."""
         height = np.arcsinh(lam / self.unit)
@@ -170,7 +177,7 @@ class _Curve:
 
     def _station(self, shot: Shot, place: Array, heading: Array) -> _Station:
         bordered = self._bordered(shot, shot.preconditioner(), heading)
-        tangent = solve_linear(bordered, np.append(np.zeros(shot.B.size), 1), 1e-10)
+        tangent = solve_linear(bordered, self._upward(), 1e-10)
         return _Station(shot, place, tangent / norm(tangent))
 
     def _bordered(self, shot: Shot, precondition: Operator, heading: Array) -> Operator:
@@ -182,6 +189,9 @@ class _Curve:
             return np.append(T * precondition(slope(nudged.gradient)), heading @ move)
 
         return derivative
+
+    def _upward(self) -> Array:
+        return np.append(np.zeros(self.problem.R.size), 1)
 
     def _place(self, shot: Shot) -> Array:
         return np.append(self.problem.T * shot.B, np.arcsinh(shot.problem.lam / self.unit))

@@ -8,13 +8,12 @@ from numpy.typing import ArrayLike
 
 from solvers.errors import ConvergenceError
 from solvers.linear_networks.curvature import negative_directions
-from solvers.linear_networks.descent import descend
+from solvers.linear_networks.descent import descend, pushed
 from solvers.linear_networks.guess import first_guess
 from solvers.linear_networks.paths import Path
 from solvers.linear_networks.point import CriticalPoint
 from solvers.linear_networks.problem import (
     EPS,
-    Array,
     Problem,
     checked_problem,
     checked_samples,
@@ -22,12 +21,14 @@ from solvers.linear_networks.problem import (
     problem_from_samples,
     square_matrix,
 )
-from solvers.linear_networks.roots import anderson, nearby_root, newton
+from solvers.linear_networks.roots import anderson, nearby_root
 from solvers.linear_networks.shooting import Shot
 
 TOLERANCE = 1e-10
 MAX_DESCENTS = 20
-MAX_MULTIPLIER_UPDATES = 8
+# Relative to the weakest direction of R. Each update of the multipliers gains that factor.
+SLIGHT_REGULARISATIONS = (1e-4, 1e-6)
+MULTIPLIER_UPDATES = 2
 
 
 def critical_point(
@@ -98,53 +99,56 @@ def _checked_start(problem: Problem, start: ArrayLike) -> Shot:
 
 def _minimiser(problem: Problem, shot: Shot | None, tol: float, history: list[float]) -> Shot:
     """Alternate descent, which is sure, with root finding, which is exact, and leave any saddle."""
-    shot = shot or first_guess(problem)
+    path = Path.along(shot) if shot else first_guess(problem)
+    shot = shot or path.shot()
     root = anderson(shot, tol, history)
     accuracy = 1e-3
     for _ in range(MAX_DESCENTS):
-        push = None
         if root:
-            push = next(negative_directions(Path.along(root)), None)
-            if push is None:
+            path = Path.along(root)
+            downward = next(negative_directions(path), None)
+            if downward is None:
                 return root
-            shot = root
+            path = pushed(path, downward)
+        shot = descend(path, accuracy).shot()
         if not np.isfinite(shot.cost):
             break
-        shot, previous = descend(shot, accuracy, push), shot
-        history.append(float(norm(shot.B - previous.B)))
-        # A long descent gathers errors from its grid, which a short second one removes.
-        root = nearby_root(shot, tol, history) if problem.T * history[-1] < 0.1 else None
+        root = nearby_root(shot, tol, history)
+        if not root or root.cost > shot.cost * (1 + 1e-6):
+            # Starting afresh from the middle weights drops the errors that the grid gathered.
+            root, path = None, Path.along(shot)
         accuracy = max(accuracy / 30, 1e-7)
     raise _failure(shot, tol, history)
 
 
 def _least_norm_fit(problem: Problem, shot: Shot | None, tol: float, history: list[float]) -> Shot:
-    """The limit of minimisers as lam falls to 0, by the method of multipliers.
-
-    A slightly regularised network falls short of its target. So the target is moved on by the
-    shortfall, until the network fits R. The limit depends on Sigma through its range alone.
-    """
+    """The limit of minimisers as lam falls to 0. It depends on Sigma through its range alone."""
     basis = problem.input_basis()
-    inputs = basis @ basis.T
-    weakest = norm(problem.R @ basis, -2)
-    helper = replace(problem, Sigma=inputs, lam=1e-4 * weakest**2 * problem.T)
-    shot = Shot(helper, shot.B) if shot else first_guess(helper)
-    for _ in range(MAX_MULTIPLIER_UPDATES):
-        shot = _minimiser(shot.problem, shot, tol, history)
-        shortfall = (problem.R - shot.F) @ inputs
-        if norm(shortfall) < tol * weakest + 100 * EPS * norm(shot.F):
+    unit = problem.T * norm(problem.R @ basis, -2) ** 2
+    for lam in SLIGHT_REGULARISATIONS:
+        slight = replace(problem, Sigma=basis @ basis.T, lam=lam * unit)
+        shot = _minimiser(slight, shot and Shot(slight, shot.B), tol, history)
+        fit = Shot(problem, _without_shortfall(shot, tol, history).B)
+        if root := nearby_root(fit, tol, history):
+            return root
+    raise _failure(fit, tol, history)
+
+
+def _without_shortfall(shot: Shot, tol: float, history: list[float]) -> Shot:
+    """The method of multipliers: move the target on by the shortfall, until the network fits."""
+    R, projector = shot.problem.R, shot.problem.Sigma
+    for _ in range(MULTIPLIER_UPDATES):
+        target = shot.F + (shot.problem.R + R - 2 * shot.F) @ projector
+        moved = nearby_root(Shot(replace(shot.problem, R=target), shot.B), tol, history)
+        if not moved:
             break
-        target = shot.F + (shot.problem.R - shot.F) @ inputs + shortfall
-        shot = Shot(replace(helper, R=target), shot.B)
-    shot = Shot(problem, shot.B)
-    if root := newton(shot, tol, history):
-        return root
-    raise _failure(shot, tol, history)
+        shot = moved
+    return shot
 
 
 def _require_exact_fit(problem: Problem) -> None:
     """Networks give all maps of positive determinant, and so come arbitrarily near to others."""
-    basis: Array = problem.input_basis()
+    basis = problem.input_basis()
     rank = basis.shape[1]
     if np.linalg.matrix_rank(problem.R @ basis, tol=problem.d * EPS * norm(problem.R)) < rank:
         reason = "R is singular on the range of Sigma, and every network's map is invertible"

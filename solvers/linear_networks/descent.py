@@ -11,7 +11,6 @@ from numpy.linalg import norm
 
 from solvers.linear_networks.paths import Path
 from solvers.linear_networks.problem import EPS, Array
-from solvers.linear_networks.shooting import Shot
 
 MEMORY = 8
 MAX_STEPS = 500
@@ -21,11 +20,13 @@ MAX_ROUGHNESS = 0.02
 Memory = deque[tuple[Array, Array, float]]
 
 
-def descend(shot: Shot, tol: float, push: Array | None = None) -> Shot:
-    """Descend from `shot`, deformed first along `push`, until a step is shorter than `tol`."""
-    path = Path.along(shot)
-    if push is not None:
-        path = path.deformed(push * (MAX_REACH / 3 / max(path.reach(push), norm(push))))
+def pushed(path: Path, direction: Array) -> Path:
+    """`path`, moved far enough along a direction of negative curvature for descent to go on."""
+    return path.deformed(direction * (MAX_REACH / 3 / max(path.reach(direction), norm(direction))))
+
+
+def descend(path: Path, tol: float) -> Path:
+    """Lower the cost until a step is shorter than `tol`, or the steps run out."""
     memory: Memory = deque(maxlen=MEMORY)
     for _ in range(MAX_STEPS):
         step = _quasi_newton_step(path, memory)
@@ -44,7 +45,7 @@ def descend(shot: Shot, tol: float, push: Array | None = None) -> Shot:
         if (curvature := np.vdot(step, change)) > 0:
             memory.append((step, change, curvature))
         path = trial
-    return Shot(shot.problem, path.weights(np.array([0.5]))[0])
+    return path
 
 
 def _quasi_newton_step(path: Path, memory: Memory) -> Array:

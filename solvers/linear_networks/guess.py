@@ -4,28 +4,34 @@ import numpy as np
 from scipy.linalg import schur
 
 from solvers.linear_networks.exponential import exponentials
+from solvers.linear_networks.paths import Path, grid_for
 from solvers.linear_networks.problem import EPS, Array, Problem
-from solvers.linear_networks.shooting import Shot
 
 
-def first_guess(problem: Problem) -> Shot:
-    """A network that turns as its target does, and stretches as its target does halfway through."""
+def first_guess(problem: Problem) -> Path:
+    """A network that turns at a constant rate, and stretches along axes that turn with it."""
     identity = np.eye(problem.d)
     ridge = problem.lam / problem.T + problem.d * EPS * np.trace(problem.Sigma)
     # Regularisation pulls the map towards the identity, most where the inputs are weak.
     pulled = np.linalg.solve(
         problem.Sigma + ridge * identity, problem.Sigma @ (problem.R - identity).T
     )
-    left, stretches, right = np.linalg.svd(identity + pulled.T)
-    if np.linalg.det(left @ right) < 0:
-        # No network reflects. The nearest ones squash the weakest direction instead.
-        left[:, -1] *= -1
-        stretches[-1] = 0
+    F = identity + pulled.T
+    if np.linalg.slogdet(F).sign < 0:
+        # No network reflects. Reverse the weakest output, and shrink it as far as inputs reach it.
+        powers, outputs = np.linalg.eigh(F @ problem.Sigma @ F.T)
+        u = outputs[:, 0]
+        F -= (1 + np.sqrt(ridge / (ridge + abs(powers[0])))) * np.outer(u, u @ F)
+    left, stretches, right = np.linalg.svd(F)
+    left[:, -1] *= np.sign(np.linalg.det(left @ right))  # for a singular F
     variances = np.vecdot(right @ problem.Sigma, right).clip(0)
     stretches = stretches.clip(np.sqrt(ridge / (ridge + variances)) / 2)
     spin = _rotation_logarithm(left @ right)
-    axes = exponentials(spin / 2) @ right.T
-    return Shot(problem, (spin + axes * np.log(stretches) @ axes.T) / problem.T)
+    growth = np.log(stretches)
+    nodes = grid_for(spin + right.T * growth @ right).nodes
+    axes = exponentials(nodes[:, None, None] * spin) @ right.T
+    A = (spin + axes * growth @ axes.mT) / problem.T
+    return Path(problem, A, left * stretches @ right)
 
 
 def _rotation_logarithm(rotation: Array) -> Array:

@@ -49,6 +49,13 @@ def grid(size: int) -> Grid:
     return Grid(size)
 
 
+def grid_for(TB: Array) -> Grid:
+    """A grid that resolves the network whose middle weights, times T, are TB."""
+    # The weights turn at up to twice the norm of B - B', and a polynomial needs one degree for
+    # each two radians. Growth costs less.
+    return grid(8 + int(norm(TB - TB.T, 2) + norm(TB + TB.T, 2) / 4))
+
+
 def combine(matrix: Array, stack: Array) -> Array:
     """Linear combinations of a stack of matrices, one for each row of `matrix`."""
     return (matrix @ stack.reshape(len(stack), -1)).reshape(-1, *stack.shape[1:])
@@ -65,10 +72,7 @@ class Path:
     @classmethod
     def along(cls, shot: Shot) -> "Path":
         B, T = shot.B, shot.problem.T
-        # The weights turn at up to twice the norm of B - B', and a polynomial needs one degree
-        # for each two radians. Growth costs less.
-        size = 8 + int(T * (norm(B - B.T, 2) + norm(B + B.T, 2) / 4))
-        return cls(shot.problem, kernels.weights(B, T * (grid(size).nodes - 0.5)), shot.F)
+        return cls(shot.problem, kernels.weights(B, T * (grid_for(T * B).nodes - 0.5)), shot.F)
 
     @property
     def grid(self) -> Grid:
@@ -109,12 +113,15 @@ class Path:
         """The size of the last two Legendre coefficients of T A, which estimates the grid's error."""
         return float(self.problem.T * norm(combine(self.grid.analysis[-2:], self.A)))
 
-    def weights(self, places: Array) -> Array:
-        """The weights at these fractions of the depth."""
-        return combine(self.grid.polynomials(places) @ self.grid.analysis, self.A)
+    def shot(self) -> Shot:
+        """The network that shares this one's middle weights, and has a critical point's law."""
+        return Shot(self.problem, self._weights(np.array([0.5]))[0])
 
     def refined(self) -> "Path":
-        return Path(self.problem, self.weights(grid(3 * len(self.A) // 2).nodes), self.F)
+        return Path(self.problem, self._weights(grid(3 * len(self.A) // 2).nodes), self.F)
+
+    def _weights(self, places: Array) -> Array:
+        return combine(self.grid.polynomials(places) @ self.grid.analysis, self.A)
 
     def _deformation(self, modes: Array) -> tuple[Array, Array]:
         return combine(self.grid.values, modes), combine(self.grid.rates / self.problem.T, modes)
