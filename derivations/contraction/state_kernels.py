@@ -40,6 +40,13 @@ def kernels() -> list[Kernel]:
         kernel("prediction", "The network's output.", [U, beta], prediction=Y - ERRORS),
         _sweep("forward", forward, dU),
         _sweep("backward", backward, mu),
+        Kernel(
+            "row_inverse",
+            "What solves the forward linearisation from the right, for rows with these slopes.",
+            inputs=[row.slope, W],
+            outputs={"inverse": Inverse(transpose(g_u))},
+            draw=contracting,
+        ),
         _solve("forward", g_u),
         _solve("backward", transpose(g_u)),
     ]

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from solvers.contraction.inputs import Array
+from solvers.contraction.linearised import size
 from solvers.contraction.problem import Problem, make_problem
-from solvers.contraction.state import size
 from solvers.generated.iteration import constrained_partial_solution
 
 

@@ -1,4 +1,4 @@
-"""Newton's equations, solved by forming the Hessian. For up to about a thousand weights."""
+"""Newton's equations, solved by forming the Hessian. For up to some hundreds of weights."""
 
 from functools import lru_cache
 
@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import block_diag, lapack
 
 from solvers.contraction.inputs import Array
+from solvers.contraction.linearised import blocks, size
 from solvers.contraction.point import Conditions
 from solvers.contraction.problem import Problem
 from solvers.contraction.quadratic import NoMinimum, Quadratic
-from solvers.contraction.state import blocks, size
 from solvers.generated import newton as kernels
 
 # The size of the per-row products that are held at once.
@@ -19,6 +19,8 @@ MIN_BLOCK_ROWS = 256
 
 class DenseQuadratic(Quadratic):
     """The model in orthonormal coordinates of the linear constraints, scaled by the metric."""
+
+    good_gain = 2e-3
 
     def __init__(self, at: Conditions, exact: bool) -> None:
         super().__init__(at, exact)

@@ -44,7 +44,7 @@ class Network:
             raise ValueError(
                 f"X needs {len(self.V)} columns, as in the fit, and has {rows.shape[1]}"
             )
-        state = solve_state(kernels.drive(rows, self.V, self.b), self.W, self.activation)
+        state, _ = solve_state(kernels.drive(rows, self.V, self.b), self.W, self.activation)
         return kernels.prediction(state.U, self.beta)
 
 

@@ -1,8 +1,4 @@
-"""Newton's equations, solved by conjugate gradients on Hessian products. For many weights.
-
-With Z = [X, F], the Gauss-Newton Hessian is the sum over rows of (z z') kron (a a'). It is nearly
-diagonal in the eigenbases of Z'Z and A'A, and that diagonal is the preconditioner.
-"""
+"""Newton's equations, solved by conjugate gradients on Hessian products. For many weights."""
 
 import math
 from collections.abc import Callable
@@ -11,17 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from solvers.contraction.inputs import Array
+from solvers.contraction.linearised import BLOCK_ENTRIES, Linearised, blocks, size
 from solvers.contraction.point import Conditions, join, parts
+from solvers.contraction.preconditioner import Preconditioner
 from solvers.contraction.quadratic import NoMinimum, Quadratic
-from solvers.contraction.state import backward, forward
 from solvers.generated import newton as kernels
 
 MAX_PRODUCTS = 400
-# The relative accuracy of the linear solves inside a product with the exact Hessian.
-PRODUCT_ACCURACY = 1e-6
+# Until the final steps, a solve ends once a product adds this share of the mean decrease so far.
+LEVELLED, FINAL_RESIDUAL = 0.3, 0.02
 # Curvature below this share of the metric is looked for, by a solve to this relative accuracy.
-PROBE_DAMPING = 1e-9
-PROBE_ACCURACY = 1e-4
+PROBE_DAMPING, PROBE_ACCURACY = 1e-9, 1e-4
 
 
 class _Downhill(NoMinimum):
@@ -32,14 +28,22 @@ class _Downhill(NoMinimum):
 class MatrixFreeQuadratic(Quadratic):
     """Memory is a few arrays of the size of U, and time per product is linear in the rows."""
 
+    # A step with the exact Hessian costs about five Gauss-Newton steps here.
+    good_gain = 1e-4
+
     def __init__(self, at: Conditions, exact: bool) -> None:
         super().__init__(at, exact)
-        self._preconditioned: tuple[float, Callable[[Array], Array]] | None = None
+        self._preconditioned: tuple[float, Preconditioner] | None = None
 
     def solve(self, gradient: Array, damping: float) -> tuple[Array, float]:
         gradient = self._project(gradient)
-        step = self._conjugate_gradients(-gradient, damping, 0.03 if self.exact else 0.1)
+        levelled = LEVELLED if self.at.residual > FINAL_RESIDUAL else 0.0
+        step = self._conjugate_gradients(-gradient, damping, 0.03 if self.exact else 0.1, levelled)
         return step, (damping * self.squared_length(step) - gradient @ step) / 2
+
+    def correction(self, gradient: Array, damping: float) -> Array:
+        model = MatrixFreeQuadratic(self.at, exact=False) if self.exact else self
+        return model.solve(gradient, damping)[0]
 
     def lowest_curvature(self) -> tuple[float, Array]:
         """A probe: from a random right-hand side, a solve ends only if no direction curves down.
@@ -51,76 +55,81 @@ class MatrixFreeQuadratic(Quadratic):
             rhs = self._project(np.sqrt(self.metric) * noise)
             return 0.0, self._conjugate_gradients(rhs, PROBE_DAMPING, PROBE_ACCURACY)
         except _Downhill as found:
-            return found.curvature, found.direction
+            # Rough products can make a flat direction look downhill, so measure it properly.
+            return found.direction @ self.product(found.direction, precise=True), found.direction
 
-    def product(self, step: Array) -> Array:
+    def product(self, step: Array, precise: bool = False) -> Array:
         """The Hessian times a step."""
-        at, problem = self.at, self.at.problem
-        result = at.error_gradient(at.error_change(step)) + self.penalty * step
+        result = self.at.error_gradient(self.at.error_change(step)) + self.penalty * step
         if self.exact:
-            X, W, (_, F, slope) = problem.X, at.point.W, at.point.state
-            dV, dW = parts(problem, step)
-            dU = forward(kernels.state_push(X, F, dV, dW), slope, W, PRODUCT_ACCURACY)
-            rhs = kernels.multiplier_push(slope, self._curvature, at.mu, W, dU, dW)
-            dmu = backward(rhs, slope, W, PRODUCT_ACCURACY, rhs)
-            result += join(*kernels.gradient_change(X, F, slope, at.mu, dU, dmu))
+            result += (_bending(self.at, np.float64, 1e-12) if precise else self._rough)(step)
         return result
 
-    def _conjugate_gradients(self, rhs: Array, damping: float, accuracy: float) -> Array:
-        """SciPy's `cg` does not stop at negative curvature, which is half of the job here."""
+    @cached_property
+    def _rough(self) -> Callable[[Array], Array]:
+        return _bending(self.at, np.float32, 0.02)
+
+    def _conjugate_gradients(
+        self, rhs: Array, damping: float, accuracy: float, levelled: float = 0.0
+    ) -> Array:
+        """Stop at a relative `accuracy`, or when the model's decrease has nearly levelled off.
+
+        SciPy's `cg` would not stop at negative curvature, which is half of the job here.
+        """
         if self._preconditioned is None or self._preconditioned[0] != damping:
-            self._preconditioned = damping, self._preconditioner(damping)
+            diagonal = self.at.penalty_curvature(self.at.k_lemma) + damping * self.metric
+            self._preconditioned = damping, Preconditioner(self.at, diagonal)
         precondition = self._preconditioned[1]
         step, remainder = np.zeros_like(rhs), rhs
         direction = precondition(remainder)
         first = energy = remainder @ direction
-        for _ in range(MAX_PRODUCTS):
+        decrease = 0.0
+        for count in range(1, MAX_PRODUCTS):
             if energy <= accuracy**2 * first:
                 break
-            weighted = self.metric * direction
-            image = self._project(self.product(direction) + damping * weighted)
+            image = self._project(self.product(direction) + damping * self.metric * direction)
             curvature = direction @ image
             if curvature <= 0:
-                length = direction @ weighted
+                length = self.squared_length(direction)
                 raise _Downhill(curvature / length - damping, direction / math.sqrt(length))
             step += energy / curvature * direction
+            gain = energy**2 / curvature
+            decrease += gain
+            if count * gain < levelled * decrease:
+                break
             remainder = remainder - energy / curvature * image
             smoothed = precondition(remainder)
             previous, energy = energy, remainder @ smoothed
             direction = smoothed + energy / previous * direction
         return step
 
-    def _preconditioner(self, damping: float) -> Callable[[Array], Array]:
-        at, m = self.at, len(self.at.point.W)
-        diagonal = at.penalty_curvature(at.k_lemma) + damping * self.metric
-        # In these units the penalties and the damping are the identity, in any basis.
-        units = diagonal[:-1:m, None] ** -0.5
-        Z = np.hstack([at.problem.X, at.point.state.F]) * units.T
-        left, values, Z_basis = np.linalg.svd(Z, full_matrices=False)
-        A_basis = np.linalg.eigh(at.A.T @ at.A).eigenvectors
-        shrink = 1 / (1 + ((left * values) ** 2).T @ (at.A @ A_basis) ** 2) - 1
-
-        def inverse(vector: Array) -> Array:
-            G = units * vector[:-1].reshape(-1, m)
-            G += Z_basis.T @ (shrink * (Z_basis @ G @ A_basis)) @ A_basis.T
-            return self._within_constraints(np.append(units * G, vector[-1] / diagonal[-1]))
-
-        across = inverse(at.normal)
-
-        def on_tangent_plane(vector: Array) -> Array:
-            return inverse(vector) - (across @ vector) / (across @ at.normal) * across
-
-        return on_tangent_plane
-
     def _project(self, vector: Array) -> Array:
         normal = self.at.normal
-        return self._within_constraints(vector) - (vector @ normal) / (normal @ normal) * normal
+        return self.at.within_constraints(vector) - (vector @ normal) / (normal @ normal) * normal
 
-    def _within_constraints(self, vector: Array) -> Array:
-        problem = self.at.problem
-        V, W = parts(problem, vector)
-        return join(problem.V_set.project(V), problem.W_set.project(W), vector[-1])
 
-    @cached_property
-    def _curvature(self) -> Array:
-        return self.at.problem.activation.curvature(self.at.point.state.U)
+def _bending(at: Conditions, precision: type, accuracy: float) -> Callable[[Array], Array]:
+    """The product with the part of the Hessian that Gauss-Newton leaves out.
+
+    That part is small beside the rest, and two of its digits are enough for Newton's method.
+    """
+    U, F, slope = at.point.state
+    wholes = at.problem.X, F, slope, at.problem.activation.curvature(U), at.mu
+    cuts = blocks(*U.shape, 4 * BLOCK_ENTRIES)
+    pieces: list[list[Array]] = [
+        [whole[rows].astype(precision) for whole in wholes] for rows in cuts
+    ]
+    linear = Linearised(at.point.W.astype(precision), slope.astype(precision))
+
+    def product(step: Array) -> Array:
+        length = size(step) or 1
+        dV, dW = parts(at.problem, (step / length).astype(precision))
+        result = np.zeros_like(step)
+        for X, F, slope, curvature, mu in pieces:
+            dU = linear.forward(kernels.state_push(X, F, dV, dW), slope, accuracy)
+            rhs = kernels.multiplier_push(slope, curvature, mu, linear.W, dU, dW)
+            dmu = linear.backward(rhs, slope, accuracy)
+            result += join(*kernels.gradient_change(X, F, slope, mu, dU, dmu))
+        return length * result
+
+    return product

@@ -16,9 +16,7 @@ from solvers.contraction.problem import Problem
 from solvers.contraction.quadratic import NoMinimum, Quadratic
 from solvers.errors import ConvergenceError
 
-MAX_DENSE_WEIGHTS = 1000
-# The Gauss-Newton Hessian serves while each step gains this share of the objective.
-GOOD_GAIN = 2e-3
+MAX_DENSE_WEIGHTS = 600
 MIN_SLACK, MAX_SLACK = 1e-13, 0.03
 FIRST_DAMPING, MIN_DAMPING, MAX_DAMPING = 1e-2, 1e-18, 1e18
 MAX_CORRECTIONS = 4
@@ -50,8 +48,10 @@ def minimise(problem: Problem, start: tuple[Array, Array], *, tol: float, max_it
             if exact and not at.point.slack:
                 raise _failure("and no step lowers the loss. Rescale X and y", at, history, tol)
             better = at.point.exact() if exact else at.point
-        exact = better.objective >= (1 - GOOD_GAIN) * at.point.objective
-        at = Conditions(better, near=at)
+        exact = better.objective >= (1 - quadratic.good_gain) * at.point.objective
+        at = Conditions(better)
+        if better.slack and at.residual <= tol:
+            at = Conditions(better.exact())
         history.append(Progress(at.point.objective, at.residual))
 
 
@@ -64,13 +64,13 @@ def _is_critical(history: list[Progress], tol: float) -> bool:
 def _descend(model: Quadratic, damping: float) -> tuple[Point | None, float]:
     """A better point, unless the model is too rough to find one, and the next step's damping."""
     at, given = model.at, damping
-    resolution = at.point.objective * (at.point.slack if model.exact else GOOD_GAIN)
+    resolution = at.point.objective * (at.point.slack if model.exact else model.good_gain)
     while damping < MAX_DAMPING:
         try:
             step, predicted = model.solve(at.gradient, damping)
             trial = _corrected(model, step, predicted, damping)
-        except (NoMinimum, ConvergenceError):
-            damping *= 4
+        except (NoMinimum, ConvergenceError) as obstacle:
+            damping = max(4 * damping, -2 * getattr(obstacle, "curvature", 0))
             continue
         # A gain that is lost in the rounding of the objective counts as one that came true.
         achieved, expected = at.point.objective - trial.objective + at.noise, predicted + at.noise
@@ -98,7 +98,7 @@ def _corrected(model: Quadratic, step: Array, predicted: float, damping: float) 
         return best
     linear, longest = at.point.errors + at.error_change(step), model.squared_length(step)
     for _ in range(MAX_CORRECTIONS):
-        correction = model.solve(at.error_gradient(best.errors - linear), damping)[0]
+        correction = model.correction(at.error_gradient(best.errors - linear), damping)
         if model.squared_length(correction) > longest:
             break
         step = step + correction

@@ -13,8 +13,9 @@ from functools import cached_property
 import numpy as np
 
 from solvers.contraction.inputs import Array
+from solvers.contraction.linearised import blocks, size
 from solvers.contraction.problem import Problem
-from solvers.contraction.state import EPS, State, backward, size, solve_state
+from solvers.contraction.state import EPS, solve_state
 from solvers.generated import newton as kernels
 from solvers.generated import state as state_kernels
 
@@ -59,7 +60,9 @@ class Point:
             # A gap in the state moves the errors by up to |beta| / (1 - |W|) times its size.
             reach = max(size(problem.beta), EPS) / (1 - 1 / problem.theta_W)
             gap = slack * math.sqrt(near.objective) / reach
-        self.state: State = solve_state(drive, W, problem.activation, near and near.state, gap)
+        self.state, self.linear = solve_state(
+            drive, W, problem.activation, near and near.state, gap
+        )
         self.objective, self.errors = kernels.objective(
             self.state.U, V, W, height, problem.Y, problem.beta,
             problem.theta_W, problem.theta_V, problem.kappa,
@@ -84,12 +87,14 @@ class Point:
 class Conditions:
     """The multipliers and the gradient at a point, and how far it is from critical."""
 
-    def __init__(self, point: Point, near: "Conditions | None" = None) -> None:
+    def __init__(self, point: Point) -> None:
         problem, (U, F, slope) = point.problem, point.state
         self.point, self.problem = point, problem
         rhs = kernels.output_weights(U, problem.beta)
         accuracy = max(point.slack, 2 * EPS)
-        self.A: Array = backward(rhs, slope, point.W, accuracy, near.A if near else rhs)
+        self.A = np.empty_like(U)
+        for rows in blocks(*U.shape):
+            self.A[rows] = point.linear.backward(rhs[rows], slope[rows], accuracy)
         self.mu, in_V, in_W, in_height = kernels.gradient(
             problem.X, F, self.A, point.errors, point.V, problem.theta_V, problem.kappa
         )
@@ -111,6 +116,11 @@ class Conditions:
     def error_gradient(self, errors: Array) -> Array:
         """The transpose of `error_change`."""
         return join(*kernels.error_gradient(self.problem.X, self.point.state.F, self.A, errors))
+
+    def within_constraints(self, vector: Array) -> Array:
+        """The part of a step that the linear constraints allow."""
+        V, W = parts(self.problem, vector)
+        return join(self.problem.V_set.project(V), self.problem.W_set.project(W), vector[-1])
 
     def penalty_curvature(self, k: float) -> Array:
         """The diagonal that the penalties add to the Hessian."""

@@ -1,6 +1,7 @@
 """The quadratic model of the loss around a point, on the tangent plane of the sphere."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,6 +21,9 @@ class Quadratic(ABC):
     those apart lets idle ones take wild steps, and costs a fifth more iterations.
     """
 
+    # The Gauss-Newton Hessian serves while each step gains this share of the objective.
+    good_gain: ClassVar[float]
+
     def __init__(self, at: Conditions, exact: bool) -> None:
         self.at, self.exact = at, exact
         self.penalty = at.penalty_curvature(at.k if exact else abs(at.k))
@@ -31,6 +35,10 @@ class Quadratic(ABC):
 
     def squared_length(self, step: Array) -> float:
         return float(step @ (self.metric * step))
+
+    def correction(self, gradient: Array, damping: float) -> Array:
+        """A step for this gradient that may be rougher than that of `solve`."""
+        return self.solve(gradient, damping)[0]
 
     @abstractmethod
     def solve(self, gradient: Array, damping: float) -> tuple[Array, float]:

@@ -15,8 +15,8 @@ from tqdm import tqdm
 
 from solvers.contraction.fit import Fit
 from solvers.contraction.inputs import Array
+from solvers.contraction.linearised import size
 from solvers.contraction.problem import Problem
-from solvers.contraction.state import size
 from solvers.errors import ConvergenceError
 
 Start = tuple[Array, Array]

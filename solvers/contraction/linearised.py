@@ -1,0 +1,80 @@
+"""Solving the linearised state equation, which is one small linear system for each row."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from solvers.contraction.inputs import Array
+from solvers.generated import state as kernels
+
+# Rows do not depend on one another, so blocks that fit in the cache keep the cost per row flat.
+BLOCK_ENTRIES = 16_384
+# A direct solve costs about as much as this many sweeps, or as very few on a small block.
+SWEEPS_PER_SOLVE = 40
+SMALL_BLOCK = 400
+
+
+def size(A: Array) -> float:
+    """The Frobenius norm, with less overhead than `np.linalg.norm`."""
+    flat = A.ravel("K")
+    return math.sqrt(flat.dot(flat))
+
+
+def blocks(rows: int, width: int, entries: int = BLOCK_ENTRIES) -> Iterator[slice]:
+    """Ranges of about equal numbers of rows, with at most about `entries` entries in each."""
+    count = max(1, min(rows, -(-rows * width // entries)))
+    return (slice(rows * i // count, rows * (i + 1) // count) for i in range(count))
+
+
+class Linearised:
+    """Solves by sweeps, each of which is one product with W for all rows.
+
+    The system of a row with the mean of the `typical` slopes is inverted once. Sweeps then make up
+    only for how each row differs from that one, and converge two or three times as fast.
+    """
+
+    def __init__(self, W: Array, typical: Array) -> None:
+        self.W, self._typical = W, typical
+
+    def forward(self, rhs: Array, slope: Array, accuracy: float) -> Array:
+        """Solve dU - (slope * dU) W = rhs, to a relative accuracy."""
+        if rhs.size > SMALL_BLOCK:
+            centre, inverse, W = self._centred
+            dU = _swept(kernels.forward_sweep, rhs @ inverse, slope - centre, W, accuracy)
+            if dU is not None:
+                return dU
+        return kernels.forward_solve(rhs, slope, self.W)
+
+    def backward(self, rhs: Array, slope: Array, accuracy: float) -> Array:
+        """Solve A - slope * (A W') = rhs, to a relative accuracy."""
+        if rhs.size > SMALL_BLOCK:
+            centre, inverse, W = self._centred
+            A = _swept(kernels.backward_sweep, rhs, slope - centre, W, accuracy)
+            if A is not None:
+                return A @ inverse.T
+        return kernels.backward_solve(rhs, slope, self.W)
+
+    @cached_property
+    def _centred(self) -> tuple[Array, Array, Array]:
+        sample = self._typical[:: len(self._typical) // 64 + 1]
+        centre = sample.sum(axis=0) / len(sample)
+        inverse = kernels.row_inverse(centre, self.W).astype(self.W.dtype, copy=False)
+        return centre, inverse, self.W @ inverse
+
+
+def _swept(
+    sweep: Callable[..., Array], rhs: Array, slope: Array, W: Array, accuracy: float
+) -> Array | None:
+    """The fixed point of `sweep`, or None where a direct solve would be cheaper."""
+    guess, change = rhs, size(rhs)
+    goal = accuracy * change
+    for _ in range(SWEEPS_PER_SOLVE // 2):
+        previous = sweep(guess, rhs, slope, W)
+        guess = sweep(previous, rhs, slope, W)
+        before, change = change, size(guess - previous)
+        # What is left is about the last change times the rate of convergence.
+        if change <= goal or change * math.sqrt(change / before) <= goal:
+            return guess
+        if change > before:
+            break
+    return None

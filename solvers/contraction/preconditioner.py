@@ -1,0 +1,40 @@
+"""An approximate inverse of the damped Hessian, for conjugate gradients.
+
+With Z = [X, F], the Gauss-Newton Hessian is the sum over rows of (z z') kron (a a'). It is nearly
+diagonal in the eigenbases of Z'Z and A'A, and that diagonal is what gets inverted.
+"""
+
+import numpy as np
+
+from solvers.contraction.inputs import Array
+from solvers.contraction.point import Conditions
+
+
+class Preconditioner:
+    """For the Gauss-Newton Hessian plus a diagonal that is the same for every neuron."""
+
+    def __init__(self, at: Conditions, diagonal: Array) -> None:
+        self.at, self.height_scale = at, 1 / diagonal[-1]
+        # In these units the diagonal is the identity, which it stays in any basis.
+        self.units = diagonal[: -1 : len(at.point.W), None] ** -0.5
+        Z = np.hstack([at.problem.X, at.point.state.F]) * self.units.T
+        self.Z_basis, self.A_basis = _row_space(Z), _row_space(at.A)
+        self.shrink = 1 / (1 + ((Z @ self.Z_basis) ** 2).T @ (at.A @ self.A_basis) ** 2) - 1
+        self.across = self._inverse(at.normal)
+
+    def __call__(self, vector: Array) -> Array:
+        """The inverse on the tangent plane of the sphere."""
+        along_normal = (self.across @ vector) / (self.across @ self.at.normal)
+        return self._inverse(vector) - along_normal * self.across
+
+    def _inverse(self, vector: Array) -> Array:
+        G = self.units * vector[:-1].reshape(len(self.units), -1)
+        G += self.Z_basis @ (self.shrink * (self.Z_basis.T @ G @ self.A_basis)) @ self.A_basis.T
+        return self.at.within_constraints(np.append(self.units * G, self.height_scale * vector[-1]))
+
+
+def _row_space(M: Array) -> Array:
+    """Eigenvectors of M'M that span M's rows, without forming M'M where it is the larger."""
+    if len(M) < M.shape[1]:
+        return np.linalg.svd(M, full_matrices=False).Vh.T
+    return np.linalg.eigh(M.T @ M).eigenvectors
