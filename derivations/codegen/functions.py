@@ -54,22 +54,28 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
 
     matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
     head = [_conversion(symbol, name, matrices) for symbol, name in signature.names.items()]
-    vectors = [name for s, name in signature.names.items() if is_matrix(s) and 1 in s.shape]
+    vectors = [(s.name, name) for s, name in signature.names.items() if _is_vector(s)]
+    if vectors and any(map(_is_vector, formulas)):
+        tests = (f"as_real({text!a}, {name}).ndim < 2" for text, name in vectors)
+        head.insert(0, f"flat = {' or '.join(tests)}")
     for k, formula in enumerate(formulas):
-        if is_matrix(formula) and 1 in formula.shape:
+        if _is_vector(formula):
             name = signature.namespace.claim("result")
             lines.append(f"{name} = {results[k]}")
-            upright = f"{name}[{':, None' if formula.cols == 1 else 'None'}]"
-            upright = f"np.full((1, 1), {name}, float)" if formula.shape == (1, 1) else upright
-            results[k] = f"{name} if flat else {upright}" if vectors else upright
-    if vectors and any(is_matrix(formula) and 1 in formula.shape for formula in formulas):
-        tests = " or ".join(f"np.ndim({name}) < 2" for name in vectors)
-        head.insert(0, f"flat = {tests}")
-    returned = f"({', '.join(results)},)" if several else results[0]
+            results[k] = f"{name} if flat else " * bool(vectors) + _with_two_axes(name, formula)
+    lines.append(f"return ({', '.join(results)},)" if several else f"return {results[0]}")
     header = f"def generated({', '.join(signature.names.values())}):"
-    return _compile(
-        "generated", standalone(function_text(header, [*head, *lines, f"return {returned}"]))
-    )
+    return _compile("generated", standalone(function_text(header, head + lines)))
+
+
+def _is_vector(expr: Expr) -> bool:
+    return is_matrix(expr) and 1 in expr.shape
+
+
+def _with_two_axes(name: str, vector: MatrixExpr) -> str:
+    if vector.shape == (1, 1):
+        return f"np.full((1, 1), {name}, float)"
+    return f"{name}[:, None]" if vector.cols == 1 else f"{name}[None]"
 
 
 def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr]) -> str:

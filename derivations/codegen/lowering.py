@@ -15,7 +15,6 @@ from sympy import (
     MatAdd,
     MatMul,
     MatPow,
-    MatrixBase,
     MatrixExpr,
     MatrixSlice,
     MatrixSymbol,
@@ -38,7 +37,7 @@ from derivations.codegen.products import Products
 from derivations.codegen.program import Code
 from derivations.codegen.scalars import arithmetic
 from derivations.codegen.stable import DeterminantSign, LogAbsDeterminant
-from derivations.codegen.structure import is_diagonal, is_upright, prepared
+from derivations.codegen.structure import Explicit, is_diagonal, is_upright, prepared
 from derivations.matrix import build
 from derivations.matrix.build import UnsupportedError, is_matrix, transpose
 from derivations.matrix.calculus import worked_out
@@ -152,13 +151,21 @@ class Lowering:
             case Unvec():
                 return arrays.transposed(arrays.reshaped(self.value(A.args[0]), A.cols, A.rows))
             case MatrixSlice():
-                return arrays.sliced(self.value(A.parent), (A.rowslice[0], A.colslice[0]), A.shape)
-            case BlockMatrix() | MatrixBase():
-                grid = build.grid(A) if isinstance(A, BlockMatrix) else A.tolist()
+                return self._slice(A)
+            case BlockMatrix() | Explicit():
+                grid = build.grid(A) if isinstance(A, BlockMatrix) else A.args[0].tolist()
                 return arrays.joined([list(map(self.value, row)) for row in grid])
             case RowSum():
                 return self.products.row_sum(A.args[0])
         raise UnsupportedError(f"no rule generates code for {type(A).__name__}, in {A}")
+
+    def _slice(self, A: MatrixSlice) -> Value:
+        part = arrays.sliced(self.value(A.parent), (A.rowslice[0], A.colslice[0]), A.shape)
+        if not part.axes:
+            return part
+        # NumPy cuts short a slice that runs past the end. Reshaping makes that an error.
+        template = f"{{}}.reshape({'{}, ' * len(part.axes)})"
+        return replace(part, code=Code(template, part.code, *map(part.size, part.axes), view=True))
 
     def _power(self, A: MatPow) -> Value:
         if isinstance(A, Inverse):

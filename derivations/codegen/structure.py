@@ -9,10 +9,12 @@ from sympy import (
     Expr,
     HadamardProduct,
     Identity,
+    Integer,
     KroneckerProduct,
     MatAdd,
     MatMul,
     MatPow,
+    MatrixBase,
     MatrixExpr,
     Mul,
     Trace,
@@ -23,13 +25,23 @@ from derivations.codegen.stable import stabilised
 from derivations.matrix import build
 from derivations.matrix.build import is_matrix, kronecker, mul, same_size, transpose
 from derivations.matrix.tidy import rebuild
-from derivations.matrix.vocabulary import Norm
+from derivations.matrix.vocabulary import Inert, Norm
+
+
+class Explicit(Inert):
+    """A matrix given entry by entry. SymPy's own has plain integers, not expressions, for sizes."""
+
+    @property
+    def shape(self) -> tuple[Expr, Expr]:
+        return Integer(self.args[0].rows), Integer(self.args[0].cols)
 
 
 @lru_cache(maxsize=4096, typed=True)
 def prepared(expr: Basic) -> Basic:
     """An equal expression that is cheaper or safer to compute, given a tidy one."""
     expr = rebuild(expr, prepared)
+    if isinstance(expr, MatrixBase):
+        return Explicit(expr)
     if isinstance(expr, MatMul):
         return _merge_kroneckers(expr)
     if isinstance(expr, MatPow | Trace | Determinant | Norm):

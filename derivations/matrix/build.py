@@ -282,6 +282,9 @@ def diagonal(A: MatrixExpr) -> MatrixExpr:
         return ZeroMatrix(A.rows, 1)
     if isinstance(core, Identity | OneMatrix):
         return mul(coefficient, OneMatrix(A.rows, 1))
+    if any(isinstance(size, int) for size in core.shape):
+        # `DiagonalOf` fails on the plain integers that an explicit matrix has for sizes.
+        return mul(hadamard(A, Identity(A.rows)), OneMatrix(A.rows, 1))
     return mul(coefficient, core.args[0] if isinstance(core, DiagMatrix) else DiagonalOf(core))
 
 

@@ -28,6 +28,7 @@ from sympy import (
     MatrixSymbol,
     Mul,
     OneMatrix,
+    PermutationMatrix,
     Pow,
     Sum,
     Trace,
@@ -67,6 +68,8 @@ def rebuild(expr: Basic, visit: Callable[[Basic], Any]) -> Basic:
             return expr
         case MatrixBase():
             return expr.applyfunc(lambda entry: build.scalar(visit(entry)))
+        case PermutationMatrix():
+            return visit(expr.as_explicit())
         case BlockMatrix():
             return build.blocks([list(map(visit, row)) for row in build.grid(expr)])
         case ElementwiseApplyFunction():

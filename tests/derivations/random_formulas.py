@@ -16,7 +16,7 @@ from verify.kernels.reference import OutsideDomainError, Reference, mp, precise
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 c, z = sp.symbols("c z", real=True)
-ONE, SIZES = sp.S.One, (n, n, m, m, sp.S.One, sp.Integer(2))
+ONE, SIZES = sp.S.One, (n, n, m, m, sp.S.One, sp.Integer(2), sp.Integer(2))
 FUNCTIONS = (
     sp.tanh,
     sp.sin,
@@ -125,8 +125,13 @@ class Formulas:
             choices += [lambda: part().applyfunc(sp.Lambda(z, self.pick(FUNCTIONS)(z)))] * 2
         if rows == cols:
             choices += [lambda: self.square(rows, depth)] * 4
+        if rows.is_Integer and cols.is_Integer:
+            entry = [0, 1, c, self.scalar(depth - 2)]
+            choices += [lambda: sp.ImmutableMatrix(rows, cols, lambda *_: self.pick(entry))] * 6
         if cols == 1:
-            choices += [lambda: sp.DiagonalOf(part(rows, rows))] * 2
+            choices += [
+                lambda: sp.DiagonalOf(sp.MatAdd(self.symbol(rows, rows), part(rows, rows)))
+            ] * 2
         if self.row_sums:
             choices += [lambda: RowSum(part())] * 3
         return self.pick(choices)()

@@ -47,7 +47,7 @@ def draw(kernel: Kernel, sizes: Mapping[Symbol, int], rng: np.random.Generator) 
     values: dict[str, Any] = {}
     for symbol in kernel.inputs:
         shape = (ROWS,) if kernel.entrywise else kernel.shape_of(symbol)
-        value = rng.standard_normal([int(size.xreplace(sizes)) for size in shape])[()]
+        value: Any = rng.standard_normal([int(size.xreplace(sizes)) for size in shape])[()]
         if symbol.is_integer:
             value = sizes.get(symbol, int(rng.integers(1, 4)))
         elif symbol.is_nonnegative or symbol.is_nonpositive:

@@ -82,6 +82,7 @@ class Reference:
         return self._known[expr]
 
     def _size(self, size: sp.Expr) -> int:
+        size = sp.sympify(size)
         whole = {symbol: sp.Integer(int(self._given[symbol])) for symbol in size.free_symbols}
         return operator.index(size.xreplace(whole))
 

@@ -28,7 +28,7 @@ def typeset(outputs: Mapping[str, Expr]) -> dict[str, str]:
     """LaTeX by name: of each output, and before it, of each part that it refers to."""
     formulas = {name: tidy(expr) for name, expr in outputs.items()}
     uses: Counter[Basic] = Counter()
-    long_parts = []
+    long_parts: list[MatrixExpr] = []
 
     @cache
     def length(expr: Basic) -> int:

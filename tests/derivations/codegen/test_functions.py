@@ -59,6 +59,11 @@ def test_dimensions_come_from_shapes_or_arguments():
     assert_allclose(to_numpy(Identity(n) / n, [n])(2), np.eye(2) / 2)
 
 
+def test_a_slice_past_the_end_raises():
+    with pytest.raises(ValueError, match="shape"):
+        to_numpy(X[:2, :] + A[:2, :], [X, A])([[1, 2]], M)
+
+
 def test_a_scalar_formula_takes_arrays():
     assert_allclose(to_numpy(c**2 / 2, [c])([1, 2]), [0.5, 2])
 
@@ -70,6 +75,7 @@ def test_a_scalar_formula_takes_arrays():
         ((M, [[1, 2]], 1), r"u must be a column or a 1-D array, and has shape \(1, 2\)"),
         (([1, 2], [1, 2], 1), "A must be a matrix"),
         (([[1, 2], [3]], [1, 2], 1), "A must be an array of real numbers"),
+        ((M, [[1], []], 1), "u must be an array of real numbers"),
         ((M * 1j, [1, 2], 1), "A must hold real numbers"),
         ((M, [1, None], 1), "u must be an array of real numbers"),
         ((M, [1, 2], [1, 2]), "c must be one number"),
