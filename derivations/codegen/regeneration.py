@@ -47,7 +47,9 @@ def regenerate(
 
 
 def _in_checkout() -> bool:
-    return (ROOT / "pyproject.toml").is_file()
+    # Some other package may have dropped its own pyproject.toml among the installed ones.
+    project = ROOT / "pyproject.toml"
+    return project.is_file() and 'name = "lemmacheck"' in project.read_text(encoding="utf-8")
 
 
 def _holds(path: Path, text: str) -> bool:

@@ -35,22 +35,19 @@ class KernelCheck:
 
 def check_kernels() -> list[KernelCheck]:
     """Check the code that the solvers run, as it is on disk, against the derived formulas."""
-    checks = []
-    for module in map(registry.load, registry.MODULES):
-        generated = import_module(f"solvers.generated.{module.name}")
-        for kernel in module.kernels:
-            function = getattr(generated, kernel.name)
-            found = check_function(kernel, function)
-            formulas = typeset(kernel.outputs)
-            description = (
-                module.name,
-                kernel.name,
-                kernel.doc,
-                formulas,
-                inspect.getsource(function),
-            )
-            checks.append(KernelCheck(*description, found.error, found.tolerance, found.passed))
-    return checks
+    modules = map(registry.load, registry.MODULES)
+    return [_check(module.name, kernel) for module in modules for kernel in module.kernels]
+
+
+def _check(module: str, kernel: Kernel) -> KernelCheck:
+    try:
+        function = getattr(import_module(f"solvers.generated.{module}"), kernel.name)
+    except (ImportError, AttributeError) as error:
+        source, found = f"# {error}; run `lemmacheck regenerate`", Agreement(np.inf, 0)
+    else:
+        source, found = inspect.getsource(function), check_function(kernel, function)
+    description = module, kernel.name, kernel.doc, typeset(kernel.outputs), source
+    return KernelCheck(*description, found.error, found.tolerance, found.passed)
 
 
 def check_function(kernel: Kernel, function: Callable[..., Any], instances: int = 2) -> Agreement:
@@ -66,7 +63,7 @@ def _agreements(kernel: Kernel, function: Callable[..., Any]) -> Iterator[Agreem
             instance = draw(kernel, _sizes(kernel, attempt, rng), rng)
             try:
                 yield compare(kernel, function, instance, rng)
-            except (ValueError, TypeError, NameError, IndexError):
+            except (ValueError, TypeError, NameError, IndexError, ZeroDivisionError):
                 # Code that breaks on a valid input has failed, and must not stop the other checks.
                 yield Agreement(np.inf, 0)
 

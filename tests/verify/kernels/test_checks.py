@@ -84,6 +84,14 @@ def test_a_faulty_function_fails(faulty):
     assert not check_function(SOLVE, faulty).passed
 
 
+def test_a_kernel_that_was_never_generated_fails(monkeypatch):
+    monkeypatch.setattr(registry, "MODULES", {"absent": ""})
+    monkeypatch.setattr(registry, "load", lambda name: registry.KernelModule(name, "", [SOLVE]))
+    (check,) = check_kernels()
+    assert not check.passed
+    assert "lemmacheck regenerate" in check.source
+
+
 def test_a_kernel_with_no_valid_input_fails():
     nowhere = replace(SOLVE, draw=lambda values, rng: {"A": 0 * values["A"]})
     assert not check_function(nowhere, np.linalg.solve).passed
