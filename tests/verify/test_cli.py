@@ -54,10 +54,18 @@ def test_the_terminal_ends_with_counts_refuted_claims_and_the_path(paper, capsys
     assert main(["recheck", "reports/report.json"]) == 0
 
 
+def test_a_long_paper_is_shared_among_workers_and_keeps_its_order(paper):
+    file = paper("CLAIMS = [Claim(k, *true, depends_on=k - 1, title=None) for k in range(1, 41)]")
+    assert main(["audit", file]) == 0
+    claims = claims_in("reports")
+    assert list(claims) == [str(k) for k in range(1, 41)]
+    assert claims["40"]["depends_on"] == ["39"]
+
+
 def test_broken_claims_do_not_stop_the_others(paper, capsys):
     file = paper(
         "CLAIMS = [Claim('shapes', eye(2) * eye(3), A), Claim('typo', A, Bee, title='kept'),\n"
-        "  Claim('late', lambda: 1 / 0, A), Claim('steps', *true, steps=lambda: [1 / 0])]\n"
+        "  Claim('late', __import__(\"sys\").exit, A), Claim('steps', *true, steps=lambda: [1 / 0])]\n"
         "CLAIMS += [Claim(f'power {k}', A**k * A, A * A**k) for k in (2, 3)]"
     )
     assert main(["audit", file]) == 1

@@ -15,8 +15,15 @@ from verify.verdict import Verdict
 
 
 def audit_claim(paper: str, claim: Claim, style: Style, wants_hint: bool) -> Entry:
-    result = decide_claim(claim)
-    hint = result.repair if wants_hint else None
+    """Whatever goes wrong stays in this claim's entry."""
+    try:
+        result = decide_claim(claim)
+        return _entry(paper, claim, result, result.repair if wants_hint else None, style)
+    except (Exception, SystemExit) as error:
+        return _entry(paper, claim, Result(Verdict.UNDECIDED, reason=describe(error)), None, style)
+
+
+def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: Style) -> Entry:
     proposition = result.proposition
     return Entry(
         paper=paper,
@@ -27,7 +34,7 @@ def audit_claim(paper: str, claim: Claim, style: Style, wants_hint: bool) -> Ent
         title=claim.title,
         note=claim.note,
         argument=claim.argument,
-        main=claim.main,
+        main=bool(claim.main),
         copy_slip=claim.copy_slip,
         depends_on=tuple(claim.depends_on),
         repairs=claim.repairs,
@@ -56,7 +63,7 @@ def _evidence(result: Result) -> dict[str, Any]:
         case Verdict.CERTIFIED if result.instance:
             return {"kind": "instance", "witness": result.instance.to_json()}
         case Verdict.TESTED:
-            return {"kind": "test", "reason": result.reason}
+            return {"kind": "test", "reason": str(result.reason)}
         case Verdict.DEFINITION:
             return {"kind": "definition"}
     return {"kind": "none", "reason": result.reason}

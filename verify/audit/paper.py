@@ -23,6 +23,7 @@ BUILT_IN = {
     "contraction": "verify.papers.contraction",
     "linear-networks": "verify.papers.linear_networks",
 }
+_TEXT_FIELDS = "id", "title", "note", "argument", "repairs", "step_of", "no_repair"
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,15 @@ def _claims_of(module: ModuleType, origin: str) -> tuple[Claim, ...]:
         if not isinstance(claim, Claim):
             found = type(claim).__name__
             raise InputError(f"{origin}: CLAIMS[{position}] must be a Claim, and not a {found}")
-    return tuple(claims)
+    return tuple(map(_with_text, claims))
+
+
+def _with_text(claim: Claim) -> Claim:
+    """People write `depends_on="3"`, `repairs=3` and `title=None`, and mean the obvious."""
+    names: Any = claim.depends_on or ()
+    names = [names] if isinstance(names, str | int | float) else names
+    texts: dict[str, Any] = {field: str(getattr(claim, field) or "") for field in _TEXT_FIELDS}
+    return replace(claim, depends_on=tuple(map(str, names)), **texts)
 
 
 def _check_references(claims: Sequence[Claim], origin: str) -> None:

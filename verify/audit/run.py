@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
 from typing import Any
+from uuid import UUID, uuid4
 
 from tqdm import tqdm
 
 from verify.audit.entry import audit_claim
 from verify.audit.paper import BUILT_IN, Paper, load_paper
 from verify.errors import InputError, describe
-from verify.report.entries import Audit, Entry, Picture
+from verify.report.entries import Audit, Picture
 from verify.report.typeset import Style
 
 # Neighbours share derivations, which each process caches, so they go to a worker together.
@@ -28,21 +29,23 @@ class _Job:
 
     run: Callable[[Paper, Sequence[Any]], Audit]
     origin: str
-    items: Sequence[Any]
+    items: tuple[Any, ...]
 
 
 def run_audit(papers: Sequence[Paper], partial: bool = False) -> Audit:
     """A progress bar shows if stderr is a terminal."""
-    jobs = _jobs(papers, partial)
-    audit = Audit([paper.heading for paper in papers], partial)
-    order = [(paper.heading.id, claim.id) for paper in papers for claim in paper.claims]
-    with tqdm(total=len(order), desc="Auditing", unit="claim", leave=False, disable=None) as bar:
-        for part in _run_jobs(jobs, papers):
-            audit.entries += part.entries
-            audit.pictures += part.pictures
-            audit.kernels += part.kernels
-            audit.failures += part.failures
+    jobs, parts = _jobs(papers, partial), {}
+    total = sum(len(paper.claims) for paper in papers)
+    with tqdm(total=total, desc="Auditing", unit="claim", leave=False, disable=None) as bar:
+        for job, part in _run_jobs(jobs, papers):
+            parts[job] = part
             bar.update(len(part.entries))
+    audit = Audit([paper.heading for paper in papers], partial)
+    for job in jobs:
+        audit.entries += parts[job].entries
+        audit.pictures += parts[job].pictures
+        audit.kernels += parts[job].kernels
+        audit.failures += parts[job].failures
     return audit
 
 
@@ -53,33 +56,33 @@ def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
     if not partial and set(origins) >= BUILT_IN.keys():
         jobs.append(_Job(_check_kernels, origins[0], ()))
     for origin, paper in zip(origins, papers, strict=True):
-        jobs += [_Job(_draw, origin, [index]) for index in range(len(paper.figures))]
+        jobs += [_Job(_draw, origin, (index,)) for index in range(len(paper.figures))]
     for origin, paper in zip(origins, papers, strict=True):
-        ids = [claim.id for claim in paper.claims]
+        ids = tuple(claim.id for claim in paper.claims)
         jobs += [_Job(_decide, origin, ids[i : i + _CHUNK]) for i in range(0, len(ids), _CHUNK)]
     return jobs
 
 
-def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Iterable[Audit]:
-    """The jobs' results, in the jobs' order."""
+def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Iterable[tuple[_Job, Audit]]:
+    """Each job with its result, as they finish."""
     if len(jobs) < 2 * _JOBS_PER_WORKER:
         loaded = {paper.heading.origin: paper for paper in papers}
-        return (job.run(loaded[job.origin], job.items) for job in jobs)
+        return ((job, job.run(loaded[job.origin], job.items)) for job in jobs)
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(cpu_count(), _MAX_WORKERS, len(jobs) // _JOBS_PER_WORKER)
-    parallel = Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
-    run = os.urandom(8)
+    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    run = uuid4()
     return parallel(delayed(_run_in_worker)(job, os.getcwd(), run) for job in jobs)
 
 
-def _run_in_worker(job: _Job, folder: str, run: bytes) -> Audit:
+def _run_in_worker(job: _Job, folder: str, run: UUID) -> tuple[_Job, Audit]:
     os.chdir(folder)
-    return job.run(_load(job.origin, run), job.items)
+    return job, job.run(_load(job.origin, run), job.items)
 
 
 @cache
-def _load(origin: str, run: bytes) -> Paper:
+def _load(origin: str, run: UUID) -> Paper:
     """Workers outlive a run, and the file may have changed by the next."""
     return load_paper(origin)
 
@@ -93,7 +96,7 @@ def _style(paper: Paper) -> Style:
 
 
 def _decide(paper: Paper, ids: Sequence[str]) -> Audit:
-    entries: list[Entry] = [
+    entries = [
         audit_claim(paper.heading.id, claim, _style(paper), claim.id not in paper.explained)
         for claim in paper.claims
         if claim.id in ids

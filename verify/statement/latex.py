@@ -112,6 +112,9 @@ class Latex:
             case op, *_ if op == "mul" or _divisor(node):
                 negative, (latex, binding) = self._product(node)
                 return (f"-{latex}", _SUM) if negative else (latex, binding)
+            case "trace", scalar if is_scalar(scalar):
+                self(scalar)
+                return self._written[scalar]
             case "transpose", matrix:
                 return self._raised(matrix, self.transpose)
             case "inverse", matrix:
