@@ -86,6 +86,8 @@ def compare(
         for noise in (None, *[rng] * DISTURBED_RUNS)
     )
     scales = [_largest(value) or 1 for value in exact]
+    if not all(1e-300 < scale < 1e300 for scale in scales):
+        raise OutsideDomainError("an output is out of the range of doubles")
 
     def errors(outputs: Any) -> list[float]:
         return [
