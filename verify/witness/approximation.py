@@ -38,10 +38,9 @@ def approximate(
     """Meet the other conditions exactly, then move a few entries to meet the relaxed ones."""
     kept = [condition for condition in puzzle.conditions if condition not in relaxed]
     start = snapshot(build(puzzle, kept, sizes, draws, work))
-    pinned = {
-        name for c in kept if c.op in ("equal", "psd", "pd", "integer") for name in names_in(c)
-    }
+    pinned = {name for c in kept if _is_fragile(c, sizes) for name in names_in(c)}
     movable = sorted({name for equation in relaxed for name in names_in(equation)} - pinned)
+    movable = [name for name in movable if name in start.values]
     entries = [(name, k) for name in movable for k in range(len(start.values[name].entries()))]
     if not 0 < len(entries) <= MAX_CANDIDATES:
         raise NotAnInstance("there is no suitable set of unknowns")
@@ -52,6 +51,12 @@ def approximate(
     ]
     columns = _independent_columns(mat.to_floats(system.jacobian()) * weights)
     return polish(relaxed, _with_unknowns(start, [entries[j] for j in sorted(columns)]), work)
+
+
+def _is_fragile(condition: Node, sizes: Mapping[str, int]) -> bool:
+    """Whether the smallest change of one entry can break it."""
+    needs_symmetry = condition.op in ("psd", "pd") and condition.args[0].rows.at(sizes) > 1
+    return needs_symmetry or condition.op in ("equal", "integer")
 
 
 def _with_unknowns(instance: Instance, entries: list[tuple[str, int]]) -> Instance:

@@ -34,7 +34,9 @@ def build(
     completed: list[Node] = []
     for symbol, due in puzzle.schedule(conditions, draws.rng, noise):
         completed += due
-        if not _Choice(symbol, due, value, draws).make():
+        is_last = len(value.values.keys() | {symbol.args[0]}) == len(puzzle.symbols)
+        aim = puzzle.conclusion if is_last and draws.style is not GENERIC else None
+        if not _Choice(symbol, due, value, draws).make(aim):
             _solve_jointly(symbol, completed, puzzle, value, draws)
     return value
 
@@ -91,16 +93,25 @@ class _Choice:
         """The conditions that the affine equations do not settle."""
         self.rows: linear.Rows = []
 
-    def make(self) -> bool:
+    def make(self, to_break: Node | None) -> bool:
+        """Says whether a value was found.
+
+        The first solution of a nonlinear equation is often a trivial one. So there, go on for
+        one at which `to_break` is false.
+        """
         for condition in self.due:
             if (formula := defining_formula(condition, self.symbol)) is not None:
                 return self._define(formula)
+        fallbacks = []
         for candidate in islice(self._candidates(), MAX_PROPOSALS):
             self.value.work.spend(10 + self.entries)
             self.value.assign(self.name, candidate)
             if self._meets(self.open):
-                return True
-        return False
+                nonlinear = any(condition.op == "equal" for condition in self.open)
+                if not (to_break and nonlinear) or truth(to_break, self.value) is False:
+                    return True
+                fallbacks.append(candidate)
+        return bool(fallbacks) and self._meets_with(fallbacks[0])
 
     def _define(self, formula: Node) -> bool:
         if mat.is_exact(self.value(formula)):

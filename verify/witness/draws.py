@@ -25,6 +25,7 @@ class Style:
 GENERIC = Style()
 SMALL = Style((-2, -1, 0, 1, 1, 2))
 SPARSE = Style((-1, 0, 0, 1, 1))
+THIN = Style((0, 0, 0, 0, 0, 0, 1))
 SPECIAL = Style((-2, -1, 0, 1, 2, 3), special=0.6)
 SCALED = Style((-3, -2, -1, 0, 1, 2, 3), special=0.15, scaled=0.5)
 
@@ -119,7 +120,9 @@ class Draws:
         return M * M.transpose()
 
     def definite(self, n: int, _: int) -> Matrix:
-        return self.semidefinite(n, n) + self.maybe_scaled(mat.identity(n))
+        """Nearly singular where the style is special, since bounds tend to fail there."""
+        margin = fmpq(1, 20) if self.chance(self.style.special) else 1
+        return self.semidefinite(n, n) + self.maybe_scaled(mat.identity(n)) * margin
 
     def unimodular(self, n: int, _: int) -> Matrix:
         eye = mat.identity(n)
@@ -131,6 +134,13 @@ class Draws:
         for i in range(1, n):
             M[i - 1, i] = self.rng.choice([1, 1, 2, -1]) * (i % period != 0)
         return self._similar(M, orthogonal=False)
+
+    def triangular(self, n: int, _: int) -> Matrix:
+        return self._similar(self._strictly_upper(n), orthogonal=False)
+
+    def single_entry(self, rows: int, cols: int) -> Matrix:
+        (unit,) = mat.basis(rows, cols, [self.rng.randrange(rows * cols)])
+        return unit
 
     def normal(self, n: int, _: int) -> Matrix:
         M = self.diagonal(n, n)
@@ -227,12 +237,14 @@ _ANY_SHAPE: list[Family] = [
     Draws.partial_isometry,
     Draws.scaled_orthonormal,
     Draws.stochastic,
+    Draws.single_entry,
 ]
 _SQUARE_AND_RARE: list[Family] = [
     _spectrum(0, 1, orthogonal=True),
     _spectrum(1, -1, orthogonal=True),
     Draws.quarter_turn,
     Draws.periodic,
+    Draws.triangular,
     _two_eigenvalues,
     Draws.symmetric,
     Draws.skew,

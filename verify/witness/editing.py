@@ -1,17 +1,24 @@
 """Changing an instance entry by entry: to break an inequality, or to simplify a counterexample."""
 
+import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 from flint import arb, fmpq, fmpq_mat
 
+from verify.witness import linear
 from verify.witness import matrices as mat
 from verify.witness.errors import Undefined, Undetermined
-from verify.witness.evaluation import Evaluator
+from verify.witness.evaluation import Evaluator, names_in
 from verify.witness.matrices import Matrix, Number
-from verify.witness.puzzle import Puzzle
+from verify.witness.puzzle import Puzzle, is_affine, snapshot
+from verify.witness.truth import truth
 
-_FACTORS = [fmpq(2), fmpq(1, 2), fmpq(3, 4), fmpq(5, 4), fmpq(-1), fmpq(10), fmpq(1, 10)]
+_FACTORS = list(
+    map(fmpq, ["-1", "1/10", "1/2", "3/4", "15/16", "65/64", "17/16", "5/4", "2", "10"])
+)
 
 
 def complexity(value: Evaluator) -> int:
@@ -49,23 +56,48 @@ def _with_entry(M: Matrix, i: int, j: int, x: Number) -> Matrix:
 
 
 def _keep_if(value: Evaluator, name: str, edited: Matrix, is_better: Callable[[], bool]) -> bool:
-    before, kept = value.values[name], False
+    before, kept = dict(value.values), False
     value.assign(name, edited)
     try:
         kept = is_better()
     except (Undefined, Undetermined):
         return False
     finally:
-        if not kept:
-            value.assign(name, before)
+        for key, M in before.items():
+            if not kept and value.values[key] is not M:
+                value.assign(key, M)
     return kept
 
 
+def _mend(puzzle: Puzzle, value: Evaluator, edited: str, rng: Random) -> None:
+    """Restore the equations that an edit broke, by solving them for another symbol."""
+    equations = [condition for condition in puzzle.conditions if condition.op == "equal"]
+    broken = [names_in(equation) for equation in equations if not truth(equation, value)]
+    names = [name for name in value.values if name != edited and all(name in b for b in broken)]
+    for name in rng.sample(names, len(names)) if broken else []:
+        symbol, M = puzzle.symbols[name], value.values[name]
+        own = [equation for equation in equations if name in names_in(equation)]
+        if len(M.entries()) <= linear.MAX_UNKNOWNS and all(is_affine(e, symbol) for e in own):
+            rows = [row for e in own for row in linear.equation_rows(e, [symbol], value)]
+            solutions = linear.Solutions(rows, value)
+            value.assign(name, solutions.completing(M) if solutions.exist else M)
+            return
+
+
 def strain(puzzle: Puzzle, value: Evaluator) -> float:
-    """How near an inequality is to failing, from -1 to 0, and above 0 once it does."""
-    small, large = (value(side).entries() for side in puzzle.conclusion.children)
-    ratios = (arb(x - y) / (abs(x) + abs(y)) for x, y in zip(small, large, strict=True) if x != y)
-    return max((float(ratio) for ratio in ratios if ratio.is_finite()), default=-1.0)
+    """How near an inequality is to failing: negative while it holds, and free of scale."""
+    sides = puzzle.conclusion.children
+    small, large = (value(side) for side in sides)
+    scales = [small, large]
+    if any(not names_in(side) and mat.squared_norm(value(side)) == 0 for side in sides):
+        # Against 0, the measure is how far the other side's terms cancel.
+        positive = {name: mat.entrywise(abs, M) for name, M in value.values.items()}
+        uncancelled = Evaluator(replace(snapshot(value), values=positive), value.work)
+        with suppress(Undefined, Undetermined):
+            scales = [uncancelled(side) for side in sides]
+    entries = zip(*(M.entries() for M in (small, large, *scales)), strict=True)
+    ratios = (arb(x - y) / (abs(s) + abs(t)) for x, y, s, t in entries if x != y)
+    return max((float(ratio) for ratio in ratios if ratio.is_finite()), default=-math.inf)
 
 
 def climb(puzzle: Puzzle, value: Evaluator, rng: Random, steps: int) -> bool:
@@ -79,7 +111,8 @@ def climb(puzzle: Puzzle, value: Evaluator, rng: Random, steps: int) -> bool:
         x = rng.choice([M[i, j] * rng.choice(_FACTORS), M[i, j] + nudge, fmpq(0)])
         edited = M * rng.choice(_FACTORS) if rng.random() < 0.2 else _with_entry(M, i, j, x)
 
-        def is_better(record: float = best) -> bool:
+        def is_better(record: float = best, name: str = name) -> bool:
+            _mend(puzzle, value, name, rng)
             return puzzle.is_met_by(value) and strain(puzzle, value) > record
 
         if _keep_if(value, name, edited, is_better):

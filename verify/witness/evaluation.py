@@ -180,7 +180,7 @@ class Evaluator:
             case "trace":
                 return mat.scalar(mat.trace(M))
             case "det":
-                return mat.tamed(mat.scalar(M.det()))
+                return mat.tamed(mat.scalar(mat.fit_to_eliminate(M).det()))
             case "block":
                 return mat.block(term.args[0], parts)
             case "kron":

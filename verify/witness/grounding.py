@@ -27,7 +27,16 @@ def givens(proposition: Proposition, instance: Instance) -> list[Node]:
     """What an instance must meet: hypotheses and domain, in all outcomes and at all times."""
     parts = [c for h in proposition.hypotheses + proposition.domain for c in b.conjuncts(h)]
     grounded = [c for part in parts for c in b.conjuncts(ground(part, instance))]
-    return list(dict.fromkeys(c for part in grounded for c in _at_all_times(part)))
+    # With one time and no fixed moment, a short interval around the instance's time will do.
+    paths = (node for node in subtrees(*proposition.statements) if node.op == "path")
+    local = len({*times_in(*proposition.statements), *(path.args[-1] for path in paths)}) == 1
+    met = ([part] if local and _is_open(part) else _at_all_times(part) for part in grounded)
+    return list(dict.fromkeys(condition for conditions in met for condition in conditions))
+
+
+def _is_open(statement: Node) -> bool:
+    """Whether the statement, if it holds at one time, holds at all times near that."""
+    return statement.op in ("invertible", "lt") and not _has_curve(statement)
 
 
 def ground(tree: Node, instance: Instance) -> Node:
@@ -129,8 +138,8 @@ def degree(tree: Node, *names: str) -> int | None:
             degrees[node] = max(parts)
         elif node.op in ("mul", "kron", "hadamard"):
             degrees[node] = sum(parts)
-        elif node.op == "power" and (exponent := node.args[1].constant or 0) > 0:
-            degrees[node] = parts[0] * exponent
+        elif node.op == "power" and not node.args[1].names and node.args[1].at_least(0):
+            degrees[node] = parts[0] * node.args[1].constant
         else:
             return None
     return degrees[tree]

@@ -62,6 +62,15 @@ def tamed(M: Matrix) -> Matrix:
     return M
 
 
+def fit_to_eliminate(M: Matrix) -> Matrix:
+    """As balls, if its determinant and inverse would be too long to work out exactly."""
+    if not is_exact(M) or M.nrows() <= 4:
+        return M
+    numerators, denominator = M.numer_denom()
+    longest = max(x.bit_length() for x in [denominator, *numerators.entries()])
+    return arb_mat(M) if longest * M.nrows() > 3 * MAX_BITS else M
+
+
 def diagonal(entries: Sequence[Number]) -> Matrix:
     n = len(entries)
     spread: list[Number] = [0] * (n * n)
@@ -115,6 +124,7 @@ def squared_norm(M: Matrix) -> Number:
 
 
 def inverse(M: Matrix) -> Matrix:
+    M = fit_to_eliminate(M)
     try:
         return tamed(M.inv())
     except ZeroDivisionError:

@@ -1,10 +1,10 @@
 """The search for a small counterexample. It is seeded, and its budget counts steps.
 
-Finding none shows nothing. It tries sizes up to 8, and misses a claim that fails only on a thin
-set that has none of the structures in `draws`.
+Finding none shows nothing. It tries sizes up to 8 and a few larger ones, and it misses a claim
+that fails only on a thin set with none of the structures in `draws`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -16,7 +16,7 @@ from verify.statement.proposition import Proposition
 from verify.witness.approximation import approximate, hard_equations
 from verify.witness.construction import build
 from verify.witness.counterexample import Counterexample
-from verify.witness.draws import GENERIC, SCALED, SMALL, SPARSE, SPECIAL, Draws, Style
+from verify.witness.draws import GENERIC, SCALED, SMALL, SPARSE, SPECIAL, THIN, Draws, Style
 from verify.witness.editing import climb, complexity, simplify, strain
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import Evaluator, Work, names_in
@@ -27,13 +27,16 @@ from verify.witness.truth import truth
 
 PRECISION = 256
 QUICK_INSTANCES = 2
-QUICK_STEPS, THOROUGH_STEPS, SHRINKING_STEPS = 60_000, 1_500_000, 150_000
-THOROUGH_ATTEMPTS = 300
+QUICK_STEPS, THOROUGH_STEPS, SHRINKING_STEPS = 60_000, 2_500_000, 150_000
+ROUNDS, ENOUGH_INSTANCES = 12, 240
 
 # Each attempt has a style and a largest size. Every size has its turn early.
 _QUICK = [(GENERIC, 3)] * 4 + [(SPECIAL, 3), (GENERIC, 2), (SCALED, 2), (SPECIAL, 2)] * 2
 _GROWING = [(GENERIC, size) for size in (1, 2, 4, 5, 6, 7, 8)]
 _VARIED = [(style, size) for size in (2, 3, 1, 2, 4) for style in (SPECIAL, SCALED, SPARSE, SMALL)]
+_THIN = [(THIN, size) for size in (3, 3, 4, 3, 5)] + [(SPECIAL, 5), (SPECIAL, 6)]
+_THOROUGH = [*_QUICK, *_VARIED, *_GROWING, *_VARIED, *_THIN]
+_LARGE = [(GENERIC, size) for size in (10, 16, 33, 130)]
 
 
 @dataclass(frozen=True)
@@ -79,15 +82,31 @@ class _Search:
         return None
 
     def thoroughly(self) -> Instance | None:
-        attempts = [*_QUICK, *_VARIED, *_GROWING, *_VARIED, (SPECIAL, 5), (SPECIAL, 6)]
-        inequality = self.puzzle.conclusion.op in ("le", "lt")
-        for value in self.built(list(islice(cycle(attempts), THOROUGH_ATTEMPTS))):
+        # Each stage has its own share of the budget, so that a costly one starves no other.
+        stages: list[tuple[Callable[[], Instance | None], float]] = [
+            (lambda: self._among(_THOROUGH), 0.35),
+            (self._by_approximation, 0.15),
+            (lambda: self._among(_THOROUGH * ROUNDS), 0.25),
+            (self._by_climbing, 0.2),
+            (lambda: self._among(_LARGE), 0.05),
+        ]
+        for stage, share in stages:
+            self.work.left = share * THOROUGH_STEPS
+            if found := stage():
+                return found
+        return None
+
+    def _among(self, attempts: list[tuple[Style, int]]) -> Instance | None:
+        enough = self.passed + ENOUGH_INSTANCES
+        for value in self.built(attempts):
             if self._refutes(value):
                 return self._shrunk(value)
-            if inequality:
+            if self.passed >= enough:
+                break
+            if self.puzzle.conclusion.op in ("le", "lt"):
                 with suppress(NotAnInstance):
                     self.tightest.append((strain(self.puzzle, value), value))
-        return self._by_climbing() or self._by_approximation()
+        return None
 
     def built(self, attempts: list[tuple[Style, int]]) -> Iterator[Evaluator]:
         for style, largest in attempts:
@@ -118,7 +137,8 @@ class _Search:
             else:
                 chosen = self.rng.choices([*range(1, top + 1), top], k=len(names))
             # Inverses of Gram matrices can need one size to exceed the sum of the others.
-            if self.passed == 0 and self.turn > 3 and self.turn % 3 and len(names) > 1:
+            stuck = self.passed == 0 and self.turn > 3 and self.turn % 3
+            if len(names) > 1 and (stuck or self.turn % 7 == 0):
                 chosen = self.rng.choices([1, 2], k=len(names))
                 chosen[self.turn // 3 % len(names)] = top + 2
             sizes = dict(zip(names, chosen, strict=True))
@@ -138,9 +158,7 @@ class _Search:
         return True
 
     def _by_climbing(self) -> Instance | None:
-        # An instance at which the sides are equal, such as zero, is seldom near a violation.
-        starts = sorted((p for p in self.tightest if p[0] < -1e-9), key=lambda pair: -pair[0])
-        self.work.left = THOROUGH_STEPS / 3
+        starts = sorted(self.tightest, key=lambda pair: -pair[0])
         with suppress(NotAnInstance):
             for _, value in starts[:3] + starts[3 :: max(1, len(starts) // 4)]:
                 if climb(self.puzzle, value, self.rng, steps=150):
@@ -150,7 +168,6 @@ class _Search:
     def _by_approximation(self) -> Instance | None:
         hard = hard_equations(self.puzzle)
         equations = [condition for condition in self.puzzle.conditions if condition.op == "equal"]
-        self.work.left = THOROUGH_STEPS / 3
         attempts = [(style, size) for size in (1, 2, 2, 3) for style in (SMALL, SCALED, GENERIC)]
         for count, (style, largest) in enumerate(attempts if hard else []):
             with suppress(NotAnInstance):

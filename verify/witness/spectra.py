@@ -14,7 +14,7 @@ def squared_spectral_norm(M: Matrix) -> Number:
     gram = M.transpose() * M if M.ncols() <= M.nrows() else M * M.transpose()
     if gram.nrows() == 1:
         return gram[0, 0]
-    if mat.is_exact(gram) and gram.nrows() <= MAX_EXACT_ORDER:
+    if mat.is_exact(mat.fit_to_eliminate(gram)) and gram.nrows() <= MAX_EXACT_ORDER:
         return _largest_root(gram)
     return _enclose_largest_eigenvalue(arb_mat(gram))
 
@@ -51,7 +51,7 @@ def _row_sum_bound(M: Matrix) -> arb:
 
 def is_semidefinite(M: Matrix, strictly: bool = False) -> bool | None:
     """For a symmetric matrix, by the signs of the pivots in Gaussian elimination."""
-    n = M.nrows()
+    n, M = M.nrows(), mat.fit_to_eliminate(M)
     for k in range(n):
         pivot, column = M[k, k], M * mat.slot(n, k, 1)
         if pivot > 0:

@@ -53,14 +53,15 @@ def _decide(statement: Node, value: Evaluator) -> Truth:
         case "equal" | "le" | "lt":
             return _compare(statement.op, parts[0], parts[1], value)
         case "psd" | "pd":
-            symmetric, M = _compare("equal", parts[0].T, parts[0], value), value(parts[0])
+            M = value(parts[0])
+            symmetric = M.nrows() == 1 or _compare("equal", parts[0].T, parts[0], value)
             if symmetric is False:
                 return False
             value.work.spend(M.nrows() ** 3)
             # A matrix that fails the test is indefinite or else asymmetric, and False either way.
             return all_true([symmetric, is_semidefinite(M, strictly=statement.op == "pd")])
         case "invertible":
-            return _is_invertible(value(parts[0]))
+            return _is_invertible(mat.fit_to_eliminate(value(parts[0])))
         case "integer":
             x = value(parts[0])
             if mat.is_exact(x):

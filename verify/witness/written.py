@@ -94,7 +94,7 @@ class _Reader:
         )
 
     def _read(self, node: Node) -> None:
-        match node.op, *node.args:
+        match node.form:
             case "symbol", name, *_ if name not in self.written:
                 self.formulas[name] = self._definition(node)
             case "symbol", name, *_:

@@ -23,7 +23,7 @@ MIRRORED = {"X": [[1], [-1]], "y": [100, 100], "beta": [1], "b": [0], "theta_w":
     [
         {"penalty": "printed"},
         {"activation": ["tanh", "logistic"]},
-        {"activation": "identity", "theta_w": 500},
+        {"activation": "identity", "theta_w": 50, "theta_v": 20},
         {"W_mask": [[False, True], [True, False]], "W_fixed": np.eye(2) / 10},
         {"V_mask": [[True, False], [True, True]]},
     ],

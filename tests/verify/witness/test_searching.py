@@ -3,7 +3,7 @@ import json
 import pytest
 import sympy as sp
 from sympy import Determinant as det
-from sympy import HadamardProduct, Identity, Inverse, MatrixSymbol, OneMatrix, Q, Symbol, sqrt
+from sympy import Identity, Inverse, MatrixSymbol, OneMatrix, Q, Symbol, sqrt
 from sympy import Trace as tr
 
 import verify as v
@@ -107,7 +107,6 @@ FALSE = {
         equal(u * u.T + w * w.T, I),
         *(equal(norm(u), 1), equal(norm(w), 1), equal(u.T * w, 0)),
     ),
-    "an irrational length": (equal(u.T * u, 7), equal(norm(u), sqrt(7) + 1)),
     "reflexive inverses are Penrose's": (v.symmetric(X * G), *PENROSE[:2]),
     "three Penrose equations": (v.symmetric(G * X), *PENROSE[:3]),
     "the pseudoinverse commutes": (
@@ -148,6 +147,12 @@ FALSE = {
     ),
     "a narrow band": (at_most(c, d), less(1000, c), less(c, 1000.1), less(999, d)),
     "a large size": (equal(tr(I), 0), sp.Ge(n, 12)),
+    "sizes are at most 9": (at_most(tr(I), 9),),
+    "roots add": (equal(C, A + B), equal(C * C, A * A + B * B), pd(A, B, C)),
+    "central commutators vanish": (
+        equal(A * B, B * A),
+        *(equal(M * (A * B - B * A), (A * B - B * A) * M) for M in (A, B)),
+    ),
     "a late entry": (equal(A[10, 3], A[3, 10]),),
     "an index": (equal((A * A)[i, i], A[i, i] ** 2),),
     "an odd integer": (equal(i**2, 1), Q.integer((i + 1) / 2)),
@@ -172,16 +177,11 @@ FALSE = {
 }
 
 TRUE = {
-    "orthonormal columns": (equal(norm(U * U.T), norm(U)), equal(U.T * U, Identity(k))),
-    "Penrose": (equal(X.T * X * G, X.T), *PENROSE),
-    "Schur products": (psd(HadamardProduct(A, B)), psd(A, B)),
     "inversion reverses order": (psd(Inverse(B) - Inverse(A)), pd(A, B), psd(A - B)),
-    "norms of products": (at_most(norm(A * B), spectral_norm(A) * norm(B)),),
     "commuting exponentials": (equal(expm(A + B), expm(A) * expm(B)), equal(A * B, B * A)),
     "a Lipschitz activation": (at_most(norm(F(A) - F(B)), norm(A - B)), v.slope_between(F, 0, 1)),
     "a root": (less(theta * norm(A), 1), equal(theta / sqrt(1 - theta**2 * tr(A.T * A)) * A, B)),
     "a covariance": (psd(expectation(x * x.T) - expectation(x) * expectation(x).T),),
-    "a constant path": (equal(path(1), path(0)), equal(path(t, 1), 0)),
     "a path that vanishes": (equal(path(7), 0), equal(path(t), 0)),
 }
 

@@ -81,7 +81,7 @@ def minimum_from(start: Any, **options: Any) -> Any:
 @cache
 def run_as_printed(start: str) -> Run:
     """Iterate (13) with the paper's step and stopping rule, which is applied to (W, V)."""
-    from solvers.contraction.iteration import _iterates as iterates
+    from solvers.contraction.iteration import iterates
     from solvers.contraction.point import Conditions, Point
 
     # The map (10) belongs to the repaired scale of the penalty.
