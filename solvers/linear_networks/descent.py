@@ -12,8 +12,7 @@ from numpy.linalg import norm
 from solvers.linear_networks.paths import Path
 from solvers.linear_networks.problem import EPS, Array
 
-MEMORY = 8
-MAX_STEPS = 500
+MAX_STEPS = 1000
 MAX_REACH = 0.7
 MAX_ROUGHNESS = 0.02
 
@@ -27,7 +26,8 @@ def pushed(path: Path, direction: Array) -> Path:
 
 def descend(path: Path, tol: float) -> Path:
     """Lower the cost until a step is shorter than `tol`, or the steps run out."""
-    memory: Memory = deque(maxlen=MEMORY)
+    # A long memory saves steps in flat valleys, and costs little while the matrices are small.
+    memory: Memory = deque(maxlen=min(40, 5 + 100_000 // path.A.size))
     for _ in range(MAX_STEPS):
         step = _quasi_newton_step(path, memory)
         if not norm(step) > tol:

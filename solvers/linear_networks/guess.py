@@ -11,8 +11,10 @@ from solvers.linear_networks.problem import EPS, Array, Problem
 def first_guess(problem: Problem) -> Path:
     """A network that turns at a constant rate, and stretches along axes that turn with it."""
     identity = np.eye(problem.d)
-    ridge = problem.lam / problem.T + problem.d * EPS * np.trace(problem.Sigma)
-    # Regularisation pulls the map towards the identity, most where the inputs are weak.
+    # Regularisation pulls the map towards the identity, most where the inputs are weak. It grows
+    # with the logarithm of the gain, so it pulls less on a large map.
+    gain_squared = max(1, np.vdot(problem.R, problem.R) / problem.d)
+    ridge = problem.lam / (problem.T * gain_squared) + problem.d * EPS * np.trace(problem.Sigma)
     pulled = np.linalg.solve(
         problem.Sigma + ridge * identity, problem.Sigma @ (problem.R - identity).T
     )

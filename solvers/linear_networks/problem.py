@@ -25,6 +25,9 @@ class Problem:
     def d(self) -> int:
         return len(self.R)
 
+    def in_single_precision(self) -> "Problem":
+        return Problem(self.R.astype(np.float32), self.Sigma.astype(np.float32), self.lam, self.T)
+
     def input_basis(self) -> Array:
         """Orthonormal columns that span the inputs, which is the range of Sigma."""
         variances, directions = np.linalg.eigh(self.Sigma)

@@ -1,16 +1,22 @@
 """Local methods for the characteristic equation. They find saddles as readily as minima."""
 
+from math import sqrt
+
 import numpy as np
 from numpy.linalg import norm
+from scipy.linalg.lapack import dposv
 from scipy.sparse.linalg import LinearOperator, gmres
 
 from solvers.linear_networks.problem import Array
 from solvers.linear_networks.shooting import Operator, Shot, slope
 
 DENSE_UNKNOWNS = 17
+SINGLE_PRECISION_FROM = 24
 ANDERSON_MEMORY = 10
 MAX_ANDERSON_STEPS = 60
 MAX_NEWTON_STEPS = 30
+MAX_SETBACKS = 3
+SHORT_STEP = 0.2
 MAX_KRYLOV_STEPS = 150
 # Rounding can keep the step above the tolerance at a true root, but not above this.
 STALLED_STEP = 1e-6
@@ -18,38 +24,47 @@ STALLED_STEP = 1e-6
 
 def nearby_root(shot: Shot, tol: float, history: list[float]) -> Shot | None:
     """The root next to `shot`, if there is one. `history` gets the size of each step."""
-    if shot.B.size > DENSE_UNKNOWNS and (root := anderson(shot, tol, history)):
-        return root
-    return newton(shot, tol, history)
+    return anderson(shot, tol, history) or newton(shot, tol, history)
 
 
 def anderson(shot: Shot, tol: float, history: list[float]) -> Shot | None:
     """Take preconditioned steps, and mix the last few. Give up as soon as that is not working."""
+    problem, B = shot.problem, shot.B
     precondition = shot.preconditioner()
-    steps, images = np.empty((2, ANDERSON_MEMORY, shot.B.size))
-    overlaps = np.empty((ANDERSON_MEMORY, ANDERSON_MEMORY))
-    allowed = 3 / shot.problem.T * np.sqrt(shot.problem.d)
+    steps, images = np.empty((2, ANDERSON_MEMORY, B.size))
+    overlaps, ones = np.empty((ANDERSON_MEMORY, ANDERSON_MEMORY)), np.ones(ANDERSON_MEMORY)
+    allowed = 3 * np.sqrt(problem.d) / problem.T
+    # Single precision is twice as fast, and serves until the steps come near to its error.
+    single, single_error = problem.in_single_precision(), np.inf
+    if problem.d >= SINGLE_PRECISION_FROM:
+        rough = precondition(Shot(single, B.astype(np.float32)).gradient)
+        single_error = float(norm(rough - precondition(shot.gradient)))
     for k in range(MAX_ANDERSON_STEPS):
-        step = precondition(shot.gradient).ravel()
-        size = float(np.sqrt(step @ step))
+        slot, used = k % ANDERSON_MEMORY, min(k + 1, ANDERSON_MEMORY)
+        steps[slot] = precondition(shot.gradient).ravel()
+        overlaps[slot, :used] = overlaps[:used, slot] = steps[:used] @ steps[slot]
+        size = sqrt(overlaps[slot, slot])
         history.append(size)
-        if _converged(shot, size, tol):
+        if shot.problem is problem and _converged(shot, size, tol):
             return shot
         if not 0 < size < allowed:
             return None
         allowed = min(0.75 * allowed, 10 * size)
-        slot, used = k % ANDERSON_MEMORY, min(k + 1, ANDERSON_MEMORY)
-        steps[slot], images[slot] = step, shot.B.ravel() - step
-        overlaps[slot, :used] = overlaps[:used, slot] = steps[:used] @ step
+        np.subtract(B.ravel(), steps[slot], out=images[slot])
         # Steps can be dependent; this keeps the shortest mixture of them well defined.
         overlaps[slot, slot] *= 1 + 1e-12
-        mixture = np.linalg.solve(overlaps[:used, :used], np.ones(used))
-        shot = Shot(shot.problem, (mixture / mixture.sum() @ images[:used]).reshape(shot.B.shape))
+        _, mixture, _ = dposv(overlaps[:used, :used], ones[:used])
+        B = (mixture / mixture.sum() @ images[:used]).reshape(B.shape)
+        shot = Shot(single, B.astype(np.float32)) if size > 20 * single_error else Shot(problem, B)
     return None
 
 
 def newton(shot: Shot, tol: float, history: list[float]) -> Shot | None:
-    """Newton's method, with each step cut back until the preconditioned gradient shrinks."""
+    """Newton's method. A long step is cut back until the preconditioned gradient shrinks.
+
+    Short steps are judged by whether they get shorter, which ill-conditioning cannot distort.
+    """
+    T, shortest, setbacks = shot.problem.T, np.inf, 0
     for _ in range(MAX_NEWTON_STEPS):
         precondition = shot.preconditioner()
         error = precondition(shot.gradient)
@@ -59,13 +74,16 @@ def newton(shot: Shot, tol: float, history: list[float]) -> Shot | None:
             return shot
         if not np.isfinite(size):
             return None
-        accuracy = np.clip(size * shot.problem.T, 1e-4, 1e-2)
+        # The preconditioner is as poor as F is ill-conditioned, and the solve must make up for it.
+        accuracy = max(1e-2 / np.linalg.cond(shot.F), 1e-10)
         step = solve_linear(jacobian(shot, precondition), error, accuracy)
-        step /= max(1, shot.problem.T * norm(step, 2))
-        fractions = [1.0] if _is_small(shot, size, STALLED_STEP) else 0.5 ** np.arange(7)
-        for fraction in fractions:
+        length = T * norm(step, 2)
+        shortest, setbacks = min(length, shortest), setbacks + (length >= shortest)
+        if setbacks > MAX_SETBACKS:
+            break
+        for fraction in 0.5 ** np.arange(7) / max(1, length):
             trial = Shot(shot.problem, shot.B - fraction * step)
-            if norm(precondition(trial.gradient)) < size:
+            if length < SHORT_STEP or norm(precondition(trial.gradient)) < size:
                 break
         else:
             break

@@ -1,7 +1,7 @@
 """The characteristic equation, as a function of the weights B = A(T/2) in the middle."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.linalg import norm
@@ -22,7 +22,11 @@ class Shot:
     def __init__(self, problem: Problem, B: Array) -> None:
         self.problem = problem
         self.B = B
-        self.turn, stretch = exponentials(np.array(kernels.half_exponents(B, problem.T)))
+        exponents = kernels.half_exponents(B, problem.T)
+        # Small matrices share the calls' overhead; large ones each get just the terms they need.
+        self.turn, stretch = (
+            exponentials(np.array(exponents)) if problem.d < 48 else map(exponentials, exponents)
+        )
         self.M, self.P, self.F = kernels.half_flows(self.turn, stretch)
 
     @classmethod
@@ -73,7 +77,16 @@ class Shot:
         right[right < 4 * p.d * EPS * right[-1]] = 0
         stiffness = p.lam + np.outer(left.clip(EPS * left[-1]), right)
         give = np.divide(1, stiffness, out=np.zeros_like(stiffness), where=stiffness > 0)
-        return lambda G: U @ (U.T @ G @ V * give) @ V.T
+
+        @cache
+        def factors(dtype: np.dtype) -> list[Array]:
+            return [np.ascontiguousarray(factor, dtype) for factor in (U.T, V, give, U, V.T)]
+
+        def precondition(G: Array) -> Array:
+            into_left, into_right, scales, out_left, out_right = factors(G.dtype)
+            return out_left @ (into_left @ G @ into_right * scales) @ out_right
+
+        return precondition
 
 
 def slope(nudged: Array) -> Array:
