@@ -25,7 +25,8 @@ class Claim:
     """The left side, or the whole statement. None for a claim in words, which has a `test`."""
     rhs: Any = None
     assuming: Any = ()
-    expect: Verdict | str = Verdict.PROVED
+    expect: Verdict | str = ""
+    """Defaults to `proved`; for a definition, an instance or words, to the best they can get."""
     _: KW_ONLY
     id: str = ""
     """Defaults to the first label."""
@@ -60,7 +61,7 @@ class Claim:
     """The fault may come from the machine-read copy, and not from the authors."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "expect", Verdict(self.expect))
+        object.__setattr__(self, "expect", Verdict(self.expect or self._best_verdict()))
         if not self.id:
             if not (self.labels or self.repairs):
                 raise ValueError("a claim needs a label or an id")
@@ -73,3 +74,10 @@ class Claim:
             return ()
         many = isinstance(self.label, list | tuple)
         return tuple(map(str, self.label)) if many else (str(self.label),)
+
+    def _best_verdict(self) -> Verdict:
+        if self.definition:
+            return Verdict.DEFINITION
+        if self.lhs is None:
+            return Verdict.TESTED
+        return Verdict.CERTIFIED if self.instance else Verdict.PROVED

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import ShapeError
+from sympy import ShapeError, true
 
 from verify.claim import Claim
 from verify.conditions import conditions, rank_limits
@@ -18,6 +18,7 @@ from verify.statement.derivatives import without_derivatives
 from verify.statement.errors import ShapeMismatch, Unsupported
 from verify.statement.node import Node
 from verify.statement.proposition import Proposition
+from verify.statement.sizes import ONE
 from verify.translate.statements import Translator, as_list, as_statement
 from verify.verdict import Verdict
 from verify.witness import Counterexample, Witness, examine, search
@@ -98,8 +99,8 @@ def _prove(proposition: Proposition, via: Sequence[Node], steps: int, satisfiabl
 
 
 def _may_be_satisfiable(proposition: Proposition) -> bool:
-    limits = [*rank_limits(proposition), *((1, size) for size in proposition.size_limits)]
-    impossible = any((large * -1 + small).at_least(1) for small, large in limits)
+    limits = [*rank_limits(proposition), *((ONE, size) for size in proposition.size_limits)]
+    impossible = any(small.at_least(large + 1) for small, large in limits)
     return not (impossible or (proposition.givens and find_contradiction(proposition)))
 
 
@@ -140,7 +141,7 @@ def decide_claim(claim: Claim) -> Result:
         proposition = translator.proposition
         proposition.check_shapes()
         result = _decide_as_declared(claim, translator)
-        trees = [translator.statement(h) for h in unstated if h != True]  # noqa: E712 (SymPy's true)
+        trees = [translator.statement(h) for h in unstated if h is not true]
         return replace(result, unstated=tuple(c for tree in trees for c in b.conjuncts(tree)))
     except (ShapeMismatch, ShapeError) as error:
         # A slip in a stepping stone or a witness says nothing about the claim itself.

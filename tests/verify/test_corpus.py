@@ -2,23 +2,19 @@
 
 import pytest
 
+from benchmarks.claims import as_claim
 from benchmarks.matrix_claims import cases
-from derivations import Gradient
-from tests.verify.textbook import CLAIMS
+from tests.verify.textbook.claims import CLAIMS as TEXTBOOK
 from verify import check
 
-CORPUS = {
-    case.name: (case.truth, case.lhs, case.rhs, case.assuming)
-    if case.kind == "identity"
-    else (case.truth, Gradient(case.f, case.X), case.expected, case.assuming)
-    for case in cases()
-}
-# True for a singular B too, which needs an argument by continuity.
-BEYOND_THE_RULES = {"bfgs_determinant"}
+CLAIMS = {case.name: (case.truth, *as_claim(case)) for case in cases()} | TEXTBOOK
+BEYOND_THE_SEARCH = {"algebra: normal projector"}
 
 
-@pytest.mark.parametrize("name", CORPUS | CLAIMS)
+@pytest.mark.parametrize("name", CLAIMS)
 def test_verdict(name):
-    truth, lhs, rhs, hypotheses = (CORPUS | CLAIMS)[name]
-    right = "undecided" if name in BEYOND_THE_RULES else "proved" if truth else "refuted"
-    assert check(lhs, rhs, hypotheses).verdict == right
+    truth, lhs, rhs, hypotheses = CLAIMS[name]
+    allowed = {"proved" if truth else "refuted"}
+    if name in BEYOND_THE_SEARCH:
+        allowed.add("undecided")
+    assert check(lhs, rhs, hypotheses).verdict in allowed

@@ -63,7 +63,7 @@ def _containing(tree: Node, leaf: Node) -> dict[Node, None]:
 
 def _chain_rule(node: Node, d: Callable[[Node], Node], moving: dict[Node, None]) -> Node:
     parts, inner = node.children, node.children[0]
-    match node.op, *node.args:
+    match node.form:
         case "trace", _ if inner.op == "expm":
             return b.trace(inner * d(inner.args[0]))
         case "trace", _ if inner.op == "power" and inner.args[1] != ZERO:
@@ -104,6 +104,10 @@ def _chain_rule(node: Node, d: Callable[[Node], Node], moving: dict[Node, None])
             return d(inner) * Node("path", name, order + 1, *rest)
         case "expm", _ if _moving_scales(inner, moving) is not None:
             return d(inner) * node
+        case "expm", _:  # a corner of a larger exponential (Van Loan)
+            n = inner.rows
+            both = b.expm(b.block([[inner, d(inner)], [b.zeros(n, n), inner]]))
+            return b.mul([b.slot(n * 2, 0, n).T, both, b.slot(n * 2, n, n)])
     raise Unsupported(f"the derivative of {node}")
 
 

@@ -42,6 +42,11 @@ class Node:
     def __reduce__(self) -> tuple[Any, ...]:
         return Node, (self.op, *self.args)
 
+    @property
+    def form(self) -> tuple[Any, ...]:
+        """The type and then the arguments, for `match`."""
+        return self.op, *self.args
+
     @cached_property
     def shape(self) -> Shape:
         """Raises `ShapeMismatch` if anything in the tree does not fit."""

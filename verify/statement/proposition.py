@@ -47,7 +47,15 @@ class Proposition:
     @property
     def givens(self) -> tuple[Node, ...]:
         """All that a proof may take for granted."""
-        return self.expanded.hypotheses + self.domain
+        return self.expanded.hypotheses + self.domain + self.moments
+
+    @cached_property
+    def moments(self) -> tuple[Node, ...]:
+        """The fixed times at which a path is taken lie in the interval that time ranges over."""
+        times = (node.args[-1] for node in subtrees(*self.expanded.statements) if node.op == "path")
+        varying = ("time", "random", "path")
+        fixed = (when for when in times if all(n.op not in varying for n in subtrees(when)))
+        return tuple(dict.fromkeys(Node("moment", when) for when in fixed))
 
     @cached_property
     def size_limits(self) -> tuple[Size, ...]:
@@ -71,7 +79,7 @@ def domain_of(*trees: Node) -> tuple[Node, ...]:
 
 
 def _conditions(node: Node) -> Iterator[Node]:
-    match node.op, *node.args:
+    match node.form:
         case "inverse", matrix:
             yield b.invertible(matrix)
         case "power", base, exponent if not exponent.at_least(0):

@@ -56,6 +56,7 @@ STATEMENTS = {
     "pd": "term",  # symmetric and positive definite
     "invertible": "term",
     "integer": "term",
+    "moment": "term",  # a time of the interval on which statements hold; for certificates
     "slope": "name count term term",  # that derivative's difference quotients lie in [low, high]
     "and": "statement+",
     "or": "statement+",
@@ -88,7 +89,7 @@ def argument_kinds(op: str, count: int) -> list[str]:
 def shape_of(node: Node) -> Shape:
     """The shape of a term. A statement, once its parts fit, counts as a scalar."""
     shapes = [child.shape for child in node.children]
-    match node.op, *node.args:
+    match node.form:
         case ("symbol" | "random", _, rows, cols) | ("zeros" | "ones", rows, cols):
             return rows, cols
         case "identity", size:

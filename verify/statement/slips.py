@@ -14,7 +14,7 @@ FACTORS = (Fraction(2), Fraction(1, 2))
 
 
 def slips(statement: Node) -> Iterator[Slip]:
-    """Each well-shaped statement one slip away, with the change in words. Right sides come first."""
+    """Each well-shaped statement one slip away, right sides first, with the change in words."""
     seen = {statement}
     scalars = [node for node in subtrees(statement) if node.op == "symbol" and node.is_scalar]
     for kind in (_sign, _factor, _transpose, _order, _root, _inverse, _scale_by(scalars)):

@@ -26,7 +26,7 @@ class _Writer:
         return words if binding >= context else f"({words})"
 
     def spell(self, node: Node) -> tuple[str, int]:
-        match node.op, *node.args:
+        match node.form:
             case "number", value:
                 return str(value), _ATOM if value.denominator == 1 and value >= 0 else _PRODUCT
             case "size", size:

@@ -89,8 +89,8 @@ class Translator:
                 return self._relation("le" if name in ("ge", ">=") else "lt", arguments[::-1])
             case _, x if name in _SCALAR_SIGNS and not arguments[0].is_Matrix:
                 return _SCALAR_SIGNS[name](x)
-            case _, matrix:
-                return _property(name, matrix)
+            case _, _:
+                return _property(name, parts[0])
         raise Unsupported(f"the relation {name}")
 
     def _side(self, side: sp.Basic, sides: Sequence[sp.Basic]) -> Node:

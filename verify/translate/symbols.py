@@ -85,10 +85,9 @@ class Symbols:
     def scalar(self, symbol: sp.Symbol) -> Node:
         if self.is_size(symbol):
             return b.size(self.size(symbol))
-        if isinstance(symbol, Time):
-            return Node("time", self.name(symbol))
         self._used_as("a number", symbol)
-        node = b.symbol(self.name(symbol))
+        name = self.name(symbol)
+        node = Node("time", name) if isinstance(symbol, Time) else b.symbol(name)
         self._carry(symbol, node, evident=set())
         return node
 

@@ -88,6 +88,18 @@ def test_a_sum_cannot_mix_shapes():
         check_certificate(Proposition(b.equal(0, 1), (left, right)), proof)
 
 
+def test_continuity_needs_an_equation_and_hypotheses_that_survive_a_shift():
+    step = handwritten(["generic", A], ["rule", "congruence", [I, I], [], 0])
+    check_certificate(Proposition(b.equal(I, I), (b.equal(A.T, A),)), step)
+    for claim in [
+        Proposition(b.invertible(A)),
+        Proposition(b.equal(I, I), (b.is_zero(A * B),)),
+        Proposition(b.equal(I, I), (b.equal(A.T, -A),)),
+    ]:
+        with pytest.raises(Rejected, match="may not be taken"):
+            check_certificate(claim, step)
+
+
 def test_a_matrix_of_negative_size_cannot_be_brought_in():
     small = b.identity(Size.of("n") - 5)
     proof = handwritten(

@@ -63,7 +63,7 @@ class Expansion:
         if node in self._unopened or node.op in ("gradient", "rate"):
             return self._single(Letter("tree", (node,), node.shape))
         parts = [self.expand(child) for child in node.children]
-        match node.op, *node.args:
+        match node.form:
             case "number", value:
                 return total([{((), ()): value.numerator if value.denominator == 1 else value}])
             case "size", size:

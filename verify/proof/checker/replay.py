@@ -5,6 +5,7 @@
 Nodes name their children, and steps name trees and earlier steps, by position. A step is one of
 
     ["given", tree]                          a hypothesis, or a condition of the domain
+    ["generic", tree]                        a square symbol is invertible, by continuity
     ["rule", name, [tree, ...], [step, ...], part]   a rule's conclusion, from its premises
     ["combine", [[tree, step, tree], ...]]   the sum of left * (what a step showed zero) * right
     ["transpose", step], ["trace", step]     of what a step showed to be zero
@@ -12,6 +13,7 @@ Nodes name their children, and steps name trees and earlier steps, by position. 
 
 from typing import Any, NamedTuple, TypeVar
 
+from verify.proof.checker.continuity import may_be_taken_invertible
 from verify.proof.checker.expansion import Expansion, Polynomial, total
 from verify.proof.checker.rules import RULES
 from verify.proof.checker.rules.book import Rejected, require
@@ -78,6 +80,11 @@ class _Replay:
                 stated = tree in givens or self.meaning(tree) in map(self.meaning, givens)
                 require(stated, "a step takes for granted what is not given")
                 return self.meaning(tree)
+            case ["generic", index]:
+                symbol = self.tree(index, "term")
+                allowed = may_be_taken_invertible(symbol, self.proposition)
+                require(allowed, f"{symbol} may not be taken to be invertible")
+                return self.meaning(b.invertible(symbol))
             case ["rule", str(name), list(terms), list(sources), part] if name in RULES:
                 premises, conclusion = RULES[name](*(self.tree(i, "term") for i in terms))
                 self.admit(conclusion, *premises)
@@ -108,7 +115,7 @@ class _Replay:
         raise Malformed(f"not a term of a sum: {term!r:.80}")
 
     def meaning(self, statement: Node) -> Fact:
-        match statement.op, *statement.args:
+        match statement.form:
             case "equal", left, right:
                 kind, subject = "zero", left - right
             case "le" | "lt", small, large:

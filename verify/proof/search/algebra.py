@@ -103,8 +103,16 @@ class Algebra(Ring):
             weight = 1
         elif node.op == "inverse" and self.light_inverses:
             weight = 2
+        elif node.op == "inverse" and tidy.args[0].op == "kron":  # above its factors' inverses
+            weight *= 2
         elif node.op == "det":  # above the product of the determinants of its parts
             weight *= weight
+        elif node.op == "expm":  # above the product of the exponentials of its terms
+            weight = max(weight, len(inner) * (weight + len(inner)))
+        elif node.op == "expect":  # above the same with a factor taken out
+            weight *= 2
+        elif node.op == "path" and inner:  # above its solution, and a derivative above its law
+            weight = 60 * 8 ** min(node.args[1], 9) * (4 if node.args[4] else 1)
         # As written, a tree keeps structure that shows its sign, such as being a square.
         return self._letter(tidy, node, self.heavy.get(node, weight + (not node.is_scalar)))
 
@@ -112,7 +120,7 @@ class Algebra(Ring):
         result: Poly = {}
         for choice in product(*(part.items() for part in parts)):
             words = [word for (_, word), _ in choice]
-            factors = [{(scalars, ()): value} for (scalars, _), value in choice]
+            factors: list[Poly] = [{(scalars, ()): value} for (scalars, _), value in choice]
             add_into(result, self.multiply(*factors, self._of_words(node, words)))
         return result
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from verify.proof.checker.continuity import may_be_taken_invertible
 from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.basis import Contradiction
 from verify.proof.search.budget import Budget, OutOfBudget
@@ -36,7 +37,9 @@ def find_proof(
         except OutOfBudget:
             attempt = Attempt(reason=f"the hypotheses alone spent the budget of {steps:,} steps")
         except Contradiction:
-            return Attempt(contradictory=True)
+            if not prover.generic:
+                return Attempt(contradictory=True)
+            continue
         if attempt.certificate:
             return attempt
         reasons.append(attempt.reason)
@@ -106,6 +109,10 @@ def _provers(proposition: Proposition, steps: int) -> Iterator[Prover]:
         yield Prover(proposition, Algebra(Budget(steps), heavy, by_entries=True))
     if heavy or any(node.op == "inverse" for node in nodes):
         yield Prover(proposition, Algebra(Budget(steps), light_inverses=True))
+    if any(node.op == "det" for node in nodes):
+        generic = [node for node in nodes if may_be_taken_invertible(node, proposition)]
+        if generic := [node for node in generic if not node.is_scalar]:
+            yield Prover(proposition, Algebra(Budget(steps), heavy), generic)
     # Long products of sums are too large to multiply out, and often need not be.
     sums = [c for n in nodes if n.op in ("mul", "power") for c in n.children if c.op == "add"]
     if sums:

@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from heapq import heappop, heappush
 from itertools import count
 
@@ -33,7 +34,8 @@ class Basis:
     def __init__(self, algebra: Algebra, simplify: Callable[[Fact], Fact]) -> None:
         self.algebra, self.simplify = algebra, simplify
         self.rewrites: list[Rewrite] = []  # in order of arrival, the retired ones too
-        self._by_letter: dict[int, list[Rewrite]] = {}  # first of the word, or largest scalar
+        self._by_lead: dict[Word, list[Rewrite]] = {}  # its word, or else its largest scalar
+        self._prefixes: set[Word] = set()
         self._arrivals = count()
         self._waiting: list[tuple[int, int, Fact]] = []
         self._overlaps: list[tuple[int, int, Monomial, Rewrite, int, Rewrite, int]] = []
@@ -103,15 +105,25 @@ class Basis:
 
     def divisor(self, monomial: Monomial) -> tuple[Rewrite, int] | None:
         scalars, word = monomial
-        for position, letter in enumerate(word):
-            for rewrite in self._by_letter.get(letter, ()):
-                matches = word[position : position + len(rewrite.word)] == rewrite.word
-                if matches and (not rewrite.scalars or divides(rewrite.scalars, scalars)):
-                    return rewrite, position
+        self.algebra.budget.spend(len(word) // 8)
+        for start in range(len(word)):
+            stop = start + 1
+            while stop <= len(word) and (part := word[start:stop]) in self._prefixes:
+                if rewrite := self._first_dividing(part, scalars):
+                    return rewrite, start
+                stop += 1
         for letter in scalars:
-            for rewrite in self._by_letter.get(letter, ()):
+            if rewrite := self._first_dividing((letter,), scalars):
+                return rewrite, len(word)
+        return None
+
+    def _first_dividing(self, lead: Word, scalars: Word) -> Rewrite | None:
+        candidates = self._by_lead.get(lead)
+        if candidates:
+            self.algebra.budget.spend(len(candidates) // 4)
+            for rewrite in candidates:
                 if divides(rewrite.scalars, scalars):
-                    return rewrite, len(word)
+                    return rewrite
         return None
 
     def _multiple(self, monomial: Monomial, rewrite: Rewrite, position: int) -> Multiple:
@@ -144,7 +156,8 @@ class Basis:
                 self._retire_if_divided(old, scalars, word)
         rewrite = Rewrite(fact, scalars, word)
         self.rewrites.append(rewrite)
-        self._by_letter.setdefault(key, []).append(rewrite)
+        self._by_lead.setdefault(word or scalars[-1:], []).append(rewrite)
+        self._prefixes.update(word[:stop] for stop in range(1, len(word) + 1))
         if word:
             self.add(transposed(algebra, fact))
 
@@ -156,12 +169,14 @@ class Basis:
         if not (explicit and algebra.lead(fact.poly)[0] and has_few_entries(b.zeros(*fact.shape))):
             return []
         rows, cols = ([algebra.expand(b.slot(n, i)) for i in range(n.at({}))] for n in fact.shape)
-        return [combined(algebra, SCALAR, (algebra.transpose(e), fact, f)) for e in rows for f in cols]
+        return [
+            combined(algebra, SCALAR, (algebra.transpose(e), fact, f)) for e in rows for f in cols
+        ]
 
     def _retire_if_divided(self, old: Rewrite, scalars: Word, word: Word) -> None:
         if divides(scalars, old.scalars) and any(True for _ in occurrences(word, old.word)):
             old.active = False
-            self._by_letter[old.word[0] if old.word else old.scalars[-1]].remove(old)
+            self._by_lead[old.word or old.scalars[-1:]].remove(old)
             self.add(old.fact)
 
     def complete(self, steps: int) -> bool:
@@ -198,7 +213,9 @@ class Basis:
         self._overlapped = len(self.rewrites)
 
     def _queue(self, first: Rewrite, second: Rewrite) -> None:
+        self.algebra.budget.spend(len(first.word) // 8)
         for word, position in _overlaps(first, second):
+            self.algebra.budget.spend(1)
             scalars = tuple(sorted(first.scalars + without(second.scalars, first.scalars)))
             weight = self.algebra.weight(scalars + word)
             entry = weight, next(self._arrivals), (scalars, word), first, 0, second, position
@@ -239,3 +256,8 @@ def without(scalars: Word, part: Word) -> Word:
         if letter in rest:
             rest.remove(letter)
     return tuple(rest)
+
+
+def common_scalars(poly: Poly) -> Word:
+    """The scalar letters that divide every term."""
+    return reduce(lambda s, t: without(s, without(s, t)), (scalars for scalars, _ in poly))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from verify.proof.search.basis import without
+from verify.proof.search.basis import common_scalars, without
 from verify.proof.search.facts import Fact, combined, once
 from verify.proof.search.polynomials import ONE_POLY, Poly, Word, coefficient_of, scaled, word_poly
 from verify.statement import build as b
@@ -40,9 +39,10 @@ class Canceller:
         return self._pair(node)
 
     def _pair(self, node: Node) -> Inverses | None:
-        if not self.prover.establish(b.invertible(node)):
+        facts = self.prover.apply("inverse_cancels", node)
+        if facts is None:
             return None
-        right, left = self.prover.cite("inverse_cancels", node) or ()
+        right, left = facts
         return Inverses(
             self.algebra.expand(node), self.algebra.expand(b.inverse(node)), left, right
         )
@@ -59,8 +59,7 @@ class Canceller:
 
     def simplify(self, fact: Fact) -> Fact:
         """Remove common scalar factors, and the coefficient of the leading word, where allowed."""
-        common = reduce(_common, (scalars for scalars, _ in fact.poly))
-        for letter in common:
+        for letter in common_scalars(fact.poly):
             if pair := self.inverses(self.algebra.letters[letter].node):
                 rest = {(without(s, (letter,)), word): x for (s, word), x in fact.poly.items()}
                 fact = self.cancel_left(pair, fact, rest, fact.shape)
@@ -84,7 +83,3 @@ class Canceller:
         quotient = word_poly(word, without(scalars, own))
         undo = scaled(ONE_POLY, -coefficient[scalars, ()]), pair.undone_from_left, quotient
         return combined(self.algebra, fact.shape, once(fact, pair.inverse), undo)
-
-
-def _common(first: Word, second: Word) -> Word:
-    return without(first, without(first, second))

@@ -52,12 +52,16 @@ class Explorer:
                 self._consequences(rewrite)
             self.basis.absorb()
 
+    def offer(self, poly: Poly) -> None:
+        """Show the topics these terms now, and not in the next pass."""
+        self._in_play([poly])
+
     def _defines_a_trace(self, rewrite: Rewrite) -> bool:
         alone = not rewrite.word and len(rewrite.scalars) == 1
         return alone and bool(self.algebra.letters[rewrite.scalars[0]].trace_of)
 
     def _in_play(self, polys: list[Poly]) -> list[int]:
-        """Every letter in the polynomials, inner ones first. New terms are offered to the topics."""
+        """Every letter in the polynomials, inner ones first. The topics are shown what is new."""
         found: dict[int, None] = {}
 
         def visit(poly: Poly) -> None:
@@ -148,7 +152,7 @@ class Explorer:
         closed = node.op == "trace"  # and otherwise it is a row times a column
         self.algebra.budget.spend(len(fresh) // 4)
         for spelling in dict.fromkeys([word, self.algebra.reverse(word)]):
-            places = []
+            places: list[int] = []
             for rewrite in fresh:
                 length = len(rewrite.word)
                 if 0 < length <= len(word) and rewrite.word[0] in spelling:

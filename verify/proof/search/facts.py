@@ -108,8 +108,8 @@ class _Writer:
             return
         sources = [self.positions[source] for source in fact.sources]
         match fact.step:
-            case "given", statement:
-                step = ["given", self.tree(statement)]
+            case "given" | "generic" as name, tree:
+                step = [name, self.tree(tree)]
             case "rule", name, terms, part:
                 step = ["rule", name, [self.tree(term) for term in terms], sources, part]
             case "combine", multiples:

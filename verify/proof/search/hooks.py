@@ -20,6 +20,7 @@ NEIGHBOURS: dict[str, list[Callable[[Prover, Node, list[Node]], None]]] = defaul
 TRACES: dict[str, list[Callable[[Prover, list[Node], int], None]]] = defaultdict(list)
 GOALS: list[Callable[[Prover, Node], None]] = []
 REASONS: dict[str, list[Callable[[Prover, Node], Iterable[Citation]]]] = defaultdict(list)
+FIRST_RESORTS: list[Callable[[Prover, Node], Fact | None]] = []
 LAST_RESORTS: list[Callable[[Prover, Node], Fact | None]] = []
 
 
@@ -55,6 +56,11 @@ def on_goal() -> Callable[[Hook], Hook]:
 def reason_for(*kinds: str) -> Callable[[Hook], Hook]:
     """Called with a term, and yields citations that may show it "invertible", "psd" or "pd"."""
     return _entered_in(*(REASONS[kind] for kind in kinds))
+
+
+def first_resort() -> Callable[[Hook], Hook]:
+    """Called with each goal before any term is explored, and may return its fact."""
+    return _entered_in(FIRST_RESORTS)
 
 
 def last_resort() -> Callable[[Hook], Hook]:

@@ -1,7 +1,8 @@
 """One run of the search: what is known so far, and the loop that learns more."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import Any
 
 from verify.proof.checker.rules import RULES
 from verify.proof.checker.rules.book import Inference, Rejected
@@ -11,7 +12,7 @@ from verify.proof.search.basis import Basis
 from verify.proof.search.cancelling import Canceller
 from verify.proof.search.exploring import Explorer
 from verify.proof.search.facts import Fact, property_of, stated, summed
-from verify.proof.search.hooks import LAST_RESORTS, REASONS, Citation
+from verify.proof.search.hooks import FIRST_RESORTS, LAST_RESORTS, REASONS, Citation
 from verify.proof.search.polynomials import Poly
 from verify.statement import build as b
 from verify.statement.errors import ShapeMismatch, Unsupported
@@ -24,13 +25,20 @@ Key = tuple[object, ...]
 
 
 class Prover:
-    def __init__(self, proposition: Proposition, algebra: Algebra) -> None:
-        self.proposition, self.algebra = proposition, algebra
+    def __init__(
+        self, proposition: Proposition, algebra: Algebra, generic: Sequence[Node] = ()
+    ) -> None:
+        """`generic` symbols may be taken to be invertible."""
+        self.proposition, self.algebra, self.generic = proposition, algebra, generic
         self.canceller = Canceller(self)
         self.basis = Basis(algebra, self.canceller.simplify)
         self.explorer = Explorer(self)
         self.assumed: list[Fact] = []
         """Hypotheses and stepping stones that are not equations: where `establish` starts."""
+        self.equations: list[Fact] = []
+        """Those that are equations."""
+        self.notes: dict[type, Any] = {}
+        """What a topic keeps from one goal to the next."""
         self._known: dict[Key, Fact] = {}
         self._failed: dict[Key, tuple[int, int]] = {}
         self._open: set[Key] = set()
@@ -51,12 +59,13 @@ class Prover:
             else:
                 # That a root or logarithm is written down is no licence to use its sign.
                 self._domain_signs.append(fact)
+        for symbol in self.generic:
+            self.assume(stated(self.algebra, b.invertible(symbol), ("generic", symbol)))
         self.basis.absorb()
 
     def assume(self, fact: Fact) -> None:
         self._learn(fact)
-        if fact.kind != "zero":
-            self.assumed.append(fact)
+        (self.equations if fact.kind == "zero" else self.assumed).append(fact)
         if fact.kind in ("psd", "pd") and fact.subject and fact.shape != SCALAR:
             self.cite("psd_relatives", fact.subject)
 
@@ -65,6 +74,10 @@ class Prover:
         kind, subject = property_of(statement)
         goal = {} if kind == "statement" else self.algebra.expand(subject)
         self._wishes.clear()
+        self.round_number = 0
+        for resort in FIRST_RESORTS:
+            if fact := resort(self, statement):
+                return fact
         for round_number in count():
             self.round_number, self.leftovers = round_number, []
             version = self.basis.version, len(self._known)
@@ -142,8 +155,12 @@ class Prover:
         for reason in REASONS[kind]:
             yield from reason(self, subject)
 
+    def apply(self, name: str, *terms: Node) -> list[Fact] | None:
+        """Apply a rule if its premises can be established now."""
+        return self._apply((name, *terms))
+
     def cite(self, name: str, *terms: Node) -> list[Fact] | None:
-        """Apply a rule now if its premises can be established, and otherwise once they can."""
+        """Like `apply`, and otherwise apply the rule once its premises can be established."""
         facts = self._apply((name, *terms))
         if facts is None:
             self._postponed.setdefault((name, *terms), self.basis.version)
@@ -156,7 +173,7 @@ class Prover:
     def wish(self, name: str, *terms: Node) -> None:
         """Like `cite`, and work towards the rule's last premise, an equation, as on a goal."""
         citation = name, *terms
-        if citation not in self._wishes and (inference := self._inference(citation)):
+        if citation not in self._wishes and (inference := self.inference(citation)):
             *others, equation = inference.premises
             if all(map(self.establish, others)) and not self._apply(citation):
                 self._wishes[citation] = property_of(equation)[1]
@@ -175,7 +192,7 @@ class Prover:
                 del self._wishes[citation]
         self.basis.absorb()
 
-    def _inference(self, citation: Citation) -> Inference | None:
+    def inference(self, citation: Citation) -> Inference | None:
         name, *terms = citation
         try:
             return RULES[name](*terms)
@@ -184,8 +201,7 @@ class Prover:
 
     def _apply(self, citation: Citation) -> list[Fact] | None:
         if citation not in self._cited:
-            name, *terms = citation
-            inference = self._inference(citation)
+            inference = self.inference(citation)
             if inference is None:
                 return None
             sources = []
@@ -212,10 +228,19 @@ class Prover:
             self._learn(fact)
         return facts
 
-    def written_down(self, term: Node, kind: str = "psd") -> Fact | None:
-        """The condition of the domain, if there is one, that the term has this sign."""
-        wanted = kind, self.algebra.expand(term), term.shape
-        return next((f for f in self._domain_signs if (f.kind, f.poly, f.shape) == wanted), None)
+    def cite_in_domain(self, name: str, *terms: Node) -> list[Fact] | None:
+        """Like `cite`, for a rule whose premises only say that what is written has a meaning."""
+        inference = self.inference((name, *terms))
+        sources = [self._in_domain(premise) for premise in inference.premises] if inference else []
+        if not (inference and all(sources)):
+            return self.cite(name, *terms)
+        return self.cite_from(name, terms, *filter(None, sources))
+
+    def _in_domain(self, statement: Node) -> Fact | None:
+        kind, subject = property_of(statement)
+        wanted = kind, self.algebra.expand(subject), subject.shape
+        signs = (f for f in self._domain_signs if (f.kind, f.poly, f.shape) == wanted)
+        return next(signs, None) or self.establish(statement)
 
     def is_known(self, kind: str, subject: Node) -> bool:
         return self._key(kind, subject) in self._known

@@ -51,7 +51,9 @@ def _by_clearing(prover: Prover, poly: Poly, shape: Shape) -> Fact | None:
         cleared.append((pair.swapped(), rest, taken))
         rest = product
     fact = prover.zero(rest, shape) if cleared else None
-    for pair, rest, taken in reversed(cleared) if fact else ():
+    if fact is None:
+        return None
+    for pair, rest, taken in reversed(cleared):
         whole = prover.total(algebra.multiply(pair.factor, rest), shape, [once(fact), *taken])
         fact = prover.canceller.cancel_left(pair, whole, rest, shape)
     return fact

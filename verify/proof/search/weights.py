@@ -10,7 +10,7 @@ def elimination_weights(proposition: Proposition) -> dict[Node, int]:
     definitions: dict[Node, Node] = {}
     for equation in proposition.expanded.hypotheses:
         if equation.op == "equal":
-            for symbol in _solvable_for(equation):
+            for symbol in _solvable_for(equation, _invertible_symbols(proposition.givens)):
                 if symbol not in definitions and not _needs(equation, symbol, definitions):
                     definitions[symbol] = equation
                     break
@@ -28,8 +28,8 @@ def elimination_weights(proposition: Proposition) -> dict[Node, int]:
     return {symbol: weigh(symbol) for symbol in definitions}
 
 
-def _solvable_for(equation: Node) -> list[Node]:
-    """The symbols that stand alone in a term, up to a scalar factor, and appear nowhere else."""
+def _solvable_for(equation: Node, invertible: set[Node]) -> list[Node]:
+    """The symbols that appear once, with no factors but scalars and invertible symbols."""
     algebra = Algebra(Budget(10_000))
     try:
         poly = algebra.expand(equation.args[0] - equation.args[1])
@@ -39,10 +39,30 @@ def _solvable_for(equation: Node) -> list[Node]:
     parts = [
         (algebra.trees(s if scalar else w), algebra.trees(() if scalar else s)) for s, w in poly
     ]
-    alone = [main[0] for main, _ in parts if len(main) == 1]
-    elsewhere = [n for main, other in parts for n in (main if len(main) > 1 else []) + other]
-    inside = set(subtrees(*elsewhere, *(child for node in alone for child in node.children)))
-    return [node for node in alone if node.op in ("symbol", "random") and node not in inside]
+    mains = [main for main, _ in parts]
+    letters = [_bare(node) for main, other in parts for node in main + other]
+    inside = set(subtrees(*(child for node in letters for child in node.children)))
+    candidates = [main[0] for main in mains if len(main) == 1]
+    for main in mains:
+        others = [node for node in main if _bare(node) not in invertible]
+        candidates += others if len(others) == 1 else []
+    return [
+        node
+        for node in candidates
+        if node.op in ("symbol", "random") and letters.count(node) == 1 and node not in inside
+    ]
+
+
+def _invertible_symbols(givens: tuple[Node, ...]) -> set[Node]:
+    found = {given.args[0] for given in givens if given.op in ("invertible", "pd")}
+    for given in givens:
+        if given.op == "equal" and given.args[1].op == "identity" and given.args[0].op == "mul":
+            found.update(factor for factor in given.args[0].children if factor.is_square)
+    return found
+
+
+def _bare(letter: Node) -> Node:
+    return letter.args[0] if letter.op == "transpose" else letter
 
 
 def _needs(equation: Node, symbol: Node, definitions: dict[Node, Node]) -> bool:

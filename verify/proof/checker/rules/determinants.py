@@ -107,7 +107,9 @@ def det_by_entries(A: Node) -> Inference:
 def inverse_by_entries(A: Node) -> Inference:
     """Cramer's rule, for a small fixed size."""
     others = {i: tuple(k for k in _indices(A) if k != i) for i in _indices(A)}
-    cofactors = [[(-1) ** (i + j) * _minor(A, others[j], others[i]) for j in others] for i in others]
+    cofactors = [
+        [(-1) ** (i + j) * _minor(A, others[j], others[i]) for j in others] for i in others
+    ]
     return given(invertible(A), then=equal(inverse(A), inverse(det(A)) * block(cofactors)))
 
 

@@ -82,6 +82,13 @@ def invertible_kronecker(A: Node, B: Node) -> Inference:
     return given(invertible(A), invertible(B), then=invertible(kron(A, B)))
 
 
+@rule("nn mm")
+def kronecker_inverse(A: Node, B: Node) -> Inference:
+    """An invertible A x B with square factors has the inverse A^-1 x B^-1."""
+    by_factors = equal(inverse(kron(A, B)), kron(inverse(A), inverse(B)))
+    return given(invertible(kron(A, B)), then=all_of([invertible(A), invertible(B), by_factors]))
+
+
 @rule("mn")
 def zero_by_norm(X: Node) -> Inference:
     """A real matrix with tr(X'X) = 0 is zero."""

@@ -20,7 +20,7 @@ from verify.statement.node import Node
 @rule("nn")
 def evidently_positive(A: Node) -> Inference:
     """The identity, a positive number or size, pi and an exponential are positive."""
-    match A.op, *A.args:
+    match A.form:
         case "number", value:
             positive = value > 0
         case "size", size:

@@ -7,6 +7,7 @@ from verify.proof.search.algebra import has_few_entries, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.polynomials import letters_in
 from verify.proof.search.prover import Prover
+from verify.proof.search.topics.kronecker import thin_factors
 from verify.statement import build as b
 from verify.statement.node import Node, subtrees
 from verify.statement.sizes import ONE, ZERO, Size
@@ -26,6 +27,8 @@ def determinant(prover: Prover, letter: Node) -> None:
         if explicit:
             return
     prover.cite("det_transpose", M)
+    if prover.round_number < 3:  # or each pivot would give new sums to pivot on, for ever
+        _pivot_on_a_sum(prover, M)
     if not terms:
         prover.cite("det_multiple", b.number(0), b.identity(M.rows))
     elif len(terms) == 1:
@@ -97,7 +100,7 @@ def _of_sum(prover: Prover, M: Node, terms: Terms) -> None:
         _common_factor(prover, M, terms)
     else:
         _identity_plus(prover, M, terms)
-    if prover.round_number > 2:  # or each pivot would give new sums to pivot on, for ever
+    if prover.round_number > 2:
         return
     for scale, word in terms:
         pivot = prover.algebra.tidy(b.mul([scale, b.identity(size), *word]))
@@ -106,6 +109,18 @@ def _of_sum(prover: Prover, M: Node, terms: Terms) -> None:
             prover.basis.absorb()
             prover.cite("det_product", pivot, prover.reduced(b.mul([*undo[::-1], M])))
             prover.cite("det_product", b.mul([b.identity(size), *undo[::-1]]), M)
+
+
+def _pivot_on_a_sum(prover: Prover, M: Node) -> None:
+    """det(K + E) = det(K) det(I + K^-1 E), for a sum K that is known to be invertible."""
+    algebra = prover.algebra
+    for fact in list(prover.assumed):
+        K = fact.subject
+        if K and fact.kind in ("invertible", "pd") and K.shape == M.shape and len(fact.poly) > 1:
+            rest = algebra.tidy(M - K)
+            near = 0 < len(algebra.expand(rest)) < max(len(algebra.expand(M)), len(fact.poly))
+            if near and prover.canceller.inverses(K):
+                prover.cite("det_product", K, b.identity(M.rows) + b.inverse(K) * rest)
 
 
 def _square_pieces(word: list[Node], size: Size) -> list[Node]:
@@ -131,6 +146,9 @@ def _identity_plus(prover: Prover, M: Node, terms: Terms) -> None:
     """Sylvester's identity, for each way of writing the other terms as one product UV."""
     (scale, _), *others = terms
     first = others[0][1][0]
+    if len(others) == 1 and first.op == "kron" and (halves := thin_factors(first)):
+        rest = b.mul([others[0][0], halves[1], *others[0][1][1:]])
+        prover.cite("det_sylvester", scale, halves[0], rest)
     if all(word[0] is first for _, word in others):
         rest = b.add(b.mul([c, b.identity(first.cols), *w[1:]]) for c, w in others)
         prover.cite("det_sylvester", scale, first, rest)

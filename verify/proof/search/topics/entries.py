@@ -93,8 +93,7 @@ def _entry_signs(prover: Prover, letter: Node, units: list[Node]) -> None:
     """Where the domain says that each entry can be divided by, this one can."""
     if letter.op == "each" and letter.args[0] == "reciprocal":
         divisor = b.hadamard(letter.args[1], letter.args[1])
-        if fact := prover.written_down(divisor, "lt"):
-            prover.cite_from("entry_positive", (divisor, *units), fact)
+        if prover.cite_in_domain("entry_positive", divisor, *units):
             prover.cite("entry_of", divisor, *units)
             entry = b.mul([units[0].T, letter.args[1], units[1]])
             prover.cite("pd_if_equal", b.mul([units[0].T, divisor, units[1]]), entry * entry)
@@ -196,13 +195,13 @@ def by_entries(prover: Prover, letter: Node) -> None:
 def gradient_entry(prover: Prover, factors: list[Node], place: int) -> None:
     if factors[0].rows == ONE:
         u, v = b.mul(factors[:place]).T, b.mul(factors[place + 1 :])
-        prover.cite("gradient_entry", factors[place], u, v)
+        prover.cite_in_domain("gradient_entry", factors[place], u, v)
 
 
 @on_letter("gradient")
 def scalar_gradient(prover: Prover, letter: Node) -> None:
     if letter.is_scalar:
-        prover.cite("gradient_entry", letter, b.number(1), b.number(1))
+        prover.cite_in_domain("gradient_entry", letter, b.number(1), b.number(1))
 
 
 @on_goal()

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import combinations
 
-from sympy import factorint
+from flint import fmpq, fmpz
 
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours
 from verify.proof.search.polynomials import Poly, letters_in
@@ -28,10 +28,7 @@ def scalar_function(prover: Prover, letter: Node) -> None:
     if not letter.is_scalar:
         return
     if function == "sqrt":
-        if sign := prover.written_down(x):
-            prover.cite_from("root_squared", (x,), sign)
-        else:
-            prover.cite("root_squared", x)
+        prover.cite_in_domain("root_squared", x)
     elif function == "abs":
         prover.cite("absolute_square", x)
     elif function == "reciprocal":
@@ -55,7 +52,7 @@ def _split_sum(prover: Prover, rule: str, x: Node) -> None:
         half = len(tidy.children) // 2
         prover.cite(rule, b.add(tidy.children[:half]), b.add(tidy.children[half:]))
         return
-    value = next(iter(prover.algebra.expand(x).values()), 0)
+    value = next(iter(prover.algebra.expand(x).values()), fmpq(0))
     if value <= 0:
         prover.cite(rule, tidy, -tidy)
     elif value != 1 and value.p + value.q < 100:
@@ -93,7 +90,7 @@ def _split_number(prover: Prover, x: Node, rule: str, *more: Node) -> None:
     value = x.args[0]
     if value.denominator > 1:
         prover.cite(rule, x, b.number(value.denominator), *more)
-    elif 3 < value < 10**6 and (prime := min(factorint(value.numerator))) < value:
+    elif 3 < value < 10**6 and (prime := int(min(fmpz(value.numerator).factor())[0])) < value:
         prover.cite(rule, b.number(prime), b.number(value / prime), *more)
 
 

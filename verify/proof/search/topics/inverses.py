@@ -16,6 +16,8 @@ def inverse(prover: Prover, letter: Node) -> None:
     prover.cite("inverse_cancels", letter.args[0])
     if letter.is_scalar:
         _split_denominator(prover, letter.args[0])
+    elif (inner := prover.algebra.tidy(letter.args[0])).op == "kron":
+        prover.cite("kronecker_inverse", *inner.children)
 
 
 def _split_denominator(prover: Prover, denominator: Node) -> None:
@@ -55,9 +57,9 @@ def cancel_stated_inverses(prover: Prover, goal: Node) -> None:
 @on_goal()
 def by_norm(prover: Prover, goal: Node) -> None:
     """Over the reals, X = 0 follows from X'X = 0."""
-    if prover.proposition.hypotheses and len(prover.algebra.expand(goal)) <= MAX_TERMS_TO_SQUARE:
-        if not goal.is_scalar and prover.round_number > 2:
-            prover.wish("zero_by_norm", goal)
+    short = len(prover.algebra.expand(goal)) <= MAX_TERMS_TO_SQUARE
+    if prover.round_number > 2 and prover.proposition.hypotheses and short and not goal.is_scalar:
+        prover.wish("zero_by_norm", goal)
 
 
 @reason_for("invertible")

@@ -32,18 +32,24 @@ def kronecker(prover: Prover, letter: Node) -> None:
 
 
 def _split_off_vectors(prover: Prover, A: Node, B: Node) -> None:
-    """Outer products and blocks inside, as in uv' x B = (u x I)(v' x B), come outside."""
-    left, right = _thin_split(A), _thin_split(B)
     if A.op == "slot" and B.op in ("slot", "identity"):
         prover.cite("kron_slots", A, B if B.op == "slot" else b.slot(B.rows, 0, B.rows))
     elif A.op == "slot":
         prover.cite("kron_product", A, b.identity(B.rows), b.identity(A.cols), B)
-    elif left and right:
-        prover.cite("kron_product", left[0], right[0], left[1], right[1])
-    elif left:
-        prover.cite("kron_product", left[0], b.identity(B.rows), left[1], B)
-    elif right:
-        prover.cite("kron_product", b.identity(A.rows), right[0], A, right[1])
+    elif halves := thin_factors(b.kron(A, B)):
+        prover.cite("kron_product", *halves[0].children, *halves[1].children)
+
+
+def thin_factors(product: Node) -> tuple[Node, Node] | None:
+    """Outer products and blocks inside come outside, as in uv' x B = (u x I)(v' x B)."""
+    splits = [_thin_split(part) for part in product.children]
+    if not any(splits):
+        return None
+    (A, C), (B, D) = (
+        split or (b.identity(part.rows), part)
+        for split, part in zip(splits, product.children, strict=True)
+    )
+    return b.kron(A, B), b.kron(C, D)
 
 
 def _thin_split(word: Node) -> tuple[Node, Node] | None:

@@ -41,7 +41,7 @@ def _by_each_spelling(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
 
 def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
     strict = kind == "pd"
-    match M.op, *M.args:
+    match M.form:
         case "number" | "size" | "identity" | "pi", *_ if strict:
             yield "evidently_positive", M
         case "each", "exp" | "cosh", _ if strict:
