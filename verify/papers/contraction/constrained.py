@@ -3,7 +3,7 @@
 From (21) on, the premises are the lines of (20) as printed, under which W is the W(U, mu) of A72.
 """
 
-from sympy import Eq, Identity, Inverse, Matrix, MatrixExpr, MatrixSymbol, Symbol, eye
+from sympy import Identity, Inverse, Matrix, MatrixExpr, MatrixSymbol, Symbol, eye
 
 from derivations.contraction.conditions import first_order_conditions, reduced_system
 from derivations.contraction.model import (
@@ -66,8 +66,8 @@ gram = MatrixSymbol("Q_hat", n, n)
 first, second = (MatrixSymbol(name, n, m) for name in ("Bhat_1", "Bhat_2"))
 
 SQUARE_ONLY = (
-    "The product N (NN')^-1 N' has no meaning unless N is square, and then it is not the projector "
-    "N (N'N)^-1 N'."
+    "The product N (NN')^-1 N' has no meaning unless N is square, as it is here, and then it is "
+    "not the projector N (N'N)^-1 N'."
 )
 
 
@@ -97,10 +97,9 @@ def wrong_projector(label: str, rhs: MatrixExpr, title: str, cause: list[str]) -
     return Claim(
         label,
         U,
-        rhs,
-        assuming=stationary,
+        lambda: rhs.xreplace({q: p}),
+        assuming=lambda: [condition.xreplace({q: p}) for condition in stationary],
         expect="refuted",
-        unstated=[Eq(q, p)],
         witness=sheared_basis,
         title=title,
         note=SQUARE_ONLY,

@@ -2,7 +2,6 @@
 
 from sympy import (
     BlockMatrix,
-    Eq,
     Identity,
     Inverse,
     KroneckerProduct,
@@ -54,7 +53,6 @@ def a17(D: MatrixExpr) -> MatrixExpr:
 
 
 def a19() -> Boolean:
-    """Only for 1 x 1 matrices do the shapes fit."""
     inverse = Inverse(Identity(n) + c.T * A)
     return solves(
         B_1 - inverse * A * B_1 * c.T + A * B_2 - inverse * A**2 * B_2 * c.T,
@@ -112,10 +110,9 @@ CLAIMS = [
     Claim("A18", solves(a17(D_1), a17(D_2)), assuming=[A10], depends_on=["A13", "A17"]),
     Claim(
         "A19",
-        a19,
-        assuming=[A10],
+        lambda: a19().xreplace({m: 1, n: 1}),
+        assuming=lambda: A10.xreplace({m: 1, n: 1}),
         expect="refuted",
-        unstated=[Eq(m, 1), Eq(n, 1)],
         copy_slip=True,
         title="A19 reads c' where A11 has c'c and cc'",
         note="Its shapes fit only for 1 x 1 matrices, and it fails there. A11 is right.",
