@@ -47,7 +47,7 @@ class Solutions:
 
     def __init__(self, rows: Sequence[Sequence[fmpq]], value: Evaluator) -> None:
         width = len(rows[0])
-        value.work.spend(len(rows) * width * (1 + min(len(rows), width) / 5))
+        value.work.spend(len(rows) * width * (1 + min(len(rows), width) / 25))
         echelon, rank = fmpq_mat(rows).rref()
         reduced = echelon.tolist()[:rank]
         self.pivots = [next(j for j, x in enumerate(row) if x) for row in reduced]

@@ -158,9 +158,12 @@ class _Search:
         return True
 
     def _by_climbing(self) -> Instance | None:
-        starts = sorted(self.tightest, key=lambda pair: -pair[0])
+        """From the two tightest instances at each of the smaller sizes, where steps are cheap."""
+        by_size: dict[int, list[Evaluator]] = {}
+        for _, value in sorted(self.tightest, key=lambda pair: -pair[0]):
+            by_size.setdefault(max(value.instance.sizes.values(), default=1), []).append(value)
         with suppress(NotAnInstance):
-            for _, value in starts[:3] + starts[3 :: max(1, len(starts) // 4)]:
+            for value in (v for size in sorted(by_size)[:4] for v in by_size[size][:2]):
                 if climb(self.puzzle, value, self.rng, steps=150):
                     return self._shrunk(value)
         return None
