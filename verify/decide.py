@@ -16,9 +16,9 @@ from verify.result import Result
 from verify.statement import build as b
 from verify.statement.derivatives import without_derivatives
 from verify.statement.errors import ShapeMismatch, Unsupported
-from verify.statement.node import Node
+from verify.statement.node import Node, subtrees
 from verify.statement.proposition import Proposition
-from verify.statement.sizes import ONE
+from verify.statement.sizes import ONE, Size
 from verify.translate.statements import Translator, as_list, as_statement
 from verify.verdict import Verdict
 from verify.witness import Counterexample, Witness, examine, search
@@ -55,7 +55,7 @@ def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()
     """Like `check`, but raise `AssertionError` unless the claim is proved."""
     __tracebackhide__ = True  # pytest then points at the caller's line
     result = check(lhs, rhs, assuming, via=via)
-    if result.verdict != Verdict.PROVED:
+    if not result:
         raise AssertionError(str(result))
     return result
 
@@ -79,6 +79,12 @@ def decide(
             result = _prove(proposition, via, steps, satisfiable)
             if result.verdict == Verdict.PROVED or result.reason == _CONTRADICTORY:
                 break
+            if (
+                satisfiable
+                and _is_closed(proposition)
+                and (exact := _on_instance(proposition, Witness({})))
+            ):
+                return exact
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
     return result
@@ -102,6 +108,25 @@ def _may_be_satisfiable(proposition: Proposition) -> bool:
     limits = [*rank_limits(proposition), *((ONE, size) for size in proposition.size_limits)]
     impossible = any(small.at_least(large + 1) for small, large in limits)
     return not (impossible or (proposition.givens and find_contradiction(proposition)))
+
+
+def _is_closed(proposition: Proposition) -> bool:
+    """With no size, symbol or unknown function in it, a statement has one instance."""
+    for node in subtrees(*proposition.statements):
+        named = node.op != "each" and any(isinstance(arg, str) for arg in node.args)
+        if named or any(isinstance(arg, Size) and arg.names for arg in node.args):
+            return False
+    return True
+
+
+def _on_instance(proposition: Proposition, witness: Witness) -> Result:
+    holds, instance = examine(proposition, witness)
+    result = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
+    if holds is None:
+        return replace(result, reason="ball arithmetic does not settle this instance")
+    if holds:
+        return replace(result, verdict=Verdict.CERTIFIED, instance=instance)
+    return replace(result, verdict=Verdict.REFUTED, counterexample=instance)
 
 
 def _refuted(proposition: Proposition, counterexample: Counterexample) -> Result:
@@ -153,16 +178,10 @@ def decide_claim(claim: Claim) -> Result:
 
 def _decide_as_declared(claim: Claim, translator: Translator) -> Result:
     proposition, witness = translator.proposition, _value(claim.witness)
-    result = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
     if claim.definition:
-        return replace(result, verdict=Verdict.DEFINITION)
+        return Result(Verdict.DEFINITION, proposition, conditions=conditions(proposition))
     if claim.instance:
-        holds, instance = examine(proposition, witness or Witness({}))
-        if holds is None:
-            return replace(result, reason="ball arithmetic does not settle this instance")
-        if holds:
-            return replace(result, verdict=Verdict.CERTIFIED, instance=instance)
-        return replace(result, verdict=Verdict.REFUTED, counterexample=instance)
+        return _on_instance(proposition, witness or Witness({}))
     result = decide(proposition, _stones(translator, _value(claim.via)), witness)
     open_question = result.verdict == Verdict.UNDECIDED and result.reason != _CONTRADICTORY
     return _by_test(claim, result) if open_question else result

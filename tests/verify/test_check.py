@@ -148,6 +148,7 @@ def test_mismatched_shapes_name_the_subexpression_and_both_shapes():
 
 def test_a_float_is_the_decimal_that_was_typed():
     assert check(0.1 * A, A / 10).verdict == "proved"
+    assert "Rational" in check(0.1 * A + 0.2 * A, 0.3 * A).reason
     assert check(sp.Float("0.333333333333333333333333") * A, A / 3).verdict == "refuted"
 
 
@@ -166,6 +167,19 @@ def test_two_symbols_with_one_name_are_refused():
 def test_what_is_no_formula_is_refused(text):
     with pytest.raises(TypeError):
         check(text, A)
+
+
+def test_a_sum_over_a_function_of_entries():
+    i, j = sp.symbols("i j", integer=True)
+    total = sp.Sum(sp.tanh(X[i, j] - u[j, 0]), (i, 0, m - 1), (j, 0, n - 1))
+    slopes = (X - sp.OneMatrix(m, 1) * u.T).applyfunc(lambda z: 1 - sp.tanh(z) ** 2)
+    assert check(Gradient(total, X), slopes).verdict == "proved"
+    assert check(Gradient(total, u), slopes.T * sp.OneMatrix(m, 1)).verdict == "refuted"
+
+
+def test_a_statement_about_numbers_alone_may_be_certified():
+    assert check(less(sp.exp(sp.pi), 24)).verdict == "certified"
+    assert check(less(sp.exp(sp.pi), 23)).verdict == "refuted"
 
 
 def test_long_products_and_sums():

@@ -31,7 +31,7 @@ class _Factor:
     row: sp.Symbol | None = None
     col: sp.Symbol | None = None
 
-    def with_row(self, index: sp.Symbol) -> _Factor:
+    def with_row(self, index: sp.Symbol | None) -> _Factor:
         return self if self.row == index else _Factor(_turned(self.matrix), self.col, self.row)
 
 
@@ -64,7 +64,34 @@ def _products(expr: sp.Expr, lengths: Lengths, terms: Terms) -> list[list[_Facto
         choices = [_products(part, lengths, terms) for part in parts]
         if prod(map(len, choices)) <= MAX_PRODUCTS:
             return [[f for factors in chosen for f in factors] for chosen in product(*choices)]
-    raise Unsupported(f"a sum over {expr}")
+        raise Unsupported(f"a sum over more than {MAX_PRODUCTS} products")
+    return [[_function_of_entries(expr, lengths, terms)]]
+
+
+def _function_of_entries(expr: sp.Expr, lengths: Lengths, terms: Terms) -> _Factor:
+    """f(A[i, j], v[j]) is an entry of f(A, 1v'), with f applied to every entry."""
+    indices = [index for index in lengths if index in expr.free_symbols]
+    holes = {part: sp.Dummy(real=True) for part in expr.atoms(MatrixElement, sp.Sum)}
+    body = expr.xreplace(holes)
+    if len(indices) > 2 or body.has(*indices):
+        raise Unsupported(f"a sum over {expr}")
+    row, col = (*indices, None)[:2]
+    ones = b.ones(lengths[row], lengths[col] if col else ONE)
+
+    def spread(factor: _Factor) -> Node:
+        if not (factor.row or factor.col):
+            return factor.matrix * ones
+        if row not in (factor.row, factor.col):
+            return b.ones(ones.rows) * _turned(factor.with_row(col).matrix)
+        factor = factor.with_row(row)
+        return factor.matrix if factor.col == col else factor.matrix * b.ones(ONE, ones.cols)
+
+    entries = {
+        hole: b.add(reduce(b.hadamard, map(spread, p)) for p in _products(part, lengths, terms))
+        for part, hole in holes.items()
+        if body.has(hole)
+    }
+    return _Factor(terms.entrywise(body, entries), row, col)
 
 
 def _entry(element: MatrixElement, lengths: Lengths, terms: Terms) -> _Factor:

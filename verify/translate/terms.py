@@ -74,10 +74,10 @@ class Terms:
                 return reduce(b.hadamard, map(self, expr.args))
             case sp.HadamardPower() if not expr.exp.is_Matrix:
                 z = sp.Dummy(real=True)
-                return self._entrywise(z**expr.exp, z, self(expr.base))
+                return self.entrywise(z**expr.exp, {z: self(expr.base)})
             case ElementwiseApplyFunction():
                 (z,), body = expr.function.args
-                return self._entrywise(body, z, self(expr.expr))
+                return self.entrywise(body, {z: self(expr.expr)})
             case sp.DiagMatrix():
                 vector = self(expr.args[0])
                 return b.diag(vector if vector.cols == ONE else vector.T)
@@ -111,8 +111,7 @@ class Terms:
                     raise Unsupported("a number has more than 3,900 digits")
                 return b.number(Fraction(expr.p, expr.q))
             case sp.Float() if expr.is_finite and (not expr or 1e-300 < abs(expr) < 1e300):
-                # The shortest decimal that gives this float is the one that was typed.
-                return b.number(Fraction(repr(float(expr)) if expr._prec <= 53 else str(expr)))
+                return b.number(_typed_decimal(expr))
             case sp.Symbol():
                 return self.symbols.scalar(expr)
             case sp.Add():
@@ -140,28 +139,27 @@ class Terms:
             return Node("pi") if expr == sp.pi else b.each("exp", b.number(1))
         raise Unsupported(f"{type(expr).__name__}, in {expr}")
 
-    def _entrywise(self, body: sp.Expr, z: sp.Symbol, matrix: Node) -> Node:
-        """A scalar formula in z, on every entry: products become Hadamard products."""
-        if not body.has(z):
-            return self(body) * b.ones(*matrix.shape)
-        if body == z:
-            return matrix
+    def entrywise(self, body: sp.Expr, entries: dict[sp.Symbol, Node]) -> Node:
+        """A scalar formula in the entries of matrices of one shape, as a matrix of that shape."""
+        if not body.has(*entries):
+            return self(body) * b.ones(*next(iter(entries.values())).shape)
+        if body in entries:
+            return entries[body]
         if isinstance(body, sp.Add):
-            return b.add(self._entrywise(term, z, matrix) for term in body.args)
+            return b.add(self.entrywise(term, entries) for term in body.args)
         if isinstance(body, sp.Mul):
-            moving = [self._entrywise(factor, z, matrix) for factor in body.args if factor.has(z)]
-            fixed = [self(factor) for factor in body.args if not factor.has(z)]
+            moving = [self.entrywise(f, entries) for f in body.args if f.has(*entries)]
+            fixed = [self(factor) for factor in body.args if not factor.has(*entries)]
             return b.mul([*fixed, reduce(b.hadamard, moving)])
         if isinstance(body, sp.Pow):
-            base = self._entrywise(body.base, z, matrix)
+            base = self.entrywise(body.base, entries)
             if (halves := _halves(body.exp)) and abs(halves) <= 100:
                 factor, count = (b.sqrt(base), halves) if halves % 2 else (base, halves // 2)
                 factor = factor if count > 0 else b.each("reciprocal", factor)
                 return reduce(b.hadamard, [factor] * abs(count))
-            exponent = self._entrywise(body.exp, z, matrix)
-            return b.each("exp", b.hadamard(exponent, b.each("log", base)))
+            return b.each("exp", b.hadamard(self.entrywise(body.exp, entries), b.each("log", base)))
         if isinstance(body, sp.Function) and len(body.args) == 1:
-            return self._function(body, self._entrywise(body.args[0], z, matrix))
+            return self._function(body, self.entrywise(body.args[0], entries))
         raise Unsupported(f"{body}, as an entrywise function")
 
     def _function(self, call: sp.Function, argument: Node) -> Node:
@@ -174,6 +172,8 @@ class Terms:
             raise Unsupported(f"the function {name}")
         if isinstance(call, sp.conjugate | sp.transpose | sp.adjoint | sp.re):
             return argument
+        if isinstance(call, sp.sign):  # away from 0, as `assumes` will say
+            return b.hadamard(argument, b.each("reciprocal", b.each("abs", argument)))
         if name.lower() not in FUNCTIONS:
             raise Unsupported(f"the function {name}")
         return b.each(name.lower(), argument)
@@ -204,6 +204,16 @@ class Terms:
         if step != ONE:
             raise Unsupported("a slice with a step")
         return b.slot(length, start, stop - start)
+
+
+def _typed_decimal(value: sp.Float) -> Fraction:
+    """Up to 15 digits survive as a double. More are rounding, as in 1/3 or 0.1 + 0.2."""
+    if value._prec > 53:
+        return Fraction(str(value))
+    short = f"{float(value):.15g}"
+    if float(short) != float(value):
+        raise Unsupported(f"{float(value)} was rounded in floating point: write it with Rational")
+    return Fraction(short)
 
 
 def _halves(exponent: sp.Expr) -> int | None:

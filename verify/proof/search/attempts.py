@@ -17,6 +17,7 @@ from verify.statement.node import Node, subtrees
 from verify.statement.proposition import Proposition
 
 QUICK_STEPS, THOROUGH_STEPS = 40_000, 500_000
+_MULTIPLYING = ("mul", "power", "kron", "hadamard")
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _provers(proposition: Proposition, steps: int) -> Iterator[Prover]:
         if generic := [node for node in generic if not node.is_scalar]:
             yield Prover(proposition, Algebra(Budget(steps), heavy), generic)
     # Long products of sums are too large to multiply out, and often need not be.
-    sums = [c for n in nodes if n.op in ("mul", "power") for c in n.children if c.op == "add"]
+    sums = [c for n in nodes if n.op in _MULTIPLYING for c in n.children if c.op == "add"]
     if sums:
         algebra = Algebra(Budget(steps), unopened=dict.fromkeys(sums))
         yield Prover(proposition, algebra)
