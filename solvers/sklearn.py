@@ -1,6 +1,7 @@
 """The calibrated network as a scikit-learn regressor. Needs the extra "sklearn"."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,11 +23,11 @@ from solvers.errors import ConvergenceError
 THETA_V_PATH = np.geomspace(1e4, 1e-2, 13).tolist()
 FOLDS = 5
 # Folds are added until they hold out this many rows between them.
-VALIDATION_ROWS = 500
+VALIDATION_ROWS = 250
 # Validation needs predictions, which settle long before the weights do.
-PATH_TOL, PATH_STEPS = 1e-2, 30
+PATH_TOL, PATH_STEPS = 1e-2, 8
 # The path ends once the validation error is this many times its best.
-OVERFITTED = 1.25
+OVERFITTED = 1.15
 
 
 class ContractionRegressor(RegressorMixin, BaseEstimator):
@@ -44,7 +45,7 @@ class ContractionRegressor(RegressorMixin, BaseEstimator):
     Attributes:
         theta_v_: The ridge that was used.
         validation_errors_: The mean squared error of the standardised target, by theta_v tried.
-        network_: The weights `W` and `V` for standardised data. The first row of V is the constant's.
+        network_: The weights `W` and `V` for standardised data. V's first row is the constant's.
     """
 
     def __init__(
@@ -81,7 +82,7 @@ class ContractionRegressor(RegressorMixin, BaseEstimator):
         self.validation_errors_: dict[float, float] = {}
         if isinstance(self.theta_v, str):
             inputs.choice("theta_v", self.theta_v, ["auto"])
-            self.theta_v_, start = self._validate(X, y, seed)
+            self.theta_v_, start = self._choose_ridge(X, y, seed)
         else:
             self.theta_v_, start = inputs.number("theta_v", self.theta_v, above=0), None
         fit = self._calibrate(X, y, self.theta_v_, start, seed, self.tol, self.max_iter)
@@ -97,12 +98,12 @@ class ContractionRegressor(RegressorMixin, BaseEstimator):
     def _with_constant(self, X: Array) -> Array:
         return np.column_stack([np.ones(len(X)), self.input_scaler_.transform(X)])
 
-    def _validate(self, X: Array, y: Array, seed: int) -> tuple[float, Any]:
+    def _choose_ridge(self, X: Array, y: Array, seed: int) -> tuple[float, Any]:
         """The best theta_v, and weights for it to start the last fit from."""
         if len(y) < FOLDS:
             return THETA_V_PATH[len(THETA_V_PATH) // 2], None
         folds = KFold(FOLDS, shuffle=True, random_state=seed).split(X)
-        used = list(itertools.islice(folds, -(-VALIDATION_ROWS * FOLDS // len(y))))
+        used = list(itertools.islice(folds, math.ceil(VALIDATION_ROWS * FOLDS / len(y))))
         paths = [self._path(X[train], y[train], seed) for train, _ in used]
         errors, starts = self.validation_errors_, {}
         for theta_v, *fits in zip(THETA_V_PATH, *paths, strict=True):
@@ -117,6 +118,7 @@ class ContractionRegressor(RegressorMixin, BaseEstimator):
         return best, starts[best]
 
     def _path(self, X: Array, y: Array, seed: int) -> Iterator[Fit]:
+        """Rough fits, which need not have converged. Only the last fit of all has to."""
         start = None
         for theta_v in THETA_V_PATH:
             try:

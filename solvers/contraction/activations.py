@@ -55,13 +55,18 @@ class Compiled:
     max_curvature: float
 
     def value(self, U: Array) -> Array:
-        return _functions(self.source)["f"](U)
+        return self._call("f", U)
 
     def slope(self, U: Array) -> Array:
-        return _functions(self.source)["f_slope"](U)
+        return self._call("f_slope", U)
 
     def curvature(self, U: Array) -> Array:
-        return _functions(self.source)["f_curvature"](U)
+        return self._call("f_curvature", U)
+
+    def _call(self, name: str, U: Array) -> Array:
+        # Every branch of a piecewise function is computed, and the unused ones may overflow.
+        with np.errstate(all="ignore"):
+            return _functions(self.source)[name](U)
 
 
 @lru_cache(maxsize=64)

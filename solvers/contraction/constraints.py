@@ -17,6 +17,7 @@ from solvers.contraction.inputs import Array
 
 # Constraints that disagree by less than this, relative to their terms, are taken to be redundant.
 AGREEMENT = 1e-10
+MAX_COEFFICIENTS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,11 @@ class AffineSet:
 
     def equations(self) -> tuple[Array, Array]:
         """R, with orthonormal rows, and r such that the set is R vec(W) = r."""
-        rows = np.vstack([np.eye(self.mask.size)[~self.mask.ravel()], self.normals])
+        (fixed,) = np.nonzero(~self.mask.ravel())
+        _require_small(
+            "W_mask, as equations for the paper's iteration,", len(fixed), self.mask.size
+        )
+        rows = np.vstack([fixed[:, None] == np.arange(self.mask.size), self.normals])
         stacking = np.arange(self.mask.size).reshape(self.mask.shape).ravel(order="F")
         return rows[:, stacking], rows @ self.offset.ravel()
 
@@ -116,6 +121,7 @@ def input_set(shape: tuple[int, int], subspace: Any, mask: Any, fixed: Any) -> A
     V0 = inputs.matrix("V0 of V_subspace", V0, shape)
     if allowed.is_free:
         return ColumnSpace(V0 - N @ (N.T @ V0), allowed.mask, allowed.normals, N)
+    _require_small("V_subspace with V_mask", (shape[0] - N.shape[1]) * shape[1], V0.size)
     across = np.kron(null_space(N.T).T, np.eye(shape[1]))
     scale = np.abs(V0).max()
     return _restricted(allowed, across, across @ V0.ravel(), "V_subspace", "V_mask", scale)
@@ -146,6 +152,14 @@ def _restricted(
         other = "itself" if entries.is_free else f"itself or with {mask_name}"
         raise ValueError(f"{name} conflicts with {other}: no matrix meets every equation")
     return AffineSet(offset.reshape(entries.mask.shape), entries.mask, normals)
+
+
+def _require_small(what: str, equations: int, unknowns: int) -> None:
+    if equations * unknowns > MAX_COEFFICIENTS:
+        raise ValueError(
+            f"{what} needs {equations:,} equations in {unknowns:,} unknowns, and the limit is "
+            f"{MAX_COEFFICIENTS:,} coefficients"
+        )
 
 
 def _lengths(rows: Array) -> Array:

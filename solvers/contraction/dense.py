@@ -1,14 +1,11 @@
 """Newton's equations, solved by forming the Hessian. For up to some hundreds of weights."""
 
-from functools import lru_cache
-
 import numpy as np
-from scipy.linalg import block_diag, lapack
+from scipy.linalg import lapack
 
 from solvers.contraction.inputs import Array
 from solvers.contraction.linearised import blocks, size
 from solvers.contraction.point import Conditions
-from solvers.contraction.problem import Problem
 from solvers.contraction.quadratic import NoMinimum, Quadratic
 from solvers.generated import newton as kernels
 
@@ -24,7 +21,7 @@ class DenseQuadratic(Quadratic):
 
     def __init__(self, at: Conditions, exact: bool) -> None:
         super().__init__(at, exact)
-        self.basis = _basis(at.problem)
+        self.basis = at.problem.basis
         H = np.diag(self.penalty)
         H[:-1, :-1] += _data_hessian(at, exact)
         metric, normal = self.metric, at.normal
@@ -70,13 +67,6 @@ class DenseQuadratic(Quadratic):
 
     def _as_step(self, coordinates: Array) -> Array:
         return coordinates if self.basis is None else self.basis @ coordinates
-
-
-@lru_cache(maxsize=1)
-def _basis(problem: Problem) -> Array | None:
-    if problem.V_set.is_free and problem.W_set.is_free:
-        return None
-    return block_diag(problem.V_set.basis(), problem.W_set.basis(), 1.0)
 
 
 def _data_hessian(at: Conditions, exact: bool) -> Array:

@@ -39,7 +39,7 @@ class MatrixFreeQuadratic(Quadratic):
         gradient = self._project(gradient)
         levelled = LEVELLED if self.at.residual > FINAL_RESIDUAL else 0.0
         step = self._conjugate_gradients(-gradient, damping, 0.03 if self.exact else 0.1, levelled)
-        return step, (damping * self.squared_length(step) - gradient @ step) / 2
+        return step, (damping * self.squared_length(step) - float(gradient @ step)) / 2
 
     def correction(self, gradient: Array, damping: float) -> Array:
         model = MatrixFreeQuadratic(self.at, exact=False) if self.exact else self
@@ -56,7 +56,8 @@ class MatrixFreeQuadratic(Quadratic):
             return 0.0, self._conjugate_gradients(rhs, PROBE_DAMPING, PROBE_ACCURACY)
         except _Downhill as found:
             # Rough products can make a flat direction look downhill, so measure it properly.
-            return found.direction @ self.product(found.direction, precise=True), found.direction
+            image = self.product(found.direction, precise=True)
+            return float(found.direction @ image), found.direction
 
     def product(self, step: Array, precise: bool = False) -> Array:
         """The Hessian times a step."""
@@ -82,13 +83,13 @@ class MatrixFreeQuadratic(Quadratic):
         precondition = self._preconditioned[1]
         step, remainder = np.zeros_like(rhs), rhs
         direction = precondition(remainder)
-        first = energy = remainder @ direction
+        first = energy = float(remainder @ direction)
         decrease = 0.0
         for count in range(1, MAX_PRODUCTS):
             if energy <= accuracy**2 * first:
                 break
             image = self._project(self.product(direction) + damping * self.metric * direction)
-            curvature = direction @ image
+            curvature = float(direction @ image)
             if curvature <= 0:
                 length = self.squared_length(direction)
                 raise _Downhill(curvature / length - damping, direction / math.sqrt(length))
@@ -99,7 +100,7 @@ class MatrixFreeQuadratic(Quadratic):
                 break
             remainder = remainder - energy / curvature * image
             smoothed = precondition(remainder)
-            previous, energy = energy, remainder @ smoothed
+            previous, energy = energy, float(remainder @ smoothed)
             direction = smoothed + energy / previous * direction
         return step
 
@@ -115,7 +116,7 @@ def _bending(at: Conditions, precision: type, accuracy: float) -> Callable[[Arra
     """
     U, F, slope = at.point.state
     wholes = at.problem.X, F, slope, at.problem.activation.curvature(U), at.mu
-    cuts = blocks(*U.shape, 4 * BLOCK_ENTRIES)
+    cuts = blocks(len(U), U.shape[1], 4 * BLOCK_ENTRIES)
     pieces: list[list[Array]] = [
         [whole[rows].astype(precision) for whole in wholes] for rows in cuts
     ]

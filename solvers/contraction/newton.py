@@ -134,4 +134,4 @@ def _failure(advice: str, at: Conditions, history: list[Progress], tol: float) -
     last = Fit.of(Conditions(at.point.exact()), len(history) - 1)
     where = "at a saddle" if last.residual <= tol else f"above tol={tol:g}"
     message = f"The residual is {last.residual:.3g}, {where}, {advice}, or raise theta_v."
-    return ConvergenceError(message, last, history)
+    return ConvergenceError(message, last, history[1:])

@@ -15,7 +15,7 @@ import numpy as np
 from solvers.contraction.inputs import Array
 from solvers.contraction.linearised import blocks, size
 from solvers.contraction.problem import Problem
-from solvers.contraction.state import EPS, solve_state
+from solvers.contraction.state import EPS, State, solve_state
 from solvers.generated import newton as kernels
 from solvers.generated import state as state_kernels
 
@@ -42,6 +42,9 @@ class Point:
     With a positive `slack`, the state is found only to that relative accuracy in the objective.
     """
 
+    state: State
+    objective: float
+
     def __init__(
         self,
         problem: Problem,
@@ -61,7 +64,7 @@ class Point:
             reach = max(size(problem.beta), EPS) / (1 - 1 / problem.theta_W)
             gap = slack * math.sqrt(near.objective) / reach
         self.state, self.linear = solve_state(
-            drive, W, problem.activation, near and near.state, gap
+            drive, W, problem.activation, near.state if near else None, gap
         )
         self.objective, self.errors = kernels.objective(
             self.state.U, V, W, height, problem.Y, problem.beta,
@@ -137,7 +140,8 @@ class Conditions:
     @cached_property
     def noise(self) -> float:
         """How much rounding can change the objective."""
-        return 8 * EPS * (self.point.objective + abs(self.point.errors) @ self._error_magnitudes)
+        in_errors = float(abs(self.point.errors) @ self._error_magnitudes)
+        return 8 * EPS * (self.point.objective + in_errors)
 
     @cached_property
     def residual(self) -> float:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from solvers.contraction import inputs
 from solvers.contraction.activations import Activation, make_activation
@@ -36,6 +37,13 @@ class Problem:
         """How far W can go from `W_set.offset` before it leaves the ball."""
         least = float(np.linalg.norm(self.W_set.offset))
         return float(np.sqrt((1 / self.theta_W - least) * (1 / self.theta_W + least)))
+
+    @cached_property
+    def basis(self) -> Array | None:
+        """Orthonormal columns for the free directions of (V, W, height), or None if all are."""
+        if self.V_set.is_free and self.W_set.is_free:
+            return None
+        return block_diag(self.V_set.basis(), self.W_set.basis(), 1.0)
 
     def start_at(self, start: Any) -> tuple[Array, Array]:
         """The user's (W, V), checked and moved to the nearest point that meets the constraints."""

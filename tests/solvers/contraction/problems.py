@@ -1,0 +1,30 @@
+"""Small calibration problems, and a numerical check of optimality that knows no derivative."""
+
+import numpy as np
+
+from benchmarks.calibration_reference import Case
+
+
+def small(seed=0, rows=30, inputs=3, neurons=3, **settings):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((rows, inputs))
+    y = np.sin(2 * X[:, 0]) + X[:, -1] ** 2 + rng.normal(0, 0.1, rows)
+    return Case(
+        **{"X": X, "y": y, "beta": np.ones(neurons), "b": np.linspace(-1, 1, neurons)} | settings
+    )
+
+
+def section_4():
+    x = np.linspace(-5, 5, 50)
+    X, y = np.column_stack([np.ones(50), x]), x**3 + x**2 - 10 * x
+    return Case(X, y, np.ones(3), np.arange(3.0), theta_v=0.05, alpha=0.05, penalty="printed")
+
+
+def assert_minimum_along(case, fit, directions):
+    """The loss is level at the fit, and rises both ways, along each (dW, dV)."""
+    centre, h = case.objective(fit.W, fit.V), 1e-5
+    assert np.isclose(fit.objective, centre, rtol=1e-10)
+    for dW, dV in directions:
+        up, down = (case.objective(fit.W + t * dW, fit.V + t * dV) - centre for t in (h, -h))
+        assert up > 0
+        assert abs(up - down) < 0.2 * up

@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from solvers import calibrate
+
+X = np.array([[1, 0], [1, 2], [1, 3], [1, 7]])
+GOOD = {"X": X * 1.0, "y": np.array([1.0, 0, 2, 9]), "beta": np.ones(2), "b": np.arange(2.0)}
+
+
+@pytest.mark.parametrize(
+    "name, value",
+    [
+        ("X", X * np.nan),
+        ("X", X * 1j),
+        ("X", X * 1e200),
+        ("X", X.astype(str)),
+        ("X", [[1, 2], [3]]),
+        ("X", X[:0]),
+        ("X", X[None]),
+        ("X", sparse.csr_array(X)),
+        ("X", np.ma.masked_equal(X, 2)),
+        ("y", [1, 2, 3]),
+        ("y", [1, 2, 3, np.inf]),
+        ("y", [1, 2, 3, None]),
+        ("y", np.ones((2, 2))),
+        ("beta", []),
+        ("beta", np.ones(5000)),
+        ("b", [1, 2, 3]),
+        ("theta_w", 1),
+        ("theta_w", np.nan),
+        ("theta_v", 0),
+        ("theta_v", [1, 2]),
+        ("alpha", -1),
+        ("activation", "relu"),
+        ("activation", np.tanh),
+        ("activation", ["tanh"]),
+        ("penalty", "paper"),
+        ("method", "bfgs"),
+        ("start", (np.eye(2), np.eye(2))),
+        ("start", (np.zeros((2, 2)), np.eye(3))),
+        ("restarts", 0),
+        ("restarts", 2.5),
+        ("restarts", 10**9),
+        ("seed", "one"),
+        ("n_jobs", 0),
+        ("delta", 1.5),
+        ("tol", 0),
+        ("max_iter", -1),
+    ],
+)
+def test_bad_argument_is_named(name, value):
+    with pytest.raises(ValueError, match=rf"\b{name}\b"):
+        calibrate(**GOOD | {name: value})
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"X": X, "y": [1, 0, 2, 9], "beta": [1, 1], "b": range(2)},
+        {"X": X.tolist(), "y": GOOD["y"][:, None], "beta": [[1], [1]]},
+        {"X": pd.DataFrame(X), "y": pd.Series(GOOD["y"])},
+        {"X": np.asfortranarray(X, np.float32), "max_iter": 1e3, "activation": ["softplus"] * 2},
+    ],
+)
+def test_other_spellings_give_the_same_result(change):
+    assert np.array_equal(calibrate(**GOOD | change).V, calibrate(**GOOD).V)
+
+
+def test_arguments_are_neither_changed_nor_kept():
+    given = {name: value.copy() for name, value in GOOD.items()}
+    for value in given.values():
+        value.flags.writeable = False
+    fit = calibrate(**given)
+    kept = (fit.problem.X, fit.problem.Y, fit.problem.beta, fit.problem.b)
+    assert not any(map(np.shares_memory, kept, given.values()))
+
+
+def test_predict_reads_one_row_and_checks_the_columns():
+    fit = calibrate(**GOOD)
+    assert np.allclose(fit.predict([1, 2]), fit.predict(X)[1])
+    assert fit.predict(X[:0]).shape == (0,)
+    with pytest.raises(ValueError, match="X needs 2 columns"):
+        fit.predict(X.T)
