@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Expr, Identity, MatrixExpr, MatrixSymbol, Symbol, Trace
+from sympy import Expr, Identity, MatrixExpr, MatrixSymbol, S, Symbol, Trace
 
 from derivations.matrix.vocabulary import Inert
 
@@ -50,7 +50,7 @@ class Rate(Inert):
 
     @property
     def shape(self) -> tuple[Expr, Expr]:
-        return self.args[0].shape
+        return getattr(self.args[0], "shape", (S.One, S.One))
 
     def _latex(self, printer: Any) -> str:
         matrix, time = map(printer._print, self.args)
