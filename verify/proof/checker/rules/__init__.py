@@ -7,10 +7,16 @@ some matrix that depends on its argument alone, so each rule asks for the condit
 from verify.proof.checker.rules import (
     determinants,
     entries,
+    exponentials,
     functions,
     inverses,
     kronecker,
+    moments,
+    norms,
+    order,
     signs,
+    slopes,
+    time,
 )
 from verify.proof.checker.rules.book import RULES
 
@@ -18,8 +24,14 @@ __all__ = [
     "RULES",
     "determinants",
     "entries",
+    "exponentials",
     "functions",
     "inverses",
     "kronecker",
+    "moments",
+    "norms",
+    "order",
     "signs",
+    "slopes",
+    "time",
 ]

@@ -3,17 +3,25 @@
 from verify.proof.search.topics import (
     determinants,
     entries,
+    exponentials,
     functions,
+    inequalities,
     inverses,
     kronecker,
+    moments,
     signs,
+    time,
 )
 
 __all__ = [
     "determinants",
     "entries",
+    "exponentials",
     "functions",
+    "inequalities",
     "inverses",
     "kronecker",
+    "moments",
     "signs",
+    "time",
 ]

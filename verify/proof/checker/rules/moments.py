@@ -1,0 +1,41 @@
+"""Rules for means. A fact about a random matrix holds almost surely, and every mean exists."""
+
+from functools import cache
+
+from verify.proof.checker.rules.book import Inference, always, given, rule
+from verify.statement.build import equal, expect, is_zero, pd, psd
+from verify.statement.node import Node, is_random
+
+_LINEAR_IN_EACH = ("mul", "trace", "vec", "unvec", "diag", "kron", "hadamard")
+
+
+@rule("mn")
+def mean_is_linear(M: Node) -> Inference:
+    """E[X + Y] = E[X] + E[Y], and the mean passes what is fixed, as in E[AXB] = A E[X] B."""
+
+    @cache
+    def mean(X: Node) -> Node:
+        if not is_random(X):
+            return X
+        alone = X.op in _LINEAR_IN_EACH and sum(map(is_random, X.children)) == 1
+        return X.with_children(mean) if alone or X.op == "add" else expect(X)
+
+    return always(equal(expect(M), mean(M)))
+
+
+@rule("nn")
+def psd_mean(X: Node) -> Inference:
+    """The mean of a positive semidefinite matrix, such as E[xx'], is positive semidefinite."""
+    return given(psd(X), then=psd(expect(X)))
+
+
+@rule("nn")
+def pd_mean(X: Node) -> Inference:
+    """The mean of a positive definite matrix is positive definite."""
+    return given(pd(X), then=pd(expect(X)))
+
+
+@rule("nn")
+def zero_by_mean(X: Node) -> Inference:
+    """A positive semidefinite matrix with mean zero is zero almost surely."""
+    return given(psd(X), is_zero(expect(X)), then=is_zero(X))

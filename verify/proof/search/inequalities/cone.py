@@ -1,0 +1,189 @@
+"""Write a polynomial as a sum of bounds, each times a nonnegative monomial.
+
+There are endlessly many such products, so the linear programme starts with none. Whenever it
+fails, its prices name the monomials that are unaccounted for, and only their products are added.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from flint import fmpq
+
+from verify.proof.search.facts import Fact, once
+from verify.proof.search.inequalities.laurent import Terms, difference, product
+from verify.proof.search.inequalities.ledger import Bound, Ledger, Shelf
+from verify.proof.search.inequalities.simplex import Simplex
+from verify.statement.node import Node
+
+MAX_ROUNDS, MAX_COLUMNS, MAX_EXTRA_DEGREE = 30, 500, 4
+MAX_FACTORS, MAX_PRODUCTS = 6, 40
+# A strict goal asks for a little of this row, which only a strict product supplies.
+STRICT, A_LITTLE = "strict", fmpq(1, 10**9)
+
+
+class Cone:
+    """`study` is called with each letter that needs a bound, and may enter facts about it."""
+
+    def __init__(self, ledger: Ledger, goal: Node, kind: str, study: Callable[[int], None]) -> None:
+        self.ledger, self.ring = ledger, ledger.ring
+        self.goal, self.kind, self.study = goal, kind, study
+        self.target = self.ring.terms(goal)
+        self._max_degree = max(map(self.ring.degree, self.target), default=0) + MAX_EXTRA_DEGREE
+        self._programme = Simplex(
+            {**self.target, **({STRICT: A_LITTLE} if kind == "pd" else {})}, ledger.algebra.budget
+        )
+        self._programme.add({STRICT: fmpq(-1)}, None)
+        self._one = Bound({0: fmpq(1)}, "pd", lambda: ledger.term_fact(0, fmpq(1)))
+        self._extras = Shelf(ledger)
+        self._columns: set[tuple[Bound, int, int]] = set()
+        self._amounts: Terms = {}  # each row, and a guess at how much of it the proof handles
+        for monomial, value in self.target.items():
+            self._open_row(monomial, abs(value))
+
+    def search(self, widely: bool = False, rounds: int = MAX_ROUNDS) -> Fact | None:
+        """A wide search also tries squares, and products of two bounds."""
+        if (weights := self._programme.solve()) is not None:
+            return self._fact(weights)
+        if widely:
+            self._add_extras()
+        for monomial, value in self.target.items():
+            if value > 0:
+                self._serve(monomial, 1, widely)
+        if self.kind == "pd":
+            for bound in self.ledger.shelf.bounds:
+                if bound.kind == "pd" and len(bound.terms) > 1:
+                    self._add(bound, 0, 1, fmpq(1))
+        served: dict[tuple[int, int], int] = {}
+        limit = len(self._columns) + MAX_COLUMNS * (1 + widely)
+        for _ in range(rounds):
+            if (weights := self._programme.solve()) is not None:
+                return self._fact(weights)
+            count = len(self._columns)
+            prices = self._programme.prices.items()
+            wanted = [(row, 1 if price > 0 else -1) for row, price in prices if row != STRICT]
+            for row in [row for row in wanted if row not in served] or wanted:
+                if served.get(row) != count and len(self._columns) < limit:
+                    self._serve(*row, widely)
+                    served[row] = count
+            if len(self._columns) == count and all(served.get(row) == count for row in wanted):
+                break
+            if count >= limit:
+                break
+        return None
+
+    def _serve(self, monomial: int, sign: int, widely: bool) -> None:
+        """Add the products that have the monomial with this sign."""
+        letters = self.ring.powers(monomial)
+        if sign < 0 or not self.ledger.is_nonnegative(monomial):
+            for letter in letters:
+                self.study(letter)
+        for shelf in (self.ledger.shelf, self._extras):
+            offers = [offer for letter in letters for offer in shelf.by_letter.get(letter, ())]
+            self.ledger.algebra.budget.spend(1 + (len(offers) + len(shelf.dividing_all)) // 16)
+            for bound, term in offers:
+                self._offer(bound, term, monomial, sign)
+            for bound, term in list(shelf.dividing_all):
+                fits = bound.kind == "zero" or bound.terms[term] * sign > 0
+                if fits and self._is_promising(bound, term, monomial, widely):
+                    self._offer(bound, term, monomial, sign)
+        if widely and (sign < 0 or not self.ledger.is_nonnegative(monomial)):
+            self._add_squares(monomial, sign)
+
+    def _is_promising(self, bound: Bound, term: int, monomial: int, widely: bool) -> bool:
+        """Every monomial is a multiple of this term, so the product has to lead somewhere."""
+        degree, factor = self.ring.degree, monomial - term
+        if len(bound.terms) == 1:
+            return False
+        others = [other + factor for other in bound.terms if other != term]
+        if (any if widely else all)(other in self._amounts for other in others):
+            return True
+        mine = self.ring.powers(monomial)
+        if not any(x in mine for other in bound.terms for x in self.ring.powers(other)):
+            return monomial == term
+        divides = term and degree(factor) + degree(term) == degree(monomial)
+        return bool(divides) or any(degree(other) < degree(monomial) for other in others)
+
+    def _offer(self, bound: Bound, term: int, monomial: int, sign: int) -> None:
+        direction = 1 if bound.terms[term] * sign > 0 else -1
+        if direction > 0 or bound.kind == "zero":
+            amount = self._amounts[monomial] / abs(bound.terms[term])
+            self._add(bound, monomial - term, direction, amount)
+
+    def _add(self, bound: Bound, factor: int, direction: int, amount: fmpq) -> None:
+        if (bound, factor, direction) in self._columns:
+            return
+        kind = self.ledger.kind_of(factor)
+        if not kind or (kind == "any" and bound.kind != "zero"):
+            return
+        terms = {term + factor: value * direction for term, value in bound.terms.items()}
+        if any(self.ring.degree(monomial) > self._max_degree for monomial in terms):
+            return
+        self._columns.add((bound, factor, direction))
+        self.ledger.algebra.budget.spend(1 + len(terms) // 4)
+        for monomial, value in terms.items():
+            self._open_row(monomial, amount * abs(value))
+        strict = {STRICT: fmpq(1)} if self.kind == bound.kind == kind == "pd" else {}
+        self._programme.add({**terms, **strict}, (bound, factor, direction))
+
+    def _open_row(self, monomial: int, amount: fmpq) -> None:
+        if monomial not in self._amounts:
+            self._amounts[monomial] = amount
+            self._add(self._one, monomial, 1, amount)
+
+    def _add_squares(self, middle: int, sign: int) -> None:
+        """2 st <= s^2 + t^2 in each way that joins two rows, with the weights that they suggest."""
+        self.ledger.algebra.budget.spend(len(self._amounts) // 32)
+        for end, amount in list(self._amounts.items()):
+            if end == middle or 2 * middle - end not in self._amounts:
+                continue
+            steps = self.ring.powers(end - middle).items()
+            s = sum(self.ring.monomial(letter) * step for letter, step in steps if step > 0)
+            t = s - (end - middle)
+            for ratio in dict.fromkeys([fmpq(1), self._amounts[middle] / (2 * amount)]):
+                self._add_square({s: fmpq(1), t: sign * ratio}, middle - s - t)
+
+    def _add_square(self, root: Terms, factor: int) -> None:
+        key = frozenset(root.items())
+        if key not in self.ledger.squares:
+            self.ledger.squares[key] = self.ledger.square(root)
+        self._add(self.ledger.squares[key], factor, 1, fmpq(1))
+
+    def _add_extras(self) -> None:
+        for root, factor in self._completed_squares():
+            self._add_square(root, factor)
+        used = dict.fromkeys(label[0] for label in self._programme.labels if label)
+        bounds = [x for x in used if x.kind != "zero" and len(x.terms) > 1][:MAX_PRODUCTS]
+        own = set(self.ring.letters_in(self.target))
+        factors = (
+            bound
+            for bound in self.ledger.assumptions
+            if 1 < len(bound.terms) < 4 and own.issuperset(self.ring.letters_in(bound.terms))
+        )
+        for factor in islice(factors, MAX_FACTORS):
+            for bound in dict.fromkeys([*bounds, factor]):
+                self._extras.add(self.ledger.product(factor, bound))
+
+    def _completed_squares(self) -> Iterator[tuple[Terms, int]]:
+        """a x^2 + p x + q is a (x + p/2a)^2 plus a polynomial without x; and so on."""
+        rest = self.target
+        for letter in self.ring.letters_in(rest):
+            x = self.ring.monomial(letter)
+            exponents = {m: self.ring.powers(m).get(letter, 0) for m in rest}
+            leading = [m for m, exponent in exponents.items() if exponent not in (0, 1)]
+            if len(leading) != 1 or exponents[leading[0]] != 2 or rest[leading[0]] < 0:
+                continue
+            a, weight = leading[0] - 2 * x, rest[leading[0]]
+            if self.ledger.kind_of(a) == "pd":
+                linear = (m for m, exponent in exponents.items() if exponent == 1)
+                root = {x: fmpq(1)} | {m - x - a: rest[m] / (2 * weight) for m in linear}
+                yield root, a
+                rest = difference(rest, product({a: weight}, product(root, root)))
+
+    def _fact(self, weights: list[tuple[tuple[Bound, int, int] | None, fmpq]]) -> Fact:
+        ledger, parts, equations = self.ledger, [], []
+        for (bound, factor, direction), weight in ((x, w) for x, w in weights if x):
+            if bound.kind == "zero":
+                equations.append(once(bound.fact(), self.ring.write({factor: -direction * weight})))
+            else:
+                parts.append(ledger.times(ledger.term_fact(factor, weight), bound.fact()))
+        return ledger.restate(ledger.sum(parts), self.goal, self.kind, equations)

@@ -1,0 +1,182 @@
+"""Upper bounds on a letter, from the way in which it is built."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from verify.proof.search.algebra import turned
+from verify.proof.search.inequalities.ledger import subject_of
+from verify.proof.search.inequalities.relations import NORMS, Relations, cuts, factors_of
+from verify.proof.search.polynomials import Word, add_into, rotations
+from verify.statement import build as b
+from verify.statement.node import Node
+from verify.statement.sizes import ONE
+
+MAX_TERMS, MAX_WORD = 12, 8
+CALLS = ("apply", "activate")
+
+
+class Estimates:
+    def __init__(self, relations: Relations) -> None:
+        self.relations, self.ledger = relations, relations.ledger
+        self.prover, self.algebra = relations.prover, relations.algebra
+        self._estimated: set[Node] = set()
+
+    def study(self, letter: int) -> None:
+        self.relations.relate(letter)
+        for node in self.relations.spellings_of(letter):
+            if node in self._estimated:
+                continue
+            self._estimated.add(node)
+            if node.op in NORMS:
+                self._by_structure(node.op, node.args[0])
+                if node is self.ledger.ring.node(letter):
+                    self._by_hypotheses(node)
+            elif word := self.algebra.letters[letter].trace_of:
+                self._inner_product(word, closed=node.op == "trace")
+            elif node.op == "each" and node.args[0] == "abs":
+                self.ledger.use("norm_scalar", node.args[1], part=0)
+
+    def _by_structure(self, op: str, Z: Node) -> None:
+        use, which = self.ledger.use, NORMS.index(op)
+        if op == "spectral":
+            use("spectral_below_frobenius", Z, part=0)
+            self.relations.spell(b.norm(Z))
+        if Z.op == "add" and len(Z.children) <= MAX_TERMS:
+            use("triangle", Z, part=which)
+            self._spell([op], *Z.children)
+        elif Z.op == "hadamard":
+            for D, other in permutations(Z.children):
+                self._damp(op, D, other)
+        elif Z.op == "block" and op == "spectral" and (Z.args[0], len(Z.children)) == (2, 4):
+            self._two_blocks(Z)
+        scalars, matrices = factors_of(Z)
+        for A, B in () if scalars else cuts(matrices):
+            use("norm_product", A, B, part=slice(0, None, 2) if op == "norm" else 1)
+            self._spell(NORMS, A, B)
+
+    def _spell(self, ops: list[str] | tuple[str, ...], *arguments: Node) -> None:
+        for op in ops:
+            for argument in arguments:
+                self.relations.spell(Node(op, argument))
+
+    def _damp(self, op: str, D: Node, Z: Node) -> None:
+        use = self.ledger.use
+        self._spell([op], Z)
+        use("norm_hadamard", D, Z, part=NORMS.index(op))
+        if op != "norm":
+            return
+        if D.op in CALLS:
+            for limits in self.slopes(D, D.args[1] - 1):
+                use("derivative_damps", D, Z, *limits)
+        for _, c in self.entry_bounds():
+            use("bounded_entries_damp", D, Z, c)
+
+    def _two_blocks(self, M: Node) -> None:
+        blocks = M.children
+        for layout, (A, B) in enumerate([blocks[::3], blocks[1:3]]):
+            if sum(part.op == "zeros" for part in blocks if part not in (A, B)) == 2:
+                sizes = [b.spectral(A), b.spectral(B)]
+                for c in [*sizes, b.add(sizes)]:
+                    self.ledger.use("spectral_of_two_blocks", A, B, c, part=layout)
+
+    def _by_hypotheses(self, norm: Node) -> None:
+        Z, use = norm.args[0], self.ledger.use
+        for other in self._other_forms(Z):
+            self.relations.equate(norm, other)
+        if Z.is_square and not Z.is_scalar:
+            if (
+                norm.op == "spectral"
+                and len(self.algebra.expand(Z)) <= 2
+                and self.prover.basis.version
+            ):
+                use("projector_norm", Z)
+            if norm.op == "norm" and self.ledger.semidefinite_matrices():
+                use("norm_below_trace", Z)
+        if norm.op == "spectral":
+            for fact in self.ledger.semidefinite_matrices():
+                use("norm_by_order", Z, self._shift(subject_of(fact)))
+            if Z.op == "inverse":
+                ordered = [-subject_of(fact) for fact in self.ledger.semidefinite_matrices()]
+                for M in [Z.args[0], *ordered]:
+                    use("inverse_norm", self._shift(M), Z.args[0])
+
+    def _shift(self, M: Node) -> Node:
+        """The coefficient of the identity."""
+        return self.algebra.tree({m: x for m, x in self.algebra.expand(M).items() if not m[1]})
+
+    def _other_forms(self, Z: Node) -> Iterator[Node]:
+        """Z multiplied out, and what each equation that has it as a term says it is."""
+        own = self.algebra.expand(Z)
+        if len(own) <= MAX_TERMS:
+            yield self.algebra.tidy(Z)
+        for equation in self.prover.equations:
+            if equation.shape != Z.shape or len(own) != 1 or not own.keys() <= equation.poly.keys():
+                continue
+            sides = subject_of(equation).children
+            if len(sides) == 2 and sides[0] is Z and sides[1].op == "mul":
+                yield b.mul(sides[1].children[1:])
+            ((monomial, value),) = own.items()
+            rest = add_into(dict(own), equation.poly, -value / equation.poly[monomial])
+            yield self.algebra.tree(rest, Z.shape)
+
+    def _inner_product(self, word: Word, closed: bool) -> None:
+        if len(word) > MAX_WORD:
+            return
+        for spelling in rotations(word) if closed else [word]:
+            factors = self.algebra.trees(spelling)
+            self.cauchy_schwarz(factors)
+            if closed:
+                self._by_order(factors)
+
+    def cauchy_schwarz(self, factors: list[Node]) -> None:
+        """For the trace of the product, cut in each place."""
+        use = self.ledger.use
+        for A, B in cuts(factors if len(factors) > 1 else [b.identity(factors[0].rows), *factors]):
+            if A.rows != B.cols:
+                continue
+            use("cauchy_schwarz", turned(A), B)
+            for part in (turned(A), B):
+                self.relations.follow("norm", part)
+            for fact in self.ledger.semidefinite_matrices():
+                S = subject_of(fact)
+                if S.op == "symbol" and S.rows == B.rows:
+                    inner = factors_of(B)[1]
+                    if inner[:1] == [S] and len(inner) > 1:
+                        use("weighted_cauchy_schwarz", S, turned(A), b.mul(inner[1:]))
+                    elif fact.kind == "pd":
+                        for X, Y in permutations([turned(A), B]):
+                            self._against_inverse(S, X, Y)
+
+    def _against_inverse(self, S: Node, X: Node, Y: Node) -> None:
+        self.prover.cite("inverse_cancels", S)
+        for fact in self.ledger.cite("weighted_cauchy_schwarz", S, X, b.inverse(S) * Y):
+            self.ledger.enter(fact)
+            self.prover.explorer.explore([fact.poly], 0)
+
+    def _by_order(self, factors: list[Node]) -> None:
+        """|tr(AS)| <= |A|_2 tr(S), for a positive semidefinite S."""
+        for A, S in cuts(factors) if self.ledger.semidefinite_matrices() else ():
+            if S.is_square and S.rows != ONE and (sign := self.prover.establish(b.psd(S))):
+                for order in self.ledger.cite("symmetric_part_by_norm", A):
+                    fact = self.ledger.infer("psd_pair", [subject_of(order), S], order, sign)
+                    self.ledger.enter(fact)
+                    self.prover.explorer.explore([fact.poly], 0)
+
+    def slopes(self, call: Node, order: int) -> Iterator[tuple[Node, Node, Node]]:
+        """The ends of each stated range of slopes, with a guess at the larger absolute value."""
+        for fact in self.prover.assumed:
+            stated = subject_of(fact)
+            if stated.op == "slope" and stated.args[:2] == (call.args[0], order):
+                low, high = stated.children
+                if self.ledger.sign(b.le(-high, low)):
+                    yield low, high, high
+                else:
+                    yield low, high, -low
+
+    def entry_bounds(self) -> Iterator[tuple[Node, Node]]:
+        """Each Z and c of a hypothesis that the entries of Z are at most c."""
+        for fact in self.prover.assumed:
+            if fact.kind == "le":
+                for c, letters in self.algebra.terms(subject_of(fact)):
+                    if letters and all("ones" in (x.op, turned(x).op) for x in letters):
+                        yield self.algebra.tidy(c * b.ones(*fact.shape) - subject_of(fact)), c

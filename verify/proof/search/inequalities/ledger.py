@@ -1,0 +1,244 @@
+"""The scalar facts at hand, the signs of their letters, and the arithmetic of facts."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from flint import fmpq
+
+from verify.proof.checker.rules import RULES
+from verify.proof.search.facts import Fact, Multiple, property_of, stated
+from verify.proof.search.inequalities.laurent import Laurent, Terms, product
+from verify.proof.search.polynomials import add_into, minus, rotations
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.node import Node
+from verify.statement.sizes import SCALAR
+
+
+@dataclass(eq=False, slots=True)
+class Bound:
+    """A polynomial that is "psd", "pd" or "zero". Its fact is built only if it is used."""
+
+    terms: Terms
+    kind: str
+    fact: Callable[[], Fact]
+
+
+class Shelf:
+    """Bounds, found by the terms that they can cancel."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.bounds: list[Bound] = []
+        self.by_letter: dict[int, list[tuple[Bound, int]]] = defaultdict(list)
+        self.dividing_all: list[tuple[Bound, int]] = []  # terms whose letters are all invertible
+
+    def add(self, bound: Bound) -> None:
+        self.bounds.append(bound)
+        for term in bound.terms:
+            letters = self.ledger.ring.powers(term)
+            plain = [letter for letter in letters if not self.ledger.is_unit(letter)]
+            if plain:
+                self.by_letter[max(plain)].append((bound, term))
+            else:
+                self.dividing_all.append((bound, term))
+
+
+class Ledger:
+    """`sign` shows a scalar statement from the facts that are already here."""
+
+    def __init__(self, prover: Prover, sign: Callable[[Node], Fact | None]) -> None:
+        self.prover, self.algebra, self.sign = prover, prover.algebra, sign
+        self.ring = Laurent(prover)
+        self.shelf = Shelf(self)
+        self.assumptions: list[Bound] = []
+        self.squares: dict[frozenset[tuple[int, fmpq]], Bound] = {}
+        self._entered: set[tuple[str, frozenset[tuple[int, fmpq]]]] = set()
+        self._signs: dict[int, Fact | None] = {}
+
+    def enter(self, *facts: Fact | None) -> None:
+        for fact in filter(None, facts):
+            terms = self.ring.read(fact.poly)
+            key = fact.kind, frozenset(terms.items())
+            if terms and key not in self._entered:
+                self._entered.add(key)
+                self.shelf.add(self.bound(fact))
+
+    def bound(self, fact: Fact) -> Bound:
+        return Bound(self.ring.read(fact.poly), fact.kind, lambda: fact)
+
+    def assume(self, fact: Fact) -> None:
+        """Enter a hypothesis or a stepping stone; and with x <= y, also x^2 <= y^2."""
+        bound = self.bound(fact)
+        self.enter(fact)
+        self.assumptions.append(bound)
+        below = [monomial for monomial, value in bound.terms.items() if value < 0]
+        if len(below) == 1 < len(bound.terms) < 5 and all(map(self.is_nonnegative, bound.terms)):
+            both_sides = {monomial: abs(value) for monomial, value in bound.terms.items()}
+            self.shelf.add(self.product(bound, self.positive_sum(both_sides)))
+
+    def cite(self, name: str, *terms: Node, part: int | slice = slice(None)) -> list[Fact]:
+        """The rule's conclusions, or none if a premise is not at hand."""
+        inference = self.prover.inference((name, *terms))
+        sources = []
+        for premise in inference.premises if inference else ():
+            if not (source := self.show(premise)):
+                return []
+            sources.append(source)
+        parts = list(enumerate(b.conjuncts(inference.conclusion))) if inference else []
+        chosen = parts[part] if isinstance(part, slice) else parts[part : part + 1]
+        return [stated(self.algebra, s, ("rule", name, terms, i), *sources) for i, s in chosen]
+
+    def use(self, name: str, *terms: Node, part: int | slice = slice(None)) -> bool:
+        facts = self.cite(name, *terms, part=part)
+        self.enter(*facts)
+        return bool(facts)
+
+    def show(self, statement: Node) -> Fact | None:
+        kind, subject = property_of(statement)
+        if kind in ("psd", "pd") and subject.is_scalar:
+            return self.sign(statement)
+        return self.prover.establish(statement)
+
+    def infer(self, name: str, terms: Sequence[Node], *sources: Fact, part: int = 0) -> Fact:
+        """A rule's conclusion, where its premises are exactly these facts."""
+        statement = b.conjuncts(RULES[name](*terms).conclusion)[part]
+        return stated(self.algebra, statement, ("rule", name, terms, part), *sources)
+
+    def sign_of(self, letter: int) -> Fact | None:
+        """That the letter is positive, or else that it is nonnegative."""
+        if letter not in self._signs:
+            self._signs[letter] = None
+            self._signs[letter] = self._find_sign(letter)
+        return self._signs[letter]
+
+    def learn_sign(self, fact: Fact) -> None:
+        letter = self.ring.letter_of(subject_of(fact))
+        if letter is not None and (fact.kind == "pd" or not self.sign_of(letter)):
+            self._signs[letter] = fact
+
+    def _find_sign(self, letter: int) -> Fact | None:
+        node, word = self.ring.node(letter), self.algebra.letters[letter].trace_of
+        match node.form:
+            case ("norm" | "spectral", _) | ("each", "abs", _):
+                facts = self.cite("evidently_nonnegative", node)
+            case "inverse", x:
+                return next(iter(self.cite("pd_relatives", x, part=1)), None) or self._stated(x)
+            case "each", "sqrt", x:
+                facts = self.cite("positive_root", x) or self.cite("nonnegative_root", x)
+            case _ if word and not self.semidefinite_matrices():
+                mirrored = self.algebra.reverse(word) in rotations(word)
+                facts = list(filter(None, [mirrored and self.prover.establish(b.psd(node))]))
+            case _:
+                weak = self.prover.establish(b.psd(node))
+                return weak and (self.prover.establish(b.pd(node)) or weak)
+        if facts and facts[0].kind == "psd" and self.prover.is_known("invertible", node):
+            return self._strict(facts[0])
+        return next(iter(facts), None)
+
+    def semidefinite_matrices(self) -> list[Fact]:
+        return [f for f in self.prover.assumed if f.kind in ("psd", "pd") and f.shape != SCALAR]
+
+    def _stated(self, divisor: Node) -> Fact | None:
+        """1/x is positive for an x that is nonnegative and that the claim divides by."""
+        weak = self.sign(b.psd(divisor))
+        strict = weak and self._strict(weak)
+        return self.infer("pd_relatives", [subject_of(strict)], strict, part=1) if strict else None
+
+    def _strict(self, weak: Fact) -> Fact | None:
+        nonzero = self.prover.establish(b.invertible(subject_of(weak)))
+        return nonzero and self.infer("pd_if_invertible", [subject_of(weak)], weak, nonzero)
+
+    def is_unit(self, letter: int) -> bool:
+        sign = self.sign_of(letter)
+        return sign is not None and sign.kind == "pd"
+
+    def kind_of(self, monomial: int) -> str:
+        """ "pd" or "psd" for a monomial of known sign, "any" if it exists, and otherwise ""."""
+        kind = "pd"
+        for letter, exponent in self.ring.powers(monomial).items():
+            if not self.is_unit(letter):
+                if exponent < 0:
+                    return ""
+                signed = kind != "any" and (exponent % 2 == 0 or self.sign_of(letter))
+                kind = "psd" if signed else "any"
+        return kind
+
+    def is_nonnegative(self, monomial: int) -> bool:
+        return self.kind_of(monomial) in ("pd", "psd")
+
+    def term_fact(self, monomial: int, value: fmpq) -> Fact:
+        """That a positive multiple of a nonnegative monomial has its sign."""
+        fact = self.infer("evidently_positive", [self.ring.tree({0: value})])
+        for letter, exponent in self.ring.powers(monomial).items():
+            if (sign := self.sign_of(letter)) is None:
+                root = self.ring.tree({self.ring.monomial(letter) * (exponent // 2): fmpq(1)})
+                fact = self.sandwich(fact, root)
+                continue
+            if exponent < 0:
+                sign = self.infer("pd_relatives", [subject_of(sign)], sign, part=1)
+            for _ in range(abs(exponent)):
+                fact = self.times(sign, fact)
+        return fact
+
+    def square(self, terms: Terms) -> Bound:
+        def fact() -> Fact:
+            return self.sandwich(self.term_fact(0, fmpq(1)), self.ring.tree(terms))
+
+        return Bound(product(terms, terms), "psd", fact)
+
+    def product(self, left: Bound, right: Bound) -> Bound:
+        kind = "pd" if left.kind == right.kind == "pd" else "psd"
+        terms = product(left.terms, right.terms)
+        return Bound(terms, kind, lambda: self.times(left.fact(), right.fact()))
+
+    def positive_sum(self, terms: Terms) -> Bound:
+        """A polynomial whose terms are all nonnegative."""
+        return Bound(terms, "psd", lambda: self.sum([self.term_fact(*t) for t in terms.items()]))
+
+    def weak(self, fact: Fact) -> Fact:
+        if fact.kind == "psd":
+            return fact
+        return self.infer("psd_if_definite", [subject_of(fact)], fact)
+
+    def sandwich(self, fact: Fact, X: Node) -> Fact:
+        return self.infer("psd_sandwich", [subject_of(fact), X], self.weak(fact))
+
+    def times(self, scalar: Fact, fact: Fact) -> Fact:
+        terms = [subject_of(scalar), subject_of(fact)]
+        if scalar.kind == "pd" and terms[0] is b.number(1):
+            return fact
+        if scalar.kind == fact.kind == "pd":
+            return self.infer("pd_multiple", terms, scalar, fact)
+        return self.infer("psd_multiple", terms, self.weak(scalar), self.weak(fact))
+
+    def sum(self, facts: Sequence[Fact]) -> Fact:
+        """Positive if any of them is."""
+        if len(facts) < 2:
+            return facts[0] if facts else self.infer("evidently_nonnegative", [b.zeros(*SCALAR)])
+        halves = self.sum(facts[: len(facts) // 2]), self.sum(facts[len(facts) // 2 :])
+        first, second = sorted(halves, key=lambda fact: fact.kind != "pd")
+        terms = [subject_of(first), subject_of(second)]
+        return self.infer(f"{first.kind}_sum", terms, first, self.weak(second))
+
+    def restate(
+        self, fact: Fact, goal: Node, kind: str, equations: Sequence[Multiple] = ()
+    ) -> Fact:
+        """The fact's subject is the goal, plus those multiples of equations, up to x/x = 1."""
+        fact = self.weak(fact) if kind == "psd" else fact
+        gap = minus(fact.poly, self.algebra.expand(goal))
+        if not gap:
+            return replace(fact, subject=goal)
+        rest = dict(gap)
+        for left, equation, right in equations:
+            add_into(rest, self.algebra.multiply(left, equation.poly, right), -1)
+        equal = self.prover.total(gap, SCALAR, [*equations, *self.ring.cancellations(rest)])
+        return self.infer(f"{kind}_if_equal", [subject_of(fact), goal], fact, equal)
+
+
+def subject_of(fact: Fact) -> Node:
+    assert fact.subject is not None, "only a sum of equations has no tree"
+    return fact.subject

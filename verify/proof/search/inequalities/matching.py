@@ -1,0 +1,157 @@
+"""Estimates that the goal suggests: its larger side shows how to split its smaller side."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice, permutations, product
+
+from flint import fmpq
+
+from verify.proof.search.algebra import turned
+from verify.proof.search.inequalities.estimates import CALLS, Estimates
+from verify.proof.search.inequalities.laurent import Terms
+from verify.proof.search.inequalities.relations import NORMS, factors_of
+from verify.proof.search.inequalities.simplex import Simplex
+from verify.proof.search.polynomials import Poly, scaled
+from verify.statement import build as b
+from verify.statement.node import Node, subtrees
+
+MAX_FACTORS, MAX_PRODUCTS, MAX_CALLS, MAX_RECENT = 4, 48, 6, 12
+
+
+class Matching:
+    def __init__(self, estimates: Estimates) -> None:
+        self.estimates, self.relations = estimates, estimates.relations
+        self.ledger, self.ring = estimates.ledger, estimates.ledger.ring
+        self.prover, self.algebra = estimates.prover, estimates.algebra
+        self._calls: list[Node] = []
+        self._arguments: dict[Node, None] = {}
+
+    def notice(self, statement: Node) -> None:
+        """Note the norms, and the values of unknown functions, as the statement writes them."""
+        for node in subtrees(statement):
+            if node.op in NORMS:
+                self.relations.spell(node)
+            elif node.op == "inverse" and not node.is_scalar:
+                self.prover.cite("inverse_cancels", node.args[0])
+            elif node.op in CALLS and node not in self._calls:
+                for other in [x for x in self._calls if _same_function(x, node)][:MAX_CALLS]:
+                    self._compare_values(other, node)
+                self._calls.append(node)
+        for letter in self.ring.letters_in(self.ring.terms(statement)):
+            self.relations.relate(letter)
+            if self.ring.node(letter).op in NORMS:
+                self._arguments[self.ring.node(letter).args[0]] = None
+
+    def _compare_values(self, first: Node, second: Node) -> None:
+        for limits in self.estimates.slopes(first, first.args[1]):
+            if self.ledger.use("lipschitz", first, second.args[2], *limits):
+                self.relations.follow("norm", first - second)
+                self._arguments[first - second] = None
+        curvatures = self.estimates.slopes(first, first.args[1] + 1)
+        for limits, (Z, d) in product(curvatures, self.estimates.entry_bounds()):
+            for here, there in permutations([first, second]):
+                self.ledger.use("taylor", here, there.args[2], Z, d, *limits)
+
+    def suggest(self, goal: Node) -> None:
+        terms = self.ring.terms(goal)
+        larger = {monomial: value for monomial, value in terms.items() if value > 0}
+        smaller = self.ring.letters_in({m: x for m, x in terms.items() if x < 0})
+        products = [P for monomial in larger for P in self._products(monomial)]
+        for norm in map(self.ring.node, smaller):
+            if norm.op in NORMS:
+                self._split(norm, products)
+        self._inner_products(goal, larger)
+        self._compare(self.algebra.trees(self.ring.letters_in(terms)))
+
+    def _arguments_of(self, monomial: int) -> list[Node]:
+        powers = ((self.ring.node(x), power) for x, power in self.ring.powers(monomial).items())
+        return [node.args[0] for node, power in powers if node.op in NORMS for _ in range(power)]
+
+    def _products(self, monomial: int) -> Iterator[tuple[Node, list[Node]]]:
+        """The products whose norms this monomial bounds, each as a scale and its factors."""
+        arguments = self._arguments_of(monomial)
+        others = sum(
+            self.ring.monomial(letter) * power
+            for letter, power in self.ring.powers(monomial).items()
+            if self.ring.node(letter).op not in NORMS or power < 0
+        )
+        if len(arguments) > MAX_FACTORS:
+            return
+        orders = dict.fromkeys(permutations(arguments))
+        turns = sorted(product((False, True), repeat=len(arguments)), key=sum)
+        words = (
+            [turned(M) if turn else M for M, turn in zip(order, choice, strict=True)]
+            for choice in turns
+            for order in orders
+        )
+        for word in islice(filter(_fit_together, words), MAX_PRODUCTS):
+            for scale in dict.fromkeys([0, others]):
+                yield self.ring.tree({scale: fmpq(1)}), word
+
+    def _split(self, norm: Node, products: list[tuple[Node, list[Node]]]) -> None:
+        """Write the argument as a combination of the products; or else, of other arguments too."""
+        Z = norm.args[0]
+        target = self._reduced(Z)
+        pieces = [b.mul([scale, *(word or [b.identity(Z.rows)])]) for scale, word in products]
+        recent = [M for M in reversed(self._arguments) if M.shape == Z.shape][:MAX_RECENT]
+        programme = Simplex(target, self.algebra.budget)
+        own = self.algebra.expand(Z).keys()
+        for group in (pieces, recent):
+            for piece in dict.fromkeys(group):
+                if piece.shape == Z.shape and self.algebra.expand(piece).keys() != own:
+                    for sign in (1, -1):
+                        programme.add(scaled(self._reduced(piece), sign), (sign, piece))
+            if weights := programme.solve():
+                parts = [self.ring.tree({0: x * sign}) * piece for (sign, piece), x in weights]
+                self.relations.equate(norm, b.add(parts))
+                return
+        for piece in dict.fromkeys(pieces):
+            if piece.shape == Z.shape and self.algebra.expand(piece).keys() == own:
+                self.relations.follow(norm.op, piece)
+
+    def _reduced(self, M: Node) -> Poly:
+        return self.prover.basis.remainder(self.algebra.expand(M))
+
+    def _inner_products(self, goal: Node, larger: Terms) -> None:
+        """Cauchy-Schwarz for each trace as it is written, and for each product of two norms."""
+        for node in _outside_norms(goal):
+            inner = node.args[0] if node.op == "trace" else node
+            if node.is_scalar and len(matrices := factors_of(inner)[1]) > 1:
+                self.estimates.cauchy_schwarz(matrices)
+        for arguments in map(self._arguments_of, larger):
+            if len(arguments) == 2 and arguments[0] is not arguments[1]:
+                for first in (arguments[0], turned(arguments[0])):
+                    self.ledger.use("cauchy_schwarz", first, arguments[1], part=slice(2))
+
+    def _compare(self, letters: list[Node]) -> None:
+        """Facts about two values of one function."""
+        use, ordered = self.ledger.use, bool(self.ledger.semidefinite_matrices())
+        present = {node.op for node in letters}
+        for node in letters:
+            if node.op == "norm" and "spectral" in present:
+                use("spectral_below_frobenius", node.args[0])
+        for pair in [*combinations(letters, 2), *((node, node) for node in letters)]:
+            for first, second in dict.fromkeys([pair, pair[::-1]]):
+                if first.op == second.op == "each" and first.args[0] == second.args[0]:
+                    rule = {"exp": "exp_is_convex", "log": "log_is_concave"}.get(first.args[0])
+                    if rule:
+                        use(rule, first.args[1], second.args[1])
+                elif ordered and first.op == second.op in (*NORMS, "det") and first is not second:
+                    which = (*NORMS, "det").index(first.op)
+                    use("monotone_in_order", first.args[0], second.args[0], part=which)
+
+
+def _same_function(first: Node, second: Node) -> bool:
+    return (first.op, first.args[:2], first.shape) == (second.op, second.args[:2], second.shape)
+
+
+def _fit_together(word: list[Node]) -> bool:
+    matrices = [M for M in word if not M.is_scalar]
+    return all(left.cols == right.rows for left, right in zip(matrices, matrices[1:], strict=False))
+
+
+def _outside_norms(node: Node) -> Iterator[Node]:
+    yield node
+    if node.op in ("add", "mul", "power"):
+        for child in node.children:
+            if child.is_scalar:
+                yield from _outside_norms(child)

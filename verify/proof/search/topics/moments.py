@@ -1,0 +1,126 @@
+"""Means: take out all that is not random, so that only moments such as E[x] and E[xy'] are left."""
+
+from flint import fmpq
+
+from verify.proof.search.basis import without
+from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
+from verify.proof.search.polynomials import Monomial, Word, letters_in
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.node import Node, is_random, subtrees
+from verify.statement.sizes import ONE, SCALAR, Shape
+
+
+@on_letter("expect")
+def mean(prover: Prover, letter: Node) -> None:
+    algebra = prover.algebra
+    X = algebra.tidy(letter.args[0])
+    poly, reduced = algebra.expand(X), prover.reduced(X)
+    if len(poly) > 1 and reduced is not X:
+        _cite_and_go_on(prover, "congruence", b.expect(X), b.expect(reduced))
+        return
+    terms = [_spellings(prover, monomial, x, X.shape) for monomial, x in poly.items()]
+    for M in terms[0] if len(terms) == 1 else [b.add([ways[0] for ways in terms] or [X])]:
+        _cite_and_go_on(prover, "mean_is_linear", M)
+    _spread(prover, X)
+
+
+def _cite_and_go_on(prover: Prover, rule: str, *terms: Node) -> None:
+    for fact in prover.cite(rule, *terms) or ():
+        prover.explorer.offer(fact.poly)
+
+
+def _spellings(prover: Prover, monomial: Monomial, value: fmpq, shape: Shape) -> list[Node]:
+    """Ways to write one term as a linear operation on as small a random matrix as may be."""
+    algebra, (scalars, word) = prover.algebra, monomial
+    chancy = tuple(k for k in scalars if is_random(algebra.letters[k].node))
+    scale = algebra.term_tree((without(scalars, chancy), ()), value)
+    factors = algebra.trees(word) or [b.identity(shape[0])]
+    if not any(map(is_random, factors)) and (word or not chancy or shape != SCALAR):
+        return [b.mul([scale, b.mul(algebra.trees(chancy)), *factors])]
+    inside = algebra.trees(algebra.letters[chancy[0]].trace_of) if len(chancy) == 1 else []
+    if inside and not word:
+        closed = algebra.letters[chancy[0]].node.op == "trace"
+        if closed or (is_random(inside[0]) and is_random(inside[-1])):
+            return [scale * trace for trace in _as_traces(inside)]
+    return [scale * _bracketed(_chained(prover, shape, chancy, algebra.trees(word)))]
+
+
+def _chained(prover: Prover, shape: Shape, scalars: Word, factors: list[Node]) -> list[Node]:
+    """One product, with scalars such as a'x at its thin ends: x (a'y) is x y' a."""
+    algebra, ends, inside = prover.algebra, dict[int, list[Node]](), list[Node]()
+    for k in scalars:
+        entry = algebra.letters[k]
+        words = (entry.trace_of, algebra.reverse(entry.trace_of)) if entry.node.op == "mul" else ()
+        places = [
+            (end, letters)
+            for end, side in zip((0, -1), shape, strict=True)
+            for letters in map(algebra.trees, words)
+            if side == ONE and end not in ends and not is_random(letters[end])
+        ]
+        ends.update(places[:1])
+        inside += [] if places else [entry.node]
+    chain = [*ends.get(0, []), *factors, *ends.get(-1, [])]
+    place = next((i for i, factor in enumerate(chain) if is_random(factor)), 0)
+    return [*chain[:place], *inside, *chain[place:]]
+
+
+def _bracketed(factors: list[Node]) -> Node:
+    """The product, with brackets from its first random factor to its last."""
+    places = [i for i, factor in enumerate(factors) if is_random(factor)]
+    start, stop = places[0], places[-1] + 1
+    return b.mul([*factors[:start], b.mul(factors[start:stop]), *factors[stop:]])
+
+
+def _as_traces(factors: list[Node]) -> list[Node]:
+    """x'Ay is tr(y x' A), and there A is at an end."""
+    starts = [i for i, first in enumerate(factors) if is_random(first) and first.rows != ONE]
+    return [b.trace(_bracketed(factors[i:] + factors[:i])) for i in starts]
+
+
+def _spread(prover: Prover, X: Node) -> None:
+    """Where a sign is wanted: a covariance is positive semidefinite, and so is a second moment."""
+    wanted = b.conjuncts(prover.proposition.conclusion)
+    factors = X.children if X.op == "mul" else (X.args[0],) * 2 if X.op == "power" else ()
+    if len(factors) == 2 and any(goal.op != "equal" for goal in wanted):
+        first, second = map(prover.algebra.expand, (factors[0], factors[1].T))
+        centred = factors[0] - b.expect(factors[0])
+        for M in (centred * centred.T, factors[0] * factors[0].T) if first == second else ():
+            if not prover.is_known("psd", b.expect(M)):
+                for fact in prover.cite("psd_mean", M) or ():
+                    prover.assume(fact)
+                    prover.explorer.offer(fact.poly)
+
+
+@on_goal()
+def moments_of_equations(prover: Prover, goal: Node) -> None:
+    """Multiply each equation between random matrices by the last factor of a moment in play."""
+    algebra = prover.algebra
+    letters = subtrees(*algebra.trees(letters_in(algebra.expand(goal))))
+    means = [algebra.factors(node.args[0]) for node in letters if node.op == "expect"]
+    words = [split[1] for split in means if split and split[1]]
+    ends = dict.fromkeys(end for word in words for end in (word[-1], word[0].T))
+    for fact in list(prover.equations) if means and prover.round_number > 1 else ():
+        D = algebra.tree(fact.poly, fact.shape)
+        if is_random(D):
+            for M in [D, *(D * end for end in ends if end.rows == D.cols)]:
+                prover.cite("congruence", b.expect(M), b.expect(b.zeros(*M.shape)))
+
+
+@on_goal()
+def by_mean_square(prover: Prover, goal: Node) -> None:
+    """X = 0 almost surely if E[XX'] = 0."""
+    if is_random(goal) and prover.round_number > 1 and len(prover.algebra.expand(goal)) <= 3:
+        if any(node.op == "expect" for node in subtrees(*prover.proposition.hypotheses)):
+            prover.wish("zero_by_mean", b.trace(goal.T * goal))
+            prover.cite("zero_by_norm", goal)
+
+
+@reason_for("psd")
+def nonnegative_mean(prover: Prover, M: Node) -> list[Citation]:
+    return [("psd_mean", M.args[0])] if M.op == "expect" else []
+
+
+@reason_for("pd")
+def positive_mean(prover: Prover, M: Node) -> list[Citation]:
+    return [("pd_mean", M.args[0])] if M.op == "expect" else []

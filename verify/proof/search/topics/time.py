@@ -1,0 +1,196 @@
+"""Time: differentiate and evaluate what is known, and show that a goal solves a linear ODE."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+from verify.proof.checker.rules.book import Rejected
+from verify.proof.checker.rules.time import at
+from verify.proof.search.basis import common_scalars, without
+from verify.proof.search.facts import Fact, stated
+from verify.proof.search.hooks import Citation, last_resort, on_goal, on_letter, reason_for
+from verify.proof.search.polynomials import Poly, coefficient_of
+from verify.proof.search.prover import Prover
+from verify.statement import build as b
+from verify.statement.derivatives import rate
+from verify.statement.errors import Unsupported
+from verify.statement.node import Node, subtrees
+
+MAX_PIVOTS = 2
+
+
+def _times(term: Node) -> list[Node]:
+    return [node for node in subtrees(term) if node.op == "time"]
+
+
+def _highest_derivative(*trees: Node) -> int:
+    return max((node.args[1] for node in subtrees(*trees) if node.op == "path"), default=0)
+
+
+def _moments(prover: Prover) -> list[Node]:
+    """The fixed times at which the proposition takes a path."""
+    for given in prover.proposition.moments:
+        if not prover.is_known("statement", given):
+            prover.assume(stated(prover.algebra, given, ("given", given)))
+    return [given.args[0] for given in prover.proposition.moments]
+
+
+@on_letter("path")
+@on_goal()
+def use_what_always_holds(prover: Prover, _: Node) -> None:
+    """Derivatives go no higher than in the proposition."""
+    statements = prover.proposition.expanded.statements
+    if not (times := _times(b.all_of(statements))):
+        return
+    others, highest = _moments(prover) + times[:-1], _highest_derivative(*statements)
+    for fact in prover.equations:  # which grows as we go
+        D = prover.algebra.tree(fact.poly, fact.shape)
+        for t in _times(D):
+            found = [prover.cite("zero_at_time", D, t, when) for when in others if when is not t]
+            if _highest_derivative(D) < highest and any(n.op == "path" for n in subtrees(D)):
+                found.append(prover.cite("differentiate", D, t))
+            for new in (new for facts in found for new in facts or ()):
+                if new.poly and all(new.poly != old.poly for old in prover.equations):
+                    prover.equations.append(new)
+    for fact in list(prover.assumed):
+        if fact.kind in ("psd", "pd") and fact.subject:
+            for t in _times(fact.subject):
+                for when in _moments(prover):
+                    _assume(prover, "psd_at_time", fact.subject, t, when)
+
+
+def _assume(prover: Prover, rule: str, *terms: Node) -> None:
+    for fact in prover.cite(rule, *terms) or ():
+        if not any(fact is other for other in prover.assumed):
+            prover.assume(fact)
+
+
+@on_goal()
+def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
+    depth = _highest_derivative(*prover.proposition.givens)
+    for D, t, when in _courses(prover, goal) if depth and prover.round_number < 6 else ():
+        with suppress(Rejected, Unsupported):
+            _by_uniqueness(prover, D, t, depth)
+        if when is not t:
+            prover.cite("zero_at_time", D, t, when)
+
+
+def _courses(prover: Prover, M: Node) -> Iterator[tuple[Node, Node, Node]]:
+    """Functions D of a time t, each with the time at which it is M."""
+    if times := _times(M):
+        yield from ((M, t, t) for t in times)
+        return
+    for t in _times(b.all_of(prover.proposition.statements))[:1]:
+        for when in _moments(prover):
+            paths = [node for node in subtrees(M) if node.op == "path" and node.args[-1] is when]
+            freed = {path: Node("path", *path.args[:-1], t) for path in paths}
+            if when.op == "symbol" and paths:
+                yield M.replace({when: t}), t, when
+            if paths:
+                yield M.replace(freed), t, when
+
+
+def _by_uniqueness(prover: Prover, D: Node, t: Node, depth: int) -> None:
+    for start in _moments(prover):
+        if not _explored(prover, at(D, t, start)):
+            change = _explored(prover, rate(D, t))
+            for L, R in _coefficients(prover, D, change, t):
+                prover.wish("ode_uniqueness", D, L, R, t, start)
+            if change and depth > 1:
+                _by_uniqueness(prover, prover.algebra.tree(change, D.shape), t, depth - 1)
+            return
+
+
+def _explored(prover: Prover, term: Node) -> Poly:
+    """What is left of the term, once the topics have had a look at it."""
+    poly = prover.algebra.expand(term)
+    prover.explorer.explore([poly, prover.basis.remainder(poly)], 0)
+    return prover.basis.remainder(poly)
+
+
+def _coefficients(prover: Prover, D: Node, change: Poly, t: Node) -> Iterator[tuple[Node, Node]]:
+    """Guesses at L and R in dD/dt = LD + DR, from the terms that hold one unknown of D."""
+    algebra = prover.algebra
+    nothing = b.zeros(D.rows, D.rows), b.zeros(D.cols, D.cols)
+    yield nothing
+    poly, count = prover.basis.remainder(algebra.expand(D)), 0
+    for monomial in sorted(poly, key=algebra.rank, reverse=True) if change else ():
+        unknown = monomial[0] if D.is_scalar else monomial[1]
+        trees = list(subtrees(*algebra.trees(unknown)))
+        if t not in trees or all(node.op != "path" for node in trees) or count == MAX_PIVOTS:
+            continue
+        count += 1
+        if D.is_scalar:
+            share = {
+                (tuple(k for k in s if k not in unknown), ()): x / poly[monomial]
+                for (s, _), x in change.items()
+                if set(unknown) <= set(s)
+            }
+            yield algebra.tree(share), nothing[1]
+            continue
+        scale = algebra.tree(coefficient_of(poly, unknown))
+        left: Poly = {}
+        right: Poly = {}
+        for (s, word), x in change.items():
+            if word[-len(unknown) :] == unknown:
+                left[s, word[: -len(unknown)]] = x
+            elif word[: len(unknown)] == unknown:
+                right[s, word[len(unknown) :]] = x
+        if prover.canceller.inverses(scale):
+            L, R = algebra.tree(left, nothing[0].shape), algebra.tree(right, nothing[1].shape)
+            yield b.inverse(scale) * L, b.inverse(scale) * R
+
+
+@reason_for("psd")
+def by_growth_rate(prover: Prover, M: Node) -> Iterator[Citation]:
+    norms = [n for n in subtrees(*prover.proposition.hypotheses) if n.op == "norm"]
+    for A in (n.args[0] for n in norms if n.args[0].shape == M.shape and not M.is_scalar):
+        for scale, word in prover.algebra.terms(M)[:1]:
+            if not word:
+                yield "growth_rate_bound", Fraction(1, 2) * scale, A
+
+
+@last_resort()
+def by_its_course(prover: Prover, statement: Node) -> Fact | None:
+    """A sign follows from that of the derivative, and invertibility from a linear ODE."""
+    if not prover.proposition.moments or statement.op not in ("le", "psd", "invertible"):
+        return None
+    use_what_always_holds(prover, statement)
+    with suppress(Rejected, Unsupported):
+        if statement.op == "invertible":
+            _by_liouville(prover, statement.args[0])
+        else:
+            small, large = statement.args if statement.op == "le" else (None, statement.args[0])
+            _by_monotonicity(prover, large if small is None else large - small)
+    return prover.establish(statement)
+
+
+def _by_liouville(prover: Prover, M: Node) -> None:
+    for t in _times(M):
+        for L, R in _coefficients(prover, M, _explored(prover, rate(M, t)), t):
+            for start in _moments(prover):
+                prover.cite("ode_stays_invertible", M, L, R, t, start)
+
+
+def _by_monotonicity(prover: Prover, M: Node) -> None:
+    for D, t, when in _courses(prover, M):
+        for other, sign in product(_moments(prover), (1, -1)):
+            early, late = (other, when)[::sign]
+            if other is not when and prover.establish(b.le(early, late)):
+                _explored(prover, at(D, t, other))
+                if prover.establish(b.psd(at(D, t, other))):
+                    _weigh_hypotheses(prover, _explored(prover, sign * rate(D, t)), D)
+                    _assume(prover, "nondecreasing", sign * D, t, early, late)
+
+
+def _weigh_hypotheses(prover: Prover, change: Poly, D: Node) -> None:
+    """A derivative is often an integrating factor times what a hypothesis bounds, or x'Mx."""
+    algebra = prover.algebra
+    states = [node for node in subtrees(D) if node.op == "path" and not node.is_scalar]
+    for M in [h.args[0] for h in prover.proposition.hypotheses if h.op in ("psd", "pd")]:
+        for X in states:
+            _assume(prover, "psd_sandwich", M, X)
+    if common := change and common_scalars(change):
+        rest = {(without(s, common), word): x for (s, word), x in change.items()}
+        _assume(prover, "psd_multiple", b.mul(algebra.trees(common)), algebra.tree(rest, D.shape))
