@@ -13,6 +13,7 @@ from verify.cli import main
 
 ROOT = Path(__file__).parents[2]
 PREAMBLE = """
+import sys
 from sympy import *
 from verify import *
 n, m = symbols("n m")
@@ -65,7 +66,7 @@ def test_a_long_paper_is_shared_among_workers_and_keeps_its_order(paper):
 def test_broken_claims_do_not_stop_the_others(paper, capsys):
     file = paper(
         "CLAIMS = [Claim('shapes', eye(2) * eye(3), A), Claim('typo', A, Bee, title='kept'),\n"
-        "  Claim('late', __import__(\"sys\").exit, A), Claim('steps', *true, steps=lambda: [1 / 0])]\n"
+        "  Claim('late', sys.exit, A), Claim('steps', *true, steps=lambda: [1 / 0])]\n"
         "CLAIMS += [Claim(f'power {k}', A**k * A, A * A**k) for k in (2, 3)]"
     )
     assert main(["audit", file]) == 1
@@ -84,7 +85,7 @@ def test_broken_claims_do_not_stop_the_others(paper, capsys):
         ("CLAIMS = []", "at least one Claim"),
         ("CLAIMS = [true]", "CLAIMS[0] must be a Claim"),
         ("CLAIMS = [", "SyntaxError"),
-        ("M = eye(2) * eye(3)", "paper.py, line 7: ShapeError"),
+        ("M = eye(2) * eye(3)", "paper.py, line 8: ShapeError"),
         ("raise SystemExit(0)", "SystemExit"),
         ("CLAIMS = [Claim('1', *true, expect='true')]", "not a valid Verdict"),
         ("CLAIMS = [Claim('1', *true)] * 2", "two claims have the id '1'"),

@@ -36,7 +36,7 @@ class Latex:
 
     def pieces(self, node: Node) -> list[str]:
         """The same LaTeX, cut wherever a line may break."""
-        match node.op, *node.args:
+        match node.form:
             case "add", *_ if node not in self._written:
                 return self._terms(node)
             case "equal" | "le" | "lt", left, right:
@@ -64,7 +64,7 @@ class Latex:
         return latex if binding >= place else _fenced(latex)
 
     def _statement(self, node: Node) -> Piece | None:
-        match node.op, *node.args:
+        match node.form:
             case "equal" | "le" | "lt" | "and" | "or", *_:
                 return " ".join(self.pieces(node)), _CLAUSES
             case "not", claim if claim.op == "equal":
@@ -82,7 +82,7 @@ class Latex:
         return None
 
     def _leaf(self, node: Node) -> Piece | None:
-        match node.op, *node.args:
+        match node.form:
             case "number", value:
                 latex = number_as_latex(value)
                 return latex, _SUM if value < 0 else _PRODUCT if "frac" in latex else _ATOM
@@ -103,7 +103,7 @@ class Latex:
         return None
 
     def _term(self, node: Node) -> Piece:
-        match node.op, *node.args:
+        match node.form:
             case "add", *_:
                 return " ".join(self._terms(node)), _SUM
             case "mul", row, matrix, col if row.op == "transpose" and _picks(row.args[0], col):
@@ -142,7 +142,7 @@ class Latex:
 
     def _function(self, node: Node) -> Piece:
         argument = self(node.children[0])
-        match node.op, *node.args:
+        match node.form:
             case "each", "abs", _:
                 return _fenced(argument, r"\lvert ", r" \rvert"), _ATOM
             case "each", "sqrt", term if is_scalar(term):
@@ -321,7 +321,7 @@ def _only_signs_beside(factor: Node, product: Node) -> bool:
 
 def _divisor(factor: Node) -> Node | None:
     """The x of a scalar factor 1/x."""
-    match factor.op, *factor.args:
+    match factor.form:
         case ("inverse", term) | ("each", "reciprocal", term) if is_scalar(term):
             return term
         case "power", base, exponent if divisor := _divisor(base):

@@ -16,6 +16,7 @@ from verify.witness.matrices import Matrix, Number
 from verify.witness.puzzle import Puzzle, is_affine, snapshot
 from verify.witness.truth import truth
 
+STEPS_PER_ENTRY, MAX_STEPS = 25, 300
 _FACTORS = list(
     map(fmpq, ["-1", "1/10", "1/2", "3/4", "15/16", "65/64", "17/16", "5/4", "2", "10"])
 )
@@ -100,14 +101,15 @@ def strain(puzzle: Puzzle, value: Evaluator) -> float:
     return max((float(ratio) for ratio in ratios if ratio.is_finite()), default=-math.inf)
 
 
-def climb(puzzle: Puzzle, value: Evaluator, rng: Random, steps: int) -> bool:
+def climb(puzzle: Puzzle, value: Evaluator, rng: Random) -> bool:
     """Keep each random change that strains the inequality more. Says whether it broke."""
     best = strain(puzzle, value)
-    for _ in range(steps if value.values else 0):
+    entries = sum(len(M.entries()) for M in value.values.values())
+    for _ in range(min(STEPS_PER_ENTRY * entries, MAX_STEPS)):
         name = rng.choice(list(value.values))
         M = value.values[name]
         i, j = rng.randrange(M.nrows()), rng.randrange(M.ncols())
-        nudge = rng.choice(M.entries()) * rng.choice([1, -1]) / rng.choice([1, 4]) or 1
+        nudge = (rng.choice(M.entries()) or fmpq(1)) * rng.choice([1, -1]) / rng.choice([1, 4])
         x = rng.choice([M[i, j] * rng.choice(_FACTORS), M[i, j] + nudge, fmpq(0)])
         edited = M * rng.choice(_FACTORS) if rng.random() < 0.2 else _with_entry(M, i, j, x)
 

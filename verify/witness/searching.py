@@ -164,7 +164,7 @@ class _Search:
             by_size.setdefault(max(value.instance.sizes.values(), default=1), []).append(value)
         with suppress(NotAnInstance):
             for value in (v for size in sorted(by_size)[:4] for v in by_size[size][:2]):
-                if climb(self.puzzle, value, self.rng, steps=150):
+                if climb(self.puzzle, value, self.rng):
                     return self._shrunk(value)
         return None
 

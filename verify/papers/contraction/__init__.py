@@ -3,14 +3,14 @@
 from importlib import import_module
 
 from derivations.contraction.model import U, mu, ones
-from verify.fits.conditions import Point
-from verify.papers.contraction import figures, notation
+from verify.papers.contraction import figures, notation, theorems
 
 TITLE = (
     "Calibrating Neural Networks' parameters through Optimal Contraction in a Prediction Problem"
 )
 AUTHORS = "Gonzalo Valdes"
 SOURCE = "arXiv:2406.10703"
+TRANSPOSE = r"\prime"
 
 # In the order of the paper.
 SECTIONS = [
@@ -31,12 +31,7 @@ CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{na
 FIGURES = figures.FIGURES
 
 NOTATION = {
-    r"\nabla^2 J": Point.named().hessian,
-    r"\nabla^2 J_1": Point.named("_1").hessian,
-    r"\nabla^2 J_2": Point.named("_2").hessian,
-    r"\frac{\partial U}{\partial (V,W)}": Point.named().sensitivity,
-    r"\frac{\partial U_1}{\partial (V,W)}": Point.named("_1").sensitivity,
-    r"\frac{\partial U_2}{\partial (V,W)}": Point.named("_2").sensitivity,
+    **theorems.NOTATION,
     r"\mathbf{1}": ones,
     r"\mathcal{L}": notation.lagrangian,
     r"\hat{\mathcal{L}}": notation.constrained_lagrangian,

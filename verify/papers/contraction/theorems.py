@@ -6,6 +6,7 @@ threshold, and Krawczyk's test encloses two different fixed points of it.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sympy import And, Identity, Inverse, MatrixExpr, MatrixSymbol, Rational, sqrt
@@ -20,8 +21,8 @@ from verify.papers.contraction import notation as paper
 from verify.papers.contraction.notation import U_1, U_2, Omega, mu_1, mu_2
 from verify.witness import Curve, Witness
 
-PAIRS = [(U_1, mu_1), (U_2, mu_2)]
 W_A, W_B = (MatrixSymbol(name, m, m) for name in ("W_A", "W_B"))
+POINTS = [(U_1, mu_1, W_A), (U_2, mu_2, W_B)]
 SAME_POINT = And(equal(U_1, U_2), equal(mu_1, mu_2))
 HALF = Rational(1, 2)
 SEE_REPAIR = "The repair of Theorem 1 has a threshold that does give a unique solution."
@@ -35,14 +36,21 @@ def weights(U: MatrixExpr, mu: MatrixExpr, scale: Any, constrained: bool) -> Mat
     return sqrt(room / (scale**2 + norm(free) ** 2)) / theta_W * free + paper.W_2
 
 
+def image(
+    U: MatrixExpr, mu: MatrixExpr, W: MatrixExpr, constrained: bool
+) -> tuple[MatrixExpr, MatrixExpr]:
+    """The map (10), or (23) under constraints."""
+    Q, B_1 = paper.Q, paper.B_1(U, W)
+    if constrained:
+        Q, B_1 = paper.Q_hat, X * (Identity(p) - paper.subspace_projector) * V_0 + B_1
+    return paper.lemma_2_solution(Q, beta, B_1, paper.B_2(U, mu, W))
+
+
 def two_fixed_points(scale: Any = 1, constrained: bool = False) -> list[Boolean]:
-    """Both pairs are fixed by (10) or (23), which for any nonzero delta is to be fixed by T."""
+    """Both pairs are fixed by that map, which for any nonzero delta is to be fixed by T."""
     hypotheses = list(STANDING)
-    for (U, mu), W in zip(PAIRS, (W_A, W_B), strict=True):
-        Q, B_1 = paper.Q, paper.B_1(U, W)
-        if constrained:
-            Q, B_1 = paper.Q_hat, X * (Identity(p) - paper.subspace_projector) * V_0 + B_1
-        U_B, mu_B = paper.lemma_2_solution(Q, beta, B_1, paper.B_2(U, mu, W))
+    for U, mu, W in POINTS:
+        U_B, mu_B = image(U, mu, W, constrained)
         hypotheses += [equal(W, weights(U, mu, scale, constrained)), equal(U, U_B), equal(mu, mu_B)]
     return hypotheses
 
@@ -148,6 +156,20 @@ def mirrored_minima() -> Witness:
         near |= guesses(point, fit)
     return Witness(model_values(fit.problem), near=near)
 
+
+def side_of_image(index: int, line: int, constrained: bool) -> MatrixExpr:
+    return image(*POINTS[index], constrained)[line]
+
+
+NOTATION = {
+    rf"{hat}{letter}_B(U_{i + 1},\mu_{i + 1})": partial(side_of_image, i, line, bool(hat))
+    for hat in ("", r"\hat ")
+    for line, letter in enumerate(("U", r"\mu"))
+    for i in range(len(POINTS))
+}
+for index, point in (("", Point.named()), ("_1", first), ("_2", second)):
+    NOTATION[rf"\nabla^2 J{index}"] = partial(Point.hessian, point)
+    NOTATION[rf"\frac{{\partial U{index}}}{{\partial (V,W)}}"] = partial(Point.sensitivity, point)
 
 CLAIMS = [
     *at_both_scales(

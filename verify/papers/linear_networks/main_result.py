@@ -1,0 +1,141 @@
+"""The main result: the characteristic equation, the weights, and what follows for normality."""
+
+from sympy import And, Symbol
+
+from derivations.linear_networks import characteristic as derived
+from derivations.linear_networks.model import A, C, F, Q, R, Sigma, T, X, Y, lam, t, xi
+from derivations.linear_networks.weights import Phi
+from derivations.linear_networks.weights import weights as derived_weights
+from derivations.matrix.processes import Expectation, Rate
+from derivations.matrix.vocabulary import expm
+from verify import Claim, equal, normal, positive_definite
+from verify.papers.linear_networks.notation import (
+    CRITICAL,
+    DATA,
+    FIRST_WEIGHTS,
+    HAMILTON,
+    TRANSITION,
+    UNCORRELATED,
+    I,
+    characteristic,
+    flow,
+    squared,
+    weights,
+)
+from verify.witness import Witness
+
+AT_A_CRITICAL_POINT = [*HAMILTON, CRITICAL, FIRST_WEIGHTS]
+turning = equal(A(t), weights())
+conserved = equal(A(t) - A(t).T, C - C.T)
+carried = [equal(X(t), flow(C, t) * X(0)), equal(flow(C, t).T * Y(t), Y(0))]
+variance = Symbol("sigma", positive=True)
+
+
+def normal_target(variance: Symbol | int, **details: object) -> Claim:
+    return Claim(
+        details.pop("label", None),
+        normal(R),
+        assuming=[characteristic(Sigma=variance * I), normal(C)],
+        via=[
+            equal(flow(), expm(T * C)),
+            equal(R, expm(T * C) + lam / variance * expm(-T * C.T) * C),
+        ],
+        depends_on=["characteristic-equation"],
+        **details,
+    )
+
+
+CLAIMS = [
+    Claim(
+        "weights-formula",
+        turning,
+        assuming=AT_A_CRITICAL_POINT,
+        via=[conserved],
+        steps=lambda: derived_weights().steps,
+        main=True,
+        title="The weights of a critical point are C, turned at a constant rate",
+        depends_on=["gradient-formula"],
+    ),
+    Claim(
+        None,
+        And(equal(Phi(t), flow(C, t)), equal(squared(A(t)), squared(C))),
+        assuming=[turning, *TRANSITION],
+        id="weights-cost",
+        step_of="weights-formula",
+        title="For any C, such weights have a flow in closed form, and a constant norm",
+    ),
+    Claim(
+        "characteristic-equation",
+        characteristic(),
+        assuming=[*DATA, *AT_A_CRITICAL_POINT],
+        unstated=[UNCORRELATED],
+        via=[conserved, turning, *carried],
+        steps=lambda: derived.characteristic_equation().steps,
+        main=True,
+        title="The first weights C of a critical point solve the characteristic equation",
+        note="The last slides write it as lambda C = F'(R - F) Sigma, where F is the network's map.",
+        depends_on=["weights-formula", "noise-model"],
+    ),
+    Claim(
+        None,
+        CRITICAL,
+        assuming=[*DATA, *HAMILTON, UNCORRELATED, turning, characteristic()],
+        via=[*carried, equal(lam * C, Expectation(Y(0) * X(0).T))],
+        id="characteristic-equation-converse",
+        step_of="characteristic-equation",
+        title="Each solution of the characteristic equation gives a critical point",
+    ),
+    Claim(
+        "nonnormal-R-implies-nonnormal-C",
+        normal(R),
+        assuming=[characteristic(), normal(C), positive_definite(Sigma)],
+        witness=Witness(
+            {C: [[1, 0], [0, 0]], Sigma: [[2, 1], [1, 2]], lam: 1, T: 1},
+            near={R: [[3, 0], [0, 1]]},
+        ),
+        expect="refuted",
+        main=True,
+        title="A target R that is not normal can have a normal C",
+        note="The statement is shown in its contrapositive form. It is printed for any Sigma, and "
+        "holds if Sigma is a multiple of I.",
+        depends_on=["characteristic-equation"],
+    ),
+    normal_target(
+        1,
+        repairs="nonnormal-R-implies-nonnormal-C",
+        title="With Sigma = I, as on the next slide, a normal C needs a normal R",
+    ),
+    normal_target(
+        variance,
+        label="nonnormal-R-implies-nonnormal-C-isotropic",
+        title="The same holds for any positive multiple of I",
+    ),
+    Claim(
+        "nonnormal-C-implies-nonconstant",
+        normal(C),
+        assuming=[turning, equal(Rate(A(t), t), 0), FIRST_WEIGHTS],
+        title="The weights are constant only if C is normal",
+        depends_on=["weights-formula"],
+    ),
+    Claim(
+        None,
+        A(t),
+        C,
+        assuming=[turning, normal(C)],
+        id="normal-C-is-constant",
+        step_of="nonnormal-C-implies-nonconstant",
+        title="Conversely, a normal C gives constant weights",
+    ),
+]
+
+FINITE_SAMPLE = Claim(
+    "finite-sample",
+    lam * C,
+    F.T * (R - F) * Sigma + F.T * Q,
+    assuming=[*DATA, *AT_A_CRITICAL_POINT, equal(Q, Expectation(xi * X(0).T)), equal(F, flow())],
+    via=[conserved, turning, *carried],
+    steps=lambda: derived.finite_sample_equation().steps,
+    title="Over a finite sample, the noise adds the term F'Q",
+    note="The mean is over any law, and so over N equally likely samples too.",
+    depends_on=["weights-formula"],
+)

@@ -1,0 +1,118 @@
+"""Hamilton's equations, the maximum principle and its converse, and backpropagation."""
+
+from sympy import And, Expr, MatrixExpr, Trace
+
+from derivations.linear_networks.hamilton import (
+    backpropagation_update,
+    cost_gradient,
+    hamiltons_equations,
+    step_size,
+)
+from derivations.linear_networks.model import A, B, C, R, Sigma, T, X, Y, Z, d, lam, t, x, y, z
+from derivations.matrix.processes import Expectation, Path, Rate
+from derivations.matrix.vocabulary import Gradient
+from verify import Claim, at_most, equal, positive_definite
+from verify.papers.linear_networks.notation import (
+    HAMILTON,
+    Integral,
+    any_lam,
+    characteristic,
+    cost,
+    pull,
+    squared,
+)
+from verify.witness import Witness
+
+H = Trace(y.T * B * x) - any_lam * squared(B) / 2
+gradient = any_lam * A(t) - pull
+
+
+def mean_hamiltonian(B: MatrixExpr) -> Expr:
+    return Trace(Expectation(Y(t).T * B * X(t))) - any_lam * squared(B) / 2
+
+
+# As the weights move along V, the state moves along W, and the cost at the rate first_variation.
+V, W = Path("V", d, d), Path("W", d, 1, random=True)
+penalty_change = Integral("p", Trace(A(t).T * V(t)))
+pairing = Integral("g", Trace(gradient.T * V(t)))
+first_variation = Trace(Expectation((X(T) - Z).T * W(T))) + any_lam * penalty_change(T)
+VARIED = [
+    equal(Rate(W(t), t), A(t) * W(t) + V(t) * X(t)),
+    equal(W(0), 0),
+    *penalty_change.definition,
+]
+VARIATION_NOTE = (
+    "W is the derivative of the state as the weights move along V, and p is the integral of "
+    "tr(A'V). So the left side is the derivative of J along V."
+)
+carried = any_lam * penalty_change(t) - Trace(Expectation(Y(t).T * W(t)))
+
+CLAIMS = [
+    Claim(
+        "hamilton-equations",
+        And(
+            equal(Gradient(H, y), B * x),
+            equal(-Gradient(H, x), -B.T * y),
+            equal(-Gradient(squared(x - z) / 2, x), z - x),
+        ),
+        steps=lambda: hamiltons_equations().steps,
+        title="The derivatives of H give Hamilton's equations, and that of the loss gives Y_T",
+    ),
+    Claim(
+        "gradient-formula",
+        And(
+            equal(first_variation, pairing(T)),
+            equal(-Gradient(mean_hamiltonian(B), B), any_lam * B - pull),
+        ),
+        assuming=[*HAMILTON, *VARIED, *pairing.definition],
+        via=[equal(carried, pairing(t))],
+        steps=lambda: cost_gradient().steps,
+        main=True,
+        title="The gradient of the cost is lambda A - E[Y X']",
+        note=f"{VARIATION_NOTE} g is the integral of that gradient against V.",
+        depends_on=["hamilton-equations"],
+    ),
+    Claim(
+        "maximum-principle",
+        at_most(mean_hamiltonian(B), mean_hamiltonian(A(t))),
+        assuming=[*HAMILTON, equal(gradient, 0)],
+        via=[at_most(0, any_lam * squared(A(t) - B))],
+        main=True,
+        title="The weights of a minimiser maximise the mean Hamiltonian",
+        note="This holds at every critical point, and so at a minimiser. At lambda = 0 the mean "
+        "Hamiltonian is then the same for all B, and A is one maximiser of many.",
+        depends_on=["gradient-formula"],
+    ),
+    Claim(
+        "maximum-principle-converse",
+        at_most(cost(C), cost(B)),
+        assuming=[characteristic(), positive_definite(Sigma)],
+        witness=Witness({R: 50, Sigma: 1, lam: 150, T: 1, B: "7/2"}, near={C: 1.85}),
+        expect="refuted",
+        main=True,
+        title="A solution of Hamilton's equations need not be a minimiser",
+        note="Each solution C of the characteristic equation gives weights that meet all the "
+        "conditions of the principle. The left side is their cost, and the right side is the cost "
+        "of the weights that another matrix B gives. In the witness both are constant.",
+        depends_on=["characteristic-equation-converse", "weights-cost"],
+    ),
+    Claim(
+        None,
+        first_variation,
+        0,
+        assuming=[*HAMILTON, *VARIED, equal(gradient, 0)],
+        via=[equal(carried, 0)],
+        repairs="maximum-principle-converse",
+        title="A solution of Hamilton's equations is a critical point",
+        note=VARIATION_NOTE,
+    ),
+    Claim(
+        "sgd-update",
+        B + step_size * Gradient(H, B),
+        B + step_size * (y * x.T - any_lam * B),
+        steps=lambda: backpropagation_update().steps,
+        title="Backpropagation steps along Y X' - lambda A",
+        note="The mean of that step is minus the gradient. The slides do not claim convergence.",
+        depends_on=["gradient-formula"],
+    ),
+]

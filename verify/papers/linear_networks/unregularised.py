@@ -1,0 +1,140 @@
+"""The proposition on lambda = 0: critical points are global, and the gradient bounds the gap."""
+
+from sympy import Eq, Symbol, Trace, UnevaluatedExpr, exp
+
+from derivations.linear_networks.model import A, B, R, Sigma, T, X, Y, d, t, xi
+from derivations.linear_networks.weights import Phi
+from derivations.matrix.processes import Expectation
+from derivations.matrix.vocabulary import norm
+from verify import Claim, at_most, equal, positive_semidefinite
+from verify.papers.linear_networks.notation import (
+    CRITICAL_AT_ZERO,
+    DATA,
+    HAMILTON,
+    TRANSITION,
+    UNCORRELATED,
+    I,
+    Integral,
+    loss,
+    mean_square,
+    pull,
+    squared,
+)
+
+SETTING = [*DATA, *HAMILTON, *TRANSITION]
+miss = Phi(T) - R
+fits = equal(miss * Sigma, 0)
+transported = equal(X(t), Phi(t) * X(0))
+
+
+def error(time: Symbol) -> Expectation:
+    """The final error, carried back to this depth and paired with the input."""
+    return Expectation(Y(time) * X(0).T)
+
+
+least_eigenvalue = Symbol("sigma", nonnegative=True)
+length, gradient_norm = Integral("a", norm(A(t))), Integral("g", squared(pull))
+gap = loss(X(T)) - mean_square(xi) / 2
+floor = exp(-2 * length(T)) * least_eigenvalue * gap
+MEASURED = [
+    positive_semidefinite(Sigma - least_eigenvalue * I),
+    *gradient_norm.definition,
+    # The norm of smooth weights need not be smooth, but smooth bounds come as near as one likes.
+    at_most(length.integrand, length.slope),
+    equal(length(0), 0),
+    at_most(0, t),
+    at_most(t, T),
+]
+
+
+def gradient_bounds() -> list[object]:
+    """No flow shrinks a vector faster than exp(-a), forward from 0 or backward from T."""
+    growth = 2 * length.slope * I + A(t) + A(t).T
+    up, down, last = exp(2 * length(t)), exp(-2 * length(t)), exp(-2 * length(T))
+    stretch, spare = up * Phi(t).T * Phi(t) - I, Sigma - least_eigenvalue * I
+    losses = [
+        down * Trace(error(t) * stretch * error(t).T),
+        down * squared(error(t)) - last * squared(error(T)),
+        last * squared(spare * miss.T),
+        last * least_eigenvalue * Trace(miss * spare * miss.T),
+    ]
+    return [
+        transported,
+        equal(pull, error(t) * Phi(t).T),
+        equal(error(T), -miss * Sigma),
+        equal(2 * gap, Trace(miss * Sigma * miss.T)),
+        positive_semidefinite(growth),
+        positive_semidefinite(up * Phi(t).T * growth * Phi(t)),
+        positive_semidefinite(stretch),
+        at_most(0, down * Trace(error(t).T * growth * error(t))),
+        *(at_most(0, part) for part in losses),
+        at_most(0, sum(map(UnevaluatedExpr, losses))),
+        at_most(2 * floor, gradient_norm.slope),
+        at_most(2 * t * floor, gradient_norm(t)),
+        positive_semidefinite(Sigma),
+        at_most(0, T * last * least_eigenvalue * Trace(miss * Sigma * miss.T)),
+    ]
+
+
+CLAIMS = [
+    Claim(
+        "lambda0-critical-points",
+        CRITICAL_AT_ZERO,
+        assuming=[*SETTING, fits],
+        unstated=[UNCORRELATED],
+        via=[transported],
+        main=True,
+        title="Without regularisation, any weights with (Phi_T - R) Sigma = 0 are critical",
+        depends_on=["gradient-formula", "noise-model"],
+    ),
+    Claim(
+        "lambda0-all-global",
+        at_most(loss(X(T)), loss(B * X(0))),
+        assuming=[*SETTING, CRITICAL_AT_ZERO],
+        unstated=[UNCORRELATED],
+        via=[transported, equal(error(t), 0), fits, at_most(0, mean_square((B - Phi(T)) * X(0)))],
+        main=True,
+        title="Without regularisation, every critical point is a global minimiser",
+        note="B stands for the map of any other network. The proof needs neither a logarithm of R "
+        "nor an invertible Sigma. Conversely, the gradient vanishes at every minimiser.",
+        depends_on=["gradient-formula", "noise-model"],
+    ),
+    Claim(
+        "lambda0-gradient-inequality",
+        at_most(T * floor, gradient_norm(T)) & at_most(2 * T * floor, gradient_norm(T)),
+        assuming=[*SETTING, *MEASURED],
+        unstated=[UNCORRELATED],
+        via=gradient_bounds,
+        main=True,
+        title="The gradient bounds the gap to the least cost, even with a further factor 2",
+        note="g is the integral of the squared gradient, a is that of any upper bound on the norm "
+        "of A, and sigma is at most the least eigenvalue of Sigma. No network has a loss below "
+        "the noise's share, so the difference of the two is at least J - J*.",
+        depends_on=["gradient-formula", "noise-model"],
+    ),
+    Claim(
+        None,
+        2 * T * floor,
+        gradient_norm(T),
+        assuming=[
+            Eq(d, 1),
+            *SETTING,
+            UNCORRELATED,
+            *gradient_norm.definition,
+            equal(length.slope, -A(t)),
+            equal(length(0), 0),
+            equal(least_eigenvalue, Sigma),
+        ],
+        via=[
+            transported,
+            equal(Phi(t), exp(-length(t))),
+            equal(pull, -Phi(T) * miss * Sigma),
+            equal(gradient_norm(t), 2 * t * floor),
+        ],
+        id="lambda0-gradient-inequality-sharp",
+        step_of="lambda0-gradient-inequality",
+        title="The factor 2 is sharp",
+        note="For d = 1 and weights that are never positive, the norm of A is -A, and the two "
+        "sides are equal.",
+    ),
+]
