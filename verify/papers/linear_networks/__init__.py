@@ -1,1 +1,26 @@
 """The audit of the slides on linear networks: one module for each of their results."""
+
+from importlib import import_module
+
+from verify.papers.linear_networks import figures
+
+TITLE = "Critical Points of Linear Networks"
+AUTHORS = "Amirhossein Taghvaei, Jin W. Kim and Prashant G. Mehta"
+SOURCE = "Slides of a seminar at the University of Illinois, 29 September 2017"
+
+# In the order of the slides.
+SECTIONS = [
+    "network",
+    "scalar",
+    "maximum_principle",
+    "unregularised",
+    "main_result",
+]
+CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]
+
+FIGURES = [
+    (" ".join(str(draw.__doc__).split()), draw)
+    for draw in (figures.branch_diagram, figures.cost_diagram, figures.training_run)
+]
+
+NOTATION: dict[str, object] = {}
