@@ -10,7 +10,7 @@ from verify.statement.names import printable
 _WIDTH = 100
 
 
-def summary(audit: Audit, page: Path | None) -> str:
+def summary(audit: Audit, page: Path) -> str:
     """Surprises in full, then the counts by verdict, each refuted claim, and the page's path."""
     lines = []
     for entry in audit.entries:
@@ -28,8 +28,7 @@ def summary(audit: Audit, page: Path | None) -> str:
     lines += [f"FAILED  {failure}" for failure in audit.failures]
     surprises = sum(not entry.as_expected for entry in audit.entries)
     lines.append(f"Verdicts not as expected: {surprises} of {len(audit.entries)}")
-    if page:
-        lines.append(f"Report: {page}")
+    lines.append(f"Report: {page}")
     return "\n".join(map(printable, lines))
 
 

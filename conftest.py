@@ -1,4 +1,4 @@
-"""The pytest plugin behind conftest.py.
+"""Plain `pytest` regenerates the kernels, audits both papers and writes the reports.
 
 The first test that asks for the `audit` fixture decides every selected claim, on all cores. The
 outcome goes into a file, so that xdist's other workers, and its controller, decide nothing again.
@@ -6,6 +6,7 @@ outcome goes into a file, so that xdist's other workers, and its controller, dec
 
 import pickle
 import shutil
+from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -40,8 +41,7 @@ def pytest_sessionstart(session):
     if not is_worker(config):
         from derivations.codegen import regenerate
 
-        changed = [path.relative_to(config.rootpath.resolve()) for path in regenerate()]
-        config.stash[CLOSING_LINES] += [f"regenerated: {path}" for path in changed]
+        config.stash[CLOSING_LINES] += [f"regenerated: {path}" for path in regenerate()]
 
 
 def pytest_generate_tests(metafunc):
@@ -78,8 +78,8 @@ def pytest_sessionfinish(session, exitstatus):
     from verify.report.terminal import summary
 
     audit = pickle.loads(shared.read_bytes())
-    page = None if audit.partial else write_report(audit, config.rootpath / "reports")
-    config.stash[CLOSING_LINES].append(summary(audit, page))
+    folder = config.rootpath / "reports" / ("partial" if audit.partial else "")
+    config.stash[CLOSING_LINES].append(summary(audit, write_report(audit, folder)))
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -88,6 +88,7 @@ def pytest_terminal_summary(terminalreporter, config):
         terminalreporter.write_line("\n".join(lines))
 
 
+@cache
 def built_in():
     return load_papers(list(BUILT_IN))
 
