@@ -19,6 +19,7 @@ c, j, k = b.symbol("c"), b.size("j"), b.size("k")
 E, T = b.symbol("E", 2, 3), b.symbol("T", 3, 3)
 row, col = Node("unit", "r", X.rows), Node("unit", "s", X.cols)
 n, m = A.rows, X.rows
+O = b.zeros(n, n)
 down = b.size(k.args[0] * -1)
 
 # Terms for the rules that plain symbols cannot satisfy.
@@ -33,6 +34,12 @@ EXAMPLES = {
     "power_of_inverse": [(A, k)],
     "power_determinant": [(A, k), (A, down)],
     "power_slides": [(X, X * X.T, X.T * X, k), (B, B * A * b.inverse(B), A, down)],
+    "power_of_product": [(A, A * A + b.identity(n), k), (A, c * A, down)],
+    "power_of_kronecker": [(A, T, k), (A, T, down)],
+    "power_of_disjoint_sum": [(b.block([[A, O], [O, O]]), b.block([[O, O], [O, B]]), k)],
+    "power_to_first_order": [(b.block([[A, A * A], [O, A]]), b.block([[O, A], [O, O]]), k)],
+    "nilpotent": [(b.block([[A * B, -(A * B * A)], [B, -(B * A)]]), b.size(2))],
+    "power_trace": [(X, Y.T, k), (u, v.T, k)],
     "power_of_positive": [(c, k), (c, down)],
     "det_low_rank": [(b.symbol("U", n + 1, n), b.symbol("V", n, n + 1))],
     "det_by_entries": [(T,)],
@@ -101,6 +108,8 @@ def test_a_rule_holds_wherever_its_premises_do(name):
         ("entry_of", (Node("activate", "F", 0, X), row, col)),
         ("kron_slots", (b.slot(3, 0, 2), b.slot(3, 0, 2))),
         ("power_sum", (A, c, k)),
+        ("power_of_disjoint_sum", (A, B, b.size(k.args[0] - 1))),
+        ("nilpotent", (A, down)),
     ],
 )
 def test_a_rule_refuses_terms_that_it_is_false_for(name, terms):

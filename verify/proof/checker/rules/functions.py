@@ -1,27 +1,21 @@
-"""Rules for roots, exponentials, logarithms and powers."""
+"""Rules for roots, exponentials, logarithms and angles."""
 
 from fractions import Fraction
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.proof.checker.rules.book import Inference, always, given, rule
 from verify.statement.build import (
-    all_of,
-    det,
     each,
     equal,
-    identity,
     inverse,
     invertible,
     norm,
     number,
     pd,
-    power,
     psd,
-    size,
     sqrt,
     trace,
 )
 from verify.statement.node import Node
-from verify.statement.sizes import Size
 
 
 @rule("11")
@@ -116,71 +110,9 @@ def pythagoras(x: Node) -> Inference:
     return always(equal(sine * sine + cosine * cosine, 1))
 
 
-@rule("nn 11 11")
-def power_sum(A: Node, j: Node, k: Node) -> Inference:
-    """A^(j + k) = A^j A^k = A^k A^j, where a negative exponent needs an invertible A."""
-    first, second = (power(A, _exponent(e)) for e in (j, k))
-    whole = power(A, _exponent(j) + _exponent(k))
-    both = all_of([equal(whole, first * second), equal(whole, second * first)])
-    return given(*_powers_exist([A], j, k), then=both)
-
-
-@rule("nn 11 11")
-def power_of_power(A: Node, j: Node, k: Node) -> Inference:
-    """(A^j)^k = A^(jk)."""
-    nested = power(power(A, _exponent(j)), _exponent(k))
-    return given(*_powers_exist([A], j, k), then=equal(nested, power(A, j.args[0] * k.args[0])))
-
-
-@rule("11 nn 11")
-def power_of_multiple(c: Node, A: Node, k: Node) -> Inference:
-    """(cA)^k = c^k A^k, and I^k = I."""
-    e, I = _exponent(k), identity(A.rows)
-    both = [equal(power(c * A, e), power(c, e) * power(A, e)), equal(power(I, e), I)]
-    return given(*_powers_exist([c, A], k), then=all_of(both))
-
-
-@rule("nn 11")
-def power_of_inverse(A: Node, k: Node) -> Inference:
-    """(A^-1)^k = A^(-k) is the inverse of A^k."""
-    up, down = power(A, _exponent(k)), power(inverse(A), _exponent(k))
-    facts = [equal(power(A, k.args[0] * -1), down), equal(up * down, identity(A.rows))]
-    return given(invertible(A), then=all_of([*facts, invertible(up)]))
-
-
-@rule("nn 11")
-def power_determinant(A: Node, k: Node) -> Inference:
-    """det(A^k) = det(A)^k."""
-    e = _exponent(k)
-    return given(*_powers_exist([A], k), then=equal(det(power(A, e)), power(det(A), e)))
-
-
-@rule("mn mm nn 11")
-def power_slides(X: Node, A: Node, B: Node, k: Node) -> Inference:
-    """AX = XB gives A^k X = X B^k."""
-    slid = equal(power(A, _exponent(k)) * X, X * power(B, _exponent(k)))
-    return given(equal(A * X, X * B), *_powers_exist([A, B], k), then=slid)
-
-
-@rule("11 11")
-def power_of_positive(x: Node, k: Node) -> Inference:
-    """For x > 0, x^k is positive and its logarithm is k log x."""
-    raised = power(x, _exponent(k))
-    return given(pd(x), then=all_of([pd(raised), equal(_log(raised), size(k.args[0]) * _log(x))]))
-
-
 def _exp(x: Node) -> Node:
     return each("exp", x)
 
 
 def _log(x: Node) -> Node:
     return each("log", x)
-
-
-def _exponent(k: Node) -> Size:
-    require(k.op == "size", "an exponent must be a size")
-    return k.args[0]
-
-
-def _powers_exist(bases: list[Node], *exponents: Node) -> list[Node]:
-    return [] if all(_exponent(k).at_least(0) for k in exponents) else [*map(invertible, bases)]

@@ -9,6 +9,7 @@ from verify.proof.search.topics import (
     inverses,
     kronecker,
     moments,
+    powers,
     signs,
     time,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "inverses",
     "kronecker",
     "moments",
+    "powers",
     "signs",
     "time",
 ]

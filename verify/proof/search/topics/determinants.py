@@ -7,6 +7,7 @@ from verify.proof.search.algebra import has_few_entries, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.polynomials import letters_in
 from verify.proof.search.prover import Prover
+from verify.proof.search.topics.entries import outer_factors
 from verify.proof.search.topics.kronecker import thin_factors
 from verify.statement import build as b
 from verify.statement.node import Node, subtrees
@@ -54,6 +55,10 @@ def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None
         prover.cite("det_product", M, M.args[0])
     elif M.op == "kron":
         prover.cite("det_kronecker", *M.children)
+    elif M.op == "hadamard":
+        for A, u, v in outer_factors(M):
+            prover.cite("det_product", b.diag(u), A * b.diag(v))
+            prover.cite("det_product", A, b.diag(v))
     elif M.op == "power":
         prover.cite("power_determinant", M.args[0], b.size(M.args[1]))
 

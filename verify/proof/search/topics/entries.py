@@ -1,5 +1,6 @@
 """Hadamard products, diagonal matrices, blocks, and reasoning entry by entry."""
 
+from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations, permutations, product
 
@@ -30,6 +31,15 @@ def _splits(letter: Node) -> list[tuple[Node, Node]]:
     ]
 
 
+def outer_factors(letter: Node) -> Iterator[tuple[Node, Node, Node]]:
+    """Each way to read a Hadamard product as A o uv'."""
+    for factor, others in _splits(letter):
+        word = factor.children if factor.op == "mul" else ()
+        cut = next((i for i, part in enumerate(word[:-1], 1) if part.cols == ONE), None)
+        if cut:
+            yield others, b.mul(word[:cut]), b.mul(word[cut:]).T
+
+
 def _is_unit(node: Node) -> bool:
     return node.op in ("slot", "unit", "any_unit") and node.cols == ONE
 
@@ -38,14 +48,12 @@ def _is_unit(node: Node) -> bool:
 def hadamard(prover: Prover, letter: Node) -> None:
     if letter.rows == ONE:
         letter = prover.algebra.tidy(letter.T)
+    for outer in outer_factors(letter):
+        prover.cite("hadamard_outer", *outer)
     for factor, others in _splits(letter):
         word = list(factor.children) if factor.op == "mul" else [factor]
-        cut = next((i for i, part in enumerate(word, 1) if part.cols == ONE), None)
-        if cut and letter.cols == ONE:
-            if factor.op == "ones" or _is_unit(factor):
-                prover.cite("diag_product", factor, others)
-        elif cut:
-            prover.cite("hadamard_outer", others, b.mul(word[:cut]), b.mul(word[cut:]).T)
+        if letter.cols == ONE and (factor.op == "ones" or _is_unit(factor)):
+            prover.cite("diag_product", factor, others)
         elif factor.op == "identity":
             prover.cite("hadamard_identity", others)
         elif factor.op == others.op == "kron":

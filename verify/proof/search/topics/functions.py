@@ -1,17 +1,16 @@
-"""Roots, exponentials, logarithms and powers with a symbolic exponent."""
+"""Roots, exponentials, logarithms and angles."""
 
 from fractions import Fraction
 from itertools import combinations
 
 from flint import fmpq, fmpz
 
-from verify.proof.search.hooks import on_goal, on_letter, on_neighbours
+from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.polynomials import Poly, letters_in
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.inverses import scalar_factors
 from verify.statement import build as b
 from verify.statement.node import Node
-from verify.statement.sizes import Size
 
 MAX_ROOTS = 5
 MAX_LOGARITHMS = 6
@@ -82,11 +81,11 @@ def _logarithm(prover: Prover, x: Node) -> None:
     elif x.op == "each" and x.args[0] == "sqrt":
         prover.cite("log_product", x, x)
     elif x.op == "number":
-        _split_number(prover, x, "log_product")
+        split_number(prover, x, "log_product")
         prover.cite("log_product", b.number(1), b.number(1))
 
 
-def _split_number(prover: Prover, x: Node, rule: str, *more: Node) -> None:
+def split_number(prover: Prover, x: Node, rule: str, *more: Node) -> None:
     value = x.args[0]
     if value.denominator > 1:
         prover.cite(rule, x, b.number(value.denominator), *more)
@@ -139,75 +138,3 @@ def _has_root(prover: Prover, letter: Node) -> bool:
         return any(_has_root(prover, factor) for factor in scalar_factors(prover, letter.args[0]))
     is_root = letter.op == "each" and letter.args[0] in ("sqrt", "abs")
     return letter.is_scalar and (is_root or letter.op in ("norm", "spectral"))
-
-
-@on_letter("power")
-def symbolic_power(prover: Prover, letter: Node) -> None:
-    base, exponent = prover.algebra.tidy(letter.args[0]), letter.args[1]
-    k = b.size(exponent)
-    if exponent.constant is not None:
-        if exponent.constant < 0:
-            prover.cite("power_of_inverse", base, b.size(exponent * -1))
-        return
-    if len(exponent.terms) > 1 or exponent.terms[0][1] > 1:
-        _split_exponent(prover, base, exponent)
-    elif exponent.terms[0][1] < 0:
-        prover.cite("power_of_inverse", base, b.size(exponent * -1))
-    else:
-        _split_base(prover, base, k)
-    if not base.is_scalar:
-        prover.cite("power_sum", base, k, b.size(1))
-        if exponent.at_least(1) and _eigenvector(prover, base, base, exponent - 1):
-            prover.cite("power_sum", base, b.size(exponent - 1), b.size(1))
-
-
-def _split_exponent(prover: Prover, base: Node, exponent: Size) -> None:
-    names, count = exponent.terms[0]
-    first = Size(((names, count if len(exponent.terms) > 1 else count // 2),))
-    if first.at_least(0) or not exponent.at_least(0):
-        prover.cite("power_sum", base, b.size(first), b.size(exponent - first))
-    else:  # A^(k - 1) A = A^k needs no inverse
-        prover.cite("power_sum", base, b.size(exponent), b.size(first * -1))
-
-
-def _split_base(prover: Prover, base: Node, k: Node) -> None:
-    split = prover.algebra.factors(base)
-    if split is None:
-        return
-    factors = scalar_factors(prover, split[0])
-    if split[1] or not base.is_scalar:
-        prover.cite("power_of_multiple", split[0], b.mul(split[1] or [b.identity(base.rows)]), k)
-    if base.is_scalar and len(factors) > 1:
-        prover.cite("power_of_multiple", factors[0], b.mul(factors[1:]), k)
-    elif base.op == "inverse":
-        prover.cite("power_of_inverse", base.args[0], k)
-    elif base.op == "power":
-        prover.cite("power_of_power", base.args[0], b.size(base.args[1]), k)
-    elif base.op == "each" and base.args[0] == "sqrt":
-        prover.cite("power_of_multiple", base, base, k)
-    elif base.op == "number" and base.args[0] < 0:
-        prover.cite("power_of_multiple", b.number(-1), b.number(-1), k)
-        prover.cite("power_of_multiple", b.number(-1), b.number(-base.args[0]), k)
-    elif base.op == "number":
-        prover.cite("power_of_multiple", b.number(1), b.number(1), k)
-        _split_number(prover, base, "power_of_multiple", k)
-    elif len(split[1]) > 1:
-        first, *others = split[1]
-        prover.cite("power_slides", first, base, b.mul([split[0], *others, first]), k)
-
-
-@on_neighbours("power")
-def power_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
-    if letter.op == "power":
-        base, exponent = letter.args
-        if not _eigenvector(prover, base, following[0], exponent) and following[0].is_square:
-            prover.cite("power_slides", following[0], base, base, b.size(exponent))
-
-
-def _eigenvector(prover: Prover, A: Node, X: Node, exponent: Size) -> bool:
-    """Where AX = cX, cite A^k X = c^k X."""
-    image, own = prover.algebra.terms(prover.reduced(A * X)), prover.algebra.terms(X)
-    if len(image) != 1 or len(own) != 1 or image[0][1] != own[0][1]:
-        return False
-    scale = image[0][0] * b.identity(X.cols)
-    return bool(prover.cite("power_slides", X, A, scale, b.size(exponent)))
