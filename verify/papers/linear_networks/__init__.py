@@ -15,12 +15,11 @@ SECTIONS = [
     "maximum_principle",
     "unregularised",
     "main_result",
+    "example_1",
+    "example_2",
 ]
 CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]
 
-FIGURES = [
-    (" ".join(str(draw.__doc__).split()), draw)
-    for draw in (figures.branch_diagram, figures.cost_diagram, figures.training_run)
-]
+FIGURES = figures.FIGURES
 
 NOTATION: dict[str, object] = {}

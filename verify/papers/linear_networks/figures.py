@@ -1,8 +1,4 @@
-"""Examples I and II of the slides, recomputed. Each function's docstring is its caption.
-
-R is the quarter turn whose logarithms the slides print, with Sigma = I and T = 1. The printed R is
-its transpose, which mirrors the first diagram and changes nothing else.
-"""
+"""Examples I and II of the slides, recomputed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,16 +8,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from verify.papers.linear_networks import example_2
+from verify.papers.linear_networks.example_points import (
+    LAM,
+    QUARTER_TURN,
+    WINDINGS,
+    coordinates,
+    non_normal_start,
+    normal_start,
+    point_near,
+)
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from solvers.linear_networks import CriticalPoint
 
-QUARTER_TURN = np.array([[0.0, -1.0], [1.0, 0.0]])
-WINDINGS = (0, -1, 1, -2, 2)
+DRAWN = (0, *WINDINGS)
 LAM_MAX = 0.2
-TRAINING_LAM, TRAINING_STEPS = 0.03, 12_000
 NORMAL, NON_NORMAL = "#0b5cad", "#c4500a"
 
 
@@ -36,23 +41,12 @@ class Curve:
     indices: list[int]
 
 
-def normal_start(winding: int) -> np.ndarray:
-    """The logarithm of R that makes this many extra turns."""
-    return (np.pi / 2 + 2 * np.pi * winding) * QUARTER_TURN
-
-
-def non_normal_start(winding: int) -> np.ndarray:
-    """A C with F = R that winds as often, and in which exp(C') is a half turn of an ellipse."""
-    angle = (np.pi / 2 + 2 * np.pi * winding + np.pi * np.sign(winding)) / 2
-    return angle * QUARTER_TURN + np.sqrt(angle**2 - np.pi**2) * np.diag([1, -1])
-
-
 @cache
 def curves() -> list[Curve]:
     from solvers import follow_branch
 
     found = []
-    for winding in WINDINGS:
+    for winding in DRAWN:
         for start in (normal_start, non_normal_start) if winding else (normal_start,):
             branch = follow_branch(QUARTER_TURN, np.eye(2), start(winding), LAM_MAX, lam_min=2e-3)
             # At lam = 0 every branch is a global minimum; the index is that of lam > 0.
@@ -79,12 +73,9 @@ def _indices(points: list["CriticalPoint"], folds: list["CriticalPoint"]) -> lis
 
 
 def branch_diagram() -> "Figure":
-    """Example I: the angle (C21 - C12)/2 along each branch, with the Morse index against all
-    changes of the weights A(t). Among the normal branches only n = 0 is a local minimum. The other
-    local minima lie on non-normal branches, which the slides do not draw."""
     figure, axes = _diagram(_angle_over_pi)
-    turns = [0.5 + 2 * winding for winding in WINDINGS]
-    axes.set_yticks(turns, [rf"${0.5 + 2 * n}\pi$ ($n={n}$)" for n in WINDINGS])
+    turns = [0.5 + 2 * winding for winding in DRAWN]
+    axes.set_yticks(turns, [rf"${0.5 + 2 * n}\pi$ ($n={n}$)" for n in DRAWN])
     for curve in curves():
         if not curve.normal:
             tip = max(curve.points, key=lambda point: point.lam)
@@ -96,8 +87,6 @@ def branch_diagram() -> "Figure":
 
 
 def cost_diagram() -> "Figure":
-    """Example I: the cost along each branch, with the Morse index. For lambda > 0 the principal
-    branch n = 0 is lowest, and each non-normal minimum lies below the normal branch of its n."""
     figure, axes = _diagram(lambda point: point.cost)
     for curve in curves():
         highest = max(curve.points, key=lambda point: point.cost)
@@ -112,27 +101,16 @@ def cost_diagram() -> "Figure":
 
 
 def training_run() -> "Figure":
-    """Example II: stochastic gradient descent with lambda = 0.03 and step 0.05, from the normal
-    branch n = 2, which is a saddle. The slides leave out the depth and the input law; this run has
-    64 layers, each an exact exponential, one standard normal input per step (seed 0) and no noise.
-    The horizontal lines are the costs of critical points."""
-    from solvers import critical_point, train
-
-    def point(start: np.ndarray) -> "CriticalPoint":
-        return critical_point(QUARTER_TURN, np.eye(2), TRAINING_LAM, start=start)
-
-    X0 = np.random.default_rng(0).standard_normal((TRAINING_STEPS, 2))
-    first = point(normal_start(2))
-    run = train(X0, X0 @ QUARTER_TURN.T, TRAINING_LAM, start=first.C, step_size=0.05, layers=64)
+    steps, costs = example_2.training_costs(seed=0)
     figure, axes = _figure(height=3.6)
-    axes.plot(run.steps, run.costs, color="black", linewidth=1, zorder=3)
+    axes.plot(steps, costs, color="black", linewidth=1, zorder=3)
     for winding, normal in ((2, True), (2, False), (1, True), (1, False), (0, True)):
-        level = point((normal_start if normal else non_normal_start)(winding))
+        level = point_near((normal_start if normal else non_normal_start)(winding))
         index = level.morse_index()
         axes.axhline(level.cost, **_style(normal, index))
         name = f"$n={winding}$, {'normal' if normal else 'non-normal'}, index {index}"
-        _label(axes, name, (TRAINING_STEPS, level.cost), (-3, 4 if normal else -9), "right", normal)
-    axes.set(xlabel="step", ylabel="cost $J$", xlim=(0, TRAINING_STEPS), ylim=(0, 1.3 * first.cost))
+        _label(axes, name, (steps[-1], level.cost), (-3, 4 if normal else -9), "right", normal)
+    axes.set(xlabel="step", ylabel="cost $J$", xlim=(0, steps[-1]), ylim=(0, 1.3 * costs[0]))
     return figure
 
 
@@ -172,7 +150,7 @@ def _draw_stretch(axes: "Axes", line: np.ndarray, normal: bool, index: int) -> N
 
 
 def _angle_over_pi(point: "CriticalPoint") -> float:
-    return (point.C[1, 0] - point.C[0, 1]) / (2 * np.pi)
+    return coordinates(point.C)[1] / np.pi
 
 
 def _label(axes: "Axes", text: str, place: tuple, offset: tuple, side: str, normal: bool) -> None:
@@ -197,3 +175,24 @@ def _style(normal: bool, index: int) -> dict:
     """Dashes tell the two kinds of saddle apart without colour."""
     dashes = "-" if index == 0 else "--" if normal else ":"
     return {"color": _colour(normal), "linestyle": dashes, "linewidth": 1.1 if index else 1.8}
+
+
+FIGURES = [
+    (
+        "Example I redrawn, with R = K: the angle of C along each branch, and the Morse index "
+        "against all changes of the weights A(t). Among the normal branches only n = 0 is a local "
+        "minimum. The other local minima lie on branches that are not normal.",
+        branch_diagram,
+    ),
+    (
+        "Example I redrawn: the cost along each branch, and the Morse index. The principal branch "
+        "n = 0 is lowest, and each non-normal minimum lies below the normal branch of its n.",
+        cost_diagram,
+    ),
+    (
+        f"Example II redrawn: stochastic gradient descent with lambda = {LAM} and the step "
+        f"{example_2.STEP_SIZE}, from the normal branch n = 2. {example_2.SETTING} The horizontal "
+        "lines are the costs of critical points.",
+        training_run,
+    ),
+]
