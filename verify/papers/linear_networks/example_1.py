@@ -227,7 +227,7 @@ CLAIMS = [
         main=True,
         title='The other branches of Example I are saddles, where its figure says "minimum"',
         note="That label was read from the text of the figure, without the drawing, and it is "
-        "right if only constant weights are meant. The right side is the curvature of the cost as "
+        "right if only constant weights are meant. The derivative is the curvature of the cost as "
         "epsilon exp(t omega K) S exp(-t omega K) is added to the weights C = aI + theta K. "
         "At a local minimum it cannot be negative. The witness is on the branch n = -1.",
         depends_on=["example-1-two-equations", "example-1-turning-weights"],
@@ -241,7 +241,9 @@ CLAIMS = [
         note="With W = omega K and D = C + epsilon S, this gives the cost of the changed weights.",
     ),
     minimum_among_constants(-1, repairs="example-1-nonprincipal-minima"),
-    *(minimum_among_constants(k, id=f"example-1-saddle-n={k}") for k in WINDINGS[1:]),
+    minimum_among_constants(1, id="example-1-saddle-1"),
+    minimum_among_constants(-2, id="example-1-saddle-minus-2"),
+    minimum_among_constants(2, id="example-1-saddle-2"),
     Claim(
         None,
         test=partial(example_points.indices, INDICES),
