@@ -46,7 +46,7 @@ def check(
     """
     try:
         translator = Translator(lhs, rhs, assuming)
-        return decide(translator.proposition, _stones(translator, via), witness)
+        return _decide_translated(translator, via, witness)
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, reason=f"unsupported: {error}")
 
@@ -58,6 +58,16 @@ def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()
     if not result:
         raise AssertionError(str(result))
     return result
+
+
+def _decide_translated(translator: Translator, via: Any, witness: Witness | None) -> Result:
+    result = decide(translator.proposition, _stones(translator, via), witness)
+    if not (result.counterexample and translator.doubt):
+        return result
+    reason = f"{translator.doubt}. As it was read, the claim fails at {result.counterexample}"
+    return Result(
+        Verdict.UNDECIDED, result.proposition, conditions=result.conditions, reason=reason
+    )
 
 
 def decide(
@@ -107,7 +117,21 @@ def _prove(proposition: Proposition, via: Sequence[Node], steps: int, satisfiabl
 def _may_be_satisfiable(proposition: Proposition) -> bool:
     limits = [*rank_limits(proposition), *((ONE, size) for size in proposition.size_limits)]
     impossible = any(small.at_least(large + 1) for small, large in limits)
-    return not (impossible or (proposition.givens and find_contradiction(proposition)))
+    return not (impossible or (proposition.givens and find_contradiction(_at_moments(proposition))))
+
+
+def _at_moments(proposition: Proposition) -> Proposition:
+    """With signs and domains repeated at each fixed moment, where 1/t may clash with A(0)."""
+    times = [node for node in subtrees(*proposition.givens) if node.op == "time"]
+    moments = [moment.args[0] for moment in proposition.moments] + times[:1]
+    repeated = (
+        given.replace(dict.fromkeys(times, when))
+        for given in proposition.givens
+        if given.op != "equal"
+        for when in moments
+    )
+    more = tuple(given for given in dict.fromkeys(repeated) if given not in proposition.givens)
+    return replace(proposition, hypotheses=proposition.hypotheses + more) if more else proposition
 
 
 def _is_closed(proposition: Proposition) -> bool:
@@ -182,7 +206,7 @@ def _decide_as_declared(claim: Claim, translator: Translator) -> Result:
         return Result(Verdict.DEFINITION, proposition, conditions=conditions(proposition))
     if claim.instance:
         return _on_instance(proposition, witness or Witness({}))
-    result = decide(proposition, _stones(translator, _value(claim.via)), witness)
+    result = _decide_translated(translator, _value(claim.via), witness)
     open_question = result.verdict == Verdict.UNDECIDED and result.reason != _CONTRADICTORY
     return _by_test(claim, result) if open_question else result
 
@@ -197,7 +221,9 @@ def _by_test(claim: Claim, undecided: Result) -> Result:
 
 
 def _is_ill_shaped(claim: Claim, proposition: Proposition | None) -> bool:
-    """Whether the fault is in the claimed formula, and not in a hypothesis."""
+    """Whether the fault is in the claimed formula, and no hypothesis could make the sizes fit."""
+    if proposition and any(map(_restricts_sizes, proposition.hypotheses)):
+        return False
     try:
         if proposition is None:
             _value(claim.lhs), _value(claim.rhs)
@@ -206,6 +232,18 @@ def _is_ill_shaped(claim: Claim, proposition: Proposition | None) -> bool:
     except (ShapeMismatch, ShapeError):
         return True
     return False
+
+
+def _restricts_sizes(hypothesis: Node) -> bool:
+    """Whether it may force two sizes to agree, as m <= n can. A bound such as 2 <= n cannot."""
+    if hypothesis.op in ("and", "or"):
+        return any(map(_restricts_sizes, hypothesis.children))
+    first, last = hypothesis.children[0], hypothesis.children[-1]
+    bound = hypothesis.op in ("le", "lt") and first.op == "number" and last.op == "size"
+    if hypothesis.op == "integer" or (hypothesis.op == "equal" and first is last) or bound:
+        return False
+    leaves = {node.op for node in subtrees(hypothesis) if not node.children}
+    return "size" in leaves and leaves <= {"size", "number"}
 
 
 def _value(field: Any) -> Any:

@@ -1,6 +1,6 @@
 """Claims and hypotheses, as users write them, to a `Proposition`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import sympy as sp
@@ -11,16 +11,24 @@ from sympy.logic.boolalg import Boolean
 from verify.relations import Relation
 from verify.statement import build as b
 from verify.statement.errors import Unsupported
-from verify.statement.node import Node
-from verify.statement.proposition import Proposition
+from verify.statement.node import Node, subtrees
+from verify.statement.proposition import Proposition, domain_of
 from verify.statement.storage import check_size
 from verify.translate.symbols import Symbols
-from verify.translate.terms import Terms
+from verify.translate.terms import Terms, has_many_entries
 
 _COLLAPSED = (
     "SymPy evaluated {role} to {value} before lemmacheck saw it, as it does with Eq(u.T*u, 1), "
     "Eq(A*B, 0) and a == b. Write equal(lhs, rhs), at_most(lhs, rhs) or less(lhs, rhs) from "
     "verify, or Eq(lhs, rhs, evaluate=False)."
+)
+_LOST = (
+    "SymPy evaluated a hypothesis to True before lemmacheck saw it, as it does with Ne(u, 0) and "
+    "Eq(A*A.I, I). Write ~equal(u, 0) or invertible(A), or leave it out if it adds nothing"
+)
+_ONE_INDEX = (
+    "a hypothesis has a free index, and is taken at one value of it. If it holds at all of them, "
+    "state it for whole matrices, with equal, at_most or less"
 )
 _SCALAR_SIGNS = {
     "positive": lambda x: b.lt(0, x),
@@ -37,14 +45,14 @@ class Translator:
     def __init__(self, lhs: Any, rhs: Any = None, assuming: Any = ()) -> None:
         claim = as_statement(lhs, "the claim") if rhs is None else Relation("equal", lhs, rhs)
         hypotheses = [as_statement(h, "a hypothesis") for h in as_list(assuming)]
-        # SymPy decides a true hypothesis, such as x > 0 for a positive x, and nothing is lost.
+        lost = any(hypothesis is sp.true for hypothesis in hypotheses)
         hypotheses = [hypothesis for hypothesis in hypotheses if hypothesis is not sp.true]
         if claim is sp.true:
             raise Unsupported(_COLLAPSED.format(role="the claim", value=True))
         self.symbols = Symbols([claim, *hypotheses])
         self.term = Terms(self.symbols)
-        for hypothesis in hypotheses:
-            self.symbols.identify_sizes(hypothesis)
+        for left, right in _equated(hypotheses):
+            self.symbols.identify_sizes(left, right)
         try:
             conclusion, *stated = map(self.statement, [claim, *hypotheses])
         except RecursionError:
@@ -53,6 +61,11 @@ class Translator:
             conclusion, tuple(dict.fromkeys([*stated, *self.symbols.carried]))
         )
         check_size(*self.proposition.statements)
+        _check_times(self.proposition)
+        _check_signs(self.proposition, self.term.signs)
+        indexed = any(node.op == "unit" for node in subtrees(*stated))
+        self.doubt = _LOST if lost else _ONE_INDEX if indexed else ""
+        """Why the hypotheses may say less than was meant. A proof stands, but no counterexample."""
 
     def statement(self, written: sp.Basic) -> Node:
         match written:
@@ -76,7 +89,7 @@ class Translator:
         if name == "slope":
             function, order, low, high = arguments
             return Node("slope", function.name, int(order), self.term(low), self.term(high))
-        parts = [self._side(argument, arguments) for argument in arguments]
+        parts = self._sides(arguments)
         match name, *parts:
             case "equal" | "==" | "eq", _, _:
                 return b.equal(*parts)
@@ -93,12 +106,55 @@ class Translator:
                 return _property(name, parts[0])
         raise Unsupported(f"the relation {name}")
 
-    def _side(self, side: sp.Basic, sides: Sequence[sp.Basic]) -> Node:
+    def _sides(self, written: Sequence[sp.Basic]) -> list[Node]:
         """A plain 0 beside a matrix is the zero matrix."""
-        matrices = [other for other in sides if other.is_Matrix]
-        if matrices and side.is_Number and side.is_zero:
-            return b.zeros(*map(self.symbols.size, matrices[0].shape))
-        return self.term(side)
+        sides = list(map(self.term, written))
+        for matrix in filter(has_many_entries, sides):
+            return [b.zeros(*matrix.shape) if side is b.number(0) else side for side in sides]
+        return sides
+
+
+def _equated(hypotheses: Iterable[sp.Basic]) -> Iterator[Sequence[sp.Basic]]:
+    """The two sides of each equation among the hypotheses."""
+    for hypothesis in hypotheses:
+        match hypothesis:
+            case sp.And():
+                yield from _equated(hypothesis.args)
+            case sp.Equality():
+                yield hypothesis.args
+            case Relation(name="equal"):
+                yield hypothesis.terms
+            case AppliedPredicate() if hypothesis.function == sp.Q.eq:
+                yield hypothesis.arguments
+            case AppliedPredicate(arguments=[sp.MatrixExpr() as M]):
+                if hypothesis.function == sp.Q.square:
+                    yield sp.Tuple(*M.shape)
+
+
+def _check_times(proposition: Proposition) -> None:
+    """A hypothesis holds at all times, so t = 1 or s < t would make every claim true."""
+    for hypothesis in (part for h in proposition.hypotheses for part in b.conjuncts(h)):
+        nodes = list(subtrees(*hypothesis.children))
+        if not any(node.op in ("path", "apply") or has_many_entries(node) for node in nodes):
+            times = sum(node.op == "time" for node in nodes)
+            if times > (0 if hypothesis.op == "equal" else 1):
+                raise Unsupported(
+                    f"{hypothesis} as a hypothesis, which would hold at all times. "
+                    "Use a plain symbol or a number for one moment"
+                )
+
+
+def _check_signs(proposition: Proposition, arguments: list[Node]) -> None:
+    """sign(0) exists, so the claim itself has to keep each argument away from 0."""
+    for x in arguments:
+        derivatives = (n for n in subtrees(*proposition.statements) if n.op in ("gradient", "rate"))
+        given = {*proposition.expanded.hypotheses, *domain_of(*derivatives)}
+        zero, length = b.zeros(*x.shape) if has_many_entries(x) else b.number(0), b.each("abs", x)
+        enough = [b.lt(zero, x), b.lt(x, zero), Node("not", b.equal(x, 0))]
+        enough += domain_of(b.each("reciprocal", length))
+        enough += [b.invertible(x), b.invertible(length)] if x.is_scalar else []
+        if given.isdisjoint(enough):
+            raise Unsupported(f"the sign of {x}, unless a hypothesis says that it is not 0")
 
 
 def _property(name: str, M: Node) -> Node:
@@ -113,14 +169,18 @@ def _property(name: str, M: Node) -> Node:
             return b.equal(M * M, M)
         case "normal":
             return b.equal(M.T * M, M * M.T)
-        case "diagonal":
+        case "diagonal" if M.is_square:
             return b.equal(M, b.diag(b.diagonal(M)))
         case "positive_definite":
             return b.pd(M)
         case "positive_semidefinite":
             return b.psd(M)
-        case "invertible" | "integer":
+        case "invertible":
+            return b.invertible(M)
+        case "integer" if not has_many_entries(M):
             return Node(name, M)
+        case "square":
+            return b.equal(b.size(M.rows), b.size(M.cols))
         case "singular":
             return b.equal(b.det(M), 0)
         case "fullrank" if M.rows.at_least(M.cols) or M.cols.at_least(M.rows):

@@ -95,11 +95,13 @@ def _function_of_entries(expr: sp.Expr, lengths: Lengths, terms: Terms) -> _Fact
 
 
 def _entry(element: MatrixElement, lengths: Lengths, terms: Terms) -> _Factor:
+    if element.parent.free_symbols & lengths.keys():
+        raise Unsupported(f"a sum over {element}, whose matrix changes with the index")
     matrix, indices = terms(element.parent), []
     for index in (element.i, element.j):
         if index in lengths and lengths[index] == matrix.rows:
             indices.append(index)
-        elif (index.free_symbols | element.parent.free_symbols) & lengths.keys():
+        elif index.free_symbols & lengths.keys():
             raise Unsupported(f"a sum over part of the range of {element}")
         else:
             if (matrix.rows, index) != (ONE, 0):

@@ -21,7 +21,7 @@ class Symbols:
     """Gives each SymPy symbol its tree, and keeps the hypotheses that the symbol carries."""
 
     def __init__(self, expressions: Iterable[sp.Basic]) -> None:
-        self.sizes: set[sp.Symbol] = set()
+        self.dimensions: set[sp.Expr] = set()
         self.equal_sizes: dict[sp.Symbol, sp.Expr] = {}
         self.carried: dict[Node, None] = {}
         self._owners: dict[str, sp.Basic] = {}
@@ -35,15 +35,16 @@ class Symbols:
                 seen.add(part)
                 pending.extend(part.args)
                 if isinstance(part, sp.MatrixExpr):
-                    self.sizes.update(*(sp.sympify(side).free_symbols for side in part.shape))
+                    self.dimensions.update(sp.S(side) for side in part.shape if side is not None)
+        self.sizes = {symbol for side in self.dimensions for symbol in side.free_symbols}
 
-    def identify_sizes(self, hypothesis: sp.Basic) -> None:
-        """Read a hypothesis such as `Eq(m, n)` as a name for a size, so that shapes fit."""
-        if not isinstance(hypothesis, sp.Equality):
+    def identify_sizes(self, left: sp.Basic, right: sp.Basic) -> None:
+        """Read an equation such as m = n as a name for a size, so that shapes fit."""
+        if not (self.is_size(left) and self.is_size(right)):
             return
-        sides = [side.xreplace(self.equal_sizes) for side in hypothesis.args]
+        sides = [side.xreplace(self.equal_sizes) for side in (left, right)]
         for name, value in (sides, sides[::-1]):
-            if name in self.sizes and self.is_size(value) and not value.has(name):
+            if name in self.sizes and not value.has(name):
                 known = {k: v.xreplace({name: value}) for k, v in self.equal_sizes.items()}
                 self.equal_sizes = known | {name: value}
                 return
@@ -71,7 +72,8 @@ class Symbols:
             named = value in self.equal_sizes
             size = self.size(self.equal_sizes[value]) if named else Size.of(self.name(value))
             self._carry(value, b.size(size), evident={"positive", "nonnegative", "integer"})
-            if not size.at_least(1):
+            # In a size such as n + k, the claim may have meant k = 0 too: say that it is left out.
+            if not (size.at_least(1) and (value.is_positive or value in self.dimensions)):
                 self.carried[b.le(1, b.size(size))] = None
             return size
         parts = [value.base] * int(value.exp) if value.is_Pow else value.args

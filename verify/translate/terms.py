@@ -10,14 +10,15 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix import processes, vocabulary
 from verify.statement import build as b
-from verify.statement.errors import Unsupported
+from verify.statement.errors import ShapeMismatch, Unsupported
 from verify.statement.node import Node
 from verify.statement.signatures import FUNCTIONS
-from verify.statement.sizes import ONE, Size
+from verify.statement.sizes import ONE, SCALAR, Shape, Size
 from verify.translate.sums import sum_of_entries
 from verify.translate.symbols import Symbols
 
 MAX_ENTRIES = 10_000
+MAX_DIVISOR = 10_000
 _ONE_ARGUMENT = {
     sp.Transpose: "transpose",
     sp.Adjoint: "transpose",
@@ -34,6 +35,8 @@ _ONE_ARGUMENT = {
 class Terms:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
+        self.signs: list[Node] = []
+        """Each x whose sign was read as x/|x|, which is right only away from 0."""
         self._done: dict[sp.Basic, Node] = {}
 
     def __call__(self, expr: sp.Basic) -> Node:
@@ -63,7 +66,7 @@ class Terms:
             case sp.MatAdd():
                 return b.add(map(self, expr.args))
             case sp.MatMul():
-                return b.mul(map(self, expr.args))
+                return self._product(expr)
             case sp.MatPow() if self.symbols.is_size(expr.exp):
                 return _integer_power(self(expr.base), size(expr.exp))
             case sp.BlockMatrix():
@@ -78,9 +81,10 @@ class Terms:
             case ElementwiseApplyFunction():
                 (z,), body = expr.function.args
                 return self.entrywise(body, {z: self(expr.expr)})
-            case sp.DiagMatrix():
-                vector = self(expr.args[0])
+            case sp.DiagMatrix() if ONE in (vector := self(expr.args[0])).shape:
                 return b.diag(vector if vector.cols == ONE else vector.T)
+            case sp.DiagonalOf() | sp.DiagonalMatrix() if not self(expr.arg).is_square:
+                raise Unsupported(f"the diagonal of {expr.arg}, which is not square")
             case sp.DiagonalOf():
                 return b.diagonal(self(expr.arg))
             case sp.DiagonalMatrix():
@@ -95,7 +99,7 @@ class Terms:
                 name, order, argument = expr.args
                 return Node("activate", name.name, int(order), self(argument))
             case vocabulary.Gradient():
-                return Node("gradient", *map(self, expr.args))
+                return _gradient(*map(self, expr.args))
             case processes.Rate():
                 return Node("rate", *map(self, expr.args))
             case processes.PathAt():
@@ -117,8 +121,10 @@ class Terms:
             case sp.Add():
                 return b.add(map(self, expr.args))
             case sp.Mul():
-                return b.mul(map(self, expr.args))
+                return self._product(expr)
             case sp.Pow():
+                if not self.symbols.is_size(expr.exp):
+                    self._require_scalar_arguments(expr)
                 return self._power(self(expr.base), expr.exp)
             case MatrixElement():
                 parent = self(expr.parent)
@@ -130,14 +136,36 @@ class Terms:
                 return self(expr.args[0])
             case sp.Derivative():
                 term = self(expr.expr)
-                for variable in expr.variables:
-                    term = Node("gradient", term, self(variable))
+                for variable in map(self, expr.variables):
+                    by_scalar = has_many_entries(term) and variable.is_scalar
+                    term = Node("rate", term, variable) if by_scalar else _gradient(term, variable)
                 return term
             case sp.Function() if len(expr.args) == 1:
+                self._require_scalar_arguments(expr)
                 return self._function(expr, self(expr.args[0]))
         if expr in (sp.pi, sp.E):
             return Node("pi") if expr == sp.pi else b.each("exp", b.number(1))
         raise Unsupported(f"{type(expr).__name__}, in {expr}")
+
+    def _product(self, product: sp.Mul) -> Node:
+        factors = list(map(self, product.args))
+        matrices = [f for f in product.args if has_many_entries(self(f))]
+        if len(matrices) > 1 and (moved := [f for f in matrices if f.is_commutative]):
+            raise Unsupported(
+                f"{moved[0]} in a product: SymPy takes it for a scalar, and moves it to the front"
+            )
+        plain = b.mul(factors)
+        if shape_if_any(plain) or not all(map(shape_if_any, factors)):
+            return plain
+        grouped = b.mul(_with_inner_products(factors))
+        return grouped if shape_if_any(grouped) else plain
+
+    def _require_scalar_arguments(self, call: sp.Expr) -> None:
+        if any(has_many_entries(self(argument)) for argument in call.args):
+            raise Unsupported(
+                f"{call} is ambiguous for a matrix: write A.applyfunc(f) for a function of each "
+                "entry, or expm(A) from derivations for the matrix exponential"
+            )
 
     def entrywise(self, body: sp.Expr, entries: dict[sp.Symbol, Node]) -> Node:
         """A scalar formula in the entries of matrices of one shape, as a matrix of that shape."""
@@ -157,6 +185,8 @@ class Terms:
                 factor, count = (b.sqrt(base), halves) if halves % 2 else (base, halves // 2)
                 factor = factor if count > 0 else b.each("reciprocal", factor)
                 return reduce(b.hadamard, [factor] * abs(count))
+            if body.exp.is_integer and not body.base.is_positive:
+                raise Unsupported(f"the power {body.exp} of each entry")
             return b.each("exp", b.hadamard(self.entrywise(body.exp, entries), b.each("log", base)))
         if isinstance(body, sp.Function) and len(body.args) == 1:
             return self._function(body, self.entrywise(body.args[0], entries))
@@ -172,7 +202,8 @@ class Terms:
             raise Unsupported(f"the function {name}")
         if isinstance(call, sp.conjugate | sp.transpose | sp.adjoint | sp.re):
             return argument
-        if isinstance(call, sp.sign):  # away from 0, as `assumes` will say
+        if isinstance(call, sp.sign):
+            self.signs.append(argument)
             return b.hadamard(argument, b.each("reciprocal", b.each("abs", argument)))
         if name.lower() not in FUNCTIONS:
             raise Unsupported(f"the function {name}")
@@ -206,14 +237,50 @@ class Terms:
         return b.slot(length, start, stop - start)
 
 
+def shape_if_any(term: Node) -> Shape | None:
+    """None for a term that does not fit. That is reported later, for the whole statement."""
+    try:
+        return term.shape
+    except ShapeMismatch:
+        return None
+
+
+def has_many_entries(term: Node) -> bool:
+    return shape_if_any(term) not in (SCALAR, None)
+
+
+def _with_inner_products(factors: list[Node]) -> list[Node]:
+    """Put back the brackets that SymPy drops from A*(u'v), where a row meets its column."""
+    grouped: list[Node] = []
+    rows: list[int] = []
+    for factor in factors:
+        grouped.append(factor)
+        if factor.rows == ONE != factor.cols:
+            rows.append(len(grouped) - 1)
+        elif rows and factor.cols == ONE != factor.rows:
+            start = rows.pop()
+            grouped[start:] = [b.mul(grouped[start:])]
+    return grouped
+
+
+def _gradient(function: Node, variable: Node) -> Node:
+    if has_many_entries(function):
+        raise Unsupported(f"the Jacobian of {function}: only a scalar has a gradient")
+    return Node("gradient", function, variable)
+
+
 def _typed_decimal(value: sp.Float) -> Fraction:
     """Up to 15 digits survive as a double. More are rounding, as in 1/3 or 0.1 + 0.2."""
-    if value._prec > 53:
+    if value._prec != 53:
         return Fraction(str(value))
-    short = f"{float(value):.15g}"
-    if float(short) != float(value):
-        raise Unsupported(f"{float(value)} was rounded in floating point: write it with Rational")
-    return Fraction(short)
+    double = float(value)
+    decimal = Fraction(f"{double:.15g}")
+    # By chance, the double nearest to a quotient such as 1/51 may need no more than 15 digits.
+    quotient = Fraction(double).limit_denominator(MAX_DIVISOR)
+    divided = float(quotient) == double != float(f"{double:.12g}") and quotient != decimal
+    if divided or float(decimal) != double:
+        raise Unsupported(f"{double} was rounded in floating point: write it with Rational")
+    return decimal
 
 
 def _halves(exponent: sp.Expr) -> int | None:

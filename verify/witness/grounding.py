@@ -44,7 +44,7 @@ def ground(tree: Node, instance: Instance) -> Node:
     if not any(node.op in ("path", "random", "expect") for node in subtrees(tree)):
         return tree
     nodes = list(subtrees(tree))
-    variables = {node.args[1].args[0] for node in nodes if node.op in ("gradient", "rate")}
+    variables = {node.args[1] for node in nodes if node.op in ("gradient", "rate")}
     done: dict[Node, Node] = {}
     for node in nodes:
         new = node.with_children(done.__getitem__)
@@ -77,7 +77,7 @@ def _in_outcome(tree: Node, outcome: int, count: int) -> Node:
     return fixed(tree, outcome)
 
 
-def _path_at(path: Node, instance: Instance, variables: set[str]) -> Node:
+def _path_at(path: Node, instance: Instance, variables: set[Node]) -> Node:
     name, order, _, _, random, moment = path.args
     if name not in instance.formulas:
         raise NotAnInstance(f"the path {name} has no formula")
@@ -85,7 +85,7 @@ def _path_at(path: Node, instance: Instance, variables: set[str]) -> Node:
     time, *others = times_in(formula) or [Node("time", "t")]
     if others or order > MAX_DEGREE or any(node.op == "path" for node in subtrees(formula)):
         raise NotAnInstance(f"the path {name} must be a formula in one time")
-    if (names_in(formula) - {time.args[0]}) & variables:
+    if any(node.op == "symbol" and node in variables for node in subtrees(formula)):
         raise NotAnInstance(f"the path {name} must not depend on a variable of differentiation")
     if is_random(formula) and not random:
         raise NotAnInstance(f"the path {name} is not random")
