@@ -24,7 +24,7 @@ def audit_claim(paper: str, claim: Claim, style: Style, wants_hint: bool) -> Ent
 
 
 def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: Style) -> Entry:
-    proposition = result.proposition
+    proposition, found = result.proposition, result.counterexample
     return Entry(
         paper=paper,
         id=claim.id,
@@ -46,6 +46,7 @@ def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: S
         hint=_stored_hint(hint) if hint else None,
         text=str(proposition.conclusion) if proposition else "",
         details="" if result.verdict == claim.expect else repr(result),
+        portable=not (found and found.instance.unknowns and claim.witness is None),
         typeset=typeset(result, hint, style),
         steps=_steps(claim, style),
         rules=rules_used(result.certificate) if result.certificate else {},

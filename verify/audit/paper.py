@@ -80,11 +80,12 @@ def select(papers: Sequence[Paper], patterns: Sequence[str]) -> list[Paper]:
 
 def keep(papers: Sequence[Paper], wanted: Callable[[Paper, Claim], bool]) -> list[Paper]:
     """The papers that have a wanted claim, with only those claims and no figures."""
-    parts = (
-        replace(paper, claims=tuple(c for c in paper.claims if wanted(paper, c)), figures=())
-        for paper in papers
-    )
-    return [part for part in parts if part.claims]
+    parts = []
+    for paper in papers:
+        if claims := tuple(claim for claim in paper.claims if wanted(paper, claim)):
+            heading = replace(paper.heading, whole=len(claims) == len(paper.claims))
+            parts.append(replace(paper, heading=heading, claims=claims, figures=()))
+    return parts
 
 
 def _names(claim: Claim) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from verify.conditions import conditions
 from verify.errors import describe
 from verify.proof.checker import check_certificate
 from verify.report.stored import digest, read_report
@@ -15,6 +16,7 @@ from verify.statement.storage import check_size, proposition_from_json
 from verify.witness import replay
 
 NOTHING = "nothing to replay"
+_WITH_CONDITIONS = "certificate", "counterexample", "instance", "definition"
 
 
 class _Unfounded(ValueError):
@@ -52,6 +54,10 @@ def recheck_claim(claim: dict[str, Any]) -> list[str]:
     if claim.get("digest") != digest(claim):
         raise _Unfounded("it was changed after the audit: its digest does not match")
     kinds = [_replay(claim["verdict"], claim["evidence"], claim["statement"])]
+    if claim["evidence"]["kind"] in _WITH_CONDITIONS and claim["statement"] is not None:
+        assumed = map(str, conditions(_read(claim["statement"])))
+        if sorted(assumed) != sorted(claim["assumes"]):
+            raise _Unfounded("`assumes` is not the list of what its statement assumes")
     if hint := claim.get("hint"):
         check_certificate(_read(hint["statement"]), hint["certificate"])
         kinds.append("hints' certificates")

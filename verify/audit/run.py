@@ -90,7 +90,7 @@ def _load(origin: str, run: UUID) -> Paper:
 @cache
 def _style(paper: Paper) -> Style:
     try:
-        return Style.of(paper.notation, paper.transpose)
+        return Style(paper.notation, paper.transpose)
     except Exception as error:
         raise InputError(f"{paper.heading.origin}: NOTATION: {describe(error)}") from error
 

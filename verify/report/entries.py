@@ -22,6 +22,8 @@ class Heading:
     title: str
     authors: str
     source: str
+    whole: bool = True
+    """False if some of its claims were left out."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Value:
 
     formula: Formula
     exact: bool = True
+    """Short fractions, and the same on every machine."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,8 @@ class Entry:
     """The conclusion, in one line."""
     details: str = ""
     """The whole result, for a terminal."""
+    portable: bool = True
+    """False if floating point steered the search for the witness."""
     typeset: Typeset = field(default_factory=Typeset)
     steps: tuple[tuple[str, Formula], ...] = ()
     rules: dict[str, str] = field(default_factory=dict)
@@ -97,7 +102,7 @@ class Picture:
 class Audit:
     papers: list[Heading]
     partial: bool = False
-    """Some claims were left out."""
+    """Some claims, or one of the built-in papers, were left out."""
     entries: list[Entry] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     kernels: list[KernelCheck] = field(default_factory=list)

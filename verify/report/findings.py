@@ -8,8 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
 
-from verify.report.entries import Audit, Entry, Heading
+from verify.report.entries import Audit, Entry, Formula, Heading
+from verify.report.lines import LINE, width
+from verify.report.notation import ABBREVIATION
 from verify.verdict import Verdict
+
+_NUMBERED = "lemma", "theorem", "proposition", "corollary", "example", "section"
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Findings:
     """One paper's part of an audit. In a partial audit, links to absent claims are dropped."""
 
     def __init__(self, paper: Heading, audit: Audit) -> None:
-        self.paper, self.partial = paper, audit.partial
+        self.paper = paper
         self.anchor = re.sub(r"[^\w-]", lambda c: f".{ord(c[0]):x}", paper.id, flags=re.ASCII)
         self.by_id = {entry.id: entry for entry in audit.entries if entry.paper == paper.id}
         self.entries = list(self.by_id.values())
@@ -106,8 +110,8 @@ class Findings:
         detail = f"Its {noun}: {tally}."
         if self.refuted:
             repaired = sum(map(self._has_repair, self.refuted))
-            detail += f" Refuted claims in all: {len(self.refuted)}, with a repair for {repaired}."
-        if self.partial:
+            detail += f" Refuted in all: {len(self.refuted)}, of which {repaired} repaired."
+        if not self.paper.whole:
             return "Only part of it was audited.", detail
         if counts[Verdict.REFUTED]:
             return "Not as printed.", detail
@@ -132,7 +136,31 @@ class Findings:
 
     def title(self, entry: Entry) -> str:
         """To stand after the name, and so without it."""
-        return re.sub(rf"^{re.escape(self.name(entry))}:? ", "", entry.title)
+        name = self.name(entry)
+        if entry.title.startswith(f"{name}'s "):
+            return "Its" + entry.title.removeprefix(f"{name}'s")
+        title = entry.title.removeprefix(f"{name}: ")
+        if name[-1].isdigit():
+            title = title.removeprefix(f"{name} ")
+        return re.sub(r"^(the|an?) ", lambda article: article[0].title(), title)
+
+    @cached_property
+    def glossary(self) -> dict[str, Formula]:
+        """The long definitions that several claims share, by name. They are written out once."""
+        uses = Counter(tuple(line) for entry in self.entries for line in entry.typeset.where)
+        shared: dict[str, Formula] = {}
+        for definition, count in uses.most_common():
+            latex = " ".join(definition)
+            if count > 1 and width(latex) > LINE / 2 and ABBREVIATION not in latex:
+                shared.setdefault(definition[0], list(definition))
+        return dict(sorted(shared.items()))
+
+    def own_definitions(self, entry: Entry) -> list[Formula]:
+        return [line for line in entry.typeset.where if self.glossary.get(line[0]) != line]
+
+    def shared_names(self, entry: Entry) -> list[Formula]:
+        """The names in the claim that the glossary defines."""
+        return [line[:1] for line in entry.typeset.where if self.glossary.get(line[0]) == line]
 
     @cached_property
     def anchors(self) -> dict[str, str]:
@@ -158,13 +186,18 @@ def findings_of(audit: Audit) -> list[Findings]:
 
 
 def label_as_printed(label: str) -> str:
-    """`8.2` is (8.2), and `lemma-4.1` is Lemma 4.1."""
-    if re.fullmatch(r"[A-Z]?\.?\d[\d.]*[a-z]?", label):
-        return f"({label})"
-    if re.match(r"(lemma|theorem|proposition|corollary|example|section)-\d", label):
-        kind, number, *words = label.split("-")
-        return ", ".join(filter(None, [f"{kind.title()} {number}", " ".join(words)]))
-    return label
+    """`8.2` is (8.2), `lemma-4.1` is Lemma 4.1, and `A41-step` is (A41), step."""
+    if not re.fullmatch(r"[A-Za-z0-9.]+(-[A-Za-z0-9.]+)*", label):
+        return label
+    first, *words = label.split("-")
+    if re.fullmatch(r"[A-Z]?\.?\d[\d.]*[a-z]?", first):
+        if words and re.fullmatch(r"[A-Z]?\d+", words[0]):
+            return label
+        return ", ".join(filter(None, [f"({first})", " ".join(words)]))
+    if first in _NUMBERED and words and words[0][0].isdigit():
+        return ", ".join(filter(None, [f"{first.title()} {words[0]}", " ".join(words[1:])]))
+    opening = first[0].upper() + first[1:] if len(first) > 2 else first
+    return " ".join([opening, *(word.title() if word in _NUMBERED[:2] else word for word in words)])
 
 
 def _reachable(premises: dict[str, list[str]], start: str) -> set[str]:

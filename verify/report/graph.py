@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
+from textwrap import wrap
 
 from fast_sugiyama import from_edges
 
@@ -9,9 +10,9 @@ from verify.report.entries import Entry
 from verify.report.findings import Findings
 from verify.verdict import Verdict
 
-BOX_WIDTH, BOX_HEIGHT = 148, 26
-MAX_WHOLE, MAX_BOXES = 30, 300
-_COLUMN, _ROW, _MARGIN = 190, 36, 6
+BOX_WIDTH, BOX_HEIGHT = 136, 34
+MAX_WHOLE, MAX_BOXES = 20, 300
+_COLUMN, _ROW, _MARGIN = 176, 42, 6
 _DOUBTFUL = Verdict.REFUTED, Verdict.UNDECIDED
 
 Point = tuple[float, float]
@@ -22,8 +23,8 @@ class Graph:
     whole: bool
     """False if only main results and doubtful claims are drawn."""
     boxes: list[tuple[Entry, Point]] = field(default_factory=list)
-    arrows: list[tuple[Entry, str]] = field(default_factory=list)
-    """The premise, and an SVG path from it."""
+    arrows: list[tuple[Entry, Entry, str]] = field(default_factory=list)
+    """The premise, what rests on it, and an SVG path between them."""
     width: float = 0
     height: float = 0
 
@@ -51,10 +52,15 @@ def lay_out(findings: Findings) -> Graph:
             if start in entries:
                 while route[-1] not in entries:
                     route.append(onward[route[-1]])
-                graph.arrows.append((entries[start], _path([at[n] for n in (start, *route)])))
+                path = _path([at[n] for n in (start, *route)])
+                graph.arrows.append((entries[start], entries[route[-1]], path))
         graph.width = max(graph.width, max(x for x, _ in at.values()) + BOX_WIDTH + _MARGIN)
         graph.height = max(y for _, y in at.values()) + _ROW
     return graph
+
+
+def box_lines(name: str) -> list[str]:
+    return wrap(name, 18, max_lines=2, placeholder="\u2026")
 
 
 def _direct_edges(shown: list[Entry], foundations: dict[str, set[str]]) -> list[tuple[str, str]]:

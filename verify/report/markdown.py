@@ -35,7 +35,9 @@ class _Writer:
         yield _table(["Verdict", "Claims", "Meaning"], counts)
         if findings.main:
             yield "## Main results"
-            yield _table(["Result", "Says", "Verdict", "Repair"], map(self._status, findings.main))
+            yield _table(
+                ["Result", "Finding", "Verdict", "Repair"], map(self._status, findings.main)
+            )
         if findings.errata:
             yield "## Errata, in order of consequence"
         for erratum in findings.errata:
@@ -46,12 +48,15 @@ class _Writer:
             yield "## Other claims" if findings.errata else "## Claims"
         for entry in findings.entries:
             yield from self._claim(entry, depth=3)
+        if findings.glossary:
+            yield "## Notation"
+            yield from map(_display, findings.glossary.values())
 
     def _status(self, entry: Entry) -> list[str]:
         repairs = (f"{self._link(r)} ({r.verdict})" for r in self.findings.repairs_of(entry))
         return [
             self._link(entry),
-            _text(entry.title),
+            _text(self.findings.title(entry)),
             f"**{entry.verdict}**",
             ", ".join(repairs),
         ]
@@ -63,7 +68,7 @@ class _Writer:
         findings, shown = self.findings, entry.typeset
         yield f'<a id="{findings.anchors[entry.id]}"></a>'
         yield f"{'#' * min(depth, 6)} {_text(findings.name(entry))}: {entry.verdict}"
-        yield f"*{_text(entry.title)}*" if entry.title.strip() else ""
+        yield f"*{_text(title)}*" if (title := findings.title(entry)).strip() else ""
         yield _display(shown.conclusion)
         yield _text(entry.note)
         yield "\n".join(f"- {name}: {value}" for name, value in self._facts(entry) if value)
@@ -88,7 +93,8 @@ class _Writer:
         yield "Assuming", _inline(shown.hypotheses)
         yield "Also assuming, unstated in the paper", _inline(shown.unstated)
         yield "Domain", _inline(shown.domain)
-        yield "Where", _inline(shown.where)
+        yield "Where", _inline(findings.own_definitions(entry))
+        yield "From the [notation](#notation)", _inline(findings.shared_names(entry))
         if entry.evidence["kind"] == "shapes":
             yield "The shapes do not fit", _text(entry.evidence["reason"])
         yield "A step of", self._links([entry.step_of])
@@ -105,13 +111,16 @@ class _Writer:
 
 def _witness(entry: Entry) -> Iterator[str]:
     values, sides = entry.typeset.witness, entry.typeset.sides
+    if not entry.portable:
+        yield "The witness is in index.html and report.json."
+        return
     if any(value.exact for value in values + sides):
         yield "Witness:" if entry.verdict == Verdict.REFUTED else "Instance:"
         yield _display(_listed(values))
         yield _text("; ".join(entry.typeset.witness_notes))
-        yield _display(_listed(sides))
+        yield _display(_listed(sides)) if all(side.exact for side in sides) else ""
     if not all(value.exact for value in values + sides):
-        yield "The values that are not short fractions are in index.html and report.json."
+        yield "Values that are enclosed in balls, or long, are in index.html and report.json."
 
 
 def _listed(values: list[Value]) -> Formula:

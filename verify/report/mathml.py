@@ -2,46 +2,68 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import cache
 from html.entities import name2codepoint
+from itertools import chain
 
 from markupsafe import Markup, escape
 from math_core import LatexError, LatexToMathML
 
 from verify.report.entries import Formula
+from verify.report.lines import LINE, cut, starts_with_sign, width
 from verify.statement.names import text_as_latex
 
 _GREEK = {name: chr(code) for name, code in name2codepoint.items() if 0x391 <= code <= 0x3C9}
 _LETTER = f"{'|'.join(_GREEK)}|[A-Za-z]"
 _NAME = re.compile(rf"\b({_LETTER})(?:_({_LETTER}|\d+))?\b")
+_POWER = re.compile(r"\^(-?(?:\d+|[A-Za-z])\b)")
+_SIGNS = {"<=": "\u2264", ">=": "\u2265", "!=": "\u2260", "(x)": "\u2297"}
+_MINUS = "\u2212"
+_RELATION = re.compile(r"=|\\(le|lt|ge|gt) ")
 _CONVERTER = LatexToMathML(fancy_error=False)
 _HARMLESS = re.compile(r"[\w\\{}^(),;.|'*+\-/=\[\] ]+")
 _LINKS = re.compile(r"\\(href|url|class|style|cssId|require|def|let|newcommand|label|tag)")
 
 
 def as_mathml(formula: Formula, other: Sequence[str] = ()) -> Markup:
-    """Each piece is an element of its own, since browsers never break a line inside one.
+    """Browsers never break a line inside an element, so the formula is nested boxes of them.
 
-    If the formula shares pieces with `other`, those that it does not share are marked.
+    A line then breaks between clauses first, then at a relation, and then between terms.
+    If the formula resembles `other`, the parts in which it differs are marked.
     """
-    compared = not set(formula).isdisjoint(other)
-    elements = []
-    for position, piece in enumerate(formula):
-        # The empty group gives a leading + or = the spacing that it has between two terms.
-        element = _element("{} " * bool(position) + piece)
-        differs = compared and piece not in other
-        elements.append(Markup("<mark>{}</mark>").format(element) if differs else element)
-    return Markup('<span class="formula">{}</span>').format(Markup("").join(elements))
+    terms = [cut(piece) if other or width(piece) > LINE / 3 else [piece] for piece in formula]
+    differs = iter(_differences([*chain(*terms)], [*chain(*map(cut, other))]))
+    clauses: list[list[list[Markup]]] = []
+    for position, parts in enumerate(terms):
+        opens_clause = position == 0 or formula[position - 1].endswith(r"\quad")
+        if opens_clause:
+            clauses.append([[]])
+            clause_start = position
+        # A short left side is not left alone on its line.
+        before = " ".join(formula[clause_start:position])
+        if _RELATION.match(formula[position]) and width(before) > LINE / 5:
+            clauses[-1].append([])
+        elements = [
+            _element(part, follows=bool(index) or not opens_clause, marked=next(differs))
+            for index, part in enumerate(parts)
+        ]
+        clauses[-1][-1].append(_box(elements))
+    boxes = (_box([_box(side) for side in clause]) for clause in clauses)
+    return Markup('<span class="formula">{}</span>').format(Markup("").join(boxes))
 
 
 def as_prose(text: str) -> Markup:
-    """Plain text, in which names such as theta_W and V_0 get their letter and their subscript."""
+    """Plain text, in which theta_W, V_0, A^-1 and <= are set as a reader knows them."""
 
     def spell(name: re.Match[str]) -> str:
         letter, subscript = (_GREEK.get(part, part) for part in name.groups(""))
         return letter + (f"<sub>{subscript}</sub>" if subscript else "")
 
-    return Markup(_NAME.sub(spell, str(escape(text))))
+    for typed, sign in _SIGNS.items():
+        text = text.replace(f" {typed} ", f" {sign} ")
+    spelled = _NAME.sub(spell, str(escape(text)))
+    return Markup(_POWER.sub(lambda power: f"<sup>{power[1].replace('-', _MINUS)}</sup>", spelled))
 
 
 def latex_or_text(name: str) -> str:
@@ -51,8 +73,24 @@ def latex_or_text(name: str) -> str:
     return f"{{{text_as_latex(name)}}}"
 
 
-def _element(latex: str) -> Markup:
-    return _convert(latex) or Markup('<code class="latex">{}</code>').format(latex)
+def _differences(parts: list[str], others: list[str]) -> list[bool]:
+    """Marks on most of a formula would point at nothing, so then there are none."""
+    shared = SequenceMatcher(None, parts, others, autojunk=False).get_matching_blocks()
+    kept = {index for start, _, size in shared for index in range(start, start + size)}
+    alike = len(kept) >= max(len(parts), len(others)) / 2
+    return [alike and index not in kept for index in range(len(parts))]
+
+
+def _box(contents: list[Markup]) -> Markup:
+    joined = Markup("").join(contents)
+    return joined if len(contents) == 1 else Markup("<span>{}</span>").format(joined)
+
+
+def _element(latex: str, follows: bool, marked: bool) -> Markup:
+    # The empty group gives a leading + or = the spacing that it has between two terms.
+    spaced = "{} " * (follows and starts_with_sign(latex)) + latex
+    element = _convert(spaced) or Markup('<code class="latex">{}</code>').format(latex)
+    return Markup("<mark>{}</mark>").format(element) if marked else element
 
 
 @cache

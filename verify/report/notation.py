@@ -1,20 +1,18 @@
 """A paper's own names for its subterms, so that a long statement reads as it was printed."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from verify.report.lines import LINE, cut, width
 from verify.statement import build as b
 from verify.statement.latex import Latex, is_scalar, shape_if_any
 from verify.statement.names import name_as_latex, text_as_latex
 from verify.statement.node import Node, subtrees
 from verify.statement.signatures import TERMS
 
-# Widths are counted in glyphs.
-LINE, WORTH_A_NAME = 75, 18
-MAX_ABBREVIATIONS = 6
-_NO_GLYPH = re.compile(r"\\(left|right|operatorname|math\w+|text|begin|end)\b|\{pmatrix\}|[ {}^_]")
+WORTH_A_NAME, MAX_ABBREVIATIONS = 12, 8
+ABBREVIATION = r"\mathcal{T}"
 _SYMBOLS = ("symbol", "random", "time")
 
 
@@ -42,14 +40,15 @@ class Notation:
         for tree, name in named.items():
             if tree.children and name not in taken:
                 self._name(tree, name)
-        self._folds |= {n: self._folds[of].T for n, of in transposed.items() if of in self._folds}
+        turned = {n: self._folds[of].T for n, of in transposed.items() if of in self._folds}
+        self._folds = turned | self._folds
         self._shown: list[Node] = []
         self._transpose = transpose
         self._prepare()
         for number in range(1, MAX_ABBREVIATIONS + 1):
             if not (bulky := self._bulkiest(trees)):
                 break
-            self._name(bulky, rf"\mathcal{{T}}_{{{number}}}")
+            self._name(bulky, f"{ABBREVIATION}_{{{number}}}")
             self._prepare()
 
     def pieces(self, tree: Node) -> list[str]:
@@ -61,13 +60,23 @@ class Notation:
 
     def where(self) -> list[list[str]]:
         """The definition of each name that has been used since the last call."""
-        definitions: dict[Node, Node] = {}
-        while self._shown:
-            for node in subtrees(self._shown.pop(0)):
+        shown, self._shown = self._shown, []
+        return [self._latex.pieces(definition) for definition in self._definitions(shown)]
+
+    def fits(self, trees: Sequence[Node]) -> bool:
+        """Whether each tree takes one line, with no abbreviation."""
+        written = (self._latex(self._fold(tree)) for tree in trees)
+        return all(width(latex) <= LINE and ABBREVIATION not in latex for latex in written)
+
+    def _definitions(self, folded: Sequence[Node]) -> list[Node]:
+        """Of the names in these trees, and of the names in those definitions."""
+        pending, definitions = list(folded), {}
+        while pending:
+            for node in subtrees(pending.pop(0)):
                 if node in self._meanings and node not in definitions:
                     definitions[node] = b.equal(node, self._open(self._meanings[node]))
-                    self._shown.append(definitions[node])
-        return [self._latex.pieces(definition) for definition in definitions.values()]
+                    pending.append(definitions[node])
+        return list(definitions.values())
 
     def _name(self, tree: Node, name: str) -> None:
         stand_in = b.symbol(f"\0{name}", *tree.shape)
@@ -80,18 +89,22 @@ class Notation:
         self._latex = Latex(self._names, self._transpose)
 
     def _bulkiest(self, trees: Sequence[Node]) -> Node | None:
-        """If a piece is too wide for a line, the repeated subterm whose name would save most."""
+        """Among formulas with a part too wide for a line, the subterm whose name saves most."""
         folded = list(map(self._fold, trees))
-        if all(_width(piece) <= LINE for tree in folded for piece in self._latex.pieces(tree)):
-            return None
-        uses = Counter(child for node in subtrees(*folded) for child in node.children)
+        wide = [tree for tree in folded + self._definitions(folded) if self._overflows(tree)]
+        uses = Counter(child for node in subtrees(*wide) for child in node.children)
         savings = {
-            node: (uses[self._fold(node)] - 1) * width
+            node: (uses[short] - 1) * size or size / LINE
             for node in subtrees(*trees)
-            if uses[self._fold(node)] > 1 and node.op in TERMS and shape_if_any(node)
-            if (width := _width(self._latex(self._fold(node)))) >= WORTH_A_NAME
+            if (short := self._fold(node)) in uses and node not in self._folds
+            if node.op in TERMS and shape_if_any(node)
+            if (size := width(self._latex(short))) >= WORTH_A_NAME
+            if uses[short] > 1 or size <= LINE
         }
         return max(savings, key=savings.__getitem__, default=None)
+
+    def _overflows(self, tree: Node) -> bool:
+        return any(width(part) > LINE for piece in self._latex.pieces(tree) for part in cut(piece))
 
     def _fold_once(self, tree: Node) -> Node:
         return self._folds.get(tree) or self._open(tree)
@@ -141,10 +154,6 @@ def _spell_symbols(trees: Sequence[Node]) -> dict[Node, str]:
         node: latex if uses[latex] == 1 else f"{{{text_as_latex(node.args[0])}}}"
         for node, latex in spelled.items()
     }
-
-
-def _width(latex: str) -> int:
-    return len(re.sub(r"\\[A-Za-z]+", "x", _NO_GLYPH.sub(" ", latex)).replace(" ", ""))
 
 
 def weight(tree: Node) -> int:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
 from derivations.matrix.steps import Step
 from verify.report.entries import Formula, Typeset
+from verify.report.evident import is_evident
 from verify.report.mathml import latex_or_text
 from verify.report.notation import Notation, weight
 from verify.report.witnesses import side_values, witness_notes, witness_values
@@ -16,7 +17,7 @@ from verify.result import Hint, Result
 from verify.statement.build import conjuncts
 from verify.statement.errors import Unsupported
 from verify.statement.latex import size_as_latex
-from verify.statement.names import text_as_latex
+from verify.statement.names import name_as_latex, text_as_latex
 from verify.statement.node import Node, subtrees
 from verify.statement.sizes import ONE
 from verify.translate.statements import Translator
@@ -24,31 +25,46 @@ from verify.translate.symbols import Symbols
 from verify.translate.terms import Terms
 
 _MAX_TRANSPOSED = 30
+_Names = tuple[dict[Node, str], dict[Node, Node]]
+"""`named` and `transposed`, as `Notation` takes them."""
 
 
-@dataclass(frozen=True)
 class Style:
-    """How one paper writes things."""
+    """How one paper writes things: its names for subterms, and its sign for a transpose.
 
-    named: dict[Node, str] = field(default_factory=dict)
-    transposed: dict[Node, Node] = field(default_factory=dict)
-    transpose: str = r"\top"
+    A name may be given a function that builds its term. That is for bulky terms, which are slow
+    to build, so it is called only when a formula does not fit on a line.
+    """
 
-    @staticmethod
-    def of(notation: Mapping[str, Any], transpose: str) -> "Style":
-        style = Style(transpose=latex_or_text(transpose))
-        for name, value in notation.items():
-            expr = value if isinstance(value, sp.Basic | sp.MatrixBase) else value()
-            tree = _as_tree(expr)
-            _ = tree.shape
-            style.named[tree] = latex_or_text(name)
-            # SymPy spreads a transpose over a sum or a product, and takes long over a large one.
-            if expr.is_Matrix and tree.op in ("add", "mul") and weight(tree) <= _MAX_TRANSPOSED:
-                style.transposed[_as_tree(expr.T)] = tree
-        return style
+    def __init__(self, notation: Mapping[str, Any] | None = None, transpose: str = r"\top") -> None:
+        self._notation, self._transpose = notation or {}, latex_or_text(transpose)
+        self._at_hand = _names({n: term for n, term in self._notation.items() if _is_built(term)})
+
+    @cached_property
+    def _all(self) -> _Names:
+        return _names({n: t if _is_built(t) else t() for n, t in self._notation.items()})
 
     def for_trees(self, trees: Sequence[Node]) -> Notation:
-        return Notation(trees, self.named, self.transposed, self.transpose)
+        notation = Notation(trees, *self._at_hand, self._transpose)
+        if notation.fits(trees) or all(map(_is_built, self._notation.values())):
+            return notation
+        return Notation(trees, *self._all, self._transpose)
+
+
+def _is_built(term: Any) -> bool:
+    return isinstance(term, sp.Basic | sp.MatrixBase) or not callable(term)
+
+
+def _names(notation: Mapping[str, Any]) -> _Names:
+    named, transposed = {}, {}
+    for name, expr in notation.items():
+        tree = _as_tree(expr)
+        _ = tree.shape
+        named[tree] = latex_or_text(name)
+        # SymPy spreads a transpose over a sum or a product, and takes long over a large one.
+        if expr.is_Matrix and tree.op in ("add", "mul") and weight(tree) <= _MAX_TRANSPOSED:
+            transposed[_as_tree(expr.T)] = tree
+    return named, transposed
 
 
 def typeset(result: Result, hint: Hint | None, style: Style) -> Typeset:
@@ -66,7 +82,11 @@ def typeset(result: Result, hint: Hint | None, style: Style) -> Typeset:
         hypotheses=[
             notation.pieces(c) for c in dict.fromkeys(hypotheses) if c not in result.unstated
         ],
-        domain=[notation.pieces(c) for c in result.conditions if c not in hypotheses],
+        domain=[
+            notation.pieces(c)
+            for c in result.conditions
+            if c not in hypotheses and not is_evident(c, hypotheses)
+        ],
         unstated=[notation.pieces(c) for c in result.unstated],
         hint=notation.pieces(hint.proposition.conclusion) if hint else [],
         hint_hypotheses=[notation.pieces(hypothesis) for hypothesis in added],
@@ -102,13 +122,18 @@ def _as_tree(written: sp.Basic) -> Node:
 
 
 def _shapes(statements: Sequence[Node], notation: Notation) -> list[Formula]:
-    """The matrix symbols, grouped by shape."""
-    groups: dict[str, list[str]] = {}
+    """The matrices, grouped by shape, and then those that are random."""
+    groups: dict[str, dict[str, None]] = {}
+    random: dict[str, None] = {}
     for node in subtrees(*statements):
-        if node.op in ("symbol", "random") and not node.is_scalar:
+        if node.op not in ("symbol", "random", "path"):
+            continue
+        name = name_as_latex(node.args[0]) if node.op == "path" else notation.pieces(node)[0]
+        if node.op == "random" or (node.op == "path" and node.args[4]):
+            random[name] = None
+        if not node.is_scalar:
             sides = node.shape[:1] if node.cols == ONE else node.shape
             shape = r" \times ".join(size_as_latex(side, fenced=True) for side in sides)
-            groups.setdefault(shape, []).extend(notation.pieces(node))
-    return [
-        [rf"{', '.join(names)} \in \mathbb{{R}}^{{{shape}}}"] for shape, names in groups.items()
-    ]
+            groups.setdefault(rf"\in \mathbb{{R}}^{{{shape}}}", {})[name] = None
+    groups[r"\text{ random}"] = random
+    return [[f"{', '.join(sorted(names))} {kind}"] for kind, names in groups.items() if names]

@@ -14,7 +14,7 @@ from verify.witness import Counterexample
 from verify.witness.counterexample import Table
 
 # Past these limits a reader is better served by report.json.
-MAX_ROWS, MAX_COLUMNS, MAX_DIGITS = 10, 9, 24
+MAX_ROWS, MAX_COLUMNS, MAX_DIGITS = 8, 8, 24
 _FRACTION = re.compile(r"-?\d+(/\d+)?")
 
 
@@ -29,10 +29,19 @@ def witness_values(
         return notation.pieces(symbols[name])[0] if name in symbols else name_as_latex(name)
 
     values = [Value([f"{name_as_latex(name)} = {size}"]) for name, size in witness.sizes.items()]
-    for name, formula in witness.instance.formulas.items():
-        first, *others = notation.pieces(formula)
-        values.append(Value([f"{spell(name)} = {first}", *others]))
-    return values + [_value(spell(name), table) for name, table in witness.tables.items()]
+    instance, given = witness.instance, proposition.expanded.hypotheses
+    for name, formula in instance.formulas.items():
+        if Node("equal", symbols.get(name), formula) not in given:
+            first, *others = notation.pieces(formula)
+            values.append(Value([f"{spell(name)} = {first}", *others]))
+    large = [spell(name) for name, table in witness.tables.items() if _is_large(table)]
+    values += [
+        _value(spell(name), table, _is_settled(name, witness))
+        for name, table in witness.tables.items()
+        if not _is_large(table)
+    ]
+    values = list({" ".join(value.formula): value for value in values}.values())
+    return values + [_elsewhere(", ".join(large))] * bool(large)
 
 
 def witness_notes(witness: Counterexample) -> list[str]:
@@ -47,16 +56,30 @@ def side_values(witness: Counterexample, conclusion: Node) -> list[Value]:
         names = ["value"] * len(sides)
     elif shown_in_reverse(conclusion):
         sides = sides[::-1]
-    return [_value(text_as_latex(name), side) for name, side in zip(names, sides, strict=True)]
+    return [
+        _elsewhere(name) if _is_large(side) else _value(name, side, not witness.instance.unknowns)
+        for name, side in zip(map(text_as_latex, names), sides, strict=True)
+    ]
 
 
-def _value(name: str, table: Table) -> Value:
-    rows, columns = len(table), len(table[0])
-    if rows > MAX_ROWS or columns > MAX_COLUMNS:
-        return Value([rf"{name}\colon {rows} \times {columns} \text{{ entries, in report.json}}"])
-    exact = all(_is_short_fraction(cell) for row in table for cell in row)
+def _is_settled(name: str, witness: Counterexample) -> bool:
+    """What floating point helped to find may be a round number on one machine only."""
+    unknowns = witness.instance.unknowns
+    return not unknowns or (name in witness.instance.values and name not in unknowns)
+
+
+def _is_large(table: Table) -> bool:
+    return len(table) > MAX_ROWS or len(table[0]) > MAX_COLUMNS
+
+
+def _elsewhere(names: str) -> Value:
+    return Value([rf"{names} \text{{ in report.json}}"])
+
+
+def _value(name: str, table: Table, settled: bool) -> Value:
+    exact = settled and all(_is_short_fraction(cell) for row in table for cell in row)
     cells = [list(map(_cell, row)) for row in table]
-    latex = cells[0][0] if rows == columns == 1 else matrix_as_latex(cells)
+    latex = cells[0][0] if len(table) == len(table[0]) == 1 else matrix_as_latex(cells)
     relation = "=" if exact else r"\approx"
     return Value([f"{name} {relation} {latex}"], exact)
 

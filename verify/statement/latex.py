@@ -197,8 +197,10 @@ class Latex:
                 below.append(divisor)
             else:
                 (above if is_scalar(factor) else matrices).append(factor)
-        size = abs(coefficient)
-        if not below and (size.denominator == 1 or matrices or _decimal(size)):
+        size, above = abs(coefficient), _with_condition_numbers(above)
+        # Half of a long term is written with 1/2 in front, and not over a long bar.
+        in_front = matrices or any(factor.depth > 2 for factor in above)
+        if not below and (size.denominator == 1 or in_front or _decimal(size)):
             return coefficient < 0, self._row(size, _scalar_order(above) + matrices)
         top, _ = self._row(Fraction(size.numerator), _scalar_order(above), _SUM)
         bottom, _ = self._row(Fraction(size.denominator), _scalar_order(below), _SUM)
@@ -259,7 +261,8 @@ def matrix_as_latex(rows: list[list[str]]) -> str:
 
 def _decimal(size: Fraction) -> str | None:
     """The exact digits of a number that was most likely typed as a decimal."""
-    if size.denominator % 5 or size.denominator < 10 or 10**12 % size.denominator:
+    likely = (size.denominator % 5 == 0 and size.denominator >= 10) or size.numerator > 1000
+    if not likely or size.denominator == 1 or 10**12 % size.denominator:
         return None
     whole, part = divmod(int(size * 10**12), 10**12)
     return f"{whole}.{part:012}".rstrip("0")
@@ -327,6 +330,19 @@ def _divisor(factor: Node) -> Node | None:
         case "power", base, exponent if divisor := _divisor(base):
             return Node("power", divisor, exponent)
     return None
+
+
+def _with_condition_numbers(scalars: list[Node]) -> list[Node]:
+    """|A| |A^-1| becomes cond(A), a node that exists only here."""
+    for factor in scalars:
+        if factor.op == "spectral":
+            partner = Node("spectral", Node("inverse", factor.args[0]))
+            if partner in scalars:
+                rest = list(scalars)
+                rest.remove(factor)
+                rest.remove(partner)
+                return [Node("cond", factor.args[0]), *_with_condition_numbers(rest)]
+    return scalars
 
 
 def _scalar_order(scalars: list[Node]) -> list[Node]:

@@ -11,7 +11,7 @@ W = A * B / sqrt(1 + norm(A) ** 2)
 
 def written(lhs, rhs, **notation):
     statement = Translator(lhs, rhs).proposition.conclusion
-    writer = Style.of(notation, r"\prime").for_trees([statement])
+    writer = Style(notation, r"\prime").for_trees([statement])
     return [" ".join(formula) for formula in [writer.pieces(statement), *writer.where()]]
 
 
@@ -33,9 +33,9 @@ def test_names_are_defined_by_other_names():
 
 def test_a_bulky_subterm_gets_a_name_only_where_a_line_would_overflow():
     bulky = (A * B * X + B * X * A + X * A * B + A * X * B + B * A * X + X * B * A).I
-    assert len(written(bulky * X * bulky, X)) == 1
-    statement, definition = written(bulky * X * bulky * X * bulky, X)
-    assert statement == r"\mathcal{T}_{1} X \mathcal{T}_{1} X \mathcal{T}_{1} = X"
+    assert len(written(bulky * X * bulky * X * bulky, X)) == 1  # a line can break in a product
+    statement, definition = written(1 / sqrt(norm(bulky * X * bulky * X * bulky)), 1)
+    assert r"\mathcal{T}_{1} X \mathcal{T}_{1} X \mathcal{T}_{1}" in statement
     assert definition.startswith(r"\mathcal{T}_{1} = (A B X + ")
 
 
