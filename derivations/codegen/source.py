@@ -63,7 +63,7 @@ def kernel_source(kernel: Kernel) -> str:
     parameters = ", ".join(f"{n}: {annotation(v)}" for n, v in zip(names, values, strict=True))
     returns = ", ".join(map(annotation, outputs))
     returns = f"tuple[{returns}]" if len(outputs) > 1 else returns
-    doc = f"{kernel.doc}\n\nTakes {shapes(names, values)}.\n"
+    doc = f"{kernel.doc}\n\nTakes {shapes(names, values) or 'nothing'}.\n"
     doc += f"Returns {shapes(list(kernel.outputs), outputs)}.\n"
     body = [docstring(doc), *lines, f"return {', '.join(results)}"]
     return function_text(f"def {kernel.name}({parameters}) -> {returns}:", body)

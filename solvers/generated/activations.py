@@ -83,7 +83,7 @@ def tanh_curvature(u: Any) -> Any:
 def tanh_max_curvature() -> float:
     """The largest magnitude of tanh's second derivative.
 
-    Takes .
+    Takes nothing.
     Returns bound.
     """
     return 0.769800358919501
@@ -124,7 +124,7 @@ def logistic_curvature(u: Any) -> Any:
 def logistic_max_curvature() -> float:
     """The largest magnitude of logistic's second derivative.
 
-    Takes .
+    Takes nothing.
     Returns bound.
     """
     return 0.09622504486493763
@@ -162,7 +162,7 @@ def identity_curvature(u: Any) -> Any:
 def identity_max_curvature() -> float:
     """The largest magnitude of identity's second derivative.
 
-    Takes .
+    Takes nothing.
     Returns bound.
     """
     return 0
