@@ -15,8 +15,10 @@ SECTIONS = [
     "maximum_principle",
     "unregularised",
     "main_result",
+    "continuation",
     "example_1",
     "example_2",
+    "outlook",
 ]
 CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]
 

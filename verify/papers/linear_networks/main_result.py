@@ -3,7 +3,7 @@
 from sympy import And, Symbol
 
 from derivations.linear_networks import characteristic as derived
-from derivations.linear_networks.model import A, C, F, Q, R, Sigma, T, X, Y, lam, t, xi
+from derivations.linear_networks.model import A, C, R, Sigma, T, X, lam, t, xi
 from derivations.linear_networks.weights import Phi
 from derivations.linear_networks.weights import weights as derived_weights
 from derivations.matrix.processes import Expectation, Rate
@@ -17,8 +17,12 @@ from verify.papers.linear_networks.notation import (
     TRANSITION,
     UNCORRELATED,
     I,
+    as_derived,
     characteristic,
+    data_term,
+    error,
     flow,
+    pull,
     squared,
     weights,
 )
@@ -27,13 +31,19 @@ from verify.witness import Witness
 AT_A_CRITICAL_POINT = [*HAMILTON, CRITICAL, FIRST_WEIGHTS]
 turning = equal(A(t), weights())
 conserved = equal(A(t) - A(t).T, C - C.T)
-carried = [equal(X(t), flow(C, t) * X(0)), equal(flow(C, t).T * Y(t), Y(0))]
+forward = equal(X(t), flow(C, t) * X(0))
+backward = equal(flow(C, t).T * error(t), error(0))
+final_error = equal(error(T), (R - flow()) * Sigma + Expectation(xi * X(0).T))
+carried = [forward, backward, final_error]
+TO_THE_EQUATION = [conserved, turning, *carried]
 variance = Symbol("sigma", positive=True)
 
 
-def normal_target(variance: Symbol | int, **details: object) -> Claim:
+def normal_target(
+    label: str | None, variance: Symbol | int, title: str, repairs: str = ""
+) -> Claim:
     return Claim(
-        details.pop("label", None),
+        label,
         normal(R),
         assuming=[characteristic(Sigma=variance * I), normal(C)],
         via=[
@@ -41,7 +51,8 @@ def normal_target(variance: Symbol | int, **details: object) -> Claim:
             equal(R, expm(T * C) + lam / variance * expm(-T * C.T) * C),
         ],
         depends_on=["characteristic-equation"],
-        **details,
+        title=title,
+        repairs=repairs,
     )
 
 
@@ -56,6 +67,7 @@ CLAIMS = [
         title="The weights of a critical point are C, turned at a constant rate",
         depends_on=["gradient-formula"],
     ),
+    as_derived("weights-formula", [weights()], lambda: [derived_weights().value]),
     Claim(
         None,
         And(equal(Phi(t), flow(C, t)), equal(squared(A(t)), squared(C))),
@@ -69,18 +81,29 @@ CLAIMS = [
         characteristic(),
         assuming=[*DATA, *AT_A_CRITICAL_POINT],
         unstated=[UNCORRELATED],
-        via=[conserved, turning, *carried],
+        via=TO_THE_EQUATION,
         steps=lambda: derived.characteristic_equation().steps,
         main=True,
         title="The first weights C of a critical point solve the characteristic equation",
-        note="The last slides write it as lambda C = F'(R - F) Sigma, where F is the network's map.",
+        note="The last slides write it as lambda C = F'(R - F) Sigma without defining F. It is the "
+        "network's map, the product of the last two exponentials. Sigma may be singular.",
         depends_on=["weights-formula", "noise-model"],
+    ),
+    as_derived(
+        "characteristic-equation",
+        [lam * C - data_term()],
+        lambda: [derived.characteristic_equation().value.gap],
     ),
     Claim(
         None,
         CRITICAL,
         assuming=[*DATA, *HAMILTON, UNCORRELATED, turning, characteristic()],
-        via=[*carried, equal(lam * C, Expectation(Y(0) * X(0).T))],
+        via=[
+            *carried,
+            equal(lam * C, error(0)),
+            equal(error(t), lam * expm(t * (C - C.T)) * expm(-t * C) * C),
+            equal(pull, error(t) * flow(C, t).T),
+        ],
         id="characteristic-equation-converse",
         step_of="characteristic-equation",
         title="Each solution of the characteristic equation gives a critical point",
@@ -101,14 +124,15 @@ CLAIMS = [
         depends_on=["characteristic-equation"],
     ),
     normal_target(
+        None,
         1,
         repairs="nonnormal-R-implies-nonnormal-C",
         title="With Sigma = I, as on the next slide, a normal C needs a normal R",
     ),
     normal_target(
+        "nonnormal-R-implies-nonnormal-C-isotropic",
         variance,
-        label="nonnormal-R-implies-nonnormal-C-isotropic",
-        title="The same holds for any positive multiple of I",
+        title="If Sigma is a positive multiple of I, a normal C needs a normal R",
     ),
     Claim(
         "nonnormal-C-implies-nonconstant",
@@ -127,15 +151,3 @@ CLAIMS = [
         title="Conversely, a normal C gives constant weights",
     ),
 ]
-
-FINITE_SAMPLE = Claim(
-    "finite-sample",
-    lam * C,
-    F.T * (R - F) * Sigma + F.T * Q,
-    assuming=[*DATA, *AT_A_CRITICAL_POINT, equal(Q, Expectation(xi * X(0).T)), equal(F, flow())],
-    via=[conserved, turning, *carried],
-    steps=lambda: derived.finite_sample_equation().steps,
-    title="Over a finite sample, the noise adds the term F'Q",
-    note="The mean is over any law, and so over N equally likely samples too.",
-    depends_on=["weights-formula"],
-)

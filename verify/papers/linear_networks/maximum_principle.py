@@ -16,6 +16,7 @@ from verify.papers.linear_networks.notation import (
     HAMILTON,
     Integral,
     any_lam,
+    as_derived,
     characteristic,
     cost,
     pull,
@@ -58,6 +59,11 @@ CLAIMS = [
         steps=lambda: hamiltons_equations().steps,
         title="The derivatives of H give Hamilton's equations, and that of the loss gives Y_T",
     ),
+    as_derived(
+        "hamilton-equations",
+        [A(t) * X(t), -A(t).T * Y(t), Z - X(T)],
+        lambda: [*hamiltons_equations().value.laws.values(), hamiltons_equations().value.terminal],
+    ),
     Claim(
         "gradient-formula",
         And(
@@ -72,6 +78,7 @@ CLAIMS = [
         note=f"{VARIATION_NOTE} g is the integral of that gradient against V.",
         depends_on=["hamilton-equations"],
     ),
+    as_derived("gradient-formula", [lam * A(t) - pull], lambda: [cost_gradient().value]),
     Claim(
         "maximum-principle",
         at_most(mean_hamiltonian(B), mean_hamiltonian(A(t))),
@@ -91,7 +98,8 @@ CLAIMS = [
         expect="refuted",
         main=True,
         title="A solution of Hamilton's equations need not be a minimiser",
-        note="Each solution C of the characteristic equation gives weights that meet all the "
+        note="The slides add to the principle that its converse is true. "
+        "Each solution C of the characteristic equation gives weights that meet all the "
         "conditions of the principle. The left side is their cost, and the right side is the cost "
         "of the weights that another matrix B gives. In the witness both are constant.",
         depends_on=["characteristic-equation-converse", "weights-cost"],
@@ -114,5 +122,10 @@ CLAIMS = [
         title="Backpropagation steps along Y X' - lambda A",
         note="The mean of that step is minus the gradient. The slides do not claim convergence.",
         depends_on=["gradient-formula"],
+    ),
+    as_derived(
+        "sgd-update",
+        [B + step_size * (y * x.T - lam * B)],
+        lambda: [backpropagation_update().value],
     ),
 ]

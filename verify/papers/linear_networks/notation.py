@@ -4,16 +4,17 @@ A claim about paths holds for smooth weights. An integral from 0 is a path too: 
 and its derivative is the integrand.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from sympy import Expr, Identity, MatrixExpr, Symbol, Trace
+from sympy import And, Expr, Identity, MatrixExpr, Symbol, Trace
 from sympy.logic.boolalg import Boolean
 
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, Y, Z, d, lam, t, xi
 from derivations.linear_networks.weights import Phi
 from derivations.matrix.processes import Expectation, Path, Rate
 from derivations.matrix.vocabulary import expm
-from verify import equal
+from verify import Claim, equal
 
 I = Identity(d)
 any_lam = Symbol("lambda", nonnegative=True)
@@ -28,6 +29,11 @@ UNCORRELATED = equal(Expectation(xi * X(0).T), 0)
 pull = Expectation(Y(t) * X(t).T)
 CRITICAL = equal(lam * A(t), pull)
 CRITICAL_AT_ZERO = equal(pull, 0)
+
+
+def error(time: Expr | int) -> MatrixExpr:
+    """The final error, carried back to this depth and paired with the input."""
+    return Expectation(Y(time) * X(0).T)
 
 
 def squared(M: MatrixExpr) -> Expr:
@@ -55,11 +61,16 @@ def flow(C: MatrixExpr = C, time: Expr = T) -> MatrixExpr:
     return expm(time * (C - C.T)) * expm(time * C.T)
 
 
+def data_term(
+    C: MatrixExpr = C, R: MatrixExpr = R, Sigma: MatrixExpr = Sigma, T: Expr = T
+) -> MatrixExpr:
+    return expm(T * C) * expm(T * (C.T - C)) * (R - flow(C, T)) * Sigma
+
+
 def characteristic(
     C: MatrixExpr = C, R: MatrixExpr = R, Sigma: MatrixExpr = Sigma, lam: Expr = lam, T: Expr = T
 ) -> Boolean:
-    data = expm(T * C) * expm(T * (C.T - C)) * (R - flow(C, T)) * Sigma
-    return equal(lam * C if lam != 0 else 0, data)
+    return equal(lam * C if lam != 0 else 0, data_term(C, R, Sigma, T))
 
 
 def cost(
@@ -67,6 +78,17 @@ def cost(
 ) -> Expr:
     """J, less the share of the noise, for the weights that C gives. They all have C's norm."""
     return excess_loss(flow(C, T), R, Sigma) + lam * T * squared(C) / 2
+
+
+def as_derived(label: str, printed: list[Expr], derived: Callable[[], list[Expr]]) -> Claim:
+    """The printed formulas are those that `derivations` works out from the cost and dynamics."""
+    return Claim(
+        None,
+        lambda: And(*(equal(*pair) for pair in zip(printed, derived(), strict=True))),
+        id=f"{label}-as-derived",
+        step_of=label,
+        title="What is printed (left) agrees with what is derived from the model (right)",
+    )
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from sympy import And, Eq, Symbol, Trace, exp, log
 
-from derivations.linear_networks.characteristic import scalar_equation
+from derivations.linear_networks.characteristic import c, r, scalar_equation, sigma
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, d, lam, t
 from derivations.matrix.vocabulary import expm
 from verify import Claim, at_most, equal, less
@@ -15,6 +15,7 @@ from verify.papers.linear_networks.notation import (
     HAMILTON,
     UNCORRELATED,
     Integral,
+    as_derived,
     squared,
 )
 
@@ -56,6 +57,11 @@ CLAIMS = [
         title="With regularisation, a critical point is constant and solves the scalar equation",
         note="That equation can have three solutions, as it does for R = 50 and lambda = 150.",
         depends_on=["gradient-formula", "noise-model"],
+    ),
+    as_derived(
+        "scalar-lambda-positive",
+        [lam * c - exp(T * c) * (r - exp(T * c)) * sigma],
+        lambda: [scalar_equation().value.gap],
     ),
     Claim(
         "scalar-lambda-0plus",

@@ -2,9 +2,8 @@
 
 from sympy import Eq, Symbol, Trace, UnevaluatedExpr, exp
 
-from derivations.linear_networks.model import A, B, R, Sigma, T, X, Y, d, t, xi
+from derivations.linear_networks.model import A, B, R, Sigma, T, X, d, t, xi
 from derivations.linear_networks.weights import Phi
-from derivations.matrix.processes import Expectation
 from derivations.matrix.vocabulary import norm
 from verify import Claim, at_most, equal, positive_semidefinite
 from verify.papers.linear_networks.notation import (
@@ -15,6 +14,7 @@ from verify.papers.linear_networks.notation import (
     UNCORRELATED,
     I,
     Integral,
+    error,
     loss,
     mean_square,
     pull,
@@ -25,12 +25,6 @@ SETTING = [*DATA, *HAMILTON, *TRANSITION]
 miss = Phi(T) - R
 fits = equal(miss * Sigma, 0)
 transported = equal(X(t), Phi(t) * X(0))
-
-
-def error(time: Symbol) -> Expectation:
-    """The final error, carried back to this depth and paired with the input."""
-    return Expectation(Y(time) * X(0).T)
-
 
 least_eigenvalue = Symbol("sigma", nonnegative=True)
 length, gradient_norm = Integral("a", norm(A(t))), Integral("g", squared(pull))
@@ -58,9 +52,11 @@ def gradient_bounds() -> list[object]:
         last * squared(spare * miss.T),
         last * least_eigenvalue * Trace(miss * spare * miss.T),
     ]
+    margins = [gradient_norm(T) - 2 * T * floor, T * floor]
     return [
         transported,
         equal(pull, error(t) * Phi(t).T),
+        equal(squared(pull), squared(error(t) * Phi(t).T)),
         equal(error(T), -miss * Sigma),
         equal(2 * gap, Trace(miss * Sigma * miss.T)),
         positive_semidefinite(growth),
@@ -69,10 +65,13 @@ def gradient_bounds() -> list[object]:
         at_most(0, down * Trace(error(t).T * growth * error(t))),
         *(at_most(0, part) for part in losses),
         at_most(0, sum(map(UnevaluatedExpr, losses))),
+        equal(gradient_norm.slope - 2 * floor, sum(map(UnevaluatedExpr, losses))),
         at_most(2 * floor, gradient_norm.slope),
         at_most(2 * t * floor, gradient_norm(t)),
         positive_semidefinite(Sigma),
-        at_most(0, T * last * least_eigenvalue * Trace(miss * Sigma * miss.T)),
+        at_most(0, T * last * least_eigenvalue * Trace(miss * Sigma * miss.T) / 2),
+        *(at_most(0, part) for part in margins),
+        at_most(0, sum(map(UnevaluatedExpr, margins))),
     ]
 
 

@@ -1,5 +1,8 @@
 """Work is counted in steps and not in seconds, so that verdicts do not depend on the machine."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 
 class OutOfBudget(Exception):
     pass
@@ -13,3 +16,12 @@ class Budget:
         self.left -= steps
         if self.left < 0:
             raise OutOfBudget
+
+    @contextmanager
+    def share(self, parts: int) -> Iterator[None]:
+        """Lend one of so many parts. Running out ends this attempt, and not the whole search."""
+        kept = self.left - self.left // parts
+        self.left -= kept
+        with suppress(OutOfBudget):
+            yield
+        self.left += kept

@@ -8,8 +8,15 @@ from itertools import product
 from verify.proof.checker.rules.book import Rejected
 from verify.proof.checker.rules.time import at
 from verify.proof.search.basis import common_scalars, without
-from verify.proof.search.facts import Fact, stated
-from verify.proof.search.hooks import Citation, last_resort, on_goal, on_letter, reason_for
+from verify.proof.search.facts import Fact, property_of, stated
+from verify.proof.search.hooks import (
+    FIRST_RESORTS,
+    Citation,
+    last_resort,
+    on_goal,
+    on_letter,
+    reason_for,
+)
 from verify.proof.search.polynomials import Poly, coefficient_of
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
@@ -151,18 +158,50 @@ def by_growth_rate(prover: Prover, M: Node) -> Iterator[Citation]:
                 yield "growth_rate_bound", Fraction(1, 2) * scale, A
 
 
+def from_a_known_moment(prover: Prover, statement: Node) -> Fact | None:
+    """Take what is known to each moment, and follow the goal from a moment at which it is zero."""
+    if not prover.proposition.moments:
+        return None
+    use_what_always_holds(prover, statement)
+    kind, subject = property_of(statement)
+    if (
+        kind == "zero"
+        and _times(subject)
+        and prover.basis.remainder(prover.algebra.expand(subject))
+    ):
+        with prover.algebra.budget.share(4):
+            solves_a_linear_ode(prover, subject)
+    if kind != "psd":
+        return None
+    wanted = prover.reduced(subject)
+    for fact in prover.assumed[::-1]:
+        if fact.kind == kind and fact.subject and prover.reduced(fact.subject) is wanted:
+            prover.cite("psd_if_equal", fact.subject, subject)
+            break
+    with prover.algebra.budget.share(8):
+        prover.establish(statement)
+    with prover.algebra.budget.share(2), suppress(Rejected, Unsupported):
+        if not prover.is_known(kind, subject):
+            _by_monotonicity(prover, subject, from_zero=True)
+    return prover.establish(statement) if prover.is_known(kind, subject) else None
+
+
+# The search for inequalities knows nothing of time, and would spend the budget first.
+FIRST_RESORTS.insert(0, from_a_known_moment)
+
+
 @last_resort()
 def by_its_course(prover: Prover, statement: Node) -> Fact | None:
     """A sign follows from that of the derivative, and invertibility from a linear ODE."""
-    if not prover.proposition.moments or statement.op not in ("le", "psd", "invertible"):
+    kind, subject = property_of(statement)
+    if not prover.proposition.moments or kind not in ("psd", "invertible"):
         return None
     use_what_always_holds(prover, statement)
     with suppress(Rejected, Unsupported):
-        if statement.op == "invertible":
-            _by_liouville(prover, statement.args[0])
+        if kind == "invertible":
+            _by_liouville(prover, subject)
         else:
-            small, large = statement.args if statement.op == "le" else (None, statement.args[0])
-            _by_monotonicity(prover, large if small is None else large - small)
+            _by_monotonicity(prover, subject, from_zero=False)
     return prover.establish(statement)
 
 
@@ -173,15 +212,22 @@ def _by_liouville(prover: Prover, M: Node) -> None:
                 prover.cite("ode_stays_invertible", M, L, R, t, start)
 
 
-def _by_monotonicity(prover: Prover, M: Node) -> None:
+def _by_monotonicity(prover: Prover, M: Node, from_zero: bool) -> None:
+    if _highest_derivative(M) >= max(1, _highest_derivative(*prover.proposition.givens)):
+        return  # nothing is known of the next derivative
     for D, t, when in _courses(prover, M):
         for other, sign in product(_moments(prover), (1, -1)):
             early, late = (other, when)[::sign]
-            if other is not when and prover.establish(b.le(early, late)):
-                _explored(prover, at(D, t, other))
-                if prover.establish(b.psd(at(D, t, other))):
-                    _weigh_hypotheses(prover, _explored(prover, sign * rate(D, t)), D)
-                    _assume(prover, "nondecreasing", sign * D, t, early, late)
+            if other is when or not prover.establish(b.le(early, late)):
+                continue
+            start = at(D, t, other)
+            if not _explored(prover, start) or (not from_zero and prover.establish(b.psd(start))):
+                change = _explored(prover, sign * rate(D, t))
+                if not prover.establish(b.psd(sign * rate(D, t))):
+                    _weigh_hypotheses(prover, change, D)
+                _assume(prover, "nondecreasing", sign * D, t, early, late)
+                if prover.establish(b.psd(M)):
+                    return
 
 
 def _weigh_hypotheses(prover: Prover, change: Poly, D: Node) -> None:

@@ -1,0 +1,119 @@
+"""The proposition on Sigma = I and a normal R: the solutions at lambda = 0, and those near them."""
+
+from sympy import And, Identity, ImmutableMatrix, Inverse, Rational, Symbol, pi
+
+from derivations.linear_networks.expansion import L, expansion
+from derivations.linear_networks.model import C, R, T, lam
+from derivations.matrix.processes import Rate
+from derivations.matrix.vocabulary import expm
+from verify import Claim, equal, less, normal
+from verify.papers.linear_networks import experiments
+from verify.papers.linear_networks.notation import I, as_derived, characteristic, flow, squared
+
+two_terms = L / T - lam / T**2 * Inverse(R * R.T) * L
+
+I_2, K = Identity(2), ImmutableMatrix([[0, -1], [1, 0]])
+stretched_turn = pi * ImmutableMatrix([[0, -4], [1, 0]])
+epsilon = Symbol("epsilon", real=True)
+nudged_half_turn = pi * K + epsilon * ImmutableMatrix([[1, 0], [0, -1]])
+lopsided = Rational(1, 4) * pi * ImmutableMatrix([[3, -5], [5, -3]])
+
+CLAIMS = [
+    Claim(
+        "normal-solutions",
+        characteristic(Sigma=I, lam=0),
+        assuming=[equal(expm(T * C), R)],
+        unstated=[normal(C)],
+        via=[equal(flow(), expm(T * C))],
+        main=True,
+        title="At lambda = 0, each normal logarithm of R gives the solution log(R)/T",
+        note="log R has to mean a logarithm that is real and normal. A normal R may have none, as "
+        "diag(-1, -2) shows, and may have others that give no solution.",
+        depends_on=["characteristic-equation"],
+    ),
+    Claim(
+        None,
+        expm(T * C),
+        R,
+        assuming=[characteristic(Sigma=I, lam=0), normal(C)],
+        via=[equal(flow(), expm(T * C))],
+        id="normal-solutions-are-logarithms",
+        step_of="normal-solutions",
+        title="There are no other normal solutions",
+    ),
+    Claim(
+        None,
+        And(equal(expm(stretched_turn), I_2), equal(flow(stretched_turn, 1), -I_2)),
+        id="normal-logarithm-needed",
+        step_of="normal-solutions",
+        title="A logarithm of R = I that is not normal gives the network map -I, and no solution",
+    ),
+    Claim(
+        "continuation-existence",
+        test=experiments.solutions_continue,
+        main=True,
+        title="Each normal solution continues to small lambda",
+        argument="Write the normal logarithm L as blocks aI + bK, with K the quarter turn, and "
+        "seek C in the same blocks. Each is a complex number z, and the equation becomes "
+        "lambda z = exp(T conj z) (r - exp(Tz)), with r an eigenvalue of R. At lambda = 0 the "
+        "right side has the derivative -T |r|^2 in z and 0 in conj z. That is invertible, so the "
+        "implicit function theorem applies to each block.",
+        depends_on=["normal-solutions"],
+    ),
+    Claim(
+        None,
+        lam * C,
+        expm(T * C.T) * (R - expm(T * C)),
+        assuming=[characteristic(Sigma=I), normal(C)],
+        via=[equal(flow(), expm(T * C))],
+        id="continuation-normal-equation",
+        step_of="continuation-existence",
+        title="For a normal C the equation has this shorter form",
+    ),
+    Claim(
+        "continuation-by-implicit-function-theorem",
+        test=experiments.jacobian_has_its_determinant,
+        title="The implicit function theorem applies to the whole matrix, unless log R is resonant",
+        note="The slides cite the theorem without its condition, an invertible Jacobian. That "
+        "fails for some normal R, such as -I. The solutions continue even then, block by block, "
+        "but the theorem no longer shows that the continuation is unique.",
+        argument="At an exact fit, the Jacobian of the equation is invertible where that of the "
+        "map from C to F is. In a basis of eigenvectors of L = log R, the latter couples only the "
+        "entries (i, j) and (j, i). If the two eigenvalues of L differ by x + iy, then the "
+        "determinant of that pair is a nonzero multiple of "
+        "D = 2 (x sinh x sin(y)/y + 1 - cosh x cos y) / (x^2 + y^2). "
+        "Resonant means that some D is 0.",
+        depends_on=["normal-solutions"],
+    ),
+    Claim(
+        None,
+        Rate(flow(nudged_half_turn, 1), epsilon),
+        0,
+        assuming=[equal(epsilon, 0)],
+        id="continuation-resonance",
+        step_of="continuation-by-implicit-function-theorem",
+        title="At the half turn, a logarithm of -I, the Jacobian is singular",
+        note="The network map does not change, to first order, along diag(1, -1).",
+    ),
+    Claim(
+        "expansion-O-lambda2",
+        test=lambda: experiments.error_is_of_second_order(two_terms),
+        steps=lambda: expansion(2).steps,
+        main=True,
+        title="C = log(R)/T - lambda (RR')^-1 log(R)/T^2 + O(lambda^2)",
+        argument="The solution of each block's equation is analytic in lambda, by the implicit "
+        "function theorem. So it has a Taylor series, whose terms follow by matching powers.",
+        depends_on=["continuation-existence"],
+    ),
+    as_derived("expansion-O-lambda2", [two_terms], lambda: [expansion(1).value]),
+    Claim(
+        "nonnormal-solutions-exist",
+        And(
+            characteristic(lopsided, R=K.T, Sigma=I_2, lam=0, T=1),
+            less(0, squared(lopsided * lopsided.T - lopsided.T * lopsided)),
+        ),
+        title="A normal R has solutions that are not normal too",
+        note="This is one for the R of Example I, at lambda = 0. CC' - C'C has a positive norm.",
+        depends_on=["characteristic-equation"],
+    ),
+]

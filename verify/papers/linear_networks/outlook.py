@@ -1,0 +1,102 @@
+"""What the slides say of large lambda and of finite samples, and how far Example I generalises."""
+
+from sympy import And, Matrix, MatrixSymbol, Rational, diag, eye, log, pi, sqrt
+
+from derivations.linear_networks.characteristic import finite_sample_equation
+from derivations.linear_networks.model import B, C, F, Q, R, Sigma, X, lam, xi
+from derivations.matrix.processes import Expectation
+from derivations.matrix.vocabulary import spectral_norm
+from verify import Claim, equal, less, normal, positive_semidefinite
+from verify.papers.linear_networks import experiments
+from verify.papers.linear_networks.main_result import AT_A_CRITICAL_POINT, TO_THE_EQUATION
+from verify.papers.linear_networks.notation import DATA, I, as_derived, characteristic, cost, flow
+from verify.witness import Witness
+
+last_weights = (R - F) * Sigma * F.T
+with_noise = F.T * (R - F) * Sigma + F.T * Q
+
+principal = MatrixSymbol("L", *C.shape)
+
+
+def two_rotations() -> Witness:
+    """R turns two planes by 3 pi/4, and stretches one of them twelve times as much."""
+    unit, K = eye(2), Matrix([[0, -1], [1, 0]])
+    logarithm = diag(*(log(k * sqrt(2)) * unit + 3 * pi / 4 * K for k in (1, 12)))
+    cheaper = [
+        [0.484, -1.955, 0.156, -0.03],
+        [1.955, 0.484, -0.03, -0.156],
+        [0.721, 1.793, 2.686, -1.985],
+        [1.793, -0.721, 1.985, 2.686],
+    ]
+    values = {R: diag(K - unit, 12 * (K - unit)), principal: logarithm, B: cheaper, lam: 0.03}
+    return Witness(values, near={C: logarithm.evalf(4)})
+
+
+CLAIMS = [
+    Claim(
+        "local-minimisers-vanish",
+        test=experiments.one_point_is_left,
+        title="For large lambda, the global minimiser is the only critical point",
+        note="The slides observe this in Example I. It holds for any R and Sigma.",
+        argument="At a critical point lambda A_T = (R - F) Sigma F', whose symmetric part is at "
+        "most R Sigma R'/4. The weights at all depths are orthogonally similar, so "
+        "|F| <= exp(T |R Sigma R'| / (4 lambda)) in the spectral norm. The characteristic equation "
+        "then gives C = O(1/lambda). On a ball of that size it is a contraction for large lambda, "
+        "and has one solution.",
+        depends_on=["characteristic-equation", "weights-formula"],
+    ),
+    Claim(
+        None,
+        positive_semidefinite(R * Sigma * R.T / 2 - last_weights - last_weights.T),
+        assuming=[positive_semidefinite(Sigma)],
+        via=[positive_semidefinite((R - 2 * F) * Sigma * (R - 2 * F).T)],
+        id="last-weights-bound",
+        step_of="local-minimisers-vanish",
+        title="The symmetric part of (R - F) Sigma F' is at most R Sigma R'/4",
+    ),
+    Claim(
+        None,
+        test=experiments.last_fold,
+        id="example-1-exact-threshold",
+        step_of="local-minimisers-vanish",
+        title="In Example I, a non-normal local minimiser outlasts every fold that is drawn",
+        note="The slides give no threshold. That no other branch lasts longer still is left open.",
+        argument="Numerical only. Rotations carry each such point round a circle of solutions, so "
+        "none is isolated, and Krawczyk's test does not apply.",
+    ),
+    Claim(
+        None,
+        And(
+            less(spectral_norm(C - principal), Rational(1, 20)),
+            less(cost(B, Sigma=I, T=1), cost(C, Sigma=I, T=1)),
+        ),
+        assuming=[characteristic(Sigma=I, T=1), normal(R)],
+        witness=two_rotations,
+        instance=True,
+        id="principal-branch-global-in-general",
+        title="Beyond Example I, the principal branch need not be the global minimiser",
+        note="The slides claim that for Example I alone. Here R is normal, d = 4, C solves the "
+        "equation next to the principal logarithm, and the weights that B gives cost less.",
+        depends_on=["characteristic-equation-converse", "weights-cost"],
+    ),
+    Claim(
+        "finite-sample",
+        lam * C,
+        with_noise,
+        assuming=[
+            *DATA,
+            *AT_A_CRITICAL_POINT,
+            equal(Q, Expectation(xi * X(0).T)),
+            equal(F, flow()),
+        ],
+        via=TO_THE_EQUATION,
+        steps=lambda: finite_sample_equation().steps,
+        title="Over a finite sample, the noise adds the term F'Q",
+        note="The mean is over any law, and so over N equally likely samples too. In the form with "
+        "epsilon_1 and epsilon_2, the second is F'Q, which depends on C.",
+        depends_on=["weights-formula"],
+    ),
+    as_derived(
+        "finite-sample", [lam * C - with_noise], lambda: [finite_sample_equation().value.gap]
+    ),
+]
