@@ -5,7 +5,7 @@ from typing import Any
 
 # Loaded on first use, so that the command starts quickly and the checker runs without SymPy.
 _MODULES = {
-    "claim": ["Claim"],
+    "claim": ["Claim", "Lemma"],
     "decide": ["assert_holds", "check"],
     "fits": ["certify_fit"],
     "relations": [

@@ -8,6 +8,17 @@ from verify.verdict import Verdict
 
 
 @dataclass(frozen=True)
+class Lemma:
+    """A stepping stone with stepping stones of its own.
+
+    Only `statement` is kept for what follows, so the search in a long proof stays small.
+    """
+
+    statement: Any
+    via: Any = ()
+
+
+@dataclass(frozen=True)
 class Claim:
     """One statement of a paper, with the verdict that is expected of it.
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from sympy import ShapeError, true
 
-from verify.claim import Claim
+from verify.claim import Claim, Lemma
 from verify.conditions import conditions, rank_limits
 from verify.hints import find_hints
 from verify.proof.checker import Rejected, check_certificate
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, find_contradiction, find_proof
+from verify.proof.search.attempts import Aside, Stone
 from verify.result import Result
 from verify.statement import build as b
 from verify.statement.derivatives import without_derivatives
@@ -71,7 +72,7 @@ def _decide_translated(translator: Translator, via: Any, witness: Witness | None
 
 
 def decide(
-    proposition: Proposition, via: Sequence[Node] = (), witness: Witness | None = None
+    proposition: Proposition, via: Sequence[Stone] = (), witness: Witness | None = None
 ) -> Result:
     """Cheap tries come first. The quick search also tests every claim that is then proved."""
     proposition.check_shapes()
@@ -100,7 +101,7 @@ def decide(
     return result
 
 
-def _prove(proposition: Proposition, via: Sequence[Node], steps: int, satisfiable: bool) -> Result:
+def _prove(proposition: Proposition, via: Sequence[Stone], steps: int, satisfiable: bool) -> Result:
     undecided = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
     attempt = find_proof(proposition, via, steps)
     if attempt.contradictory or not (satisfiable or _may_be_satisfiable(proposition)):
@@ -173,10 +174,19 @@ def _prove_repair(proposition: Proposition) -> Result:
     return Result(Verdict.UNDECIDED)
 
 
-def _stones(translator: Translator, via: Any) -> list[Node]:
-    written = [as_statement(stone, "a stepping stone") for stone in as_list(via)]
-    trees = [without_derivatives(translator.statement(stone)) for stone in written]
-    return [part for tree in trees for part in b.conjuncts(tree)]
+def _stones(translator: Translator, via: Any) -> list[Stone]:
+    def parts(written: Any) -> list[Node]:
+        tree = translator.statement(as_statement(written, "a stepping stone"))
+        return list(b.conjuncts(without_derivatives(tree)))
+
+    stones: list[Stone] = []
+    for stone in as_list(via):
+        if isinstance(stone, Lemma):
+            goals = [part for each in as_list(stone.statement) for part in parts(each)]
+            stones.append(Aside(goals, _stones(translator, stone.via)))
+        else:
+            stones += parts(stone)
+    return stones
 
 
 def decide_claim(claim: Claim) -> Result:

@@ -7,6 +7,7 @@ from sympy import Determinant, Eq, Identity, Inverse, KroneckerProduct, MatMul, 
 from derivations import Gradient, vec
 from verify import (
     Claim,
+    Lemma,
     ShapeMismatch,
     assert_holds,
     at_most,
@@ -17,7 +18,9 @@ from verify import (
     positive_definite,
     symmetric,
 )
-from verify.decide import decide_claim
+from verify.decide import _stones, decide_claim
+from verify.proof.search import find_proof
+from verify.translate.statements import Translator
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 A, B, S, T = (MatrixSymbol(name, n, n) for name in "ABST")
@@ -204,6 +207,19 @@ def test_a_broken_claim_stays_in_its_result():
     assert decide_claim(Claim("2", lambda: 1 / 0, A)).reason.startswith("ZeroDivisionError")
     assert decide_claim(Claim("3", A, A, assuming=lambda: equal(A * X, A))).verdict == "undecided"
     assert decide_claim(Claim("4", A * B, B * A, via=lambda: equal(A, X))).verdict != "proved"
+
+
+def test_a_lemma_passes_on_its_statement():
+    E = A - A * A.T
+    hypotheses = [equal(A * A, A), equal(A.T * A, A * A.T)]
+    result = check(A.T, A, hypotheses, via=Lemma(equal(E, 0), via=Lemma(equal(E * E.T, 0))))
+    assert result.verdict == "proved"
+
+
+def test_a_false_lemma_is_never_used():
+    stones = _stones(Translator(A * B, B * A, ()), Lemma(equal(A, B), via=equal(A, 2 * B)))
+    attempt = find_proof(Translator(A * B, B * A, ()).proposition, stones)
+    assert attempt.certificate is None and "2*B" in attempt.reason
 
 
 def test_a_false_stepping_stone_is_never_used():

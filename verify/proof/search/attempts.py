@@ -27,8 +27,19 @@ class Attempt:
     contradictory: bool = False
 
 
+@dataclass(frozen=True)
+class Aside:
+    """Stepping stones with their own, which are forgotten once the goals are proved."""
+
+    goals: Sequence[Node]
+    via: Sequence["Stone"]
+
+
+Stone = Node | Aside
+
+
 def find_proof(
-    proposition: Proposition, via: Sequence[Node] = (), steps: int = QUICK_STEPS
+    proposition: Proposition, via: Sequence[Stone] = (), steps: int = QUICK_STEPS
 ) -> Attempt:
     """Each stepping stone, and each part of the conclusion, may take `steps` under each order."""
     reasons = []
@@ -47,9 +58,9 @@ def find_proof(
     return Attempt(reason=reasons[0])
 
 
-def _attempt(prover: Prover, via: Sequence[Node], steps: int) -> Attempt:
+def _attempt(prover: Prover, via: Sequence[Stone], steps: int) -> Attempt:
     prover.assume_givens()
-    missed = [stone for stone in via if not _step_on(prover, stone, steps)]
+    missed = _cross(prover, via, steps, [])
     facts = []
     for goal in b.conjuncts(prover.proposition.expanded.conclusion):
         if fact := _step_on(prover, goal, steps):
@@ -61,6 +72,35 @@ def _attempt(prover: Prover, via: Sequence[Node], steps: int) -> Attempt:
         else:
             return Attempt(reason="no known rule settles it")
     return Attempt(certificate(prover.algebra, facts))
+
+
+def _cross(prover: Prover, via: Sequence[Stone], steps: int, proved: list[Fact]) -> list[Node]:
+    """The stones that were missed. `proved` holds those that the prover has, and grows."""
+    missed = []
+    for stone in via:
+        if isinstance(stone, Aside):
+            worker, goals = _branch(prover, proved, steps), list(stone.goals)
+            missed_inside = _cross(worker, stone.via, steps, list(proved))
+        else:
+            worker, goals, missed_inside = prover, [stone], []
+        for goal in goals:
+            if not (fact := _step_on(worker, goal, steps)):
+                missed += [*missed_inside, goal]
+                continue
+            proved.append(replace(fact, subject=property_of(goal)[1]))
+            if worker is not prover:
+                prover.assume(proved[-1])
+    return missed
+
+
+def _branch(prover: Prover, proved: list[Fact], steps: int) -> Prover:
+    """A prover that knows the same, and whose findings do not crowd the first one's search."""
+    branch = Prover(prover.proposition, prover.algebra, prover.generic)
+    prover.algebra.budget.left = steps
+    branch.assume_givens()
+    for fact in proved:
+        branch.assume(fact)
+    return branch
 
 
 def find_contradiction(proposition: Proposition) -> bool:
