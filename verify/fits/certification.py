@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
-from sympy import OneMatrix, symbols
+from sympy import symbols
 
-from derivations.contraction.model import F, X, Y, b, beta, kappa, m, n, theta_V, theta_W
+from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
 from verify.fits.conditions import STANDING, K, Point, fixed_V, fixed_W, free_V, free_W
-from verify.relations import at_most, equal, slope_between
+from verify.relations import equal, slope_between
 from verify.translate.statements import Translator
 from verify.witness import Counterexample, Curve, Witness, examine
 from verify.witness.errors import NotAnInstance
@@ -62,7 +62,7 @@ def certify_fit(fit: Any) -> FitCertificate:
         *point.consistent(),
         *point.stationary(),
         slope_between(F, -M, M, derivative=1),
-        *(at_most(sign * point.mu * point.W.T, feedback * OneMatrix(n, m)) for sign in (1, -1)),
+        point.feedback_within(feedback),
         equal(J, point.objective),
         equal(tau, point.tau(M, feedback)),
     ]

@@ -26,7 +26,7 @@ from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import F, X, Y, b, beta, kappa, m, n, ones, p, theta_V, theta_W
 from derivations.matrix.vocabulary import spectral_norm, vec
-from verify.relations import equal, less, positive_definite, slope_between
+from verify.relations import at_most, equal, less, positive_definite, slope_between
 
 # 1 where a weight is free; and the values of the weights that are not.
 free_W, fixed_W = (MatrixSymbol(name, m, m) for name in ("free_W", "fixed_W"))
@@ -76,14 +76,17 @@ class Point:
         """The penalty's gradient is k W."""
         return kappa * theta_W / self.s
 
-    def consistent(self) -> list[Boolean]:
-        """U, mu and s belong to these weights."""
-        W, V, U, mu = self.W, self.V, self.U, self.mu
+    def feasible(self) -> list[Boolean]:
+        """U and s belong to these weights."""
         return [
-            equal(U, X * V + ones * b.T + F(U) * W),
-            equal(mu, self.errors * beta.T + HadamardProduct(F.slope(U), mu * W.T)),
-            equal(self.s**2 + theta_W**2 * Trace(W.T * W), 1),
+            equal(self.U, X * self.V + ones * b.T + F(self.U) * self.W),
+            equal(self.s**2 + theta_W**2 * Trace(self.W.T * self.W), 1),
         ]
+
+    def consistent(self) -> list[Boolean]:
+        """So does mu."""
+        feedback = HadamardProduct(F.slope(self.U), self.mu * self.W.T)
+        return [*self.feasible(), equal(self.mu, self.errors * beta.T + feedback)]
 
     def stationary(self) -> list[Boolean]:
         """The objective's gradient vanishes in each free weight."""
@@ -129,10 +132,23 @@ class Point:
         fixed = MatAdd(Identity(free.rows), MatMul(-1, free))
         return positive_definite(MatAdd(MatMul(free, self.hessian(), free), fixed))
 
+    @property
+    def scaled_inputs(self) -> MatrixExpr:
+        return BlockMatrix([[X / sqrt(theta_V), F(self.U) / sqrt(self.k)]])
+
+    @property
+    def state_gain(self) -> Expr:
+        """U moves by at most this many times sqrt(theta_V |dV|^2 + k |dW|^2)."""
+        return theta_W / (theta_W - 1) * spectral_norm(self.scaled_inputs)
+
+    def feedback_within(self, bound: Expr) -> Boolean:
+        """No entry of mu W' is larger than the bound."""
+        limit = bound * OneMatrix(n, m)
+        return at_most(self.mu * self.W.T, limit) & at_most(-self.mu * self.W.T, limit)
+
     def tau(self, curvature: Expr, feedback: Expr) -> Expr:
         """The uniqueness test, given bounds on |F''| and on the entries of mu W'."""
-        inputs = BlockMatrix([[X / sqrt(theta_V), F(self.U) / sqrt(self.k)]])
-        g = theta_W / (theta_W - 1) * spectral_norm(inputs)
+        g = self.state_gain
         return curvature * feedback * g**2 + 2 * g * spectral_norm(self.mu) / sqrt(self.k)
 
 

@@ -12,7 +12,7 @@ AUTHORS = "Gonzalo Valdes"
 SOURCE = "arXiv:2406.10703"
 TRANSPOSE = r"\prime"
 
-# In the order of the paper.
+# In the order of the paper, and then the two repairs that it has no place for.
 SECTIONS = [
     "network",
     "first_order",
@@ -24,7 +24,12 @@ SECTIONS = [
     "lemma_1",
     "lemma_2",
     "identities",
+    "lemma_4",
+    "lemma_5",
     "lemma_6",
+    "lemma_7",
+    "repaired_theorem",
+    "global_minimum",
 ]
 CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]
 

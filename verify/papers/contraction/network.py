@@ -5,7 +5,7 @@ from sympy import BlockMatrix, MatrixExpr, MatrixSymbol, Symbol, Trace, ZeroMatr
 from derivations.contraction.model import MODEL, F, U, V, W, X, b, m, n, ones, p, penalty, theta_W
 from derivations.matrix.vocabulary import norm, spectral_norm
 from verify import Claim, at_most, equal, less, slope_between
-from verify.papers.contraction.notation import PRINTED_SCALE, U_1, U_2
+from verify.papers.contraction.notation import PRINTED_SCALE, U_1, U_2, stack
 
 x = MatrixSymbol("x", p, 1)
 c, u = (MatrixSymbol(name, m, 1) for name in "cu")
@@ -29,10 +29,6 @@ def f(column: MatrixExpr) -> MatrixExpr:
 def state(U: MatrixExpr) -> MatrixExpr:
     """The right-hand side of (5)."""
     return X * V + ones * b.T + F(U) * W
-
-
-def stack(*blocks: MatrixExpr) -> MatrixExpr:
-    return BlockMatrix([[block] for block in blocks])
 
 
 def layered_inputs() -> MatrixExpr:

@@ -52,7 +52,7 @@ from derivations.contraction.model import (
     theta_W,
 )
 from derivations.matrix.vocabulary import condition_number, norm, spectral_norm, unvec, vec
-from verify.relations import equal
+from verify.relations import at_most, equal
 
 U_1, U_2, mu_1, mu_2 = (MatrixSymbol(name, n, m) for name in ("U_1", "U_2", "mu_1", "mu_2"))
 Omega = MatrixSymbol("Omega", m, m)
@@ -96,9 +96,13 @@ def definitions(**values: MatrixExpr) -> Boolean:
     return And(*(equal(MatrixSymbol(name, *M.shape), M) for name, M in values.items()))
 
 
-def W_of(U: MatrixExpr, mu: MatrixExpr) -> MatrixExpr:
-    """W(U, mu) of Lemma 1."""
-    return F(U).T * mu / (theta_W * sqrt(1 + norm(F(U).T * mu) ** 2))
+def stack(*blocks: MatrixExpr) -> MatrixExpr:
+    return BlockMatrix([[block] for block in blocks])
+
+
+def W_of(U: MatrixExpr, mu: MatrixExpr, scale: Expr | int = 1) -> MatrixExpr:
+    """W(U, mu) of Lemma 1, for a penalty of that scale."""
+    return F(U).T * mu / (theta_W * sqrt(scale**2 + norm(F(U).T * mu) ** 2))
 
 
 free_projector = Identity(m**2) - R.T * Inverse(R * R.T) * R
@@ -110,14 +114,14 @@ def W_1(U: MatrixExpr, mu: MatrixExpr) -> MatrixExpr:
     return unvec(free_projector * vec(F(U).T * mu), m, m)
 
 
-def lemma_6_ratio(U: MatrixExpr, mu: MatrixExpr) -> Expr:
+def lemma_6_ratio(U: MatrixExpr, mu: MatrixExpr, scale: Expr | int = 1) -> Expr:
     """The bracket of Lemma 6, which A72 puts under a root and A61 does not."""
-    return (1 - theta_W**2 * norm(W_2) ** 2) / (1 + norm(W_1(U, mu)) ** 2)
+    return (1 - theta_W**2 * norm(W_2) ** 2) / (scale**2 + norm(W_1(U, mu)) ** 2)
 
 
-def constrained_W_of(U: MatrixExpr, mu: MatrixExpr) -> MatrixExpr:
+def constrained_W_of(U: MatrixExpr, mu: MatrixExpr, scale: Expr | int = 1) -> MatrixExpr:
     """W(U, mu) under constraints, as in A72."""
-    return sqrt(lemma_6_ratio(U, mu)) / theta_W * W_1(U, mu) + W_2
+    return sqrt(lemma_6_ratio(U, mu, scale)) / theta_W * W_1(U, mu) + W_2
 
 
 Q = X * X.T / theta_V
@@ -175,6 +179,16 @@ sup_U = (
 )
 sup_F = sup_U + norm(F_0)
 sup_symbols = symbols("sup_F sup_mu", nonnegative=True)
+
+
+def in_box(U: MatrixExpr, mu: MatrixExpr) -> Boolean:
+    return at_most(norm(U), sup_U) & at_most(norm(mu), sup_mu)
+
+
+def in_S(*weights: MatrixExpr) -> Boolean:
+    """The condition of Theorem 2 and Lemma 4.2, entry by entry."""
+    return And(*(at_most(0, Omega * W) & at_most(0, W * Omega) for W in weights))
+
 
 # What multiplies the outer product in the second line of (26), in A74 and in A82.
 constraint_damping = sqrt(1 - theta_W**2 * norm(W_2) ** 2) * spectral_norm(free_projector)

@@ -49,8 +49,7 @@ from verify import Claim, at_most, equal, invertible, less
 from verify.fits import certify_fit
 from verify.fits.conditions import STANDING
 from verify.papers.contraction import notation as paper
-from verify.papers.contraction.notation import U_1, U_2, Omega, delta, mu_1, mu_2
-from verify.papers.contraction.theorems import in_S
+from verify.papers.contraction.notation import U_1, U_2, Omega, delta, in_box, in_S, mu_1, mu_2
 from verify.witness import Curve, Witness
 
 L, step = Symbol("L", nonnegative=True), Symbol("delta", real=True)
@@ -62,10 +61,6 @@ more_neurons = Symbol("m_more", integer=True, positive=True)
 
 LINEAR_NEURON = {F: Curve(slope=1), beta: 1, theta_V: 1}
 ONE_OBSERVATION = LINEAR_NEURON | {X: 1, Y: 3, b: 0, theta_W: 4, Omega: 1}
-
-
-def in_box(U: MatrixExpr, mu: MatrixExpr) -> Boolean:
-    return at_most(norm(U), paper.sup_U) & at_most(norm(mu), paper.sup_mu)
 
 
 def image() -> list[Boolean]:
@@ -146,7 +141,6 @@ CLAIMS = [
         note="The proof averages two maps of the box to itself, and this is not one. Lemma 3 "
         "bounds solutions, and says nothing of other points.",
         depends_on=[],  # LATER lemma-3
-        no_repair="The repair of Theorem 1 uses a ball that the map does keep.",
     ),
     Claim(
         "Box invariance for small delta above the Theorem 1 threshold",

@@ -9,31 +9,22 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import And, Identity, Inverse, MatrixExpr, MatrixSymbol, Rational, sqrt
+from sympy import And, Identity, Inverse, MatrixExpr, Rational
 from sympy.logic.boolalg import Boolean
 
-from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, m, p, r, theta_V, theta_W
-from derivations.matrix.vocabulary import norm
-from verify import Claim, at_most, equal, invertible, less
+from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, p, r, theta_V, theta_W
+from verify import Claim, equal, invertible, less
 from verify.fits.certification import guesses, model_values
 from verify.fits.conditions import STANDING, Point
 from verify.papers.contraction import notation as paper
-from verify.papers.contraction.notation import U_1, U_2, Omega, mu_1, mu_2
+from verify.papers.contraction.differences import W_A, W_B
+from verify.papers.contraction.notation import U_1, U_2, Omega, in_S, mu_1, mu_2
 from verify.witness import Curve, Witness
 
-W_A, W_B = (MatrixSymbol(name, m, m) for name in ("W_A", "W_B"))
 POINTS = [(U_1, mu_1, W_A), (U_2, mu_2, W_B)]
 SAME_POINT = And(equal(U_1, U_2), equal(mu_1, mu_2))
 HALF = Rational(1, 2)
 SEE_REPAIR = "The repair of Theorem 1 has a threshold that does give a unique solution."
-
-
-def weights(U: MatrixExpr, mu: MatrixExpr, scale: Any, constrained: bool) -> MatrixExpr:
-    """W(U, mu) of Lemma 1 or of A72, for a penalty of that scale."""
-    if not constrained:
-        return F(U).T * mu / (theta_W * sqrt(scale**2 + norm(F(U).T * mu) ** 2))
-    room, free = 1 - theta_W**2 * norm(paper.W_2) ** 2, paper.W_1(U, mu)
-    return sqrt(room / (scale**2 + norm(free) ** 2)) / theta_W * free + paper.W_2
 
 
 def image(
@@ -48,15 +39,11 @@ def image(
 
 def two_fixed_points(scale: Any = 1, constrained: bool = False) -> list[Boolean]:
     """Both pairs are fixed by that map, which for any nonzero delta is to be fixed by T."""
-    hypotheses = list(STANDING)
+    hypotheses, weights = list(STANDING), paper.constrained_W_of if constrained else paper.W_of
     for U, mu, W in POINTS:
         U_B, mu_B = image(U, mu, W, constrained)
-        hypotheses += [equal(W, weights(U, mu, scale, constrained)), equal(U, U_B), equal(mu, mu_B)]
+        hypotheses += [equal(W, weights(U, mu, scale)), equal(U, U_B), equal(mu, mu_B)]
     return hypotheses
-
-
-def in_S(*matrices: MatrixExpr) -> Boolean:
-    return And(*(at_most(0, Omega * W) & at_most(0, W * Omega) for W in matrices))
 
 
 BOTH_IN_S = [invertible(Omega), in_S(W_A, W_B)]
@@ -181,7 +168,7 @@ CLAIMS = [
         note="The threshold ignores the activation's curvature, which Lemma 4.1 drops. With two "
         "fixed points, T is a contraction for no delta and in no metric. The suprema are Lemma "
         "3's; over all U and mu they are infinite, and the theorem says nothing.",
-        depends_on=["box-invariance", "small-delta"],  # LATER t1
+        depends_on=["13", "16", "box-invariance", "small-delta", "lemma-5-condition"],
     ),
     *at_both_scales(
         "theorem-2",
@@ -191,7 +178,7 @@ CLAIMS = [
         ordinary,
         note="The witness is an ordinary softplus, with a threshold of 6 and theta_W = 7. W_A "
         "serves as W*, which the paper takes to be the weights of a fixed point.",
-        depends_on=["S-convex", "S-invariant"],  # LATER t2
+        depends_on=["13", "lemma-4.2", "S-convex", "S-invariant", "lemma-5-condition"],  # LATER 14
         no_repair="The signs of W do not damp the terms that Lemma 4.2 drops, so S gives no "
         f"lower threshold. {SEE_REPAIR}",
     ),
@@ -207,7 +194,6 @@ CLAIMS = [
         "reads it, locally: that these two are global is not certified. K is the permutation "
         "that takes vec(W) to vec(W').",
         depends_on=["theorem-1"],
-        no_repair=SEE_REPAIR,
     ),
     Claim(
         "Abstract / section 3: loops assure a region of convergence",
@@ -235,9 +221,7 @@ CLAIMS = [
         sharp,
         constrained=True,
         note="The witness of Theorem 1, with an idle second neuron whose links are set to zero.",
-        depends_on=["theorem-1", "constrained-bounds"],  # LATER 7
-        no_repair="The repair of Theorem 1 is stated without constraints. The test tau < 1 shows "
-        "a fit to be the only global minimiser with them as well.",
+        depends_on=["25", "theorem-1", "lemma-7", "constrained-bounds"],
     ),
     *at_both_scales(
         "Section 3, claim b (constrained Theorem 2)",
@@ -247,7 +231,7 @@ CLAIMS = [
         stiffer,
         constrained=True,
         note="A witness like Theorem 2's, with an idle second neuron whose links are set to zero.",
-        depends_on=["theorem-2"],  # LATER 7
+        depends_on=["25", "theorem-2"],
         no_repair="It rests on Theorem 2, which has none.",
     ),
 ]

@@ -1,0 +1,114 @@
+"""The test tau < 1, which shows a critical point to be the only global minimiser.
+
+It needs no large theta_W, and it holds under any linear constraints on V and W. The formula for
+tau is the one that `certify_fit` evaluates.
+"""
+
+from dataclasses import replace
+
+from sympy import Expr, HadamardProduct, MatMul, MatrixExpr, Symbol, Trace, Transpose, sqrt
+from sympy.logic.boolalg import Boolean
+
+from derivations.contraction.model import F, X, beta, theta_V, theta_W
+from derivations.matrix.vocabulary import norm, spectral_norm
+from verify import Claim, Lemma, at_most, equal
+from verify.fits.conditions import STANDING, Point
+from verify.papers.contraction.differences import CURVATURE, M
+from verify.papers.contraction.notation import stack
+
+here = Point.named()
+# The other point may lie on the edge of the ball.
+there = replace(Point.named("_2"), s=Symbol("s_2", nonnegative=True))
+feedback = Symbol("c", nonnegative=True)
+
+k, mu = here.k, here.mu
+dV, dW, dU, dF = there.V - here.V, there.W - here.W, there.U - here.U, F(there.U) - F(here.U)
+rise = there.objective - here.objective
+move = stack(sqrt(theta_V) * dV, sqrt(k) * dW)
+t, g = norm(move), here.state_gain
+
+
+def inner(A: MatrixExpr, B: MatrixExpr) -> Expr:
+    return Trace(MatMul(Transpose(A), B))
+
+
+def hypotheses() -> list[Boolean]:
+    return [
+        *STANDING,
+        CURVATURE,
+        *here.consistent(),
+        *there.feasible(),
+        here.feedback_within(feedback),
+        equal(inner(theta_V * here.V - X.T * mu, dV), 0),
+        equal(inner(k * here.W - F(here.U).T * mu, dW), 0),
+    ]
+
+
+def move_of_the_state() -> Lemma:
+    direct = MatMul(here.scaled_inputs, move)
+    return Lemma(
+        at_most(norm(dU), g * t),
+        via=[
+            at_most(theta_W**2 * norm(there.W) ** 2, 1),
+            at_most(norm(there.W), 1 / theta_W),
+            equal(dU, direct + dF * there.W),
+            at_most(norm(dU), norm(direct) + norm(dF * there.W)),
+            at_most(norm(dF * there.W), norm(dU) / theta_W),
+            at_most((1 - 1 / theta_W) * norm(dU), spectral_norm(here.scaled_inputs) * t),
+        ],
+    )
+
+
+def way_to_the_rise() -> list[Lemma]:
+    """The rise is a sum of squares, less two terms that are at most tau t^2 / 2 together."""
+    pull, ds = mu * here.W.T, there.s - here.s
+    bend = inner(pull, dF) - inner(HadamardProduct(F.slope(here.U), pull), dU)
+    cross, squares = inner(mu, dF * dW), norm(dU * beta) ** 2 + k * ds**2 / theta_W**2
+    squared_move = theta_V * norm(dV) ** 2 + k * norm(dW) ** 2
+    by_taylor = Lemma(
+        at_most(bend, M * feedback * g**2 * t**2 / 2),
+        via=[at_most(bend, M * feedback * norm(dU) ** 2 / 2), at_most(norm(dU) ** 2, g**2 * t**2)],
+    )
+    by_products = Lemma(
+        at_most(cross, g * t**2 * spectral_norm(mu) / sqrt(k)),
+        via=[
+            at_most(cross, norm(dF) * norm(mu * dW.T)),
+            at_most(norm(mu * dW.T), spectral_norm(mu) * norm(dW)),
+            at_most(cross, norm(dF) * spectral_norm(mu) * norm(dW)),
+            at_most(norm(dF), g * t),
+            at_most(cross, g * t * spectral_norm(mu) * norm(dW)),
+            at_most(sqrt(k) * norm(dW), t),
+        ],
+    )
+    return [
+        Lemma(
+            at_most(bend + cross, here.tau(M, feedback) * t**2 / 2),
+            via=[move_of_the_state(), by_taylor, by_products],
+        ),
+        Lemma(
+            at_most(t**2 / 2 - bend - cross, rise),
+            via=[
+                at_most(t**2, squared_move),
+                at_most(0, ds**2),
+                equal(rise, (squared_move + squares) / 2 - bend - cross),
+            ],
+        ),
+    ]
+
+
+CLAIMS = [
+    Claim(
+        None,
+        lambda: at_most((1 - here.tau(M, feedback)) * t**2 / 2, rise),
+        assuming=hypotheses,
+        via=way_to_the_rise,
+        id="tau",
+        repairs="unique-optimum",
+        title="A critical point with tau < 1 is the only global minimiser",
+        note="The right side is the rise in the loss from (V, W) to any (V_2, W_2), so for tau < 1 "
+        "it is positive at every other point. M is a Lipschitz constant of F', and s is the root "
+        "in the penalty. The last two hypotheses say that the gradient is orthogonal to the move, "
+        "as it is at a critical point under any linear constraints.",
+        depends_on=["8.2-repaired", "8.3", "8.6"],
+    ),
+]

@@ -1,0 +1,133 @@
+"""Lemma 7: Lemma 4.1 under the constraint R vec(W) = r.
+
+W(U, mu) is that of A72, with the root that Lemma 6 lacks. The root plays no part in any witness.
+"""
+
+from typing import Any
+
+from sympy import Identity, sqrt
+
+from derivations.contraction.model import F, R, X, Y, b, beta, m, r, theta_V, theta_W
+from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
+from verify import Claim, at_most, equal, less
+from verify.papers.contraction import differences as d
+from verify.papers.contraction import notation as paper
+from verify.papers.contraction.differences import Z_1, Z_2, distance, sup_F, sup_mu
+from verify.papers.contraction.notation import U_1, U_2, constraint_damping, mu_1, mu_2
+from verify.witness import Curve, Witness
+
+WEIGHTS = [paper.constrained_W_of(*pair) for pair in d.PAIRS]
+FREE_PARTS = [paper.W_1(*pair) for pair in d.PAIRS]
+G_hat = paper.G_U_mu(damping=constraint_damping)
+room = 1 - theta_W**2 * norm(paper.W_2) ** 2
+moved = norm(WEIGHTS[0] - WEIGHTS[1])
+free_change = unvec(paper.free_projector * vec(Z_1 - Z_2), m, m)
+
+INSIDE = less(norm(paper.W_2), 1 / theta_W)
+A77 = at_most(moved, sqrt(room) / theta_W * norm(free_change))
+A78 = at_most(moved, constraint_damping / theta_W * norm(Z_1 - Z_2))
+REPAIRED = constraint_damping, sup_F**2 + sup_mu**2, sup_mu
+
+# R pins the only weight to 1/4, so that G-hat is I, and a plain softplus is curved enough.
+PINNED = Witness(
+    {F: Curve("softplus"), X: 1, Y: 20, beta: 1, b: 0, theta_V: 1, theta_W: 2, R: 1, r: "1/4"}
+    | {U_1: 0, U_2: 1, mu_1: 20, mu_2: 20}
+)
+# The witness of A51, with an idle second neuron whose links are pinned to zero.
+ONLY_MU_MOVES = Witness(
+    {F: Curve(slope=1), X: 1, Y: "13/4", beta: [1, 0], b: [3, 0], theta_V: 1, theta_W: 4}
+    | {R: Identity(4).as_explicit()[1:, :], r: [0, 0, 0]}
+    | {U_1: [[3, 0]], U_2: [[3, 0]], mu_1: [["1/4", 0]], mu_2: [[0, 0]]}
+)
+
+
+def refuted(label: str | list[str], statement: Any, witness: Witness, **details: Any) -> Claim:
+    return Claim(
+        label, statement, None, [*d.IN_THE_BOX, INSIDE], "refuted", witness=witness, **details
+    )
+
+
+def way_to_A77() -> list[Any]:
+    roots = [sqrt(1 + norm(part) ** 2) for part in FREE_PARTS]
+    first, second = (part / root for part, root in zip(FREE_PARTS, roots, strict=True))
+    brackets = [sqrt(paper.lemma_6_ratio(*pair)) for pair in d.PAIRS]
+    return [
+        less(0, room),
+        [equal(each * root, sqrt(room)) for each, root in zip(brackets, roots, strict=True)],
+        d.squashing(*FREE_PARTS, 1),
+        equal(FREE_PARTS[0] - FREE_PARTS[1], free_change),
+        equal(moved, norm(sqrt(room) / theta_W * (first - second))),
+    ]
+
+
+CLAIMS = [
+    refuted(
+        ["lemma-7", "A73", "A81"],
+        lambda: at_most(d.change(*WEIGHTS), spectral_norm(G_hat) / theta_W * distance),
+        PINNED,
+        main=True,
+        title="Lemma 7 leaves out the activation's curvature, as Lemma 4.1 does",
+        depends_on=["26.2", "A80"],
+    ),
+    Claim(
+        None,
+        lambda: at_most(d.change(d.W_A, d.W_B), d.lipschitz_constant(*REPAIRED) * distance),
+        assuming=[*d.BOUNDED, d.CURVATURE, INSIDE, *d.tame(d.W_A, d.W_B, constraint_damping)],
+        via=lambda: [less(0, room), d.MEANS_ARE_BOUNDED, d.lipschitz(d.W_A, d.W_B, *REPAIRED)],
+        repairs="lemma-7",
+        title="Lemma 7 holds once M sup mu is added to the norm of G-hat",
+        note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points, and "
+        "the hypotheses on them are A78 and the bound after A72.",
+        depends_on=["A78", "constrained-W-bound"],
+    ),
+    refuted(
+        "A75",
+        lambda: d.by_rows(*WEIGHTS, d.without_slopes(*WEIGHTS)),
+        PINNED,
+        title="A75 repeats the faulty step A47",
+        depends_on=["A47"],
+        no_repair="The repair of A47 holds for any weights in the ball, and so for these.",
+    ),
+    refuted(
+        "A76",
+        lambda: d.by_rows(*WEIGHTS, d.product_rule(*WEIGHTS, paper.sup_F, paper.sup_mu)),
+        PINNED,
+        title="The second row of A76 lacks the curvature term",
+        depends_on=["A75", "constrained-W-bound"],
+        no_repair="The repair of A48 holds for any weights in the ball, and so for these.",
+    ),
+    Claim(
+        "A77",
+        A77,
+        assuming=[INSIDE],
+        via=way_to_A77,
+        note="This is true in the Frobenius norm. The reason given is the faulty one of A49.",
+        depends_on=["A72", "A49-reason"],
+    ),
+    Claim(
+        "A78",
+        A78,
+        assuming=[INSIDE, A77],
+        via=[
+            less(0, room),
+            at_most(norm(free_change), spectral_norm(paper.free_projector) * norm(Z_1 - Z_2)),
+        ],
+        note="The projector's norm is spectral, and the others are Frobenius.",
+        depends_on=["A77"],
+    ),
+    Claim(
+        "A79",
+        at_most(norm(Z_1 - Z_2), sup_F * norm(d.dmu) + sup_mu * norm(d.dU)),
+        assuming=d.BOUNDED,
+        via=lambda: [d.MEANS_ARE_BOUNDED, d.change_of_product()],
+    ),
+    refuted(
+        "A80",
+        lambda: d.by_rows(*WEIGHTS, G_hat * d.distances / theta_W),
+        ONLY_MU_MOVES,
+        title="A80 has both faults of A51",
+        note="The witness is a linear activation, which shows the misplaced entries alone.",
+        depends_on=["A76", "A78", "A79"],
+        no_repair="The repair of Lemma 7 does without this line.",
+    ),
+]

@@ -1,0 +1,286 @@
+"""Theorem 1 with a threshold that is sufficient.
+
+The pair z = (U, mu) that the map (10) returns solves a linear system in (B_1, B_2), whose inverse
+has a spectral norm of at most L. Let z_0 be the pair for W = 0, and let
+A >= (|z_0| + |F(0)|) / (1 - L / theta_W). The map keeps the ball |z| + |F(0)| <= A, and there it
+has the Lipschitz constant K = L (1 + A^2 / kappa + M A) / theta_W. The condition is K < 1.
+"""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+from sympy import (
+    BlockMatrix,
+    HadamardProduct,
+    Identity,
+    Inverse,
+    KroneckerProduct,
+    MatMul,
+    MatrixExpr,
+    MatrixSymbol,
+    ZeroMatrix,
+    symbols,
+)
+from sympy.logic.boolalg import Boolean
+
+from derivations.contraction.model import F, U, W, Y, beta, kappa, m, mu, n, theta_W
+from derivations.matrix.vocabulary import norm, spectral_norm, vec
+from verify import Claim, Lemma, at_most, equal, less
+from verify.papers.contraction import differences as d
+from verify.papers.contraction.differences import W_A, W_B, distance
+from verify.papers.contraction.notation import B_2, F_0, U_1, U_2, W_of, mu_1, mu_2, stack
+
+Pair = tuple[MatrixExpr, MatrixExpr]
+
+L, A = symbols("L A", positive=True)
+# In (11) these are XX'/theta_V and 1b'. Left free, they serve (24) as well.
+Q, C = MatrixSymbol("Q", n, n), MatrixSymbol("C", n, m)
+ORIGIN, IMAGE, IMAGE_1, IMAGE_2 = (
+    (MatrixSymbol(f"U_{index}", n, m), MatrixSymbol(f"mu_{index}", n, m))
+    for index in ("0", "B", "B1", "B2")
+)
+above, below = KroneckerProduct(Identity(m), Q), KroneckerProduct(beta * beta.T, Identity(n))
+system = BlockMatrix([[Identity(m * n), -above], [below, Identity(m * n)]])
+SIZES = 1 / kappa, A**2, A
+K = L * d.lipschitz_constant(*SIZES)
+
+
+def solves(pair: Pair, B_1: MatrixExpr, B_2: MatrixExpr) -> Boolean:
+    U, mu = pair
+    return equal(U, Q * mu + B_1) & equal(mu, B_2 - U * beta * beta.T)
+
+
+def maps_to(pair: Pair, W: MatrixExpr, image: Pair) -> Boolean:
+    """By Lemma 2, the image is that of the map (10)."""
+    return solves(image, C + F(pair[0]) * W, B_2(*pair, W))
+
+
+def size(pair: Pair) -> Any:
+    return norm(stack(*pair))
+
+
+def minus(first: Pair, second: Pair) -> Pair:
+    return first[0] - second[0], first[1] - second[1]
+
+
+def activated(pair: Pair) -> Pair:
+    return F(pair[0]), pair[1]
+
+
+GAIN = at_most(spectral_norm(Inverse(system)), L)
+RADIUS = [
+    less(L, theta_W),
+    solves(ORIGIN, C, Y * beta.T),
+    at_most(size(ORIGIN) + norm(F_0), (1 - L / theta_W) * A),
+]
+CONDITION = [d.SLOPE, d.CURVATURE, GAIN, *RADIUS, less(K, 1)]
+ANY_WEIGHTS = d.tame(W_A, W_B, 1 / kappa)
+
+
+def in_the_ball(pair: Pair) -> Boolean:
+    return at_most(size(pair) + norm(F_0), A)
+
+
+def through_the_system(solution: Pair, sides: Pair) -> Lemma:
+    """The solution is at most L times as large as the right-hand sides."""
+    (u, v), (p, q) = map(vec, solution), map(vec, sides)
+    solved = MatMul(Inverse(system), stack(p, q))
+    stacked = Lemma(
+        at_most(size((u, v)), L * size((p, q))),
+        via=[
+            equal(u - above * v, p) & equal(below * u + v, q),
+            equal(system * stack(u, v), stack(p, q)),
+            equal(stack(u, v), solved),
+            equal(size((u, v)), norm(solved)),
+            at_most(norm(solved), L * size((p, q))),
+        ],
+    )
+    return Lemma(
+        at_most(size(solution), L * size(sides)),
+        via=[
+            Lemma(at_most(size(solution), size((u, v)))),
+            Lemma(at_most(size((p, q)), size(sides))),
+            stacked,
+        ],
+    )
+
+
+def activations(pair: Pair) -> Lemma:
+    """|(F(U), mu)| <= |z| + |F(0)|."""
+    moved, whole = size((F(pair[0]) - F_0, pair[1])), size(activated(pair))
+    return Lemma(
+        at_most(whole, size(pair) + norm(F_0)),
+        via=[
+            at_most(norm(F(pair[0]) - F_0), norm(pair[0])),
+            at_most(moved**2, size(pair) ** 2),
+            at_most(moved, size(pair)),
+            at_most(whole, moved + size((F_0, ZeroMatrix(n, m)))),
+        ],
+    )
+
+
+def growth(pair: Pair, W: MatrixExpr, image: Pair) -> Lemma:
+    """The image is the pair for W = 0, plus a part that is small when theta_W is large."""
+    U, mu = pair
+    feedback = MatMul(mu, W.T)
+    sides = MatMul(F(U), W), HadamardProduct(F.slope(U), feedback)
+    small = Lemma(
+        at_most(size(sides), size(activated(pair)) / theta_W),
+        via=[
+            at_most(norm(sides[0]), norm(F(U)) / theta_W),
+            at_most(norm(sides[1]), norm(feedback)),
+            at_most(norm(feedback), norm(mu) * norm(W)),
+            at_most(norm(sides[1]), norm(mu) / theta_W),
+            at_most(size(sides) ** 2, size(activated(pair)) ** 2 / theta_W**2),
+        ],
+    )
+    return Lemma(
+        at_most(size(image), size(ORIGIN) + L / theta_W * (size(pair) + norm(F_0))),
+        via=[
+            small,
+            activations(pair),
+            through_the_system(minus(image, ORIGIN), sides),
+            at_most(size(image), size(ORIGIN) + size(minus(image, ORIGIN))),
+        ],
+    )
+
+
+def contraction(weights: Pair, change: Pair) -> Lemma:
+    """For two points of the ball, whose images differ by `change`."""
+    means, halves = size((d.mean_F, d.mean_mu)), [size(activated(z)) / 2 for z in d.PAIRS]
+    bounded = Lemma(
+        [at_most(norm(mu_2), A), at_most(d.squared_means, A**2)],
+        via=[
+            at_most(means, sum(halves)),
+            [[activations(z), at_most(size(activated(z)), A)] for z in d.PAIRS],
+            at_most(means, A),
+        ],
+    )
+    return Lemma(
+        at_most(size(change), K * distance),
+        via=[
+            bounded,
+            d.lipschitz(*weights, *SIZES),
+            through_the_system(change, d.changes(*weights)),
+        ],
+    )
+
+
+def uniqueness(weights: Pair, assuming: Any = (), first: Any = tuple, **details: Any) -> Claim:
+    """Each fixed point lies in the ball, where the map contracts."""
+    points = list(zip(d.PAIRS, weights, strict=True))
+
+    def solution_in_the_ball(z: Pair, W: MatrixExpr) -> Lemma:
+        excess = (theta_W - L) * (size(z) + norm(F_0) - A)
+        return Lemma(in_the_ball(z), via=[growth(z, W, z), at_most(excess, 0)])
+
+    return Claim(
+        None,
+        equal(U_1, U_2) & equal(mu_1, mu_2),
+        assuming=lambda: [*CONDITION, *assuming, *(maps_to(z, W, z) for z, W in points)],
+        via=lambda: [
+            first(),
+            [solution_in_the_ball(*point) for point in points],
+            contraction(weights, (d.dU, d.dmu)),
+            at_most(distance, 0),
+        ],
+        **details,
+    )
+
+
+def iterations_reach_the_minimiser() -> str:
+    from solvers import calibrate
+    from solvers.contraction.bounds import thresholds
+
+    rng, runs = np.random.default_rng(0), 0
+    for activation, penalty in product(("softplus", "tanh"), ("printed", "repaired")):
+        data = rng.normal(size=(4, 2)), rng.normal(size=4)
+        model: dict[str, Any] = {"beta": [1, -2], "b": [0, 1], "theta_v": 1, "alpha": 5}
+        model |= {"activation": activation, "penalty": penalty}
+        model["theta_w"] = 1.01 * thresholds(*data, **model).repaired
+        best = calibrate(*data, **model)
+        for delta in (0.3, 1):
+            start = rng.uniform(-0.4, 0.4, (2, 2)) / model["theta_w"], rng.normal(0, 100, (2, 2))
+            fit = calibrate(*data, **model, method="contraction", delta=delta, start=start)
+            assert np.allclose(fit.V, best.V, atol=1e-6), "the iteration ended elsewhere"
+            runs += 1
+    return (
+        f"In {runs} runs from far starts, 1% above the threshold, the iteration ended at the "
+        "lowest point that Newton's method found with restarts."
+    )
+
+
+CLAIMS = [
+    Claim(
+        None,
+        in_the_ball(IMAGE),
+        assuming=lambda: [
+            d.SLOPE,
+            GAIN,
+            *RADIUS,
+            at_most(norm(W), 1 / theta_W),
+            maps_to((U, mu), W, IMAGE),
+            in_the_ball((U, mu)),
+        ],
+        via=lambda: growth((U, mu), W, IMAGE),
+        repairs="box-invariance",
+        title="The map (10) keeps a ball",
+        note="(U_B, mu_B) is the image of (U, mu), and (U_0, mu_0) is the image when W = 0. In "
+        "(11), Q is XX'/theta_V and C is 1b', but they can be any matrices.",
+        depends_on=["lemma-2"],  # LATER A30
+    ),
+    Claim(
+        None,
+        at_most(size(minus(IMAGE_1, IMAGE_2)), K * distance),
+        assuming=lambda: [
+            d.SLOPE,
+            d.CURVATURE,
+            GAIN,
+            *ANY_WEIGHTS,
+            *map(in_the_ball, d.PAIRS),
+            *map(maps_to, d.PAIRS, (W_A, W_B), (IMAGE_1, IMAGE_2)),
+        ],
+        via=lambda: contraction((W_A, W_B), minus(IMAGE_1, IMAGE_2)),
+        repairs="16",
+        title="On that ball, the map (10) has the Lipschitz constant L (1 + A^2/kappa + M A) / "
+        "theta_W",
+        note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points.",
+        depends_on=["lemma-2", "lemma-4.1-repaired"],
+    ),
+    uniqueness(
+        (W_of(U_1, mu_1, kappa), W_of(U_2, mu_2, kappa)),
+        first=lambda: d.bounds_on_weights(kappa),
+        repairs="theorem-1",
+        title="The fixed point is unique if theta_W > L (1 + A^2/kappa + M A)",
+        note="M is a Lipschitz constant of F', L bounds the linear part of (10), and A bounds the "
+        "size of any solution. Q is XX'/theta_V and C is 1b'. The map (10) has kappa = 1, and "
+        "the loss (6) has kappa = 1/2.",
+        depends_on=["box-invariance-repaired", "16-repaired"],
+    ),
+    uniqueness(
+        (W_A, W_B),
+        ANY_WEIGHTS,
+        repairs="constrained-theorem-1",
+        title="The same threshold gives a unique fixed point under constraints",
+        note="Q and C come from (24), as repaired. W_A and W_B are the weights at the two points, "
+        "and the hypotheses on them are, for kappa = 1, those of A78 and of the bound after A72.",
+        depends_on=["box-invariance-repaired", "16-repaired", "A78", "constrained-W-bound"],
+    ),
+    Claim(
+        None,
+        test=iterations_reach_the_minimiser,
+        id="theorem-1-convergence",
+        repairs="theorem-1",
+        title="Above that threshold, T reaches the only global minimiser from every start",
+        argument="Let theta_W > 1, let K = L (1 + A^2/kappa + M A) / theta_W be below 1, and let "
+        "delta lie in (0, 1]. Write r(z) = |z| + |F(0)| for z = (U, mu). The estimate that keeps "
+        "the ball gives r(Tz) - A <= (1 - delta (1 - L/theta_W)) (r(z) - A) at every z. So the "
+        "iterates enter, and never leave, the ball r <= A' for any A' > A. Take A' so near A that "
+        "K is still below 1. On that closed ball T has the constant 1 - delta (1 - K) < 1, and by "
+        "Banach's theorem the iterates converge to a fixed point. The loss has a minimiser, "
+        "every minimiser gives a fixed point, and the fixed point is unique and determines V and "
+        "W. So the limit is the only global minimiser.",
+        depends_on=["theorem-1-repaired", "existence", "small-delta"],
+    ),
+]
