@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from solvers.errors import ConvergenceError
 from solvers.linear_networks.critical import TOLERANCE, solve
 from solvers.linear_networks.point import CriticalPoint
-from solvers.linear_networks.problem import Array, Problem, checked_problem, number
+from solvers.linear_networks.problem import Array, Problem, checked_problem, number, square_matrix
 from solvers.linear_networks.roots import nearby_root, solve_linear
 from solvers.linear_networks.shooting import Operator, Shot, slope
 
@@ -18,6 +18,7 @@ MAX_POINTS = 5000
 MAX_CORRECTIONS = 8
 MAX_BEND = 0.3  # radians from one tangent to the next
 MIN_STEP = 1e-9
+MAX_START_ERROR = np.pi / 2
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def follow_branch(
     problem = checked_problem(R, Sigma, 0, T)
     lam_max, max_step = number("lam_max", lam_max), number("max_step", max_step)
     lam_min = None if lam_min is None else number("lam_min", lam_min)
-    branch = Branch([solve(problem, start, TOLERANCE)], [])
+    branch = Branch([_first_point(problem, start)], [])
     curve = _Curve(problem, lam_max)
     here, step = curve.first_station(branch), max_step / 4
     while len(branch.points) < MAX_POINTS and step > MIN_STEP:
@@ -97,6 +98,18 @@ def follow_branch(
         last=branch,
         history=[point.lam for point in branch.points],
     )
+
+
+def _first_point(problem: Problem, start: ArrayLike) -> CriticalPoint:
+    """Far from the start, a solution would lie on a branch that the caller did not ask for."""
+    start = square_matrix("start", start, problem.d)
+    point = solve(problem, start, TOLERANCE)
+    if problem.T * norm(point.C - start, 2) > MAX_START_ERROR:
+        raise ValueError(
+            "start must be near a C that fits R at lam = 0, such as a normal logarithm of R "
+            "divided by T, or critical_point(R, Sigma, 0, T).C"
+        )
+    return point
 
 
 class _Curve:

@@ -36,7 +36,7 @@ def negative_directions(path: Path) -> Iterator[Array]:
         image = path.running_curvature(modes(x)) / unit
         image[0] = image[0] @ scale + x[0] * (stiffness / (unit + stiffness))
         image += FLAT * x
-        # Each term flips the sign of H along one direction, and changes no direction conjugate to it.
+        # Each term flips the sign of H along one direction, and spares those conjugate to it.
         for pushed, curvature in found:
             image -= 2 * np.vdot(pushed, x) / curvature * pushed
         return image

@@ -1,4 +1,4 @@
-"""A first network for any R, from a polar decomposition, which unlike a logarithm is always real."""
+"""A first network for any R, from a polar decomposition: unlike a logarithm, that is real."""
 
 import numpy as np
 from scipy.linalg import schur

@@ -43,8 +43,8 @@ class Grid:
 def grid(size: int) -> Grid:
     if size > MAX_NODES:
         raise ConvergenceError(
-            f"the weights turn too fast to resolve with {MAX_NODES} nodes; "
-            "use a start with a smaller antisymmetric part"
+            f"the weights change too fast to resolve with {MAX_NODES} nodes. Either R is too "
+            "ill-conditioned for this lam, or start has too large an antisymmetric part."
         )
     return Grid(size)
 
@@ -110,7 +110,7 @@ class Path:
         return float(np.sqrt(norm(eta.mT @ eta, axis=(1, 2)).max()))
 
     def roughness(self) -> float:
-        """The size of the last two Legendre coefficients of T A, which estimates the grid's error."""
+        """The size of the last two Legendre coefficients of T A: the grid's error, roughly."""
         return float(self.problem.T * norm(combine(self.grid.analysis[-2:], self.A)))
 
     def shot(self) -> Shot:

@@ -10,7 +10,7 @@ from solvers.errors import ConvergenceError
 from solvers.generated import linear_networks as kernels
 from solvers.linear_networks.curvature import negative_directions
 from solvers.linear_networks.paths import Path
-from solvers.linear_networks.problem import Array, count, real_array, square_matrix
+from solvers.linear_networks.problem import Array, layer_count, real_array, square_matrix
 from solvers.linear_networks.roots import jacobian, solve_linear
 from solvers.linear_networks.shooting import STEP, Shot, slope
 
@@ -57,7 +57,7 @@ class CriticalPoint:
         With `exact`, each layer is the flow through its share of the depth, and the layers
         multiply to F. Otherwise W[l] = dt A(l dt), whose error is of first order in dt.
         """
-        dt = self.T / count("layers", layers)
+        dt = self.T / layer_count(layers, len(self.C))
         A = self.weights(dt * np.arange(layers))
         return kernels.flow(A, dt) - np.eye(len(self.C)) if exact else dt * A
 

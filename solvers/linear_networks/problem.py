@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 
 MAX_DIMENSION = 2048
+MAX_WEIGHTS = 10**8
+# The residual squares products such as R' R Sigma, which must neither overflow nor underflow.
+MAX_SCALE = 1e50
 EPS = float(np.finfo(float).eps)
 
 
@@ -36,14 +39,18 @@ class Problem:
 
 def checked_problem(R: ArrayLike, Sigma: ArrayLike, lam: float, T: float) -> Problem:
     R = square_matrix("R", R)
-    return Problem(
-        R, _second_moment(Sigma, len(R)), number("lam", lam, may_be_zero=True), number("T", T)
-    )
+    Sigma = _second_moment(Sigma, len(R))
+    _require_scale("R", R)
+    _require_scale("Sigma", Sigma)
+    return Problem(R, Sigma, number("lam", lam, may_be_zero=True), number("T", T))
 
 
 def problem_from_samples(X0: Array, Z: Array, lam: float, T: float) -> Problem:
     """The problem whose cost differs from that of the samples by a constant."""
-    R = np.linalg.lstsq(X0, Z, rcond=np.sqrt(X0.shape[1] * EPS))[0].T
+    # The units of an input must not decide whether it counts as a combination of the others.
+    units = np.abs(X0).max(axis=0)
+    units[units == 0] = 1
+    R = np.linalg.lstsq(X0 / units, Z, rcond=np.sqrt(X0.shape[1] * EPS))[0].T / units
     return checked_problem(R, X0.T @ X0 / len(X0), lam, T)
 
 
@@ -56,6 +63,8 @@ def checked_samples(X0: ArrayLike, Z: ArrayLike) -> tuple[Array, Array]:
     if Z.shape != X0.shape:
         raise ValueError(f"Z must have the shape of X0, {X0.shape}, and has shape {Z.shape}")
     _require_supported("X0", X0.shape[1])
+    _require_scale("X0", X0, limit=MAX_SCALE**0.5)
+    _require_scale("Z", Z, limit=MAX_SCALE**0.5)
     return X0, Z
 
 
@@ -65,8 +74,10 @@ def real_array(name: str, value: ArrayLike) -> Array:
         array = np.asarray(value)
         if array.dtype.kind not in "biufcO":
             raise TypeError(f"its entries have type {array.dtype}")
+        if array.dtype == object and any(entry is None for entry in array.flat):
+            raise TypeError("None is not one")
         array = array.astype(complex if array.dtype.kind in "cO" else float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from None
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, and holds NaN or infinity")
@@ -94,6 +105,7 @@ def number(name: str, value: float, *, may_be_zero: bool = False) -> float:
     if array.item() < 0 or (array.item() == 0 and not may_be_zero):
         bound = "zero or positive" if may_be_zero else "positive"
         raise ValueError(f"{name} must be {bound}, and is {array.item():g}")
+    _require_scale(name, array)
     return array.item()
 
 
@@ -101,6 +113,21 @@ def count(name: str, value: int) -> int:
     if not isinstance(value, Integral) or value < 1:
         raise ValueError(f"{name} must be a whole number of at least 1, and is {value!r}")
     return int(value)
+
+
+def layer_count(layers: int, d: int) -> int:
+    if count("layers", layers) * d * d > MAX_WEIGHTS:
+        raise ValueError(f"layers is {layers}, and the limit for this d is {MAX_WEIGHTS // d**2}")
+    return int(layers)
+
+
+def _require_scale(name: str, array: Array, limit: float = MAX_SCALE) -> None:
+    scale = np.abs(array).max()
+    if scale and not 1 / limit <= scale <= limit:
+        raise ValueError(
+            f"{name} has the scale {scale:.1e}, which is neither 0 nor between {1 / limit:.0e} "
+            f"and {limit:.0e}"
+        )
 
 
 def _require_supported(name: str, d: int) -> None:

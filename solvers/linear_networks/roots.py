@@ -14,6 +14,8 @@ DENSE_UNKNOWNS = 17
 SINGLE_PRECISION_FROM = 24
 ANDERSON_MEMORY = 10
 MAX_ANDERSON_STEPS = 60
+STALE_STEP = 0.1
+SHRINKAGE = 0.75
 MAX_NEWTON_STEPS = 30
 MAX_SETBACKS = 3
 SHORT_STEP = 0.2
@@ -29,19 +31,39 @@ def nearby_root(shot: Shot, tol: float, history: list[float]) -> Shot | None:
 
 def anderson(shot: Shot, tol: float, history: list[float]) -> Shot | None:
     """Take preconditioned steps, and mix the last few. Give up as soon as that is not working."""
+    problem = shot.problem
+    unit = sqrt(problem.d) / problem.T
+    allowed = 3 * unit
+    # A preconditioner is poor far from where it was made, so a long step gets a new one.
+    while True:
+        precondition = shot.preconditioner()
+        step = precondition(shot.gradient)
+        size = float(norm(step))
+        if not STALE_STEP * unit < size < allowed:
+            return _mixed_steps(shot, step, precondition, allowed, tol, history)
+        history.append(size)
+        allowed = min(SHRINKAGE * allowed, 10 * size)
+        shot = Shot(problem, shot.B - step)
+
+
+def _mixed_steps(
+    shot: Shot,
+    step: Array,
+    precondition: Operator,
+    allowed: float,
+    tol: float,
+    history: list[float],
+) -> Shot | None:
     problem, B = shot.problem, shot.B
-    precondition = shot.preconditioner()
     steps, images = np.empty((2, ANDERSON_MEMORY, B.size))
     overlaps, ones = np.empty((ANDERSON_MEMORY, ANDERSON_MEMORY)), np.ones(ANDERSON_MEMORY)
-    allowed = 3 * np.sqrt(problem.d) / problem.T
     # Single precision is twice as fast, and serves until the steps come near to its error.
     single, single_error = problem.in_single_precision(), np.inf
     if problem.d >= SINGLE_PRECISION_FROM:
-        rough = precondition(Shot(single, B.astype(np.float32)).gradient)
-        single_error = float(norm(rough - precondition(shot.gradient)))
+        single_error = float(norm(precondition(Shot(single, B.astype(np.float32)).gradient) - step))
     for k in range(MAX_ANDERSON_STEPS):
         slot, used = k % ANDERSON_MEMORY, min(k + 1, ANDERSON_MEMORY)
-        steps[slot] = precondition(shot.gradient).ravel()
+        steps[slot] = step.ravel()
         overlaps[slot, :used] = overlaps[:used, slot] = steps[:used] @ steps[slot]
         size = sqrt(overlaps[slot, slot])
         history.append(size)
@@ -49,13 +71,14 @@ def anderson(shot: Shot, tol: float, history: list[float]) -> Shot | None:
             return shot
         if not 0 < size < allowed:
             return None
-        allowed = min(0.75 * allowed, 10 * size)
+        allowed = min(SHRINKAGE * allowed, 10 * size)
         np.subtract(B.ravel(), steps[slot], out=images[slot])
         # Steps can be dependent; this keeps the shortest mixture of them well defined.
         overlaps[slot, slot] *= 1 + 1e-12
         _, mixture, _ = dposv(overlaps[:used, :used], ones[:used])
         B = (mixture / mixture.sum() @ images[:used]).reshape(B.shape)
         shot = Shot(single, B.astype(np.float32)) if size > 20 * single_error else Shot(problem, B)
+        step = precondition(shot.gradient)
     return None
 
 

@@ -11,11 +11,12 @@ from solvers.linear_networks.point import CriticalPoint
 from solvers.linear_networks.problem import EPS, checked_problem, square_matrix
 from solvers.linear_networks.shooting import Shot
 
-# Beyond this value of T |C|, the square of the network's gain is not a floating-point number.
-MAX_EXPONENT = 350.0
+# Within the limits on the scale of the data, T C lies below this at every root, and nothing
+# overflows there. So does -T C at lam = 0; a tiny lam can put a root twice as far down.
+MAX_EXPONENT = 250.0
 
 
-@np.errstate(over="ignore")
+@np.errstate(all="ignore")
 def scalar_critical_points(
     R: ArrayLike, Sigma: ArrayLike, lam: float, T: float = 1.0
 ) -> list[CriticalPoint]:
@@ -37,7 +38,8 @@ def scalar_critical_points(
     # The gradient is monotone between the zeros of its slope, so each piece has at most one root.
     gains = np.roots(kernels.scalar_slope(*data))
     turns = np.log(gains.real[(gains.imag == 0) & (gains.real > 0)])
-    edges = np.unique([-MAX_EXPONENT, *turns, 0, MAX_EXPONENT]) / problem.T
+    lowest = -MAX_EXPONENT * (2 if problem.lam else 1)
+    edges = np.unique([lowest, *turns, 0, MAX_EXPONENT]) / problem.T
     roots = {
         brentq(gradient, low, high, xtol=1e-300, rtol=4 * EPS, maxiter=2000)
         for low, high in pairwise(edges)

@@ -67,7 +67,7 @@ class Shot:
         return Shot(moved, self.B + 1j * STEP * V)
 
     def preconditioner(self) -> Operator:
-        """An approximate inverse of the derivative of the gradient: it turns gradients into steps."""
+        """An approximate inverse of the gradient's derivative: it turns gradients into steps."""
         p = self.problem
         sides = np.array(kernels.middle_stiffness(self.M, self.P, p.Sigma, p.T))
         if not np.isfinite(sides).all():

@@ -15,6 +15,7 @@ from solvers.linear_networks.problem import (
     Problem,
     checked_samples,
     count,
+    layer_count,
     number,
     problem_from_samples,
     real_array,
@@ -61,7 +62,7 @@ def train(
     X0, Z = checked_samples(X0, Z)
     problem = problem_from_samples(X0, Z, lam, T)
     step_size, total = number("step_size", step_size), count("epochs", epochs) * len(X0)
-    A = _first_weights(problem, start, count("layers", layers))
+    A = _first_weights(problem, start, layer_count(layers, problem.d))
     chain = _Chain(2 * layers, problem.d)
     steps, costs = [], []
     for step in range(total + 1):

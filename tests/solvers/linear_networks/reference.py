@@ -46,6 +46,13 @@ def residual(C, R, Sigma, lam, T=1.0):
     return gap and gap / (lam * norm(C) + norm(F.T @ R @ Sigma) + norm(F.T @ F @ Sigma))
 
 
+def is_minimiser(C, R, Sigma, lam):
+    """For a critical point. The margin on the curvature is the error of `lowest_curvature`."""
+    if lam:
+        return lowest_curvature(C, Sigma, lam) > -3e-3
+    return norm((network_map(C) - R) @ Sigma) <= 1e-8 * norm(R @ Sigma)
+
+
 def lowest_curvature(C, Sigma, lam, cells=40):
     """The least eigenvalue of a scaled Hessian for T = 1, by finite elements and Lanczos.
 

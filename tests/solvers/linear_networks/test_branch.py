@@ -64,3 +64,8 @@ def test_bad_input_is_named():
         follow_branch(2, 1, 0.7, lam_max=-1)
     with pytest.raises(ValueError, match="start"):
         follow_branch(QUARTER_TURN, np.eye(2), np.zeros((3, 3)), 1)
+
+
+def test_a_logarithm_of_the_wrong_sign_is_refused():
+    with pytest.raises(ValueError, match="start must be near"):
+        follow_branch(QUARTER_TURN.T, np.eye(2), logarithm(1), 1)

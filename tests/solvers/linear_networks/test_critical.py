@@ -9,6 +9,7 @@ from solvers import ConvergenceError, critical_point
 from tests.solvers.linear_networks.reference import (
     KINDS,
     QUARTER_TURN,
+    is_minimiser,
     lowest_curvature,
     network_map,
     random_problem,
@@ -67,10 +68,7 @@ def test_random_problems_give_minimisers(kind):
         R, Sigma, lam = random_problem(kind, seed, largest=6)
         point = critical_point(R, Sigma, lam)
         assert residual(point.C, R, Sigma, lam) <= 1e-10
-        if lam:
-            assert lowest_curvature(point.C, Sigma, lam) > -3e-3
-        else:
-            assert_allclose(network_map(point.C) @ Sigma, R @ Sigma, atol=1e-8)
+        assert is_minimiser(point.C, R, Sigma, lam)
 
 
 SYMMETRIC_TARGETS = {
@@ -90,7 +88,7 @@ def test_structured_targets_give_minimisers(name):
     identity = np.eye(len(R))
     point = critical_point(R, identity, 0.03)
     assert residual(point.C, R, identity, 0.03) <= 1e-10
-    assert lowest_curvature(point.C, identity, 0.03) > -3e-3
+    assert is_minimiser(point.C, R, identity, 0.03)
 
 
 def test_leaves_the_principal_branch_where_that_is_a_saddle():
@@ -178,6 +176,10 @@ def test_an_unreachable_tolerance_raises_with_the_last_iterate():
         ("R", [[1, np.nan], [0, 1]], "finite"),
         ("R", [[1, 1j], [0, 1]], "complex"),
         ("R", np.broadcast_to(1.0, (2049, 2049)), "limit"),
+        ("R", [[10**400, 0], [0, 1]], "real numbers"),
+        ("R", 1e200 * np.eye(2), "scale"),
+        ("Sigma", None, "None"),
+        ("Sigma", 1e-200 * np.eye(2), "scale"),
         ("Sigma", np.eye(3), "shape"),
         ("Sigma", [[1, 2], [2, 1]], "semidefinite"),
         ("Sigma", [[1, 0.5], [0, 1]], "symmetric"),
@@ -194,6 +196,12 @@ def test_bad_input_is_named(name, value, cause):
     arguments = {"R": np.eye(2), "Sigma": np.eye(2), "lam": 1, name: value}
     with pytest.raises(ValueError, match=f"^{name} .*{cause}"):
         critical_point(**arguments)
+
+
+@pytest.mark.parametrize(("variance", "T"), [(1e-40, 1), (1e40, 1), (1, 1e-9), (1e-9, 1e9)])
+def test_a_change_of_units_changes_nothing_else(variance, T):
+    scaled = critical_point(R, variance * SIGMA, 0.1 * variance * T, T)
+    assert_allclose(T * scaled.C, critical_point(R, SIGMA, 0.1).C, atol=1e-8)
 
 
 def test_input_as_users_write_it():

@@ -34,7 +34,10 @@ def test_the_flat_direction_of_a_non_normal_minimum_does_not_count(n, cost):
 
 def test_index_matches_the_hessian_of_a_layered_network():
     lam, layers = 0.02, 16
-    point = critical_point(R, SIGMA, lam, start=-5.5 * QUARTER_TURN)
+    # So few layers resolve only a point whose weights turn slowly.
+    R = QUARTER_TURN + np.diag([0.1, 0])
+    Sigma = np.diag([1.1, 1])
+    point = critical_point(R, Sigma, lam, start=-1.5 * np.pi * QUARTER_TURN)
     A = point.weights((np.arange(layers) + 0.5) / layers)
 
     def cost(moves):
@@ -43,7 +46,7 @@ def test_index_matches_the_hessian_of_a_layered_network():
         factors = np.eye(2) + step + step @ step / 2 + step @ step @ step / 6
         miss = through(np.moveaxis(np.linalg.matrix_power(factors, 8), -3, 0)) - R
         return (
-            np.sum(miss @ SIGMA * miss, (-2, -1)) + lam * np.mean(moved**2, (-3, -2, -1)) * 4
+            np.sum(miss @ Sigma * miss, (-2, -1)) + lam * np.mean(moved**2, (-3, -2, -1)) * 4
         ) / 2
 
     nudges = 1e-3 * np.eye(4 * layers)
@@ -70,8 +73,9 @@ def test_residual_networks_reproduce_the_map():
 
     assert error(5, exact=True) < 1e-13
     assert error(64, exact=False) / error(128, exact=False) == pytest.approx(2, rel=0.05)
-    with pytest.raises(ValueError, match="layers"):
-        point.residual_network(0)
+    for layers in (0, 10**10):
+        with pytest.raises(ValueError, match=r"^layers "):
+            point.residual_network(layers)
 
 
 @pytest.mark.parametrize("samples", [2, 7])
@@ -82,9 +86,20 @@ def test_a_fit_to_samples_has_no_gradient_on_them(samples):
     assert_allclose(0.2 * point.C, first_costates.T @ X0 / samples, atol=1e-9)
 
 
+def test_an_input_in_small_units_still_counts():
+    X0 = np.diag([1e8, 1])
+    point = fit_samples(X0, X0 * [1, 2], 0.1)
+    assert point.C[1, 1] == pytest.approx(critical_point(2, 0.5, 0.1).C.item())
+
+
 @pytest.mark.parametrize(
     ("X0", "Z", "name"),
-    [(np.ones((3, 2)), np.ones((2, 2)), "Z"), ([], [], "X0"), ([1, np.nan], [1, 2], "X0")],
+    [
+        (np.ones((3, 2)), np.ones((2, 2)), "Z"),
+        ([], [], "X0"),
+        ([1, np.nan], [1, 2], "X0"),
+        ([1e200], [1], "X0"),
+    ],
 )
 def test_bad_samples_are_named(X0, Z, name):
     with pytest.raises(ValueError, match=f"^{name} "):

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -33,6 +35,15 @@ def test_finds_every_sign_change_of_the_gradient():
 )
 def test_edge_cases(R, Sigma, lam, expected):
     assert_allclose([p.C.item() for p in scalar_critical_points(R, Sigma, lam)], expected)
+
+
+@pytest.mark.parametrize("R", [-1e50, -1e-50, 0, 1e-50, 1e50])
+def test_no_root_is_lost_or_invented_at_the_limits_of_scale(R):
+    ends = (1e-50, 1e50)
+    for Sigma, lam, T in product(ends, (0, *ends), ends):
+        points = scalar_critical_points(R, Sigma, lam, T)
+        assert len(points) in ((1, 3) if lam else (int(R > 0),))
+        assert all(point.residual < 1e-10 for point in points)
 
 
 def test_refuses_a_continuum_and_a_matrix():
