@@ -37,7 +37,7 @@ class ContractionRegressor(RegressorMixin, BaseEstimator):
         n_neurons: The number of neurons. Their biases are spread evenly over [-1, 1].
         theta_v: The ridge on the input weights. "auto" picks it by cross-validation, along a path
             from 10,000 down to 0.01 on which each fit starts from the one before.
-        beta: Every neuron's output weight.
+        beta: The output weight of every neuron, or one for each.
         random_state: Seeds the folds and the starts.
 
     `theta_w`, `activation`, `alpha`, `tol` and `max_iter` are as in `solvers.calibrate`.
@@ -134,8 +134,9 @@ class ContractionRegressor(RegressorMixin, BaseEstimator):
         self, X: Array, y: Array, theta_v: float, start: Any, seed: int, tol: float, max_iter: int
     ) -> Fit:
         m = inputs.count("n_neurons", self.n_neurons, at_most=MAX_NEURONS)
+        beta = inputs.vector("beta", inputs.filled(self.beta, m), m, per="neuron")
         return calibrate(
-            X, y, beta=np.full(m, self.beta), b=spread_biases(m),
+            X, y, beta=beta, b=spread_biases(m),
             theta_w=self.theta_w, theta_v=theta_v, activation=self.activation, alpha=self.alpha,
             start=start, seed=seed, tol=tol, max_iter=max_iter,
         )  # fmt: skip

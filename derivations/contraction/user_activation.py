@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from sympy import (
+    AccumBounds,
     DiracDelta,
     Expr,
     Float,
+    Piecewise,
     Poly,
     Rational,
+    S,
     Symbol,
     fraction,
     preorder_traversal,
@@ -22,6 +25,7 @@ from derivations.codegen import compile_kernel
 from derivations.codegen.source import kernel_source, standalone
 from derivations.contraction.activation_kernels import activation_kernels, derivatives, u
 from derivations.contraction.ranges import MAX_DEGREE, exact_range, largest_magnitude
+from derivations.matrix.build import UnsupportedError
 
 # Sampled slopes may leave [0, 1] by this much, for rounding.
 ROUNDING = 1e-12
@@ -59,6 +63,8 @@ def activation(expr: Expr, variable: Symbol) -> UserActivation:
         raise TypeError(f"the activation's variable must be a SymPy Symbol, and is {variable!r}")
     # Strict, because SymPy would run a string as code.
     expr = sympify(expr, strict=True)
+    if not isinstance(expr, Expr) or expr.is_Matrix:
+        raise TypeError(f"an activation must be a scalar expression, and is {expr}")
     if others := sorted(map(str, expr.free_symbols - {variable})):
         raise ValueError(f"{expr} may depend only on {variable}; give numbers for {others}")
     f = expr.xreplace({variable: u, **{x: Rational(str(x)) for x in expr.atoms(Float)}})
@@ -71,36 +77,76 @@ def activation(expr: Expr, variable: Symbol) -> UserActivation:
         raise ValueError(
             f"the slope of {expr} must lie in [0, 1], and runs from {low:g} to {high:g}"
         )
-    if fault := _search(f):
+    try:
+        fault = _search(f)
+    except UnsupportedError as error:
+        fault = f"cannot be computed: {error}"
+    if fault:
         raise ValueError(f"the slope of {expr} must lie in [0, 1], and {fault}")
-    source = standalone("\n\n".join(map(kernel_source, activation_kernels("f", f, []))))
+    kernels = activation_kernels("f", _with_asymptotes(f), [])
+    source = standalone("\n\n".join(map(kernel_source, kernels)))
     bound = float(largest_magnitude(curvature, u)) if bounds else math.inf
     return UserActivation(str(expr), source, bounds is not None, bound)
+
+
+def _computed(f: Expr, points: np.ndarray) -> list[np.ndarray]:
+    """f and its two derivatives, as generated code computes them."""
+    with np.errstate(all="ignore"):
+        return [compile_kernel(kernel)(points) for kernel in activation_kernels("f", f, [])]
+
+
+def _at(formula: Expr, point: float) -> Expr:
+    """To 30 digits. Where SymPy gives a range, as it may at a jump, there is no value."""
+    value = formula.subs(u, Rational(point)).evalf(30)
+    return S.NaN if value.has(AccumBounds) else value
+
+
+def _with_asymptotes(f: Expr) -> Expr:
+    """Where the formula overflows, as sinh(u) / cosh(u) does, use the line that it has become."""
+    tails = []
+    for side in (-1, 1):
+        points = side * 2.0 ** np.arange(100)
+        overflows = points[~np.isfinite(_computed(f, points)).all(axis=0)]
+        # The nearest edge is best, because parts of the formula overflow before the whole does.
+        for edge in (overflows[:1, None] / [16, 8, 4, 2]).ravel():
+            if line := _asymptote(f, edge):
+                tails.append((line[0] + line[1] * (u - edge), side * u > abs(edge)))
+                break
+    return Piecewise(*tails, (f, True))
+
+
+def _asymptote(f: Expr, edge: float) -> tuple[float, float] | None:
+    """The value at `edge` and the slope beyond it, if f is straight there to double precision."""
+    value, slope = _at(f, edge), _at(f.diff(u), 64 * edge)
+    for point in edge * np.array([1.5, 4, 64, 4096]):
+        miss = _at(f, point) - value - slope * Rational(point - edge)
+        if not (miss.is_real and abs(miss) <= 1e-16 * (1 + abs(value + slope * point))):
+            return None
+    return float(value), float(slope)
 
 
 def _search(f: Expr) -> str | None:
     """Look for a bad slope or a jump in floating point, and confirm it at high precision."""
     grid = _grid(f)
+    values, slopes, _ = _computed(f, grid)
     with np.errstate(all="ignore"):
-        values, slopes, _ = (compile_kernel(k)(grid) for k in activation_kernels("f", f, []))
         steps, rises = np.diff(grid), np.diff(values)
         noise = ROUNDING * (1 + abs(values[1:]) + abs(grid[1:]))
         bad_slopes = np.nan_to_num(abs(slopes - 0.5) - 0.5 - ROUNDING, nan=-1)
         bad_rises = np.nan_to_num(abs(rises - steps / 2) - steps / 2 - noise, nan=-1)
 
-    def at(formula: Expr, point: float) -> Expr:
-        return formula.subs(u, Rational(point)).evalf(30)
-
     for point in sorted(grid[~np.isfinite(values)], key=abs)[:SUSPECTS_CONFIRMED]:
-        if not at(f, point).is_real:
+        if not _at(f, point).is_real:
             return f"it has no real value at {point:g}"
     for i in _worst(bad_slopes):
-        value = at(f.diff(u), grid[i])
+        value = _at(f.diff(u), grid[i])
         if value.is_real and not -ROUNDING <= value <= 1 + ROUNDING:
             return f"is {float(value):.6g} at {grid[i]:.6g}"
     for i in _worst(bad_rises):
-        rise = at(f, grid[i + 1]) - at(f, grid[i])
-        if rise.is_real and not -noise[i] <= rise <= steps[i] + noise[i]:
+        rise = _at(f, grid[i + 1]) - _at(f, grid[i])
+        if not rise.is_real:
+            return f"it has no real value next to {grid[i]:.6g}"
+        if not -noise[i] <= rise <= steps[i] + noise[i]:
             return f"the function jumps by {float(rise):.6g} at {grid[i]:.6g}"
     return None
 

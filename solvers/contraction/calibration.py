@@ -81,6 +81,7 @@ def calibrate(
     )  # fmt: skip
     run = _method(method, delta, tol, max_iter)
     restarts = inputs.count("restarts", restarts, at_most=MAX_RESTARTS)
+    n_jobs = inputs.workers("n_jobs", n_jobs)
     starts = [] if start is None else [problem.start_at(start)]
     if start is None and method == "contraction":
         starts = [(problem.W_set.offset, problem.V_set.offset)]
@@ -94,7 +95,7 @@ def _method(name: str, delta: float, tol: float, max_iter: int | None) -> Method
     default = DEFAULT_MAX_ITER[inputs.choice("method", name, DEFAULT_MAX_ITER)]
     steps = default if max_iter is None else inputs.count("max_iter", max_iter, at_least=0)
     tol = inputs.number("tol", tol, above=0)
+    delta = inputs.number("delta", delta, above=0, at_most=1)
     if name == "newton":
         return partial(minimise, tol=tol, max_iter=steps)
-    delta = inputs.number("delta", delta, above=0, at_most=1)
     return partial(iterate, delta=delta, tol=tol, max_iter=steps)

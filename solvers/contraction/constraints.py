@@ -95,7 +95,7 @@ def recurrent_set(m: int, theta_W: float, constraint: Any, mask: Any, fixed: Any
         R, r = inputs.pair("W_constraint", constraint, "(R, r)")
         R = np.atleast_2d(inputs.array("R of W_constraint", R))
         R = inputs.matrix("R of W_constraint", R, (len(R), m * m))
-        r = inputs.vector("r of W_constraint", r, len(R), per="row of R")
+        r = inputs.vector("r of W_constraint", inputs.filled(r, len(R)), len(R), per="row of R")
         by_rows = R.reshape(-1, m, m).transpose(0, 2, 1).reshape(R.shape)
         allowed = _restricted(allowed, by_rows, r, "W_constraint", "W_mask")
     least = np.linalg.norm(allowed.offset)
@@ -118,7 +118,7 @@ def input_set(shape: tuple[int, int], subspace: Any, mask: Any, fixed: Any) -> A
     N = inputs.table("N of V_subspace", N)
     N = inputs.matrix("N of V_subspace", N, (shape[0], N.shape[1]))
     N = orth(N / _lengths(N.T))
-    V0 = inputs.matrix("V0 of V_subspace", V0, shape)
+    V0 = inputs.matrix("V0 of V_subspace", inputs.filled(V0, shape), shape)
     if allowed.is_free:
         return ColumnSpace(V0 - N @ (N.T @ V0), allowed.mask, allowed.normals, N)
     _require_small("V_subspace with V_mask", (shape[0] - N.shape[1]) * shape[1], V0.size)
@@ -133,7 +133,7 @@ def _entries(letter: str, shape: tuple[int, int], mask: Any, fixed: Any) -> Affi
     if fixed is not None:
         if mask is None:
             raise ValueError(f"{letter}_fixed needs {letter}_mask, to say which entries are fixed")
-        offset[~free] = inputs.matrix(f"{letter}_fixed", fixed, shape)[~free]
+        offset[~free] = inputs.matrix(f"{letter}_fixed", inputs.filled(fixed, shape), shape)[~free]
     return AffineSet(offset, free, np.zeros((0, free.size)))
 
 

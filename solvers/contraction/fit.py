@@ -34,9 +34,13 @@ class Network:
     beta: Array
     b: Array
     activation: Activation
+    columns: tuple[str, ...] | None = None
 
     def predict(self, X: Any) -> Array:
         """The output U beta for each row of X."""
+        names = inputs.column_names(X)
+        if names and self.columns and names != self.columns:
+            raise ValueError(f"X needs the columns {self.columns}, as in the fit, and has {names}")
         rows = inputs.array("X", X)
         # A flat list is one row, unless the network has one input, when it is one column.
         rows = inputs.table("X", rows[None] if rows.ndim == 1 and len(self.V) > 1 else rows)
@@ -77,7 +81,8 @@ class Fit:
 
     @property
     def network(self) -> Network:
-        return Network(self.W, self.V, self.problem.beta, self.problem.b, self.problem.activation)
+        problem = self.problem
+        return Network(self.W, self.V, problem.beta, problem.b, problem.activation, problem.columns)
 
     def predict(self, X: Any) -> Array:
         """The network's output for each row of X."""

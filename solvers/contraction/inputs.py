@@ -1,8 +1,8 @@
 """Turning arguments into checked numbers and arrays. Each error names its argument."""
 
 import math
-import operator
 from collections.abc import Collection
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ LARGEST = 1e30
 
 def array(name: str, value: Any) -> Array:
     """A copy of `value` in double precision, with real and finite entries."""
+    if value is None:
+        raise ValueError(f"{name} needs a value, and is None")
     try:
         given = np.ma.asarray(value) if np.ma.isMaskedArray(value) else np.asarray(value)
         if given.dtype.kind not in "biufO" or np.ma.is_masked(given):
@@ -58,6 +60,17 @@ def table(name: str, value: Any) -> Array:
     return numbers[:, None] if numbers.ndim == 1 else numbers
 
 
+def filled(value: Any, shape: int | tuple[int, ...]) -> Any:
+    """One number stands for an array that is full of it."""
+    return np.full(shape, value) if np.isscalar(value) else value
+
+
+def column_names(value: Any) -> tuple[str, ...] | None:
+    """A data frame's labels, unless they are only the default numbers."""
+    names = tuple(getattr(value, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def mask(name: str, value: Any, shape: tuple[int, int]) -> NDArray[np.bool_]:
     """Which entries are free: all of them, if `value` is None."""
     if value is None:
@@ -86,12 +99,19 @@ def number(name: str, value: Any, above: float, at_most: float = LARGEST) -> flo
 
 def count(name: str, value: Any, at_least: int = 1, at_most: float = math.inf) -> int:
     """A whole number, which may be written as a float such as 1e3."""
-    whole = isinstance(value, float) and value.is_integer()
-    if not (whole or hasattr(value, "__index__")) or value < at_least:
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not whole or value < at_least:
         raise ValueError(f"{name} must be an integer of at least {at_least}, and is {value!r}")
     if value > at_most:
         raise ValueError(f"{name} must be at most {at_most}, and is {value!r}")
-    return int(value) if whole else operator.index(value)
+    return int(value)
+
+
+def workers(name: str, value: Any) -> int | None:
+    """joblib's number of workers, where -1 is one for each core and None leaves it to joblib."""
+    if value is not None and not (isinstance(value, Integral) and value != 0):
+        raise ValueError(f"{name} must be None or an integer other than 0, and is {value!r}")
+    return None if value is None else int(value)
 
 
 def choice(name: str, value: Any, options: Collection[str]) -> str:

@@ -35,7 +35,7 @@ def layered(
     inputs.count("the sum of widths", sum(sizes), at_most=MAX_NEURONS)
     layer = np.repeat(np.arange(len(sizes)), sizes)
     ahead = layer - layer[:, None]
-    loops = np.full(len(layer), loops) if np.isscalar(loops) else loops
+    loops = inputs.filled(loops, len(layer))
     return {
         "beta": (layer == layer[-1]).astype(float),
         "b": np.concatenate(list(map(spread_biases, sizes))),

@@ -41,12 +41,12 @@ def minimise(problem: Problem, start: tuple[Array, Array], *, tol: float, max_it
             if better is None and curvature >= SADDLE_CURVATURE:
                 return Fit.of(at, len(history) - 1)
         if len(history) > max_iter:
-            raise _failure(f"after max_iter={max_iter} steps. Raise max_iter", at, history, tol)
+            raise _failure(f"after max_iter={max_iter} steps", "max_iter", at, history, tol)
         if better is None:
             better, damping = _descend(quadratic(at, exact), damping)
         if better is None:
             if exact and not at.point.slack:
-                raise _failure("and no step lowers the loss. Rescale X and y", at, history, tol)
+                raise _failure("and no step lowers the loss", "tol", at, history, tol)
             better = at.point.exact() if exact else at.point
         exact = better.objective >= (1 - quadratic.good_gain) * at.point.objective
         at = Conditions(better)
@@ -130,8 +130,15 @@ def _leave_saddle(at: Conditions, direction: Array) -> Point | None:
     return None
 
 
-def _failure(advice: str, at: Conditions, history: list[Progress], tol: float) -> ConvergenceError:
+def _failure(
+    cause: str, setting: str, at: Conditions, history: list[Progress], tol: float
+) -> ConvergenceError:
     last = Fit.of(Conditions(at.point.exact()), len(history) - 1)
     where = "at a saddle" if last.residual <= tol else f"above tol={tol:g}"
-    message = f"The residual is {last.residual:.3g}, {where}, {advice}, or raise theta_v."
+    message = (
+        f"The residual is {last.residual:.3g}, {where}, {cause}. "
+        f"Standardise X and y, or raise theta_v or {setting}."
+    )
+    if math.isinf(at.problem.activation.max_curvature):
+        message += " If the activation has a kink, a minimum may lie on it: use a smooth one."
     return ConvergenceError(message, last, history[1:])

@@ -131,7 +131,7 @@ class Conditions:
         return np.repeat(kernels.penalty_curvature(self.problem.theta_V, k), counts)
 
     @cached_property
-    def _error_magnitudes(self) -> Array:
+    def error_magnitudes(self) -> Array:
         """The sum of the magnitudes of the terms that make up each error."""
         problem, point = self.problem, self.point
         terms = abs(problem.X) @ abs(point.V) + abs(problem.b) + abs(point.state.F) @ abs(point.W)
@@ -140,16 +140,23 @@ class Conditions:
     @cached_property
     def noise(self) -> float:
         """How much rounding can change the objective."""
-        in_errors = float(abs(self.point.errors) @ self._error_magnitudes)
+        in_errors = float(abs(self.point.errors) @ self.error_magnitudes)
         return 8 * EPS * (self.point.objective + in_errors)
+
+    @property
+    def gaps(self) -> tuple[float, float]:
+        """The norms by which the conditions on V and on W are missed."""
+        return size(self.in_V), size(self.k_lemma * self.free_W + self.in_W)
 
     @cached_property
     def residual(self) -> float:
         """The larger relative gap in the conditions on V and on W, allowing for rounding."""
         problem, point = self.problem, self.point
-        M = abs(self.A) * (ALLOWANCE * self._error_magnitudes)[:, None]
+        M = abs(self.A) * (ALLOWANCE * self.error_magnitudes)[:, None]
         V_mask, W_mask = problem.V_set.mask, problem.W_set.mask
-        V_terms = problem.theta_V * size(point.V * V_mask) + size(abs(problem.X).T @ M * V_mask)
+        V_0 = problem.V_set.offset
+        V_size = size(point.V - V_0) + ALLOWANCE * size(V_0 * V_mask)
+        V_terms = problem.theta_V * V_size + size(abs(problem.X).T @ M * V_mask)
         W_terms = self.k_lemma * problem.radius + size(abs(point.state.F).T @ M * W_mask)
-        V_gap, W_gap = size(self.in_V), size(self.k_lemma * self.free_W + self.in_W)
+        V_gap, W_gap = self.gaps
         return max(V_gap and V_gap / max(V_terms, 1e-300), W_gap / W_terms)

@@ -31,6 +31,7 @@ class Problem:
     activation: Activation
     W_set: AffineSet
     V_set: AffineSet
+    columns: tuple[str, ...] | None = None
 
     @cached_property
     def radius(self) -> float:
@@ -48,8 +49,9 @@ class Problem:
     def start_at(self, start: Any) -> tuple[Array, Array]:
         """The user's (W, V), checked and moved to the nearest point that meets the constraints."""
         W, V = inputs.pair("start", start, "(W, V)")
-        W = inputs.matrix("W of start", W, self.W_set.offset.shape)
-        V = inputs.matrix("V of start", V, self.V_set.offset.shape)
+        W_shape, V_shape = self.W_set.offset.shape, self.V_set.offset.shape
+        W = inputs.matrix("W of start", inputs.filled(W, W_shape), W_shape)
+        V = inputs.matrix("V of start", inputs.filled(V, V_shape), V_shape)
         if self.theta_W * np.linalg.norm(W) > 1 + 1e-9:
             raise ValueError(
                 f"W of start needs a Frobenius norm of at most 1/theta_w = {1 / self.theta_W:.6g}, "
@@ -83,23 +85,26 @@ def make_problem(
     V_fixed: Any = None,
 ) -> Problem:
     """Check and copy the arguments, which `calibrate` describes."""
-    X = inputs.table("X", X)
+    columns, X, Y = inputs.column_names(X), inputs.array("X", X), inputs.vector("y", y)
+    # A flat list is one column, unless there is one observation, when it is one row.
+    X = inputs.table("X", X[None] if X.ndim == 1 and Y.size == 1 else X)
     if not X.size:
         raise ValueError(f"X needs at least one row and one column, and has shape {X.shape}")
-    beta = inputs.vector("beta", beta)
+    beta = inputs.vector("beta", inputs.filled(beta, inputs.vector("b", b).size))
     m = beta.size
     if not 1 <= m <= MAX_NEURONS:
         raise ValueError(f"beta has one entry per neuron, from 1 to {MAX_NEURONS}, and has {m}")
     theta_W = inputs.number("theta_w", theta_w, above=1)
     return Problem(
         X=X,
-        Y=inputs.vector("y", y, len(X), per="row of X"),
+        Y=inputs.vector("y", Y, len(X), per="row of X"),
         beta=beta,
-        b=inputs.vector("b", np.full(m, b) if np.isscalar(b) else b, m, per="entry of beta"),
+        b=inputs.vector("b", inputs.filled(b, m), m, per="entry of beta"),
         theta_W=theta_W,
         theta_V=inputs.number("theta_v", theta_v, above=0),
         kappa=PENALTY_SCALES[inputs.choice("penalty", penalty, PENALTY_SCALES)],
         activation=make_activation(activation, inputs.number("alpha", alpha, above=0), m),
         W_set=recurrent_set(m, theta_W, W_constraint, W_mask, W_fixed),
         V_set=input_set((X.shape[1], m), V_subspace, V_mask, V_fixed),
+        columns=columns,
     )

@@ -5,6 +5,8 @@ Starts are drawn before any run and results are read in order, so the workers do
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 
@@ -23,6 +25,7 @@ Start = tuple[Array, Array]
 Method = Callable[[Problem, Start], Fit]
 
 WIDEST_START = 30
+HEAP_BYTES = 30_000_000
 # Two results are one minimum if their weights agree to this, relative to their size.
 SAME_WEIGHTS = 1e-4
 
@@ -47,7 +50,7 @@ def random_starts(problem: Problem, count: int, rng: np.random.Generator) -> lis
 
 def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | None) -> Fit:
     """The best result from these starts, and from at most as many neighbours of the best."""
-    with _blas().limit(limits=1):
+    with _tuned():
         if len(starts) == 1:
             return method(problem, starts[0])
         fits, failures = _run_all(problem, method, starts, n_jobs, "restarts")
@@ -64,9 +67,16 @@ def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | 
     return replace(minima[0], other_minima=tuple(minima[1:]))
 
 
-@cache
-def _blas() -> ThreadpoolController:
+def _tuned() -> AbstractContextManager[object]:
     """Runs use one BLAS thread: their products are small, and more threads round differently."""
+    return _set_up_process().limit(limits=1, user_api="blas")
+
+
+@cache
+def _set_up_process() -> ThreadpoolController:
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Until then, each
+    # step's temporaries go back to the system, and faulting them in takes a third of the time.
+    np.empty(HEAP_BYTES, np.uint8)
     return ThreadpoolController()
 
 
@@ -89,7 +99,9 @@ def _run_all(
 
 
 def _attempt(problem: Problem, method: Method, start: Start) -> Fit | ConvergenceError:
-    with _blas().limit(limits=1):
+    # Arrays that came over a network may be unaligned, and products of those round differently.
+    problem, start = deepcopy((problem, start))
+    with _tuned():
         try:
             return method(problem, start)
         except ConvergenceError as error:

@@ -49,22 +49,26 @@ def _settle(
     W, (U, F, slope) = linear.W, near
     gap = kernels.state_gap(U, F, W, drive)
     miss, scale = size(gap), size(U) + size(drive) + 1e-150
+    worst, stalls = math.inf, 0
     for step in range(MAX_STEPS):
-        accuracy = max(min(0.1, 3 * miss / scale), 0.1 * max(slack, EPS * scale) / (miss + 1e-300))
-        change = linear.forward(gap, slope, min(accuracy, 0.1))
         careful = step >= PLAIN_NEWTON_STEPS
-        U = _best_step(U, gap, change, drive, W, activation) if careful else U - change
+        if careful:
+            U = _best_step(U, gap, slope, drive, W, activation)
+        else:
+            needed = 0.1 * max(slack, EPS * scale) / (miss + 1e-300)
+            U = U - linear.forward(gap, slope, min(max(3 * miss / scale, needed), 0.1))
         F, slope = activation.value(U), activation.slope(U)
         gap = kernels.state_gap(U, F, W, drive)
         miss = size(gap)
         if miss <= slack:
             return State(U, F, slope)
         if miss <= 1e-12 * (scale + size(F)):
-            # An activation that rounds badly would never pass, so the test eases as steps go by.
-            ease = 3 * EPS * 4.0 ** min(40, max(0, step - PLAIN_NEWTON_STEPS))
             magnitude = abs(U)
             terms = magnitude + abs(drive) + (magnitude + abs(F)) @ abs(W) + EPS * scale
-            if (abs(gap) <= ease * terms).all():
+            before, worst = worst, (abs(gap) / terms).max(initial=0)
+            # An activation that rounds badly would never pass, so the test eases once steps stall.
+            stalls += careful and worst > before / 2
+            if worst <= 3 * EPS * 4.0**stalls:
                 return State(U, F, slope)
         if not math.isfinite(miss):
             break
@@ -75,12 +79,14 @@ def _settle(
 
 
 def _best_step(
-    U: Array, gap: Array, change: Array, drive: Array, W: Array, activation: Activation
+    U: Array, gap: Array, slope: Array, drive: Array, W: Array, activation: Activation
 ) -> Array:
     """For each row, the best of several steps, since Newton's can cycle where a slope jumps.
 
     The last is the fixed-point step, which shrinks the gap by the factor |W| at least.
     """
+    # Not by sweeps, whose accuracy is relative to the largest rows.
+    change = kernels.forward_solve(gap, slope, W)
     trials = np.array([U - change, U - change / 2, U - change / 8, U - gap])
     gaps = [kernels.state_gap(trial, activation.value(trial), W, drive) for trial in trials]
     return trials[np.linalg.norm(gaps, axis=2).argmin(axis=0), np.arange(len(U))]

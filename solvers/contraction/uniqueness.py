@@ -9,7 +9,9 @@ import math
 
 import numpy as np
 
+from solvers.contraction.linearised import size
 from solvers.contraction.point import Conditions
+from solvers.contraction.state import EPS
 
 
 def uniqueness_ratio(at: Conditions) -> float:
@@ -22,5 +24,17 @@ def uniqueness_ratio(at: Conditions) -> float:
     root_k = math.sqrt(at.k_lemma)
     scaled_inputs = np.hstack([problem.X / math.sqrt(problem.theta_V), point.state.F / root_k])
     g = problem.theta_W / (problem.theta_W - 1) * np.linalg.norm(scaled_inputs, 2)
-    bending = M * np.abs(at.mu @ point.W.T).max() * g**2
-    return float(bending + 2 * g * np.linalg.norm(at.mu, 2) / root_k)
+
+    def ratio(doubt: float) -> float:
+        """With errors that may be this far from those at hand."""
+        pull = np.abs(at.mu @ point.W.T).max() + doubt * np.abs(at.A @ point.W.T).max()
+        mu = np.linalg.norm(at.mu, 2) + doubt * np.linalg.norm(at.A, axis=1).max()
+        return float(M * pull * g**2 + 2 * g * mu / root_k)
+
+    if (tau := ratio(0.0)) >= 1:
+        return tau
+    # The point is only nearly critical. Where it fits the data to the last digit, mu rounds to 0
+    # and tau with it, so allow for how far the errors at the true minimiser can be from these.
+    V_gap, W_gap = at.gaps
+    slope = math.hypot(V_gap / math.sqrt(problem.theta_V), W_gap / root_k)
+    return ratio(slope / math.sqrt(1 - tau) + EPS * size(at.error_magnitudes))

@@ -14,12 +14,6 @@ def small(seed=0, rows=30, inputs=3, neurons=3, **settings):
     )
 
 
-def section_4():
-    x = np.linspace(-5, 5, 50)
-    X, y = np.column_stack([np.ones(50), x]), x**3 + x**2 - 10 * x
-    return Case(X, y, np.ones(3), np.arange(3.0), theta_v=0.05, alpha=0.05, penalty="printed")
-
-
 def assert_minimum_along(case, fit, directions):
     """The loss is level at the fit, and rises both ways, along each (dW, dV)."""
     centre, h = case.objective(fit.W, fit.V), 1e-5

@@ -52,3 +52,18 @@ def test_without_a_bound_on_the_curvature_nothing_is_global():
     fit = calibrate(**vars(small(theta_w=1e4, theta_v=1e3, b=np.ones(3), activation=relu)))
     assert fit.tau == math.inf
     assert not fit.is_global
+
+
+@pytest.mark.parametrize(
+    "formula, expected",
+    [
+        (sympy.sinh(u) / sympy.cosh(u), np.tanh),
+        ((u + sympy.log(2 * sympy.cosh(u))) / 2, lambda U: np.logaddexp(0, 2 * U) / 2),
+    ],
+)
+def test_users_formula_that_overflows_is_still_right_at_any_magnitude(formula, expected):
+    f = make_activation(activation(formula, u), 1.0, 1)
+    U = np.outer([-1, 1], np.geomspace(1e-3, 1e30, 500))
+    assert np.allclose(f.value(U), expected(U), rtol=1e-14, atol=1e-14)
+    assert np.allclose(f.slope(U), f.slope(U.clip(-20, 20)), rtol=0, atol=1e-14)
+    assert np.allclose(f.curvature(U), f.curvature(U.clip(-20, 20)), rtol=0, atol=1e-14)

@@ -3,8 +3,9 @@ import math
 import numpy as np
 import pytest
 
+from benchmarks.calibration_cases import section_4
 from solvers import calibrate, thresholds
-from tests.solvers.contraction.problems import section_4, small
+from tests.solvers.contraction.problems import small
 
 
 def test_printed_thresholds_of_the_counterexamples():

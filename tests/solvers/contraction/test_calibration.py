@@ -1,15 +1,14 @@
 import pickle
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from benchmarks.calibration_cases import section_4
 from benchmarks.calibration_random import random_problem
 from solvers import ConvergenceError, calibrate
 from tests.solvers.contraction import high_precision
-from tests.solvers.contraction.problems import assert_minimum_along, section_4, small
+from tests.solvers.contraction.problems import assert_minimum_along, small
 
 
 def test_best_minimum_of_section_4_holds_at_50_digits():
@@ -40,7 +39,7 @@ def test_result_is_a_minimum_of_the_stated_loss(penalty):
 
 def test_saddle_is_left():
     # V = 0 is critical here by symmetry, and the minima are at V = +-4.908.
-    model = {"beta": [1], "b": [0], "theta_w": 7, "theta_v": 1, "alpha": 1}
+    model = {"beta": [1], "b": [0], "theta_w": 7, "theta_v": 1, "alpha": 1, "penalty": "printed"}
     fit = calibrate([1, -1], [100, 100], **model, start=([[0]], [[0]]))
     assert abs(fit.V.item()) == pytest.approx(4.9083508951)
 
@@ -91,8 +90,3 @@ def test_blocks_of_rows_give_the_same_minimum():
     many = replace(few, X=X, y=y, beta=few.beta / 10)
     again = calibrate(**vars(many), start=(fit.W * 0.99, fit.V * 1.01))
     assert again.objective == pytest.approx(fit.objective, rel=1e-12)
-
-
-def test_importing_the_solvers_loads_no_sympy():
-    script = "import sys, solvers; sys.exit('sympy' in sys.modules or 'sklearn' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -96,3 +96,11 @@ def test_skip_connections_and_loops():
 def test_bad_constraints_are_named(constraints, message):
     with pytest.raises(ValueError, match=message):
         fit_with(**constraints)
+
+
+def test_a_large_fixed_part_of_v_does_not_loosen_the_tolerance():
+    X, V_mask = CASE.X * [1, 1, 0], np.tile([[True], [True], [False]], 3)
+    plain = fit_with(X=X, V_mask=V_mask)
+    near = plain.W, 1.001 * plain.V
+    along_N = fit_with(X=X, V_subspace=(np.eye(3, 2), 1e7 * ~V_mask), start=near)
+    assert np.allclose(along_N.V[:2], plain.V[:2], rtol=1e-5)

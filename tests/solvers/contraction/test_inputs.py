@@ -45,6 +45,9 @@ GOOD = {"X": X * 1.0, "y": np.array([1.0, 0, 2, 9]), "beta": np.ones(2), "b": np
         ("restarts", 10**9),
         ("seed", "one"),
         ("n_jobs", 0),
+        ("n_jobs", "all"),
+        ("restarts", np.ones(2, int)),
+        ("b", None),
         ("delta", 1.5),
         ("tol", 0),
         ("max_iter", -1),
@@ -60,6 +63,7 @@ def test_bad_argument_is_named(name, value):
     [
         {"X": X, "y": [1, 0, 2, 9], "beta": [1, 1], "b": range(2)},
         {"X": X.tolist(), "y": GOOD["y"][:, None], "beta": [[1], [1]]},
+        {"beta": 1},
         {"X": pd.DataFrame(X), "y": pd.Series(GOOD["y"])},
         {"X": np.asfortranarray(X, np.float32), "max_iter": 1e3, "activation": ["softplus"] * 2},
     ],
@@ -83,3 +87,23 @@ def test_predict_reads_one_row_and_checks_the_columns():
     assert fit.predict(X[:0]).shape == (0,)
     with pytest.raises(ValueError, match="X needs 2 columns"):
         fit.predict(X.T)
+
+
+def test_a_flat_list_with_one_target_is_one_row():
+    flat, nested = (calibrate(X, 4, beta=1, b=[0, 1]) for X in ([1, 2, 3], [[1, 2, 3]]))
+    assert np.array_equal(flat.V, nested.V)
+
+
+def test_one_number_fills_a_constraint_or_a_start():
+    R, N, zero = np.eye(4)[:2], [1, 1], np.zeros((2, 2))
+    short = calibrate(**GOOD, W_constraint=(R, 0), V_subspace=(N, 0), start=(0, 0))
+    full = calibrate(**GOOD, W_constraint=(R, [0, 0]), V_subspace=(N, zero), start=(zero, zero))
+    assert np.array_equal(short.V, full.V)
+
+
+def test_predict_refuses_a_frame_whose_columns_have_moved():
+    frame = pd.DataFrame(X, columns=["constant", "x"])
+    fit = calibrate(**GOOD | {"X": frame})
+    assert np.array_equal(fit.predict(frame), fit.predict(X))
+    with pytest.raises(ValueError, match="X needs the columns"):
+        fit.predict(frame[["x", "constant"]])

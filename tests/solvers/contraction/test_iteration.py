@@ -3,12 +3,12 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from benchmarks.calibration_cases import section_4
 from solvers import ConvergenceError, calibrate
 from solvers.generated import iteration as kernels
 from tests.solvers.contraction import high_precision
 
-x = np.linspace(-5, 5, 50)
-X, y = np.column_stack([np.ones(50), x]), x**3 + x**2 - 10 * x
+X, y = section_4().X, section_4().y
 SECTION_4 = {"beta": np.ones(3), "b": np.arange(3.0), "theta_v": 0.05, "alpha": 0.05}
 
 

@@ -1,10 +1,10 @@
 import joblib
 import numpy as np
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
+from benchmarks.calibration_cases import section_4
 from solvers import ConvergenceError, calibrate
-from tests.solvers.contraction.problems import section_4
 
 
 def minima(**settings):
@@ -21,11 +21,13 @@ def test_answer_depends_on_the_seed():
 
 
 def test_restarts_run_on_a_dask_cluster():
-    cluster = {"host": "127.0.0.1", "protocol": "tcp", "processes": False, "n_workers": 1}
-    with (
-        Client(**cluster, dashboard_address=None, worker_dashboard_address=None) as client,
-        joblib.parallel_config("dask"),
-    ):
+    # Plain TCP, which no proxy setting affects. Dask opens a status port even with no dashboard,
+    # and would take 8787 unless it is given a free one.
+    cluster = LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1",
+        dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False},
+    )  # fmt: skip
+    with cluster, Client(cluster) as client, joblib.parallel_config("dask"):
         found = minima(n_jobs=-1)
         assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] > 0
     assert np.array_equal(found, minima())

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from solvers import calibrate
+from solvers import ConvergenceError, calibrate
 from tests.solvers.contraction.problems import small
 
 
@@ -36,3 +36,19 @@ def test_a_large_pull_on_a_fixed_entry_does_not_make_a_minimum_global():
     ]
     assert [round(fit.objective, 2) for fit in fits] == [494.27, 490.27]
     assert fits[0].tau > 1
+
+
+@pytest.mark.parametrize("size", [1e8, 1e10, 1e12])
+def test_errors_that_round_to_zero_do_not_make_a_minimum_global(size):
+    # V is 1 and the exact error is 1/size, so g = 6 size gives a tau of about 11.
+    fit = calibrate([size], [size], beta=1, b=0, theta_v=1, activation="tanh", start=(0, 1))
+    assert fit.V.item() == pytest.approx(1)
+    assert fit.tau > 10
+
+
+def test_a_point_that_is_not_critical_is_not_global():
+    model = {"beta": 1, "b": 0, "theta_w": 7, "theta_v": 1, "alpha": 1}
+    # This start has no errors, so its mu is 0, but it is not critical.
+    with pytest.raises(ConvergenceError) as caught:
+        calibrate([1, -1], [3, -3], **model, start=(0, 3), max_iter=0)
+    assert not caught.value.last.is_global
