@@ -88,3 +88,15 @@ def test_an_activation_without_an_enclosure_is_refused():
     u = sp.Symbol("u")
     with pytest.raises(ValueError, match="only softplus"):
         certify_fit(calibrate(X, y, **MODEL, activation=activation(sp.atan(u), u)))
+
+
+def test_a_strong_pull_on_a_masked_weight_does_not_make_a_higher_minimum_global():
+    masks = {"W_mask": np.diag([True, False], 1), "V_mask": [[True, False, False]]}
+    model = {"beta": [0, 1, 0], "b": [1, 0, 1000], "theta_w": 10, "theta_v": 1, **masks}
+    starts = ((side * np.diag([0.09, 0], 1), [[side * 3, 0, 0]]) for side in (1, -1))
+    certificates = [
+        certify_fit(calibrate([[1], [-1]], [30, -10], **model, activation="identity", start=start))
+        for start in starts
+    ]
+    assert [round(float(each.objective), 2) for each in certificates] == [490.27, 494.27]
+    assert not certificates[1].is_global

@@ -3,7 +3,15 @@
 from importlib import import_module
 
 from derivations.contraction.model import U, mu, ones
-from verify.papers.contraction import figures, notation, theorems
+from verify.papers.contraction import (
+    figures,
+    global_minimum,
+    lemma_4,
+    lemma_7,
+    notation,
+    repaired_theorem,
+    theorems,
+)
 
 TITLE = (
     "Calibrating Neural Networks' parameters through Optimal Contraction in a Prediction Problem"
@@ -46,7 +54,13 @@ NOTATION = {
     r"\hat G_{X,\beta}": notation.G_X_beta_hat,
     r"G_{U,\mu}": notation.G_U_mu(),
     r"\sup\mu": notation.sup_mu,
+    # As free symbols, where a claim holds for any bounds.
+    **dict(zip((r"\sup F", r"\sup \mu"), notation.sup_symbols, strict=True)),
     r"\sup U": notation.sup_U,
     r"W(U_1,\mu_1)": notation.W_of(notation.U_1, notation.mu_1),
     r"W(U_2,\mu_2)": notation.W_of(notation.U_2, notation.mu_2),
+    **lemma_4.NOTATION,
+    **lemma_7.NOTATION,
+    **repaired_theorem.NOTATION,
+    **global_minimum.NOTATION,
 }

@@ -4,6 +4,9 @@ Lemmas 4.1, 4.2 and 7 and the repair of Theorem 1 all estimate these differences
 here lists the lines of a proof that they share, and is proved anew in each claim that uses it.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 from sympy import (
     Expr,
     HadamardProduct,
@@ -21,8 +24,7 @@ from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import F, m, n, theta_W
 from derivations.matrix.vocabulary import norm
-from verify import Lemma, at_most, equal, slope_between
-from verify.fits.conditions import STANDING
+from verify import Claim, Lemma, at_most, equal, less, slope_between
 from verify.papers.contraction.notation import (
     U_1,
     U_2,
@@ -35,6 +37,7 @@ from verify.papers.contraction.notation import (
 )
 
 PAIRS = [(U_1, mu_1), (U_2, mu_2)]
+IMAGES = [(MatrixSymbol(f"U_B{i}", n, m), MatrixSymbol(f"mu_B{i}", n, m)) for i in (1, 2)]
 W_A, W_B = (MatrixSymbol(name, m, m) for name in ("W_A", "W_B"))
 M = Symbol("M", nonnegative=True)
 sup_F, sup_mu = sup_symbols
@@ -42,15 +45,31 @@ sup_F, sup_mu = sup_symbols
 dU, dmu, dF = U_1 - U_2, mu_1 - mu_2, F(U_1) - F(U_2)
 Z_1, Z_2 = (F(U).T * mu for U, mu in PAIRS)
 distance, distances = norm(stack(dU, dmu)), ImmutableMatrix([norm(dU), norm(dmu)])
+image_distance = norm(stack(*(first - second for first, second in zip(*IMAGES, strict=True))))
 mean_F, mean_mu = (F(U_1) + F(U_2)) / 2, (mu_1 + mu_2) / 2
 squared_means = norm(mean_F) ** 2 + norm(mean_mu) ** 2
 
+ABOVE_ONE = less(1, theta_W)
 SLOPE = slope_between(F, 0, 1)
 CURVATURE = slope_between(F, -M, M, derivative=1)
 # The printed estimates are refuted with Lemma 3's suprema, and the true ones hold with any bounds.
-IN_THE_BOX = [*STANDING, *(in_box(*pair) for pair in PAIRS)]
+IN_THE_BOX = [SLOPE, *(in_box(*pair) for pair in PAIRS)]
 BOUNDED = [SLOPE, *(at_most(norm(F(U)), sup_F) & at_most(norm(mu), sup_mu) for U, mu in PAIRS)]
 MEANS_ARE_BOUNDED = [at_most(norm(mean_F), sup_F), at_most(norm(mean_mu), sup_mu)]
+
+
+def refuted(
+    label: str | list[str], statement: Any, more: Callable[[], Any] = tuple, **details: Any
+) -> Claim:
+    """A printed estimate that fails between two points of Lemma 3's box."""
+    return Claim(
+        label,
+        statement,
+        assuming=lambda: [*IN_THE_BOX, more()],
+        unstated=[ABOVE_ONE],
+        expect="refuted",
+        **details,
+    )
 
 
 def in_the_ball(*weights: MatrixExpr) -> list[Boolean]:

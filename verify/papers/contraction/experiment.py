@@ -136,7 +136,7 @@ CLAIMS = [
         test=rerun,
         expect="tested",
         id="section-4-iteration",
-        title="Run as printed, the iteration does not converge on the paper's example",
+        title="Run as printed, the iteration has not converged when its 20,000 steps are up",
         note="The paper names no start, so three were tried. An iterate's own U can fit the data "
         "while its weights do not, since U solves the state equation only at a fixed point.",
     ),

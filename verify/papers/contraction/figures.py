@@ -43,7 +43,7 @@ def squared_errors() -> "Figure":
     axes.plot(*last, "X", color=ITERATION, label="Paper's iteration, by its final weights")
     axes.plot(_newton_errors(), "o-", color=OURS, markersize=3, label="lemmacheck")
     axes.set_xlim(left=0)
-    axes.legend(frameon=False)
+    axes.figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize="small")
     return axes.figure
 
 
@@ -68,7 +68,8 @@ FIGURES = [
     ),
     (
         "Figure 2 redrawn: the squared error at each step, from the printed weights. The "
-        "iteration's own U is not the state of its weights, so the two can have different errors.",
+        "iteration's own U is not the state of its weights, so the two can have different errors. "
+        "lemmacheck lowers the whole loss at each step, and so lets the error rise a little.",
         squared_errors,
     ),
 ]

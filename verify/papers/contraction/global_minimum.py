@@ -6,7 +6,17 @@ tau is the one that `certify_fit` evaluates.
 
 from dataclasses import replace
 
-from sympy import Expr, HadamardProduct, MatMul, MatrixExpr, Symbol, Trace, Transpose, sqrt
+from sympy import (
+    Expr,
+    HadamardProduct,
+    MatMul,
+    MatrixExpr,
+    Symbol,
+    Trace,
+    Transpose,
+    UnevaluatedExpr,
+    sqrt,
+)
 from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import F, X, beta, theta_V, theta_W
@@ -96,17 +106,28 @@ def way_to_the_rise() -> list[Lemma]:
     ]
 
 
+NOTATION = {
+    r"\tau": here.tau(M, feedback),
+    "t": t,
+    "g": g,
+    "J(V,W)": here.objective,
+    "J(V_2,W_2)": there.objective,
+}
+
 CLAIMS = [
     Claim(
         None,
-        lambda: at_most((1 - here.tau(M, feedback)) * t**2 / 2, rise),
+        lambda: at_most(
+            here.objective + (1 - UnevaluatedExpr(here.tau(M, feedback))) * t**2 / 2,
+            there.objective,
+        ),
         assuming=hypotheses,
         via=way_to_the_rise,
         id="tau",
         repairs="unique-optimum",
         title="A critical point with tau < 1 is the only global minimiser",
-        note="The right side is the rise in the loss from (V, W) to any (V_2, W_2), so for tau < 1 "
-        "it is positive at every other point. M is a Lipschitz constant of F', and s is the root "
+        note="J is the loss and (V_2, W_2) is any other point, so for tau < 1 the loss is higher "
+        "everywhere else. M is a Lipschitz constant of F', and s is the root "
         "in the penalty. The last two hypotheses say that the gradient is orthogonal to the move, "
         "as it is at a critical point under any linear constraints.",
         depends_on=["8.2-repaired", "8.3", "8.6"],

@@ -1,8 +1,9 @@
 """Lemmas 4.1 and 4.2: Lipschitz constants of (B_1, B_2), with their uses in (15) to (17)."""
 
+from functools import partial
 from typing import Any
 
-from sympy import Expr, HadamardProduct, ImmutableMatrix, Inverse, symbols
+from sympy import And, Expr, HadamardProduct, ImmutableMatrix, Inverse, symbols
 from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
@@ -21,7 +22,7 @@ from verify.papers.contraction.differences import (
     sup_F,
     sup_mu,
 )
-from verify.papers.contraction.notation import U_1, U_2, G_U_mu, Omega, W_of, mu_1, mu_2, stack
+from verify.papers.contraction.notation import U_1, U_2, G_U_mu, Omega, W_of, mu_1, mu_2
 from verify.witness import Curve, Witness
 
 W_1, W_2 = WEIGHTS = [W_of(*pair) for pair in d.PAIRS]
@@ -40,26 +41,16 @@ AROUND_A_CORNER = Witness(
 )
 # The activation is linear and only mu moves, which takes W from 3/20 to 0.
 ONLY_MU_MOVES = ONE_NEURON | {F: Curve(slope=1), theta_W: 4, U_1: 3, U_2: 3, mu_1: "1/4", mu_2: 0}
-SEE_LEMMA = "The repair of Lemma 4.1 does without this line."
 
 
-def around_a_corner(label: str | list[str], statement: Any, **details: Any) -> Claim:
-    return Claim(
-        label, statement, None, d.IN_THE_BOX, "refuted", witness=AROUND_A_CORNER, **details
-    )
-
-
-def inside_S(label: str | list[str], statement: Any, **details: Any) -> Claim:
-    return Claim(
-        label,
-        statement,
-        assuming=lambda: [*d.IN_THE_BOX, invertible(Omega), paper.in_S(W_1, W_2)],
-        witness=Witness(ONLY_MU_MOVES | {Y: 3, b: 0}),
-        expect="refuted",
-        no_repair="The signs of W do not damp this change, so no constant in Omega alone bounds "
-        "it. The repair of Lemma 4.1 holds in S as it does everywhere.",
-        **details,
-    )
+around_a_corner = partial(d.refuted, witness=AROUND_A_CORNER)
+inside_S = partial(
+    d.refuted,
+    more=lambda: [invertible(Omega), paper.in_S(W_1, W_2)],
+    witness=Witness(ONLY_MU_MOVES | {Y: 3, b: 0}),
+    no_repair="The signs of W do not damp this change, so no constant in Omega alone bounds it. "
+    "The repair of Lemma 4.1 holds in S as it does everywhere.",
+)
 
 
 def repaired_row(bound: Expr) -> Boolean:
@@ -76,13 +67,16 @@ def way_to_the_second_row() -> list[Any]:
     ]
 
 
-def change_of_the_map() -> Expr:
-    images = [paper.partial_solution(*pair) for pair in d.PAIRS]
-    return norm(stack(*(first - second for first, second in zip(*images, strict=True))))
+def images() -> list[Boolean]:
+    """Of the two points, under the map (10)."""
+    pairs = zip(d.IMAGES, d.PAIRS, strict=True)
+    return [And(*map(equal, image, paper.partial_solution(*pair))) for image, pair in pairs]
 
 
 ANY_WEIGHTS = [*d.BOUNDED, d.CURVATURE, *d.in_the_ball(W_A, W_B)]
 REPAIRED = 1 / kappa, sup_F**2 + sup_mu**2, sup_mu
+
+NOTATION = {rf"W_\kappa(U_{i},\mu_{i})": W for i, W in enumerate(SCALED_WEIGHTS, 1)}
 
 CLAIMS = [
     around_a_corner(
@@ -105,8 +99,8 @@ CLAIMS = [
         ],
         repairs="lemma-4.1",
         title="Lemma 4.1 holds once M sup mu is added to the norm of G",
-        note="M is a Lipschitz constant of F'. The norm of G is 1 + sup_F^2 + sup_mu^2, so for "
-        "an affine F and kappa = 1 this is the printed lemma. The loss (6) has kappa = 1/2.",
+        note="M is a Lipschitz constant of F'. The norm of G is 1 + (sup F)^2 + (sup mu)^2, so "
+        "for an affine F and kappa = 1 this is the printed lemma. The loss (6) has kappa = 1/2.",
         depends_on=["lemma-1-any-scale"],
     ),
     Claim(
@@ -179,22 +173,21 @@ CLAIMS = [
         via=lambda: [d.squashing(Z_1, Z_2, 1), d.MEANS_ARE_BOUNDED, d.change_of_product()],
         depends_on=["A49"],
     ),
-    Claim(
+    d.refuted(
         "A51",
         lambda: d.by_rows(W_1, W_2, G_U_mu() * distances / theta_W),
-        assuming=d.IN_THE_BOX,
         witness=Witness(ONLY_MU_MOVES | {Y: "13/4", b: 3}),
-        expect="refuted",
         title="A51 lacks the curvature term, and its matrix has its entries in the wrong places",
         note="The witness is a linear activation, which shows the second fault alone. With a = "
         "sup F and c = sup mu, A48 and A50 give the rows (1 + ac, a^2) and (c^2, 1 + ac). The "
         "norm of that matrix is at most G's, so this fault does not carry over to the lemma.",
         depends_on=["A48", "A50"],
-        no_repair=SEE_LEMMA,
+        no_repair="The repair of Lemma 4.1 does without this line.",
     ),
     around_a_corner(
         "16",
-        lambda: at_most(change_of_the_map(), paper.THEOREM_1_THRESHOLD / theta_W * distance),
+        at_most(d.image_distance, paper.THEOREM_1_THRESHOLD / theta_W * distance),
+        images,
         title="The map (10) does not have the Lipschitz constant of (16)",
         note="The witness is above Theorem 1's threshold, and the map triples its distance.",
         depends_on=["lemma-4.1"],  # LATER 14

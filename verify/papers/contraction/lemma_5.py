@@ -44,7 +44,7 @@ CLAIMS = [
         ),
         expect="refuted",
         main=True,
-        title="Lemma 5 does not hold for any Lipschitz constant of h",
+        title="Lemma 5 needs a bound on the Lipschitz constant of h",
         note="The lemma promises some delta. Under the last hypothesis every delta gives the same "
         "difference, so one that fails shows that all do. The witness is g(x) = h(x) = x with "
         "A = 1. The k_h in the printed conclusion is read as k_f.",

@@ -3,6 +3,7 @@
 W(U, mu) is that of A72, with the root that Lemma 6 lacks. The root plays no part in any witness.
 """
 
+from functools import partial
 from typing import Any
 
 from sympy import Identity, sqrt
@@ -12,7 +13,7 @@ from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
 from verify import Claim, at_most, equal, less
 from verify.papers.contraction import differences as d
 from verify.papers.contraction import notation as paper
-from verify.papers.contraction.differences import Z_1, Z_2, distance, sup_F, sup_mu
+from verify.papers.contraction.differences import W_A, W_B, Z_1, Z_2, distance, sup_F, sup_mu
 from verify.papers.contraction.notation import U_1, U_2, constraint_damping, mu_1, mu_2
 from verify.witness import Curve, Witness
 
@@ -41,10 +42,7 @@ ONLY_MU_MOVES = Witness(
 )
 
 
-def refuted(label: str | list[str], statement: Any, witness: Witness, **details: Any) -> Claim:
-    return Claim(
-        label, statement, None, [*d.IN_THE_BOX, INSIDE], "refuted", witness=witness, **details
-    )
+refuted = partial(d.refuted, more=lambda: [INSIDE, *map(equal, (W_A, W_B), WEIGHTS)])
 
 
 def way_to_A77() -> list[Any]:
@@ -60,20 +58,25 @@ def way_to_A77() -> list[Any]:
     ]
 
 
+NOTATION = {
+    r"\hat G_{U,\mu}": G_hat,
+    **{rf"\hat W(U_{i},\mu_{i})": W for i, W in enumerate(WEIGHTS, 1)},
+}
+
 CLAIMS = [
     refuted(
         ["lemma-7", "A73", "A81"],
-        lambda: at_most(d.change(*WEIGHTS), spectral_norm(G_hat) / theta_W * distance),
-        PINNED,
+        lambda: at_most(d.change(W_A, W_B), spectral_norm(G_hat) / theta_W * distance),
+        witness=PINNED,
         main=True,
         title="Lemma 7 leaves out the activation's curvature, as Lemma 4.1 does",
         depends_on=["26.2", "A80"],
     ),
     Claim(
         None,
-        lambda: at_most(d.change(d.W_A, d.W_B), d.lipschitz_constant(*REPAIRED) * distance),
-        assuming=[*d.BOUNDED, d.CURVATURE, INSIDE, *d.tame(d.W_A, d.W_B, constraint_damping)],
-        via=lambda: [less(0, room), d.MEANS_ARE_BOUNDED, d.lipschitz(d.W_A, d.W_B, *REPAIRED)],
+        lambda: at_most(d.change(W_A, W_B), d.lipschitz_constant(*REPAIRED) * distance),
+        assuming=[*d.BOUNDED, d.CURVATURE, INSIDE, *d.tame(W_A, W_B, constraint_damping)],
+        via=lambda: [less(0, room), d.MEANS_ARE_BOUNDED, d.lipschitz(W_A, W_B, *REPAIRED)],
         repairs="lemma-7",
         title="Lemma 7 holds once M sup mu is added to the norm of G-hat",
         note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points, and "
@@ -82,16 +85,16 @@ CLAIMS = [
     ),
     refuted(
         "A75",
-        lambda: d.by_rows(*WEIGHTS, d.without_slopes(*WEIGHTS)),
-        PINNED,
+        lambda: d.by_rows(W_A, W_B, d.without_slopes(W_A, W_B)),
+        witness=PINNED,
         title="A75 repeats the faulty step A47",
         depends_on=["A47"],
         no_repair="The repair of A47 holds for any weights in the ball, and so for these.",
     ),
     refuted(
         "A76",
-        lambda: d.by_rows(*WEIGHTS, d.product_rule(*WEIGHTS, paper.sup_F, paper.sup_mu)),
-        PINNED,
+        lambda: d.by_rows(W_A, W_B, d.product_rule(W_A, W_B, paper.sup_F, paper.sup_mu)),
+        witness=PINNED,
         title="The second row of A76 lacks the curvature term",
         depends_on=["A75", "constrained-W-bound"],
         no_repair="The repair of A48 holds for any weights in the ball, and so for these.",
@@ -123,8 +126,8 @@ CLAIMS = [
     ),
     refuted(
         "A80",
-        lambda: d.by_rows(*WEIGHTS, G_hat * d.distances / theta_W),
-        ONLY_MU_MOVES,
+        lambda: d.by_rows(W_A, W_B, G_hat * d.distances / theta_W),
+        witness=ONLY_MU_MOVES,
         title="A80 has both faults of A51",
         note="The witness is a linear activation, which shows the misplaced entries alone.",
         depends_on=["A76", "A78", "A79"],

@@ -36,10 +36,7 @@ Pair = tuple[MatrixExpr, MatrixExpr]
 L, A = symbols("L A", positive=True)
 # In (11) these are XX'/theta_V and 1b'. Left free, they serve (24) as well.
 Q, C = MatrixSymbol("Q", n, n), MatrixSymbol("C", n, m)
-ORIGIN, IMAGE, IMAGE_1, IMAGE_2 = (
-    (MatrixSymbol(f"U_{index}", n, m), MatrixSymbol(f"mu_{index}", n, m))
-    for index in ("0", "B", "B1", "B2")
-)
+ORIGIN, IMAGE = ((MatrixSymbol(f"U_{i}", n, m), MatrixSymbol(f"mu_{i}", n, m)) for i in "0B")
 above, below = KroneckerProduct(Identity(m), Q), KroneckerProduct(beta * beta.T, Identity(n))
 system = BlockMatrix([[Identity(m * n), -above], [below, Identity(m * n)]])
 SIZES = 1 / kappa, A**2, A
@@ -211,6 +208,8 @@ def iterations_reach_the_minimiser() -> str:
     )
 
 
+NOTATION = {r"\mathcal{S}": system}
+
 CLAIMS = [
     Claim(
         None,
@@ -232,16 +231,16 @@ CLAIMS = [
     ),
     Claim(
         None,
-        at_most(size(minus(IMAGE_1, IMAGE_2)), K * distance),
+        at_most(d.image_distance, K * distance),
         assuming=lambda: [
             d.SLOPE,
             d.CURVATURE,
             GAIN,
             *ANY_WEIGHTS,
             *map(in_the_ball, d.PAIRS),
-            *map(maps_to, d.PAIRS, (W_A, W_B), (IMAGE_1, IMAGE_2)),
+            *map(maps_to, d.PAIRS, (W_A, W_B), d.IMAGES),
         ],
-        via=lambda: contraction((W_A, W_B), minus(IMAGE_1, IMAGE_2)),
+        via=lambda: contraction((W_A, W_B), minus(*d.IMAGES)),
         repairs="16",
         title="On that ball, the map (10) has the Lipschitz constant L (1 + A^2/kappa + M A) / "
         "theta_W",

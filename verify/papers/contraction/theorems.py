@@ -12,12 +12,12 @@ from typing import Any
 from sympy import And, Identity, Inverse, MatrixExpr, Rational
 from sympy.logic.boolalg import Boolean
 
-from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, p, r, theta_V, theta_W
+from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, kappa, p, r, theta_V, theta_W
 from verify import Claim, equal, invertible, less
 from verify.fits.certification import guesses, model_values
 from verify.fits.conditions import STANDING, Point
 from verify.papers.contraction import notation as paper
-from verify.papers.contraction.differences import W_A, W_B
+from verify.papers.contraction.differences import ABOVE_ONE, SLOPE, W_A, W_B
 from verify.papers.contraction.notation import U_1, U_2, Omega, in_S, mu_1, mu_2
 from verify.witness import Curve, Witness
 
@@ -39,7 +39,7 @@ def image(
 
 def two_fixed_points(scale: Any = 1, constrained: bool = False) -> list[Boolean]:
     """Both pairs are fixed by that map, which for any nonzero delta is to be fixed by T."""
-    hypotheses, weights = list(STANDING), paper.constrained_W_of if constrained else paper.W_of
+    hypotheses, weights = [SLOPE], paper.constrained_W_of if constrained else paper.W_of
     for U, mu, W in POINTS:
         U_B, mu_B = image(U, mu, W, constrained)
         hypotheses += [equal(W, weights(U, mu, scale)), equal(U, U_B), equal(mu, mu_B)]
@@ -97,6 +97,7 @@ def at_both_scales(
             label,
             SAME_POINT,
             assuming=lambda: [*condition, *two_fixed_points(scale, constrained)],
+            unstated=[ABOVE_ONE],
             witness=lambda: witness(constrained),
             expect="refuted",
             **details,
@@ -144,6 +145,19 @@ def mirrored_minima() -> Witness:
     return Witness(model_values(fit.problem), near=near)
 
 
+THREE = [Point.named(f"_{index}") for index in (1, 2, 3)]
+
+
+def three_solutions() -> Witness:
+    """Two minima that are mirror images, and the saddle between them."""
+    rows = [(-4.9, [-4.9, 5.7], [105, 110], 0.0016), (0, [0.1, 0.1], [108, 108], 0.006)]
+    rows.append((4.9, [5.7, -4.9], [110, 105], 0.0016))
+    near: dict[Any, Any] = {}
+    for point, (V, U, mu, s) in zip(THREE, rows, strict=True):
+        near |= {point.V: V, point.U: U, point.mu: mu, point.s: s, point.W: 1 / 7}
+    return Witness({**ordinary(False).values, kappa: 1}, near=near)
+
+
 def side_of_image(index: int, line: int, constrained: bool) -> MatrixExpr:
     return image(*POINTS[index], constrained)[line]
 
@@ -183,6 +197,22 @@ CLAIMS = [
         f"lower threshold. {SEE_REPAIR}",
     ),
     Claim(
+        None,
+        lambda: And(
+            less(paper.THEOREM_2_THRESHOLD, theta_W),
+            in_S(*(point.W for point in THREE)),
+            *(
+                less(abs(point.V[0, 0] - V), 0.0005)
+                for point, V in zip(THREE, (-4.908, 0, 4.908), strict=True)
+            ),
+        ),
+        assuming=lambda: [[*point.consistent(), *point.stationary()] for point in THREE],
+        witness=three_solutions,
+        instance=True,
+        id="theorem-2-three-solutions",
+        title="The witness against Theorem 2 has three solutions in S, at V = 0 and V = ±4.908",
+    ),
+    Claim(
         "Abstract: optimal parameters are unique under the conditions",
         And(equal(first.V, second.V), equal(first.W, second.W)),
         assuming=two_minima,
@@ -204,6 +234,7 @@ CLAIMS = [
             in_S(W_B),
             *two_fixed_points(),
         ],
+        unstated=[ABOVE_ONE],
         witness=with_inverse_as_Omega,
         expect="refuted",
         id="loops",
