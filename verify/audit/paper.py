@@ -41,7 +41,7 @@ def load_paper(origin: str) -> Paper:
     """`origin` is the name of a built-in paper, or the path of a Python file."""
     if origin in BUILT_IN:
         name, module = origin, import_module(BUILT_IN[origin])
-    elif Path(origin).suffix == ".py":
+    elif Path(origin).suffix.lower() == ".py":
         name, module = Path(origin).stem, run_file(Path(origin))
     else:
         raise InputError(f"{origin} is neither a .py file nor one of: {', '.join(BUILT_IN)}")

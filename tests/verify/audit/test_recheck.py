@@ -46,6 +46,7 @@ def test_a_stored_report_of_format_1_is_accepted():
     assert outcome.failures == []
     kinds = {claim["evidence"]["kind"] for claim in json.loads(FORMAT_1.read_bytes())["claims"]}
     assert kinds >= {"certificate", "counterexample", "instance", "shapes", "test", "definition"}
+    assert outcome.replayed["hints' certificates"] > 0
 
 
 def zeroed(witness):
@@ -59,6 +60,12 @@ FORGERIES = {
     "verdict": lambda c: c["2"].update(verdict="proved"),
     "tested as proved": lambda c: c["7"].update(verdict="proved"),
     "proved as undecided": lambda c: c["1"].update(verdict="undecided"),
+    "proved as tested": lambda c: c["1"].update(verdict="tested"),
+    "refuted as definition": lambda c: c["2"].update(verdict="definition"),
+    "definition as proved": lambda c: c["8"].update(verdict="proved"),
+    "undecided as tested": lambda c: c["9"].update(verdict="tested"),
+    "assumes": lambda c: c["2-repaired"].update(assumes=[]),
+    "sides": lambda c: c["2"]["evidence"]["witness"]["sides"].reverse(),
     "certified as refuted": lambda c: c["6"].update(
         verdict="refuted", evidence=c["6"]["evidence"] | {"kind": "counterexample"}
     ),
@@ -82,7 +89,9 @@ def test_a_forgery_fails_even_with_a_fresh_digest(edited, forgery):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda c: c["2-repaired"].update(assumes=[]),
+        lambda c: c["2"].update(title="Nothing is wrong"),
+        lambda c: c["2"].update(verdict="tested", evidence=c["7"]["evidence"]),
+        lambda c: c["2"].update(verdict="definition", evidence=c["8"]["evidence"]),
         lambda c: c["1"].update(c["2-repaired"] | {"id": "1"}),
         lambda c: c["1"].pop("digest"),
     ],
