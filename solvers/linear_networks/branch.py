@@ -130,13 +130,14 @@ class _Curve:
         if not self.inputs_span_all:
             # Exact fits then form a continuum, and only a positive lam singles out a curve.
             nearly = Shot(replace(self.problem, lam=1e-3 * self.unit), shot.B)
-            shot = nearby_root(nearly, TOLERANCE, [])
-            if shot is None:
+            root = nearby_root(nearly, TOLERANCE, [])
+            if root is None:
                 raise ConvergenceError(
                     "no branch leaves this start: Sigma is singular, so C must also vanish on "
                     "its null space, as the result of critical_point with lam = 0 does",
                     last=branch,
                 )
+            shot = root
         return self._station(shot, self._place(shot), self._upward())
 
     def advance(self, here: _Station, step: float) -> _Station:

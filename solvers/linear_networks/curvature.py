@@ -45,7 +45,7 @@ def negative_directions(path: Path) -> Iterator[Array]:
     while (x := _negative_direction(hessian, rng.standard_normal(path.A.shape))) is not None:
         yield modes(x)
         pushed = hessian(x)
-        found.append((pushed, np.vdot(x, pushed)))
+        found.append((pushed, float(np.vdot(x, pushed))))
 
 
 def _negative_direction(hessian: Operator, residual: Array) -> Array | None:

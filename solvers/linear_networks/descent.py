@@ -21,7 +21,8 @@ Memory = deque[tuple[Array, Array, float]]
 
 def pushed(path: Path, direction: Array) -> Path:
     """`path`, moved far enough along a direction of negative curvature for descent to go on."""
-    return path.deformed(direction * (MAX_REACH / 3 / max(path.reach(direction), norm(direction))))
+    length = max(path.reach(direction), float(norm(direction)))
+    return path.deformed(direction * (MAX_REACH / 3 / length))
 
 
 def descend(path: Path, tol: float) -> Path:
@@ -42,7 +43,7 @@ def descend(path: Path, tol: float) -> Path:
             memory.clear()
             continue
         change = trial.gradient - path.gradient
-        if (curvature := np.vdot(step, change)) > 0:
+        if (curvature := float(np.vdot(step, change))) > 0:
             memory.append((step, change, curvature))
         path = trial
     return path
@@ -66,7 +67,7 @@ def _quasi_newton_step(path: Path, memory: Memory) -> Array:
 
 
 def _line_search(path: Path, step: Array) -> tuple[Path, Array] | None:
-    step = step * min(1, MAX_REACH / max(path.reach(step), norm(step[0], 2)))
+    step = step * min(1, MAX_REACH / max(path.reach(step), float(norm(step[0], 2))))
     for _ in range(20):
         trial = path.deformed(step)
         if trial.cost <= path.cost * (1 + 8 * EPS) + 1e-4 * np.vdot(step, path.gradient):

@@ -19,6 +19,8 @@ STEP = 1e-40
 class Shot:
     """The network that has the weights B in the middle, and a critical point's law elsewhere."""
 
+    turn: Array
+
     def __init__(self, problem: Problem, B: Array) -> None:
         self.problem = problem
         self.B = B
