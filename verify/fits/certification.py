@@ -44,6 +44,8 @@ def certify_fit(fit: Any) -> FitCertificate:
     large, has linear constraints other than masks, has an activation of the user's own, or
     cannot be shown to lie at a strict local minimum.
     """
+    if not hasattr(fit, "problem"):
+        raise TypeError(f"expected a fit from calibrate, and got {type(fit).__name__}")
     problem = fit.problem
     unknowns = 2 * len(problem.X) * len(fit.W) + fit.W.size + fit.V.size + 1
     if unknowns > MAX_UNKNOWNS:

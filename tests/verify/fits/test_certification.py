@@ -100,3 +100,8 @@ def test_a_strong_pull_on_a_masked_weight_does_not_make_a_higher_minimum_global(
     ]
     assert [round(float(each.objective), 2) for each in certificates] == [490.27, 494.27]
     assert not certificates[1].is_global
+
+
+def test_only_a_fit_is_accepted():
+    with pytest.raises(TypeError, match="a fit from calibrate"):
+        certify_fit(X)

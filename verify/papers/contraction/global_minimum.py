@@ -7,6 +7,7 @@ tau is the one that `certify_fit` evaluates.
 from dataclasses import replace
 
 from sympy import (
+    And,
     Expr,
     HadamardProduct,
     MatMul,
@@ -15,16 +16,18 @@ from sympy import (
     Trace,
     Transpose,
     UnevaluatedExpr,
+    ZeroMatrix,
     sqrt,
 )
 from sympy.logic.boolalg import Boolean
 
-from derivations.contraction.model import F, X, beta, theta_V, theta_W
+from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
 from derivations.matrix.vocabulary import norm, spectral_norm
-from verify import Claim, Lemma, at_most, equal
+from verify import Claim, Lemma, at_most, equal, less
 from verify.fits.conditions import STANDING, Point
 from verify.papers.contraction.differences import CURVATURE, M
-from verify.papers.contraction.notation import stack
+from verify.papers.contraction.notation import THEOREM_1_THRESHOLD, stack
+from verify.witness import Curve, Witness
 
 here = Point.named()
 # The other point may lie on the edge of the ball.
@@ -42,16 +45,16 @@ def inner(A: MatrixExpr, B: MatrixExpr) -> Expr:
     return Trace(MatMul(Transpose(A), B))
 
 
-def hypotheses() -> list[Boolean]:
-    return [
-        *STANDING,
-        CURVATURE,
-        *here.consistent(),
-        *there.feasible(),
-        here.feedback_within(feedback),
-        equal(inner(theta_V * here.V - X.T * mu, dV), 0),
-        equal(inner(k * here.W - F(here.U).T * mu, dW), 0),
-    ]
+def at_a_point() -> list[Boolean]:
+    """`here` has its state and multiplier, and `there` is any point of the problem."""
+    bounds = [*STANDING, CURVATURE, here.feedback_within(feedback)]
+    return [*bounds, *here.consistent(), *there.feasible()]
+
+
+def critical() -> list[Boolean]:
+    """The gradient is orthogonal to the move."""
+    gradients = theta_V * here.V - X.T * mu, k * here.W - F(here.U).T * mu
+    return [equal(inner(*pair), 0) for pair in zip(gradients, (dV, dW), strict=True)]
 
 
 def move_of_the_state() -> Lemma:
@@ -106,6 +109,25 @@ def way_to_the_rise() -> list[Lemma]:
     ]
 
 
+def no_minimiser_at_zero() -> Boolean:
+    """Above the threshold, a point beats the best of all those that have V = 0."""
+    return And(
+        less(THEOREM_1_THRESHOLD, theta_W),
+        less(here.tau(M, feedback).xreplace({X: ZeroMatrix(*X.shape)}), 1),
+        less(there.objective, here.objective),
+    )
+
+
+def mirrored_data() -> Witness:
+    """At V = 0 both observations sit on the activation's corner, and it pays to leave it."""
+    curve = Curve("softplus", rate=40_000, shift=0.00097, offset=1)
+    data = {X: [1, -1], Y: [1, 1], beta: 1, b: 0, F: curve, M: 10_000, feedback: 0.0011}
+    weights = {here.V: 0, there.V: 0.0003, there.W: 0.00097}
+    near = {here.W: 0.00097, here.U: [0.00097] * 2, mu: [1, 1], here.s: 0.24}
+    near |= {there.U: [0.00127, 0.00067], there.s: 0.24}
+    return Witness(data | weights | {theta_W: 1000, theta_V: 1, kappa: "1/2"}, near=near)
+
+
 NOTATION = {
     r"\tau": here.tau(M, feedback),
     "t": t,
@@ -121,7 +143,7 @@ CLAIMS = [
             here.objective + (1 - UnevaluatedExpr(here.tau(M, feedback))) * t**2 / 2,
             there.objective,
         ),
-        assuming=hypotheses,
+        assuming=lambda: [*at_a_point(), *critical()],
         via=way_to_the_rise,
         id="tau",
         repairs="unique-optimum",
@@ -131,5 +153,22 @@ CLAIMS = [
         "in the penalty. The last two hypotheses say that the gradient is orthogonal to the move, "
         "as it is at a critical point under any linear constraints.",
         depends_on=["8.2-repaired", "8.3", "8.6"],
+    ),
+    Claim(
+        None,
+        no_minimiser_at_zero,
+        assuming=lambda: [
+            *at_a_point(),
+            equal(here.V, 0),
+            equal(k * here.W, F(here.U).T * mu),
+        ],
+        witness=mirrored_data,
+        instance=True,
+        id="two-global-minimisers",
+        title="Above Theorem 1's threshold, the loss (6) can have two global minimisers",
+        note="The test tau < 1, with X set to 0, shows that (0, W) is the best point with V = 0. "
+        "Another point is lower, so no global minimiser has V = 0. Changing the sign of V only "
+        "swaps the two observations, so each global minimiser has a mirror image.",
+        depends_on=["tau", "existence"],
     ),
 ]

@@ -220,9 +220,9 @@ CLAIMS = [
         expect="refuted",
         id="unique-optimum",
         title="Above Theorem 1's threshold, the loss can have two strict local minima",
-        note="They are mirror images, so their losses are equal. Optimal is read as the paper "
-        "reads it, locally: that these two are global is not certified. K is the permutation "
-        "that takes vec(W) to vec(W').",
+        note="They are mirror images, so their losses are equal. A claim that follows the test "
+        "tau < 1 gives an example with two global minimisers. K is the permutation that takes "
+        "vec(W) to vec(W').",
         depends_on=["theorem-1"],
     ),
     Claim(
