@@ -130,7 +130,7 @@ def squashing(Z_1: MatrixExpr, Z_2: MatrixExpr, scale: Expr | int) -> Lemma:
 
 def bounds_on_weights(scale: Expr | int) -> Lemma:
     """The weights of Lemma 1 lie in the ball, and move no faster than F(U)'mu does."""
-    weights = [W_of(*pair, scale) for pair in PAIRS]
+    weights = W_of(U_1, mu_1, scale), W_of(U_2, mu_2, scale)
     return Lemma(
         tame(*weights, gain=1 / S(scale)),
         via=[

@@ -25,8 +25,8 @@ from verify.papers.contraction.differences import (
 from verify.papers.contraction.notation import U_1, U_2, G_U_mu, Omega, W_of, mu_1, mu_2
 from verify.witness import Curve, Witness
 
-W_1, W_2 = WEIGHTS = [W_of(*pair) for pair in d.PAIRS]
-SCALED_WEIGHTS = [W_of(*pair, kappa) for pair in d.PAIRS]
+W_1, W_2 = W_of(U_1, mu_1), W_of(U_2, mu_2)
+SCALED_WEIGHTS = W_of(U_1, mu_1, kappa), W_of(U_2, mu_2, kappa)
 s_1, s_2, z_1, z_2 = symbols("s_1 s_2 z_1 z_2", positive=True)
 dB_1, dB_2 = d.changes(W_A, W_B)
 undamped = mu_1 * W_A.T - mu_2 * W_B.T

@@ -18,7 +18,7 @@ from verify.papers.contraction.notation import U_1, U_2, constraint_damping, mu_
 from verify.witness import Curve, Witness
 
 WEIGHTS = [paper.constrained_W_of(*pair) for pair in d.PAIRS]
-FREE_PARTS = [paper.W_1(*pair) for pair in d.PAIRS]
+FREE_PARTS = paper.W_1(U_1, mu_1), paper.W_1(U_2, mu_2)
 G_hat = paper.G_U_mu(damping=constraint_damping)
 room = 1 - theta_W**2 * norm(paper.W_2) ** 2
 moved = norm(WEIGHTS[0] - WEIGHTS[1])

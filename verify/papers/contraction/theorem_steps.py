@@ -1,5 +1,7 @@
 """The rest of Section 2.4: existence, the steps of both proofs, and the closing remarks."""
 
+from typing import Any
+
 import numpy as np
 from sympy import (
     And,
@@ -44,8 +46,8 @@ from derivations.contraction.model import (
     theta_W,
 )
 from derivations.matrix.processes import Rate
-from derivations.matrix.vocabulary import norm, spectral_norm
-from verify import Claim, at_most, equal, invertible, less
+from derivations.matrix.vocabulary import condition_number, norm, spectral_norm
+from verify import Claim, Lemma, at_most, equal, invertible, less
 from verify.fits import certify_fit
 from verify.fits.conditions import STANDING
 from verify.papers.contraction import notation as paper
@@ -53,7 +55,8 @@ from verify.papers.contraction.notation import U_1, U_2, Omega, delta, in_box, i
 from verify.witness import Curve, Witness
 
 L, step = Symbol("L", nonnegative=True), Symbol("delta", real=True)
-size_of_beta, size_of_Q, condition = symbols("s q_Q kappa_G", positive=True)
+e = MatrixSymbol("e", m, 1)
+size_of_beta, size_of_Q = symbols("s q_Q", positive=True)
 ratio = (1 + size_of_beta + size_of_Q) / (size_of_beta * size_of_Q)
 U_B, mu_B = (MatrixSymbol(name, n, m) for name in ("U_B", "mu_B"))
 more_rows = MatrixSymbol("X_more", Symbol("n_more", integer=True, positive=True), p)
@@ -84,6 +87,26 @@ def constant(inputs: MatrixExpr, neurons: Expr) -> Expr:
     coupling = KroneckerProduct(OneMatrix(neurons, neurons), gram) / theta_V
     G = Identity(neurons * inputs.rows) + coupling
     return paper.lipschitz_bound(G, gram / theta_V).xreplace({paper.beta_squared: neurons})
+
+
+def way_to_the_condition_number() -> list[Any]:
+    """G fixes the columns of e (x) I, and its norm is 1 + beta'beta |Q|."""
+    G, fixed = paper.G_X_beta, KroneckerProduct(e, Identity(n))
+    product = paper.beta_squared * spectral_norm(paper.Q)
+    restored = MatMul(Inverse(G), fixed)
+    return [
+        Lemma(
+            at_most(1, spectral_norm(Inverse(G))),
+            via=[
+                equal(G * fixed, fixed),
+                equal(restored, fixed),
+                equal(spectral_norm(fixed), 1),
+                equal(spectral_norm(restored), 1),
+            ],
+        ),
+        Lemma(at_most(1 + product, spectral_norm(G))),
+        less(product, condition_number(G)),
+    ]
 
 
 def solutions_are_enclosed() -> str:
@@ -196,12 +219,12 @@ CLAIMS = [
     ),
     Claim(
         "Closing remark 2.4: norm(Q) diverges",
-        at_most(norm(X) ** 2 / (p * theta_V), spectral_norm(X) ** 2 / theta_V)
-        & at_most(spectral_norm(X) ** 2 / theta_V, norm(X) ** 2 / theta_V),
+        at_most(norm(X) ** 2 / (p * theta_V), spectral_norm(paper.Q))
+        & at_most(spectral_norm(paper.Q), norm(X) ** 2 / theta_V),
+        via=[equal(theta_V * spectral_norm(paper.Q), spectral_norm(X) ** 2)],
         id="Q-diverges",
         title="The norm of Q diverges exactly when the data's sum of squares does",
-        note="The norm of Q is the middle term. The paper takes for granted that the sum "
-        "diverges. For x_i = 2^-i it does not.",
+        note="The paper takes for granted that the sum diverges. For x_i = 2^-i it does not.",
     ),
     Claim(
         "Closing remark 2.4: ratio tends to 1/b'b",
@@ -224,12 +247,13 @@ CLAIMS = [
     ),
     Claim(
         None,
-        less(1 + size_of_beta + size_of_Q, condition * ratio),
-        assuming=[equal(condition, 1 + size_of_beta * size_of_Q)],
+        less(1 + paper.beta_squared + spectral_norm(paper.Q), paper.lipschitz_bound()),
+        assuming=[equal(beta.T * e, 0), equal(e.T * e, 1)],
+        via=way_to_the_condition_number,
         repairs="more-observations",
         title="The threshold grows without bound with the data and with the neurons",
-        note="Here s is beta'beta and q_Q is the norm of Q. With two neurons or more, the "
-        "eigenvalues of G run from 1 to 1 + s q_Q, which is its condition number.",
+        note="The right side is the factor that both thresholds share. A unit vector e that is "
+        "orthogonal to beta exists whenever there are two neurons or more.",
     ),
     Claim(
         "Abstract: more neurons make convergence easier",
