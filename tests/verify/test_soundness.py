@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 from sympy import Derivative, Eq, Identity, Inverse, MatrixSymbol, Ne, Q, Sum, Trace
 
-from derivations import Gradient
+from derivations import Gradient, norm
 from derivations.matrix.processes import Path, Rate, Time
 from verify import Claim, ShapeMismatch, Witness, at_most, check, equal, less, symmetric
 from verify.decide import decide_claim
@@ -122,6 +122,14 @@ def test_a_sign_is_read_where_the_claim_rules_out_zero():
     assert check(sp.sign(x), 1, Ne(x, 0)).verdict == "refuted"
 
 
+def test_a_squared_length_has_a_gradient_at_zero():
+    assert check(less(0, norm(Gradient(norm(u) ** 2, u)))).verdict == "refuted"
+    assert check(u, v, equal(Gradient(norm(u - v) ** 2, u), 0)).verdict == "proved"
+    for lhs, rhs in [(norm(u) ** 3, 3 * norm(u) * u), (abs(Trace(u.T * v)) ** 2, 2 * v * v.T * u)]:
+        result = check(Gradient(lhs, u), rhs)
+        assert result.verdict == "proved" and result.assumes == []
+
+
 def test_a_part_of_a_size_that_is_taken_to_be_positive_is_listed():
     extra = sp.Symbol("extra", integer=True, nonnegative=True)
     assert check(less(n, Trace(Identity(n + extra)))).assumes == ["1 <= extra"]
@@ -151,3 +159,9 @@ def test_a_path_cannot_hide_the_variable_of_differentiation():
     witness = Witness({"p": [[plain]], plain: 1})
     with pytest.raises(ValueError, match="variable of differentiation"):
         check(Rate(p(plain), plain), p(plain, 1), witness=witness)
+
+
+def test_a_size_or_an_order_that_cannot_be_written_out_is_refused():
+    parts = sp.symbols("a0:12", integer=True, positive=True)
+    assert "terms" in check(Trace(Identity(sum(parts) ** 8)), 0).reason
+    assert check(Derivative(sp.exp(x), (x, k)), sp.exp(x)).reason.startswith("unsupported")

@@ -89,6 +89,10 @@ def _chain_rule(node: Node, d: Callable[[Node], Node], moving: dict[Node, None])
             return b.inverse(node) * b.trace(inner.T * d(inner))
         case "power", _, exponent if exponent == ZERO:
             return b.zeros(*node.shape)
+        case "power", _, exponent if exponent.at_least(2) and _is_length(inner):
+            # Such a power has a derivative at 0 too, where the length itself has none.
+            (X,) = inner.children
+            return b.mul([b.size(exponent), b.power(inner, exponent - 2), b.trace(X.T * d(X))])
         case "power", _, exponent if inner.is_scalar:
             return _power_slope(inner, exponent) * d(inner)
         case "power", _, exponent if 0 < (count := exponent.constant or 0) <= 1000:
@@ -109,6 +113,10 @@ def _chain_rule(node: Node, d: Callable[[Node], Node], moving: dict[Node, None])
             both = b.expm(b.block([[inner, d(inner)], [b.zeros(n, n), inner]]))
             return b.mul([b.slot(n * 2, 0, n).T, both, b.slot(n * 2, n, n)])
     raise Unsupported(f"the derivative of {node}")
+
+
+def _is_length(term: Node) -> bool:
+    return term.op == "norm" or (term.is_scalar and term.form[:2] == ("each", "abs"))
 
 
 def _power_slope(base: Node, exponent: Size) -> Node:

@@ -14,6 +14,7 @@ from verify.statement.errors import Unsupported
 from verify.statement.node import Node, subtrees
 from verify.statement.proposition import Proposition, domain_of
 from verify.statement.storage import check_size
+from verify.translate.processes import doubt_about_time
 from verify.translate.symbols import Symbols
 from verify.translate.terms import Terms, has_many_entries
 
@@ -64,7 +65,9 @@ class Translator:
         _check_times(self.proposition)
         _check_signs(self.proposition, self.term.signs)
         indexed = any(node.op == "unit" for node in subtrees(*stated))
-        self.doubt = _LOST if lost else _ONE_INDEX if indexed else ""
+        self.doubt = (
+            _LOST if lost else _ONE_INDEX if indexed else doubt_about_time(self.proposition)
+        )
         """Why the hypotheses may say less than was meant. A proof stands, but no counterexample."""
 
     def statement(self, written: sp.Basic) -> Node:

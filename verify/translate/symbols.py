@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
 from derivations.matrix.processes import RandomMatrix, Time
 from verify.statement import build as b
@@ -12,6 +13,7 @@ from verify.statement.node import Node
 from verify.statement.sizes import Size
 
 MAX_SIZE_DEGREE = 8
+MAX_SIZE_TERMS = 100
 _UNDERSTOOD = {"positive", "negative", "nonnegative", "nonpositive", "nonzero", "zero"}
 _UNDERSTOOD |= {"real", "integer", "even", "odd"}
 _TRUE_OF_AN_INDEX = {"real", "integer", "nonnegative"}
@@ -36,6 +38,9 @@ class Symbols:
                 pending.extend(part.args)
                 if isinstance(part, sp.MatrixExpr):
                     self.dimensions.update(sp.S(side) for side in part.shape if side is not None)
+        calls = (part for part in seen if isinstance(part, AppliedUndef))
+        self.paths = {call.func for call in calls if any(isinstance(a, Time) for a in call.args)}
+        """The unknown functions of a time, which are read as smooth scalar paths."""
         self.sizes = {symbol for side in self.dimensions for symbol in side.free_symbols}
 
     def identify_sizes(self, left: sp.Basic, right: sp.Basic) -> None:
@@ -82,6 +87,8 @@ class Symbols:
             total = total + self.size(part) if value.is_Add else total * self.size(part)
             if any(len(names) > MAX_SIZE_DEGREE for names, _ in total.terms):
                 raise Unsupported(f"the size {value} has a degree above {MAX_SIZE_DEGREE}")
+            if len(total.terms) > MAX_SIZE_TERMS:
+                raise Unsupported(f"the size {value} has more than {MAX_SIZE_TERMS} terms")
         return total
 
     def scalar(self, symbol: sp.Symbol) -> Node:

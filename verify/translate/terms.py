@@ -14,6 +14,7 @@ from verify.statement.errors import ShapeMismatch, Unsupported
 from verify.statement.node import Node
 from verify.statement.signatures import FUNCTIONS
 from verify.statement.sizes import ONE, SCALAR, Shape, Size
+from verify.translate.processes import is_statistical, statistic
 from verify.translate.sums import sum_of_entries
 from verify.translate.symbols import Symbols
 
@@ -44,6 +45,8 @@ class Terms:
             is_matrix = isinstance(expr, sp.MatrixExpr | sp.MatrixBase)
             if type(expr) in _ONE_ARGUMENT:
                 self._done[expr] = Node(_ONE_ARGUMENT[type(expr)], self(expr.args[0]))
+            elif is_statistical(expr):
+                self._done[expr] = statistic(expr, self.symbols, self)
             else:
                 self._done[expr] = self._matrix(expr) if is_matrix else self._scalar(expr)
         return self._done[expr]
@@ -134,12 +137,18 @@ class Terms:
                 return sum_of_entries(expr, self)
             case sp.UnevaluatedExpr():
                 return self(expr.args[0])
-            case sp.Derivative():
+            case sp.Derivative() if expr.derivative_count.is_Integer:
                 term = self(expr.expr)
                 for variable in map(self, expr.variables):
                     by_scalar = has_many_entries(term) and variable.is_scalar
+                    by_scalar = by_scalar or variable.op == "time"
                     term = Node("rate", term, variable) if by_scalar else _gradient(term, variable)
                 return term
+            case sp.Subs(
+                args=(sp.Derivative(expr=AppliedUndef(args=(x,))) as slope, (at,), (point,))
+            ):
+                if x == at and set(slope.variables) == {x}:
+                    return self._function(slope.expr, self(point), int(slope.derivative_count))
             case sp.Function() if len(expr.args) == 1:
                 self._require_scalar_arguments(expr)
                 return self._function(expr, self(expr.args[0]))
@@ -192,12 +201,16 @@ class Terms:
             return self._function(body, self.entrywise(body.args[0], entries))
         raise Unsupported(f"{body}, as an entrywise function")
 
-    def _function(self, call: sp.Function, argument: Node) -> Node:
+    def _function(self, call: sp.Function, argument: Node, order: int = 0) -> Node:
         name = type(call).__name__
         if isinstance(call, AppliedUndef):
             if call.func._explicit_class_assumptions.keys() - {"real"}:
                 raise Unsupported(f"assumptions on the function {name}")
-            return Node("apply", name, 0, argument)
+            if call.func not in self.symbols.paths:
+                return Node("apply", name, order, argument)
+            if has_many_entries(argument):
+                raise Unsupported(f"{name} both as a function of time and of a matrix's entries")
+            return Node("path", name, order, ONE, ONE, 0, argument)
         if type(call) is not getattr(sp, name, None):
             raise Unsupported(f"the function {name}")
         if isinstance(call, sp.conjugate | sp.transpose | sp.adjoint | sp.re):
