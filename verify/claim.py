@@ -41,6 +41,8 @@ class Claim:
     _: KW_ONLY
     id: str = ""
     """Defaults to the first label."""
+    name: str = ""
+    """What the report calls it. Defaults to the id in words: `lemma-4.1` is Lemma 4.1."""
     title: str = ""
     note: str = ""
     unstated: Any = ()

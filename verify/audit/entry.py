@@ -31,6 +31,7 @@ def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: S
         labels=claim.labels,
         verdict=result.verdict,
         expected=Verdict(claim.expect),
+        name=claim.name,
         title=claim.title,
         note=claim.note,
         argument=claim.argument,

@@ -23,7 +23,7 @@ BUILT_IN = {
     "contraction": "verify.papers.contraction",
     "linear-networks": "verify.papers.linear_networks",
 }
-_TEXT_FIELDS = "id", "title", "note", "argument", "repairs", "step_of", "no_repair"
+_TEXT_FIELDS = "id", "name", "title", "note", "argument", "repairs", "step_of", "no_repair"
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,6 +62,7 @@ class Entry:
     labels: tuple[str, ...]
     verdict: Verdict
     expected: Verdict
+    name: str = ""
     title: str = ""
     note: str = ""
     argument: str = ""

@@ -23,6 +23,8 @@ class Erratum:
     """The refuted claims that rest on the cause."""
     reaches: list[Entry]
     """The main results that rest on it."""
+    route: list[Entry]
+    """Refuted claims, each resting on the last, from the cause to the first main knock-on."""
 
 
 class Findings:
@@ -86,7 +88,12 @@ class Findings:
         def erratum(cause: Entry, candidates: list[Entry]) -> Erratum:
             knock_ons = [e for e in candidates if e is not cause and cause.id in roots[e.id]]
             reaches = [e for e in self.main if cause.id in self.foundations[e.id]]
-            return Erratum(cause, knock_ons, reaches)
+            route = [entry for entry in knock_ons if entry.main][:1]
+            while route and route[0] is not cause:
+                nearer = (name for name in faults[route[0].id] if cause.id in roots[name])
+                route.insert(0, self.by_id[max(nearer, key=lambda name: len(roots[name]))])
+            knock_ons.sort(key=lambda entry: len(roots[entry.id]))
+            return Erratum(cause, knock_ons, reaches, route)
 
         def consequence(cause: Entry) -> tuple[int, int, int]:
             whole = erratum(cause, self.refuted)
@@ -130,8 +137,10 @@ class Findings:
         return bool(entry.hint) or any(r.verdict in holding for r in self.repairs_of(entry))
 
     def name(self, entry: Entry) -> str:
-        if entry.repairs and entry.id == f"{entry.repairs}-repaired":
-            return f"{label_as_printed(entry.repairs)}, repaired"
+        if entry.name:
+            return entry.name
+        if entry.id == f"{entry.repairs}-repaired" and entry.repairs in self.by_id:
+            return f"{self.name(self.by_id[entry.repairs])}, repaired"
         return label_as_printed(entry.id)
 
     def title(self, entry: Entry) -> str:
@@ -140,7 +149,7 @@ class Findings:
         if entry.title.startswith(f"{name}'s "):
             return "Its" + entry.title.removeprefix(f"{name}'s")
         title = entry.title.removeprefix(f"{name}: ")
-        if name[-1].isdigit():
+        if name[-1:].isdigit():
             title = title.removeprefix(f"{name} ")
         return re.sub(r"^(the|an?) ", lambda article: article[0].title(), title)
 

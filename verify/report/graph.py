@@ -10,9 +10,9 @@ from verify.report.entries import Entry
 from verify.report.findings import Findings
 from verify.verdict import Verdict
 
-BOX_WIDTH, BOX_HEIGHT = 136, 34
+BOX_WIDTH, BOX_HEIGHT = 128, 34
 MAX_WHOLE, MAX_BOXES = 20, 300
-_COLUMN, _ROW, _MARGIN = 176, 42, 6
+_COLUMN, _ROW, _MARGIN = 174, 42, 6
 _DOUBTFUL = Verdict.REFUTED, Verdict.UNDECIDED
 
 Point = tuple[float, float]
@@ -33,11 +33,13 @@ def lay_out(findings: Findings) -> Graph:
     premises = findings.premises
     linked = {name for name in premises if premises[name]}.union(*premises.values())
     graph = Graph(whole=len(linked) <= MAX_WHOLE)
-    shown = [
-        entry
-        for entry in findings.entries
-        if entry.id in linked and (graph.whole or entry.main or entry.verdict in _DOUBTFUL)
-    ][:MAX_BOXES]
+    used = set().union(*premises.values())
+
+    def matters(entry: Entry) -> bool:
+        doubtful = entry.verdict in _DOUBTFUL and (bool(entry.labels) or entry.id in used)
+        return graph.whole or entry.main or doubtful
+
+    shown = [e for e in findings.entries if e.id in linked and matters(e)][:MAX_BOXES]
     edges = _direct_edges(shown, findings.foundations)
     parts = from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True) if edges else []
     for positions, _, _, segments in sorted(parts, key=lambda part: -len(part[0])):
@@ -60,7 +62,7 @@ def lay_out(findings: Findings) -> Graph:
 
 
 def box_lines(name: str) -> list[str]:
-    return wrap(name, 18, max_lines=2, placeholder="\u2026")
+    return wrap(name, 17, max_lines=2, placeholder="\u2026")
 
 
 def _direct_edges(shown: list[Entry], foundations: dict[str, set[str]]) -> list[tuple[str, str]]:

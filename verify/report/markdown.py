@@ -42,6 +42,8 @@ class _Writer:
             yield "## Errata, in order of consequence"
         for erratum in findings.errata:
             yield from self._claim(erratum.cause, depth=3)
+            if erratum.route:
+                yield "How it spreads: " + " \u2192 ".join(map(self._link, erratum.route))
             for entry in erratum.knock_ons:
                 yield from self._claim(entry, depth=4)
         if self.unwritten:
