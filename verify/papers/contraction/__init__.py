@@ -57,6 +57,14 @@ NOTATION = {
     # As free symbols, where a claim holds for any bounds.
     **dict(zip((r"\sup F", r"\sup \mu"), notation.sup_symbols, strict=True)),
     r"\sup U": notation.sup_U,
+    "Q": notation.Q,
+    r"\hat Q": notation.Q_hat,
+    r"W(U,\mu)": notation.W_of(U, mu),
+    r"B_1(U,\mu)": lambda: notation.B_1(U, notation.W_of(U, mu)),
+    r"B_2(U,\mu)": lambda: notation.B_2(U, mu, notation.W_of(U, mu)),
+    r"W\left(\frac{U_1+U_2}{2},\frac{\mu_1+\mu_2}{2}\right)": lambda: notation.W_of(
+        (notation.U_1 + notation.U_2) / 2, (notation.mu_1 + notation.mu_2) / 2
+    ),
     r"W(U_1,\mu_1)": notation.W_of(notation.U_1, notation.mu_1),
     r"W(U_2,\mu_2)": notation.W_of(notation.U_2, notation.mu_2),
     **lemma_4.NOTATION,

@@ -2,7 +2,8 @@
 
 from importlib import import_module
 
-from verify.papers.linear_networks import figures
+from derivations.linear_networks.model import B, C
+from verify.papers.linear_networks import example_1, figures, notation
 
 TITLE = "Critical Points of Linear Networks"
 AUTHORS = "Amirhossein Taghvaei, Jin W. Kim and Prashant G. Mehta"
@@ -24,4 +25,9 @@ CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{na
 
 FIGURES = figures.FIGURES
 
-NOTATION: dict[str, object] = {}
+NOTATION = {
+    "J(C)": lambda: notation.cost(C),
+    "J(B)": lambda: notation.cost(B),
+    "C": example_1.C,
+    "C_n": example_1.logarithm,
+}

@@ -52,6 +52,7 @@ CLAIMS = [
         "continuation-existence",
         test=experiments.solutions_continue,
         main=True,
+        name="Continuation",
         title="Each normal solution continues to small lambda",
         argument="Write the normal logarithm L as blocks aI + bK, with K the quarter turn, and "
         "seek C in the same blocks. Each is a complex number z, and the equation becomes "
@@ -100,6 +101,7 @@ CLAIMS = [
         test=lambda: experiments.error_is_of_second_order(two_terms),
         steps=lambda: expansion(2).steps,
         main=True,
+        name="Expansion in lambda",
         title="C = log(R)/T - lambda (RR')^-1 log(R)/T^2 + O(lambda^2)",
         argument="The solution of each block's equation is analytic in lambda, by the implicit "
         "function theorem. So it has a Taylor series, whose terms follow by matching powers.",

@@ -225,6 +225,7 @@ CLAIMS = [
         instance=True,
         expect="refuted",
         main=True,
+        name="Minima of Example I",
         title='The other branches of Example I are saddles, where its figure says "minimum"',
         note="That label was read from the text of the figure, without the drawing, and it is "
         "right if only constant weights are meant. The derivative is the curvature of the cost as "

@@ -118,6 +118,7 @@ CLAIMS = [
         ),
         expect="refuted",
         main=True,
+        name="Non-normal targets",
         title="A target R that is not normal can have a normal C",
         note="The statement is shown in its contrapositive form. It is printed for any Sigma, and "
         "holds if Sigma is a multiple of I.",

@@ -97,6 +97,7 @@ CLAIMS = [
         witness=Witness({R: 50, Sigma: 1, lam: 150, T: 1, B: "7/2"}, near={C: 1.85}),
         expect="refuted",
         main=True,
+        name="Converse of the principle",
         title="A solution of Hamilton's equations need not be a minimiser",
         note="The slides add to the principle that its converse is true. "
         "Each solution C of the characteristic equation gives weights that meet all the "

@@ -83,6 +83,7 @@ CLAIMS = [
         unstated=[UNCORRELATED],
         via=[transported],
         main=True,
+        name="Critical points at lambda = 0",
         title="Without regularisation, any weights with (Phi_T - R) Sigma = 0 are critical",
         depends_on=["gradient-formula", "noise-model"],
     ),
@@ -93,6 +94,7 @@ CLAIMS = [
         unstated=[UNCORRELATED],
         via=[transported, equal(error(t), 0), fits, at_most(0, mean_square((B - Phi(T)) * X(0)))],
         main=True,
+        name="Global minima at lambda = 0",
         title="Without regularisation, every critical point is a global minimiser",
         note="B stands for the map of any other network. The proof needs neither a logarithm of R "
         "nor an invertible Sigma. Conversely, the gradient vanishes at every minimiser.",
@@ -105,6 +107,7 @@ CLAIMS = [
         unstated=[UNCORRELATED],
         via=gradient_bounds,
         main=True,
+        name="Gradient inequality",
         title="The gradient bounds the gap to the least cost, even with a further factor 2",
         note="g is the integral of the squared gradient, a is that of any upper bound on the norm "
         "of A, and sigma is at most the least eigenvalue of Sigma. No network has a loss below "
