@@ -3,6 +3,7 @@
 from derivations.codegen import to_numpy
 from derivations.contraction.user_activation import activation
 from derivations.matrix.calculus import differential, gradient
+from derivations.matrix.processes import Path, RandomMatrix, Rate, Time, expectation
 from derivations.matrix.vocabulary import (
     GenericActivation,
     Gradient,
@@ -17,9 +18,14 @@ from derivations.matrix.vocabulary import (
 __all__ = [
     "GenericActivation",
     "Gradient",
+    "Path",
+    "RandomMatrix",
+    "Rate",
+    "Time",
     "activation",
     "condition_number",
     "differential",
+    "expectation",
     "expm",
     "gradient",
     "norm",

@@ -12,9 +12,20 @@ MAX_BOUNDS = 8
 
 def conditions(proposition: Proposition) -> tuple[Node, ...]:
     hypotheses = [part for h in proposition.hypotheses for part in b.conjuncts(h)]
-    implied = [c for c in proposition.domain if not _is_evident(c, hypotheses)]
+    hidden = *proposition.domain, *_bounds_on_moments(proposition)
+    implied = [c for c in hidden if not _is_evident(c, hypotheses)]
     limits = [(ONE, size) for size in proposition.size_limits] + list(rank_limits(proposition))
     return tuple(dict.fromkeys([*hypotheses, *implied, *(_as_statement(*pair) for pair in limits)]))
+
+
+def _bounds_on_moments(proposition: Proposition) -> Iterator[Node]:
+    """Time ranges over every moment that is named, so 0 <= t beside x(s) says that 0 <= s."""
+    for bound in proposition.hypotheses:
+        times = [side for side in bound.children if side.op == "time"]
+        for moment in proposition.moments if bound.op in ("le", "lt") and times else ():
+            at_moment = bound.replace({times[0]: moment.args[0]})
+            if moment.args[0].op != "number" and len(set(at_moment.children)) > 1:
+                yield at_moment
 
 
 def rank_limits(proposition: Proposition) -> Iterator[tuple[Size, Size]]:

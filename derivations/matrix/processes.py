@@ -1,5 +1,6 @@
 """Matrices that depend on time or on chance, as inert SymPy expressions."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,12 @@ class Time(Symbol):
 
 class RandomMatrix(MatrixSymbol):
     """A random matrix with finite moments. Equations about it hold almost surely."""
+
+    def __new__(cls, name: str, rows: Expr | int, cols: Expr | int) -> "RandomMatrix":
+        # Otherwise SymPy's own Expectation would take it for a constant, and drop the mean.
+        if statistics := sys.modules.get("sympy.stats.rv"):
+            statistics.is_random.register(cls, lambda _: True)
+        return super().__new__(cls, name, rows, cols)
 
 
 class PathAt(Inert):

@@ -5,6 +5,7 @@ from typing import Any
 
 from sympy import Expr, Integer, Inverse, MatrixExpr, ShapeError, expand, sympify
 from sympy.core.symbol import Str
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 
 class Inert(MatrixExpr):
@@ -12,6 +13,15 @@ class Inert(MatrixExpr):
 
     def __new__(cls, *args: Any) -> "Inert":
         return super().__new__(cls, *(Str(a) if isinstance(a, str) else sympify(a) for a in args))
+
+    def _entry(self, i: Expr, j: Expr, **_: Any) -> Expr:
+        return MatrixElement(self, i, j)
+
+    def _eval_derivative(self, x: Expr) -> MatrixExpr:
+        # An answer would pass through SymPy's own rules, which drop transposes.
+        if self.has(x):
+            raise TypeError(f"write Rate(M, {x}) or Derivative(M, {x}), and not M.diff({x})")
+        return super()._eval_derivative(x)
 
 
 class Vec(Inert):

@@ -2,11 +2,15 @@
 
 from sympy import (
     BlockDiagMatrix,
+    BlockMatrix,
+    Derivative,
+    Eq,
     Function,
     Identity,
     ImmutableMatrix,
     MatrixSymbol,
     Symbol,
+    ZeroMatrix,
     cos,
     cosh,
     exp,
@@ -20,10 +24,11 @@ from sympy import Determinant as det
 from sympy import Inverse as inv
 from sympy import KroneckerProduct as kron
 from sympy import Trace as tr
+from sympy.stats import Covariance, Expectation, Variance
+from sympy.stats.rv import RandomMatrixSymbol, RandomSymbol
 
-from derivations.matrix.processes import Path, RandomMatrix, Rate, Time
-from derivations.matrix.processes import expectation as E
-from derivations.matrix.vocabulary import expm, spectral_norm, vec
+from derivations import Gradient, Path, RandomMatrix, Rate, Time, expm, norm, spectral_norm, vec
+from derivations import expectation as E
 from verify import (
     at_most,
     equal,
@@ -49,10 +54,19 @@ W = RandomMatrix("W", n, n)
 P, L, Q = (Path(name, n, n) for name in "PLQ")
 z, w, f = Path("z", n, 1), Path("w", n, 1), Path("f", 1, 1)
 state = Path("X", n, 1, random=True)
+g, O = Function("g"), ZeroMatrix(n, n)
+X, Y = (RandomMatrixSymbol(name, n, 1) for name in "XY")
+p, r, noise = RandomSymbol("p"), RandomSymbol("r"), RandomMatrix("e", m, 1)
 commute = equal(A * B, B * A)
 moments = [equal(E(x), mu), equal(E((x - mu) * (x - mu).T), S)]
 flow = [equal(P(t, 1), L(t) * P(t)), equal(P(0), I)]
 linear, onwards = equal(z(t, 1), A * z(t)), at_most(0, t)
+forced, growth = equal(z(t, 1), A * z(t) + u), Eq(g(t).diff(t), a * g(t))
+riccati = equal(P(t, 1), A * P(t) + P(t) * A.T - P(t) * S * P(t))
+descent = [equal(P(t, 1), (A - P(t) * L(t)) * L(t).T), equal(L(t, 1), P(t).T * (A - P(t) * L(t)))]
+H = MatrixSymbol("H", m, n)
+filtered, kept = x - G * (H * x + noise), I - G * H
+sensor = [equal(E(x * x.T), S), equal(E(noise * noise.T), M), equal(E(x * noise.T), 0)]
 
 
 def two(*entries):
@@ -122,8 +136,18 @@ EXPONENTIALS = [
     ("spiral", True, equal(expm(two(a, -s, s, a)), exp(a) * two(cos(s), -sin(s), sin(s), cos(s)))),
     ("half turns", True, equal(expm((pi + 2 * pi * turns) * J), -Identity(2))),
     ("part of a turn", False, equal(expm(2 * pi * s * J), Identity(2))),
+    ("strictly triangular", True, equal(
+        expm(BlockMatrix([[O, A], [O, O]])), BlockMatrix([[I, A], [O, I]])
+    )),
+    ("symplectic", True, equal(expm(s * A).T * S * expm(s * A), S), equal(A.T * S + S * A, 0)),
+    ("keeps lengths", True, equal(norm(expm(A) * u), norm(u)), skew_symmetric(A)),
+    ("golden-thompson, reversed", False, tr(expm(A) * expm(B)) <= tr(expm(A + B)), symmetric(A, B)),
+    ("second derivative", True, equal(Derivative(expm(s * A), s, 2), A**2 * expm(s * A))),
+    ("derivative along another", False, equal(Rate(expm(A + s * B), s), B * expm(A + s * B))),
+    ("along what commutes", True, equal(Rate(expm(A + s * B), s), B * expm(A + s * B)), commute),
+    ("gradient", True, equal(Gradient(tr(expm(A)), A), expm(A.T))),
     ("injective", False, equal(A, B), equal(expm(A), expm(B))),
-]
+]  # fmt: skip
 
 PATHS = [
     ("exponential", True, equal(Rate(expm(t * A), t), expm(t * A) * A)),
@@ -175,7 +199,25 @@ PATHS = [
     ("gronwall", True, at_most(exp(-c * t) * f(t), f(0)), at_most(f(t, 1), c * f(t)), onwards),
     ("away from zero", False, equal(z(t), 0), equal(t * z(t, 1), z(t)), invertible(t)),
     ("not unique", False, equal(z(t), 0), equal(t * z(t, 1), z(t)), equal(z(0), 0)),
-    ("a corner", False, equal(f(t, 1), 0), equal(f(t), Function("g")(t))),
+    ("function", True, Eq(g(t), exp(a * t) * g(0)), growth),
+    ("function, decaying", False, Eq(g(t), exp(-a * t) * g(0)), growth),
+    ("function, first slope", True, Eq(g(t).diff(t).subs(t, 0), a * g(0)), growth),
+    ("oscillator", True, equal(f(t), cos(t) * f(0) + sin(t) * f(0, 1)), equal(f(t, 2), -f(t))),
+    ("oscillator, third derivative", False, equal(f(t, 3), f(t, 1)), equal(f(t, 2), -f(t))),
+    ("forced", True, equal(z(t), expm(t * A) * z(0) + inv(A) * (expm(t * A) - I) * u), forced),
+    ("forced, to first order", False, equal(z(t), expm(t * A) * z(0) + t * u), forced),
+    ("semigroup", True, equal(z(T + s), expm(s * A) * z(T)), linear),
+    ("abel", True, equal(det(P(t)), exp(t * tr(A)) * det(P(0))), equal(P(t, 1), A * P(t))),
+    ("keeps its length", True, equal(norm(z(t)), norm(z(0))), linear, skew_symmetric(A)),
+    ("keeps its length, symmetric", False, equal(norm(z(t)), norm(z(0))), linear, symmetric(A)),
+    ("always shrinks", False, at_most(z(t).T * z(t), z(0).T * z(0)), linear, onwards),
+    ("falls", False, at_most(f(T), f(0)), at_most(0, f(t, 1))),
+    ("inverse flow", True, equal(Rate(inv(P(t)), t), -inv(P(t)) * L(t)), flow[0]),
+    ("inverse flow, turned", False, equal(Rate(inv(P(t)), t), -L(t) * inv(P(t))), flow[0]),
+    ("riccati", True, equal(Rate(inv(P(t)), t), S - inv(P(t)) * A - A.T * inv(P(t))), riccati),
+    ("riccati, +", False, equal(Rate(inv(P(t)), t), S + inv(P(t)) * A + A.T * inv(P(t))), riccati),
+    ("balance", True, equal(Rate(P(t).T * P(t) - L(t) * L(t).T, t), 0), *descent),
+    ("balance, turned", False, equal(Rate(P(t) * P(t).T - L(t) * L(t).T, t), 0), *descent),
 ]  # fmt: skip
 
 MOMENTS = [
@@ -212,6 +254,23 @@ MOMENTS = [
     ("covariance", True, positive_semidefinite(E(x * x.T) - E(x) * E(x).T)),
     ("covariance, reversed", False, positive_semidefinite(E(x) * E(x).T - E(x * x.T))),
     ("jensen", True, at_most(E(x).T * E(x), E(x.T * x))),
+    ("jensen for a norm", True, norm(E(x)) <= E(norm(x))),
+    ("cauchy-schwarz", True, E(tr(x.T * y)) ** 2 <= E(tr(x.T * x)) * E(tr(y.T * y))),
+    ("joseph", True, equal(E(filtered * filtered.T), kept * S * kept.T + G * M * G.T), *sensor),
+    ("joseph, for any gain", False, equal(E(filtered * filtered.T), kept * S), *sensor),
+    ("bias", True, equal(E(norm(x - u) ** 2), E(norm(x - E(x)) ** 2) + norm(E(x) - u) ** 2)),
+    ("bias alone", False, equal(E(norm(x - u) ** 2), norm(E(x) - u) ** 2)),
+    ("fit", True, equal(Gradient(E(norm(y - A * x) ** 2), A), 2 * (A * E(x * x.T) - E(y * x.T)))),
+    ("hutchinson", True, equal(E(x.T * A * x), tr(A)), equal(E(x * x.T), I)),
+    ("hutchinson, scaled", False, equal(E(x.T * A * x), tr(A) / n), equal(E(x * x.T), I)),
+    ("entry", True, equal(E(x[0, 0] * y[0, 0]), E(x * y.T)[0, 0])),
+    ("stats, variance", True, equal(Variance(A * X + u), A * Variance(X) * A.T)),
+    ("stats, of a sum", False, equal(Variance(X + Y), Variance(X) + Variance(Y))),
+    ("stats, covariance", True, equal(Covariance(X, Y), Expectation(X * Y.T) - E(X) * E(Y).T)),
+    ("stats, no constant", False, equal(E(X * X.T), X * X.T)),
+    ("stats, of our matrices", False, equal(Expectation(x), x)),
+    ("stats, scalars", True, Eq(Variance(p + r), Variance(p) + Variance(r) + 2 * Covariance(p, r))),
+    ("stats, a product", False, Eq(Expectation(p * r), Expectation(p) * Expectation(r))),
     ("no spread", True, equal(x, 0), equal(E(x.T * x), 0)),
     ("no mean", False, equal(x, 0), equal(E(x), 0)),
     (

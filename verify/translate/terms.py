@@ -144,11 +144,9 @@ class Terms:
                     by_scalar = by_scalar or variable.op == "time"
                     term = Node("rate", term, variable) if by_scalar else _gradient(term, variable)
                 return term
-            case sp.Subs(
-                args=(sp.Derivative(expr=AppliedUndef(args=(x,))) as slope, (at,), (point,))
-            ):
-                if x == at and set(slope.variables) == {x}:
-                    return self._function(slope.expr, self(point), int(slope.derivative_count))
+            case sp.Subs(expr=sp.Derivative(expr=AppliedUndef() as call) as slope):
+                if len(call.args) == 1 and {*slope.variables} == {*call.args} == {*expr.variables}:
+                    return self._function(call, self(expr.point[0]), len(slope.variables))
             case sp.Function() if len(expr.args) == 1:
                 self._require_scalar_arguments(expr)
                 return self._function(expr, self(expr.args[0]))

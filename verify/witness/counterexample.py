@@ -90,6 +90,8 @@ class Counterexample:
         notes += [f"{name} = {formula}" for name, formula in given.formulas.items()]
         if given.outcomes > 1:
             notes.append(f"the {given.outcomes} outcomes, numbered in brackets, are equally likely")
+        if given.taylor:
+            notes.append("where an ODE governs a path, this is the Taylor polynomial of a solution")
         if given.radii:
             notes.append(f"this holds for every {', '.join(given.radii)} in the balls shown")
         if given.unknowns:

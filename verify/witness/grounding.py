@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from verify.proof.checker.expansion import Expansion
 from verify.statement import build as b
 from verify.statement.derivatives import rate, without_derivatives
 from verify.statement.node import Node, is_random, subtrees
@@ -10,6 +11,7 @@ from verify.statement.signatures import STATEMENTS
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import Evaluator, names_in
 from verify.witness.instance import Instance
+from verify.witness.laws import at_one_time, paths_in
 
 MAX_DEGREE = 100
 _LINEAR = ("add", "transpose", "trace", "block", "vec", "unvec", "diag", "equal")
@@ -25,13 +27,36 @@ def outcome_name(name: str, outcome: int) -> str:
 
 def givens(proposition: Proposition, instance: Instance) -> list[Node]:
     """What an instance must meet: hypotheses and domain, in all outcomes and at all times."""
-    parts = [c for h in proposition.hypotheses + proposition.domain for c in b.conjuncts(h)]
-    grounded = [c for part in parts for c in b.conjuncts(ground(part, instance))]
+    exact, lasting = list[Node](), [*proposition.hypotheses, *proposition.domain]
+    if instance.taylor:
+        exact, lasting = at_one_time(proposition)
     # With one time and no fixed moment, a short interval around the instance's time will do.
-    paths = (node for node in subtrees(*proposition.statements) if node.op == "path")
-    local = len({*times_in(*proposition.statements), *(path.args[-1] for path in paths)}) == 1
-    met = ([part] if local and _is_open(part) else _at_all_times(part) for part in grounded)
-    return list(dict.fromkeys(condition for conditions in met for condition in conditions))
+    arguments = (path.args[-1] for path in paths_in(*proposition.statements))
+    moments = list(dict.fromkeys([*times_in(*proposition.statements), *arguments]))
+    met = [c for law in exact for c in b.conjuncts(ground(law, instance))]
+    for part in (c for statement in lasting for c in b.conjuncts(statement)):
+        for grounded in b.conjuncts(ground(part, instance)):
+            if len(moments) == 1 and _is_open(grounded):
+                met.append(grounded)
+            elif _bounds_time(part):
+                met += _on_an_interval(grounded, [ground(moment, instance) for moment in moments])
+            else:
+                met += _at_all_times(grounded)
+    return list(dict.fromkeys(met))
+
+
+def _bounds_time(statement: Node) -> bool:
+    """Whether it is a bound such as 0 <= t, which holds between any two times at which it does."""
+    if statement.op not in ("le", "lt") or not statement.args[0].is_scalar:
+        return False
+    times, gap = times_in(statement), statement.args[1] - statement.args[0]
+    return len(times) == 1 and degree(gap, times[0].args[0]) == 1
+
+
+def _on_an_interval(bound: Node, moments: list[Node]) -> list[Node]:
+    """The interval holds every time that is named, and is no single point."""
+    (time,) = times_in(bound)
+    return [bound.replace({time: when}) for when in [*moments, moments[0] + Fraction(1, 4)]]
 
 
 def _is_open(statement: Node) -> bool:
@@ -112,12 +137,23 @@ def _has_curve(formula: Node) -> bool:
 
 
 def _at_all_times(statement: Node) -> list[Node]:
-    """A polynomial of degree d that vanishes at d + 1 times vanishes at all."""
+    """A polynomial of degree d that vanishes at d + 1 times vanishes at all.
+
+    An inequality is met by a gap that stays the same. An equation may also hold by its form alone.
+    """
     if not times_in(statement):
         return [statement]
     statement = without_derivatives(statement)
+    times = times_in(statement)
+    if statement.op in ("le", "lt", "psd", "pd") and times:
+        first, *others = statement.children
+        gap, at_zero = first - others[0] if others else first, dict.fromkeys(times, b.number(0))
+        return [statement.replace(at_zero), *_at_all_times(b.equal(gap, gap.replace(at_zero)))]
+    hard = statement.op == "equal" and degree(statement, *(t.args[0] for t in times)) is None
+    if hard and not Expansion().expand(statement.args[0] - statement.args[1]):
+        return []
     statements = [statement]
-    for time in times_in(statement):
+    for time in times:
         count = degree(statement, time.args[0])
         if count is None or (count + 1) * len(statements) > MAX_DEGREE:
             raise NotAnInstance(f"cannot show at all times that {statement}")

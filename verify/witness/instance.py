@@ -35,6 +35,8 @@ class Instance:
     """The entries, counted row by row, that only approximate a solution of the hypotheses."""
     outcomes: int = 1
     """How many equally likely outcomes there are. In outcome k, a random x is the symbol x[k]."""
+    taylor: bool = False
+    """The formula of a path that an ODE governs is only a Taylor polynomial; see `laws`."""
 
     def to_json(self) -> dict[str, Any]:
         """Empty parts are left out."""
@@ -43,6 +45,7 @@ class Instance:
             for part, (write, _) in _PARTS.items()
             if getattr(self, part) or part in ("sizes", "values")
         }
+        data |= {"taylor": True} if self.taylor else {}
         return data | ({"outcomes": self.outcomes} if self.outcomes > 1 else {})
 
     @staticmethod
@@ -53,7 +56,8 @@ class Instance:
             part: {name: read(item) for name, item in data.get(part, {}).items()}
             for part, (_, read) in _PARTS.items()
         }
-        return Instance(**parts, outcomes=_integer(data.get("outcomes", 1), 1, MAX_OUTCOMES))
+        outcomes = _integer(data.get("outcomes", 1), 1, MAX_OUTCOMES)
+        return Instance(**parts, outcomes=outcomes, taylor=data.get("taylor") is True)
 
 
 def _integer(data: Any, least: int = 0, most: int = MAX_SIZE) -> int:

@@ -1,5 +1,7 @@
 """What the search must find values for, and the conditions that they have to meet."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
@@ -10,16 +12,14 @@ from verify.statement.proposition import Proposition
 from verify.statement.sizes import Size
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import Evaluator, names_in
-from verify.witness.grounding import degree, givens, ground
+from verify.witness.frames import frames
+from verify.witness.grounding import degree, givens, ground, times_in
 from verify.witness.instance import Instance
 from verify.witness.truth import Truth, truth
 
-OUTCOMES = 5
-
 
 class Puzzle:
-    def __init__(self, proposition: Proposition) -> None:
-        proposition.check_shapes()
+    def __init__(self, proposition: Proposition, frame: Instance) -> None:
         self.proposition = proposition
         nodes = list(subtrees(*proposition.statements))
         sizes = [arg for node in nodes for arg in node.args if isinstance(arg, Size)]
@@ -29,22 +29,19 @@ class Puzzle:
         )
         self.same_in_all_columns = {node.args[0] for node in nodes if node.op == "apply"}
         self.units = [node for node in nodes if node.op == "unit"]
-        try:
-            self._ground(nodes, path_degree=2)
-        except NotAnInstance:
-            self._ground(nodes, path_degree=0)
-        grounded = subtrees(self.conclusion, *self.conditions)
-        self.symbols = {n.args[0]: n for n in grounded if n.op in ("symbol", "time")}
-
-    def _ground(self, nodes: list[Node], path_degree: int) -> None:
-        paths = [node for node in nodes if node.op == "path"]
-        random = any(n.op == "random" for n in nodes) or any(path.args[4] for path in paths)
-        self.frame = Instance(
-            formulas={path.args[0]: _polynomial(path, path_degree) for path in paths},
-            outcomes=OUTCOMES if random else 1,
-        )
-        self.conditions = givens(self.proposition, self.frame)
-        self.conclusion = ground(self.proposition.conclusion, self.frame)
+        self.frame = frame
+        trees = [ground(proposition.conclusion, frame), *givens(proposition, frame)]
+        symbols = (node for node in subtrees(*trees) if node.op == "symbol")
+        known = {n: frame.formulas[n.args[0]] for n in symbols if n.args[0] in frame.formulas}
+        self.conclusion, *self.conditions = (tree.replace(known) for tree in trees)
+        if frame.taylor:
+            # At time 0 each coefficient is one derivative, for which its law is easily solved.
+            at_zero = dict.fromkeys(times_in(*trees), b.number(0))
+            self.conditions = [_without_zeros(c.replace(at_zero)) for c in self.conditions]
+            self.conditions += [b.equal(time, 0) for time in at_zero]
+        grounded = subtrees(*trees, *known.values())
+        named = (n for n in grounded if n.op in ("symbol", "time") and n not in known)
+        self.symbols = {n.args[0]: n for n in named}
 
     def verdict(self, value: Evaluator) -> Truth:
         return truth(self.conclusion, value)
@@ -84,12 +81,20 @@ def snapshot(value: Evaluator) -> Instance:
     return replace(value.instance, values=dict(value.values), formulas=dict(value.formulas))
 
 
-def _polynomial(path: Node, highest: int) -> Node:
-    """A path with symbols for coefficients."""
-    name, _, rows, cols, random, _ = path.args
-    time, kind = Node("time", "t"), "random" if random else "symbol"
-    coefficients = [Node(kind, f"{name}[t^{k}]", rows, cols) for k in range(highest + 1)]
-    return b.add(b.mul([time] * k + [term]) for k, term in enumerate(coefficients))
+def puzzles(proposition: Proposition) -> Iterator[Puzzle]:
+    """One for each frame in which the hypotheses can be checked."""
+    proposition.check_shapes()
+    for frame in frames(proposition):
+        with suppress(NotAnInstance):
+            yield Puzzle(proposition, frame)
+
+
+def _without_zeros(tree: Node) -> Node:
+    done: dict[Node, Node] = {}
+    for node in subtrees(tree):
+        vanishes = node.op == "mul" and b.number(0) in node.children
+        done[node] = b.zeros(*node.shape) if vanishes else node.with_children(done.__getitem__)
+    return done[tree]
 
 
 @lru_cache(maxsize=10_000)

@@ -22,12 +22,13 @@ from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import Evaluator, Work, names_in
 from verify.witness.examination import check_instance, within_limits
 from verify.witness.instance import Instance
-from verify.witness.puzzle import Puzzle, snapshot
+from verify.witness.puzzle import Puzzle, puzzles, snapshot
 from verify.witness.truth import truth
 
 PRECISION = 256
 QUICK_INSTANCES = 2
 QUICK_STEPS, THOROUGH_STEPS, SHRINKING_STEPS = 60_000, 2_500_000, 150_000
+OTHER_FRAME_STEPS = 500_000
 ROUNDS, ENOUGH_INSTANCES = 12, 240
 
 # Each attempt has a style and a largest size. Every size has its turn early.
@@ -48,23 +49,33 @@ class Findings:
 
 def search(proposition: Proposition, thorough: bool = False) -> Findings:
     """Try a few generic instances; or, if thorough, many sizes and structures too."""
+    passed = 0
     with suppress(ValueError), within_limits(), ctx.workprec(PRECISION):
-        hunt = _Search(Puzzle(proposition), THOROUGH_STEPS if thorough else QUICK_STEPS)
-        found = hunt.thoroughly() if thorough else hunt.quickly()
-        if found is not None:
-            # The search has only proposed these values.
-            holds, checked = check_instance(proposition, found)
-            if holds is False:
-                return Findings(checked, hunt.passed)
-        return Findings(None, hunt.passed)
+        forms = list(islice(puzzles(proposition), None if thorough else 1))
+        # The first form has had the quick search, so the others have a turn before its long one.
+        for puzzle in forms[1:] + forms[:1]:
+            if puzzle is forms[0]:
+                hunt = _Search(puzzle, QUICK_STEPS)
+                found = hunt.thoroughly() if thorough else hunt.quickly()
+            else:
+                hunt = _Search(puzzle, OTHER_FRAME_STEPS)
+                found = hunt.briefly()
+            passed += hunt.passed
+            if found is not None:
+                # The search has only proposed these values.
+                holds, checked = check_instance(proposition, found)
+                if holds is False:
+                    return Findings(checked, passed)
+        return Findings(None, passed)
     return Findings()
 
 
 def instances(proposition: Proposition, attempts: int = 20) -> list[Instance]:
     """Varied instances that meet the hypotheses, whatever the conclusion says of them."""
     with ctx.workprec(PRECISION):
-        hunt = _Search(Puzzle(proposition), THOROUGH_STEPS)
-        return list(map(snapshot, hunt.built(list(islice(cycle(_QUICK[3:] + _VARIED), attempts)))))
+        styles = list(islice(cycle(_QUICK[3:] + _VARIED), attempts))
+        hunts = (_Search(puzzle, THOROUGH_STEPS) for puzzle in puzzles(proposition))
+        return [snapshot(value) for hunt in hunts for value in hunt.built(styles)]
 
 
 class _Search:
@@ -80,6 +91,9 @@ class _Search:
             if self.passed >= QUICK_INSTANCES:
                 break
         return None
+
+    def briefly(self) -> Instance | None:
+        return self._among(_THOROUGH)
 
     def thoroughly(self) -> Instance | None:
         # Each stage has its own share of the budget, so that a costly one starves no other.

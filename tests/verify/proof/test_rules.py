@@ -5,6 +5,7 @@ from itertools import islice, product
 import pytest
 from flint import fmpq_mat
 
+from tests.verify.proof.test_time_rules import CASES as TIME_CASES
 from verify.proof.checker import Rejected
 from verify.proof.checker.rules import RULES
 from verify.statement import build as b
@@ -21,6 +22,11 @@ row, col = Node("unit", "r", X.rows), Node("unit", "s", X.cols)
 n, m = A.rows, X.rows
 O = b.zeros(n, n)
 down = b.size(k.args[0] * -1)
+W, Z = Node("random", "W", m, n), Node("random", "Z", m, n)
+x = Node("random", "x", n, c.cols)
+shift = b.block([[O, A, B], [O, O, C], [O, O, O]])
+turn = b.block([[O, -A], [b.inverse(A), O]])
+projection = u * b.inverse(v.T * u) * v.T
 
 # Terms for the rules that plain symbols cannot satisfy.
 EXAMPLES = {
@@ -54,6 +60,25 @@ EXAMPLES = {
     "gradient_entry": [(Node("gradient", b.trace(b.kron(b.inverse(A), A * B)), A), u, v)],
     "blocks_cover": [(b.block([[A], [X], [u.T]]),)],
     "slot_in_slot": [(b.slot(n + 3, 2, n + 1), b.slot(n + 1, 1, n))],
+    "expm_sum": [(A, A * A + c * A), (b.kron(A, b.identity(m)), b.kron(b.identity(n), X * Y.T))],
+    "expm_slides": [(X, X * Y.T, Y.T * X), (u, u * v.T, v.T * u), (u.T, u.T * v, v * u.T)],
+    "expm_power": [(A, k), (A, down), (c, k)],
+    "expm_nilpotent": [(shift, b.size(3)), (O, b.size(1))],
+    "expm_rotation": [(c, turn), (c, b.kron(projection, turn))],
+    "expm_hyperbolic": [(c, projection), (c, b.identity(n) - 2 * projection), (c, b.number(-1))],
+    "quarter_turns": [(b.number(q), whole) for q in range(-4, 5) for whole in (k, c)],
+    "mean_is_linear": [
+        (Y.T * W * A + c * B,),
+        (W * A * Z.T,),
+        (b.trace(A * (x * x.T)) * (u.T * x) * B,),
+        (b.kron(A, b.vec(b.hadamard(X, W))) + b.kron(A, b.vec(b.hadamard(Z, W))),),
+        (b.diag(b.expect(x) - x) * b.each("abs", x),),
+    ],
+    "psd_mean": [(W.T * W,), (x * x.T,)],
+    "pd_mean": [(W.T * W + b.identity(n),)],
+    "zero_by_mean": [(b.power(Node("random", "r", *c.shape), 2),)],
+    "mean_cauchy_schwarz": [(W, Z), (W, X), (x, c * x)],
+    "mean_of_norm": [(W,), (x,)],
     "zero_by_norm": [(X - X,)],
     "zero_by_vec": [(X - X,)],
     "zero_by_both_signs": [(A - A,)],
@@ -77,7 +102,10 @@ def cases(name):
     return [generic_terms(RULES[name], thin) for thin in ["", *letters]]
 
 
-@pytest.mark.parametrize("name", [name for name in RULES if name != "all_entries"])
+TESTED_APART = {"all_entries", *TIME_CASES}
+
+
+@pytest.mark.parametrize("name", [name for name in RULES if name not in TESTED_APART])
 def test_a_rule_holds_wherever_its_premises_do(name):
     checked = 0
     for terms in cases(name):
@@ -108,6 +136,10 @@ def test_a_rule_holds_wherever_its_premises_do(name):
         ("entry_of", (Node("activate", "F", 0, X), row, col)),
         ("kron_slots", (b.slot(3, 0, 2), b.slot(3, 0, 2))),
         ("power_sum", (A, c, k)),
+        ("expm_power", (A, c)),
+        ("expm_nilpotent", (A, k)),
+        ("expm_nilpotent", (A, b.size(0))),
+        ("quarter_turns", (c, k)),
         ("power_of_disjoint_sum", (A, B, b.size(k.args[0] - 1))),
         ("nilpotent", (A, down)),
     ],

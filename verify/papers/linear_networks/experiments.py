@@ -74,7 +74,7 @@ def scalar_limit() -> str:
 def solutions_continue() -> str:
     from scipy.linalg import expm
 
-    printed, worst = to_numpy(lam * C - data_term(), [C, R, Sigma, lam, T]), 0.0
+    printed = to_numpy(lam * C - data_term(), [C, R, Sigma, lam, T])
     for blocks in GENERIC + RESONANT:
         log = _matrix(blocks)
         for small in (1e-2, 1e-3, 1e-4):
@@ -84,7 +84,6 @@ def solutions_continue() -> str:
             assert norm(DEPTH * solution - log) < 10 * small, (
                 f"log R = {blocks}: no nearby solution"
             )
-            worst = max(worst, gap)
     return (
         f"For {len(GENERIC + RESONANT)} logarithms with d from 1 to 5, {len(RESONANT)} of them "
         "resonant, and lambda from 1e-2 to 1e-4, the blocks' solutions lay within 10 lambda of the "

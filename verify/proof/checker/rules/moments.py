@@ -3,7 +3,7 @@
 from functools import cache
 
 from verify.proof.checker.rules.book import Inference, always, given, rule
-from verify.statement.build import equal, expect, is_zero, pd, psd
+from verify.statement.build import equal, expect, is_zero, le, norm, pd, psd, spectral, trace
 from verify.statement.node import Node, is_random
 
 _LINEAR_IN_EACH = ("mul", "trace", "vec", "unvec", "diag", "kron", "hadamard")
@@ -33,6 +33,19 @@ def psd_mean(X: Node) -> Inference:
 def pd_mean(X: Node) -> Inference:
     """The mean of a positive definite matrix is positive definite."""
     return given(pd(X), then=pd(expect(X)))
+
+
+@rule("mn mn")
+def mean_cauchy_schwarz(X: Node, Y: Node) -> Inference:
+    """The Cauchy-Schwarz inequality for means: E[tr X'Y]^2 <= E[tr X'X] E[tr Y'Y]."""
+    XY, XX, YY = (expect(trace(A.T * B)) for A, B in ((X, Y), (X, X), (Y, Y)))
+    return always(le(XY * XY, XX * YY))
+
+
+@rule("mn")
+def mean_of_norm(X: Node) -> Inference:
+    """Jensen's inequality for a norm: |E[X]| <= E|X|."""
+    return always(*(le(size(expect(X)), expect(size(X))) for size in (norm, spectral)))
 
 
 @rule("nn")

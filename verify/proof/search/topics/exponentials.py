@@ -41,7 +41,7 @@ def _scale_and_direction(prover: Prover, M: Node) -> tuple[Node, Node]:
     algebra, poly = prover.algebra, prover.algebra.expand(M)
     lead = algebra.lead(poly)
     scale = coefficient_of(poly, lead[1])
-    rest = {((), word): x / poly[lead] for (s, word), x in poly.items() if s == lead[0]}
+    rest: Poly = {((), word): x / poly[lead] for (s, word), x in poly.items() if s == lead[0]}
     if algebra.multiply(scale, rest) != poly:
         common = common_scalars(poly)
         scale = word_poly((), common)
@@ -52,7 +52,7 @@ def _scale_and_direction(prover: Prover, M: Node) -> tuple[Node, Node]:
 def _in_closed_form(prover: Prover, M: Node, scale: Node, N: Node) -> bool:
     """Sum the series where a power of N vanishes, or N^3 is a multiple of N."""
     algebra, constrained = prover.algebra, prover.proposition.hypotheses or N.rows.constant
-    if not (constrained or any(factor.cols.constant for factor in subtrees(N))):
+    if not (constrained or any(n.cols.constant or n.op == "slot" for n in subtrees(N))):
         return False
     _cover_blocks(prover, N)
     powers = [prover.basis.remainder(algebra.expand(N))]
@@ -64,9 +64,9 @@ def _in_closed_form(prover: Prover, M: Node, scale: Node, N: Node) -> bool:
     ratio = powers[1] if is_scalar else _ratio(prover, powers[2], powers[0])
     for rule, sign in (("expm_rotation", -1), ("expm_hyperbolic", 1)) if ratio else ():
         root = _root(prover, scaled(ratio, sign))
-        if root and prover.canceller.inverses(root):
-            if prover.cite(rule, scale * root, b.inverse(root) * N):
-                return True
+        divisible = root and prover.canceller.inverses(root)
+        if root and divisible and prover.cite(rule, scale * root, b.inverse(root) * N):
+            return True
     return False
 
 
@@ -84,7 +84,7 @@ def _ratio(prover: Prover, multiple: Poly, poly: Poly) -> Poly:
     for (scalars, word), x in poly.items():
         above = coefficient_of(multiple, word)
         if len(coefficient_of(poly, word)) == 1 and all(divides(scalars, s) for s, _ in above):
-            c = {(without(s, scalars), ()): y / x for (s, _), y in above.items()}
+            c: Poly = {(without(s, scalars), ()): y / x for (s, _), y in above.items()}
             return c if prover.algebra.multiply(c, poly) == multiple else {}
     return {}
 
@@ -197,7 +197,7 @@ def whole_turns(prover: Prover, letter: Node) -> None:
         ((own, _),) = algebra.expand(pi)
         angle = algebra.expand(letter.args[1])
         quarters = algebra.term_tree(((), ()), 2 * angle.get((own, ()), fmpq(0)))
-        turns = {(without(s, own), ()): x / 2 for (s, _), x in angle.items() if s != own}
+        turns: Poly = {(without(s, own), ()): x / 2 for (s, _), x in angle.items() if s != own}
         prover.cite("quarter_turns", quarters, algebra.tree(turns))
 
 

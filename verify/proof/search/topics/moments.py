@@ -2,6 +2,7 @@
 
 from flint import fmpq
 
+from verify.proof.search.algebra import turned
 from verify.proof.search.basis import without
 from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
 from verify.proof.search.polynomials import Monomial, Word, letters_in
@@ -22,7 +23,9 @@ def mean(prover: Prover, letter: Node) -> None:
     terms = [_spellings(prover, monomial, x, X.shape) for monomial, x in poly.items()]
     for M in terms[0] if len(terms) == 1 else [b.add([ways[0] for ways in terms] or [X])]:
         _cite_and_go_on(prover, "mean_is_linear", M)
-    _spread(prover, X)
+    if any(goal.op != "equal" for goal in b.conjuncts(prover.proposition.conclusion)):
+        _spread(prover, X)
+        _bound(prover, X)
 
 
 def _cite_and_go_on(prover: Prover, rule: str, *terms: Node) -> None:
@@ -80,16 +83,32 @@ def _as_traces(factors: list[Node]) -> list[Node]:
 
 def _spread(prover: Prover, X: Node) -> None:
     """Where a sign is wanted: a covariance is positive semidefinite, and so is a second moment."""
-    wanted = b.conjuncts(prover.proposition.conclusion)
     factors = X.children if X.op == "mul" else (X.args[0],) * 2 if X.op == "power" else ()
-    if len(factors) == 2 and any(goal.op != "equal" for goal in wanted):
+    if len(factors) == 2:
         first, second = map(prover.algebra.expand, (factors[0], factors[1].T))
         centred = factors[0] - b.expect(factors[0])
         for M in (centred * centred.T, factors[0] * factors[0].T) if first == second else ():
             if not prover.is_known("psd", b.expect(M)):
-                for fact in prover.cite("psd_mean", M) or ():
-                    prover.assume(fact)
-                    prover.explorer.offer(fact.poly)
+                _assume(prover, "psd_mean", M)
+
+
+def _bound(prover: Prover, X: Node) -> None:
+    """The classical bounds on the mean of a norm or of a product, where the claim has one."""
+    stated = (n for n in subtrees(prover.proposition.expanded.conclusion) if n.op == "expect")
+    if X.is_scalar and any(prover.algebra.tidy(node.args[0]) is X for node in stated):
+        product = X.args[0] if X.op == "trace" else X
+        if X.op in ("norm", "spectral"):
+            _assume(prover, "mean_of_norm", X.args[0])
+        elif product.op == "mul" and len(product.children) == 2:
+            first, second = product.children
+            if is_random(first) and is_random(second) and first is not turned(second):
+                _assume(prover, "mean_cauchy_schwarz", turned(first), second)
+
+
+def _assume(prover: Prover, rule: str, *terms: Node) -> None:
+    for fact in prover.cite(rule, *terms) or ():
+        prover.assume(fact)
+        prover.explorer.offer(fact.poly)
 
 
 @on_goal()
@@ -110,10 +129,10 @@ def moments_of_equations(prover: Prover, goal: Node) -> None:
 @on_goal()
 def by_mean_square(prover: Prover, goal: Node) -> None:
     """X = 0 almost surely if E[XX'] = 0."""
-    if is_random(goal) and prover.round_number > 1 and len(prover.algebra.expand(goal)) <= 3:
-        if any(node.op == "expect" for node in subtrees(*prover.proposition.hypotheses)):
-            prover.wish("zero_by_mean", b.trace(goal.T * goal))
-            prover.cite("zero_by_norm", goal)
+    short = is_random(goal) and prover.round_number > 1 and len(prover.algebra.expand(goal)) <= 3
+    if short and any(node.op == "expect" for node in subtrees(*prover.proposition.hypotheses)):
+        prover.wish("zero_by_mean", b.trace(goal.T * goal))
+        prover.cite("zero_by_norm", goal)
 
 
 @reason_for("psd")

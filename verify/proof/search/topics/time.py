@@ -8,7 +8,7 @@ from itertools import product
 from verify.proof.checker.rules.book import Rejected
 from verify.proof.checker.rules.time import at
 from verify.proof.search.basis import common_scalars, without
-from verify.proof.search.facts import Fact, property_of, stated
+from verify.proof.search.facts import Fact, combined, property_of, stated
 from verify.proof.search.hooks import (
     FIRST_RESORTS,
     Citation,
@@ -17,7 +17,7 @@ from verify.proof.search.hooks import (
     on_letter,
     reason_for,
 )
-from verify.proof.search.polynomials import Poly, coefficient_of
+from verify.proof.search.polynomials import ONE_POLY, Poly, coefficient_of
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
 from verify.statement.derivatives import rate
@@ -27,8 +27,8 @@ from verify.statement.node import Node, subtrees
 MAX_PIVOTS = 2
 
 
-def _times(term: Node) -> list[Node]:
-    return [node for node in subtrees(term) if node.op == "time"]
+def _times(*trees: Node) -> list[Node]:
+    return [node for node in subtrees(*trees) if node.op == "time"]
 
 
 def _highest_derivative(*trees: Node) -> int:
@@ -48,7 +48,7 @@ def _moments(prover: Prover) -> list[Node]:
 def use_what_always_holds(prover: Prover, _: Node) -> None:
     """Derivatives go no higher than in the proposition."""
     statements = prover.proposition.expanded.statements
-    if not (times := _times(b.all_of(statements))):
+    if not (times := _times(*statements)):
         return
     others, highest = _moments(prover) + times[:-1], _highest_derivative(*statements)
     for fact in prover.equations:  # which grows as we go
@@ -76,6 +76,10 @@ def _assume(prover: Prover, rule: str, *terms: Node) -> None:
 @on_goal()
 def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
     depth = _highest_derivative(*prover.proposition.givens)
+    if goal.op == "add" and len(goal.children) == 2 and goal.children[0].op == "norm":
+        # A norm has a corner at zero, and its square has none.
+        first, second = goal.children
+        goal = prover.algebra.tree(_explored(prover, first * first - second * second))
     for D, t, when in _courses(prover, goal) if depth and prover.round_number < 6 else ():
         with suppress(Rejected, Unsupported):
             _by_uniqueness(prover, D, t, depth)
@@ -83,12 +87,31 @@ def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
             prover.cite("zero_at_time", D, t, when)
 
 
+@on_goal()
+def by_its_exponential(prover: Prover, goal: Node) -> None:
+    """Where a path solves a linear ODE with constant coefficients, write the solution out."""
+    times, moments = _times(*prover.proposition.givens), _moments(prover)
+    if not (times and moments and prover.round_number == 2):
+        return
+    t, start = times[0], min(moments, key=lambda moment: moment.op != "number")
+    heads = (node.args[:-1] for node in subtrees(goal) if node.op == "path" and not node.args[1])
+    for P in dict.fromkeys(Node("path", *head, t) for head in heads):
+        for L, R in _coefficients(prover, P, _explored(prover, rate(P, t)), t):
+            if not _times(L, R) and not _explored(prover, rate(P, t) - L * P - P * R):
+                before, after = (b.expm((t - start) * M) for M in (L, R))
+                D = P - before * at(P, t, start) * after
+                _by_uniqueness(prover, D, t, depth=1)
+                for when in moments:
+                    prover.cite("zero_at_time", D, t, when)
+                break
+
+
 def _courses(prover: Prover, M: Node) -> Iterator[tuple[Node, Node, Node]]:
     """Functions D of a time t, each with the time at which it is M."""
     if times := _times(M):
         yield from ((M, t, t) for t in times)
         return
-    for t in _times(b.all_of(prover.proposition.statements))[:1]:
+    for t in _times(*prover.proposition.statements)[:1]:
         for when in _moments(prover):
             paths = [node for node in subtrees(M) if node.op == "path" and node.args[-1] is when]
             freed = {path: Node("path", *path.args[:-1], t) for path in paths}
@@ -105,8 +128,23 @@ def _by_uniqueness(prover: Prover, D: Node, t: Node, depth: int) -> None:
             for L, R in _coefficients(prover, D, change, t):
                 prover.wish("ode_uniqueness", D, L, R, t, start)
             if change and depth > 1:
-                _by_uniqueness(prover, prover.algebra.tree(change, D.shape), t, depth - 1)
+                slope = prover.algebra.tree(change, D.shape)
+                _by_uniqueness(prover, slope, t, depth - 1)
+                _as_oscillator(prover, D, slope, t, start)
             return
+
+
+def _as_oscillator(prover: Prover, D: Node, slope: Node, t: Node, start: Node) -> None:
+    """D'' = LD is an ODE of first order in D and its slope together."""
+    state, O = b.block([[D], [slope]]), b.zeros(D.rows, D.rows)
+    for L, _ in _coefficients(prover, D, _explored(prover, rate(slope, t)), t):
+        law = b.block([[O, b.identity(D.rows)], [L, O]])
+        _explored(prover, at(state, t, start))
+        for fact in (
+            prover.cite("ode_uniqueness", state, law, b.zeros(D.cols, D.cols), t, start) or ()
+        ):
+            top = prover.algebra.expand(b.slot(state.rows, 0, D.rows).T)
+            prover.basis.add(combined(prover.algebra, D.shape, (top, fact, ONE_POLY)))
 
 
 def _explored(prover: Prover, term: Node) -> Poly:
@@ -129,7 +167,7 @@ def _coefficients(prover: Prover, D: Node, change: Poly, t: Node) -> Iterator[tu
             continue
         count += 1
         if D.is_scalar:
-            share = {
+            share: Poly = {
                 (tuple(k for k in s if k not in unknown), ()): x / poly[monomial]
                 for (s, _), x in change.items()
                 if set(unknown) <= set(s)

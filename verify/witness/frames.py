@@ -1,0 +1,99 @@
+"""The forms that the search gives to paths and random matrices, with symbols left to choose."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from verify.statement import build as b
+from verify.statement.node import Node, is_random, subtrees
+from verify.statement.proposition import Proposition
+from verify.statement.sizes import ONE
+from verify.witness.grounding import outcome_name
+from verify.witness.instance import Instance
+from verify.witness.laws import Law, laws_of, paths_in
+
+OUTCOMES = 5
+MAX_WHITE_LENGTH, MAX_WHITE_VECTORS = 3, 5
+_TIME = Node("time", "t")
+
+
+def frames(proposition: Proposition) -> Iterator[Instance]:
+    """Instances with no sizes or values yet, the most promising first."""
+    nodes = list(subtrees(*proposition.expanded.statements))
+    paths = {path.args[0]: path for path in paths_in(*proposition.statements)}
+    random = any(node.op == "random" for node in nodes) or any(map(is_random, paths.values()))
+    highest = max([2, *(path.args[1] for path in paths_in(*nodes))])
+
+    def polynomials(degree: int) -> Instance:
+        formulas = {name: _polynomial(path, degree) for name, path in paths.items()}
+        return Instance(formulas=formulas, outcomes=OUTCOMES if random else 1)
+
+    if laws := laws_of(proposition):
+        yield replace(polynomials(highest), taylor=True)
+    yield polynomials(highest)
+    constants = polynomials(0)
+    solved = {name: _solution(law, constants) for name, law in laws.items()}
+    if solutions := {name: formula for name, formula in solved.items() if formula}:
+        yield replace(constants, formulas={**constants.formulas, **solutions})
+    if paths:
+        yield constants
+    vectors = [node for node in nodes if node.op == "random" and node.cols == ONE]
+    if proposition.hypotheses and 0 < len(vectors) <= MAX_WHITE_VECTORS:
+        yield _white(vectors, constants)
+
+
+def _polynomial(path: Node, highest: int) -> Node:
+    """A path with symbols for coefficients."""
+    name, _, rows, cols, random, _ = path.args
+    kind = "random" if random else "symbol"
+    coefficients = [Node(kind, f"{name}[t^{k}]", rows, cols) for k in range(highest + 1)]
+    return b.add(b.mul([_TIME] * k + [term]) for k, term in enumerate(coefficients))
+
+
+def _solution(law: Law, constants: Instance) -> Node | None:
+    """exp(tL) C exp(tR), if dP/dt = LP + PR once the other paths are held constant."""
+    name, order, *rest = law.derivative.args
+    P = Node("path", name, 0, *rest)
+    others = [path for path in paths_in(law.value) if path is not P]
+    if order > 1 or any(path.args[0] == name or path.args[1] for path in others):
+        return None
+    left, right = list[Node](), list[Node]()
+    for factors in _terms(law.value.replace({p: constants.formulas[p.args[0]] for p in others}), P):
+        scale = [factor for factor in factors if factor.is_scalar and factor is not P]
+        word = [factor for factor in factors if factor not in scale]
+        if word.count(P) != 1 or P not in (word[0], word[-1]):
+            return None
+        if word[-1] is P:
+            left.append(b.mul([*scale, b.identity(P.rows), *word[:-1]]))
+        else:
+            right.append(b.mul([*scale, *word[1:]]))
+    if any(node.op in ("path", "time") for node in subtrees(*left, *right)):
+        return None
+    # Transposed twice, exp(tR) has the derivative exp(tR) R, as the law has it.
+    before = [b.expm(_TIME * b.add(left))] if left else []
+    after = [b.expm(_TIME * b.add(right).T).T] if right else []
+    return b.mul([*before, constants.formulas[name], *after])
+
+
+def _terms(term: Node, P: Node) -> list[list[Node]]:
+    """The factors of each term, once all that holds P is multiplied out."""
+    if term.op not in ("add", "mul") or P not in subtrees(term):
+        return [[term]]
+    parts = [_terms(child, P) for child in term.children]
+    if term.op == "add":
+        return [factors for part in parts for factors in part]
+    return [[factor for factors in choice for factor in factors] for choice in product(*parts)]
+
+
+def _white(vectors: list[Node], frame: Instance) -> Instance:
+    """Each vector is a matrix times white noise of its own, so that E[xx'] = I can be met.
+
+    The noise is made of columns of a Hadamard matrix, which are orthogonal and have mean zero.
+    """
+    outcomes, formulas = 2 ** (MAX_WHITE_LENGTH * len(vectors)).bit_length(), dict(frame.formulas)
+    for (place, x), k in product(enumerate(vectors), range(outcomes)):
+        columns = range(1 + place * MAX_WHITE_LENGTH, 1 + (place + 1) * MAX_WHITE_LENGTH)
+        noise = b.block([[b.number((-1) ** (k & column).bit_count())] for column in columns])
+        root = b.symbol(f"{x.args[0]}[root]", x.rows, x.rows)
+        formulas[outcome_name(x.args[0], k)] = root * (b.slot(noise.rows, 0, x.rows).T * noise)
+    return Instance(formulas=formulas, outcomes=outcomes)
