@@ -1,6 +1,6 @@
 """How a paper's claims are declared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -75,6 +75,8 @@ class Claim:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "expect", Verdict(self.expect or self._best_verdict()))
+        for name in ("assuming", "unstated", "via"):
+            object.__setattr__(self, name, _lasting(getattr(self, name)))
         if not self.id:
             if not (self.labels or self.repairs):
                 raise ValueError("a claim needs a label or an id")
@@ -94,3 +96,8 @@ class Claim:
         if self.lhs is None:
             return Verdict.TESTED
         return Verdict.CERTIFIED if self.instance else Verdict.PROVED
+
+
+def _lasting(items: Any) -> Any:
+    """A generator would be empty when the claim is decided a second time."""
+    return list(map(_lasting, items)) if isinstance(items, Iterator | list) else items

@@ -6,7 +6,17 @@ from sympy import Derivative, Eq, Identity, Inverse, MatrixSymbol, Ne, Q, Sum, T
 
 from derivations import Gradient, norm
 from derivations.matrix.processes import Path, Rate, Time
-from verify import Claim, ShapeMismatch, Witness, at_most, check, equal, less, symmetric
+from verify import (
+    Claim,
+    ShapeMismatch,
+    Witness,
+    at_most,
+    check,
+    equal,
+    less,
+    slope_between,
+    symmetric,
+)
 from verify.decide import decide_claim
 
 n, m, k = sp.symbols("n m k", integer=True, positive=True)
@@ -152,6 +162,17 @@ def test_a_quotient_is_not_mistaken_for_a_typed_decimal():
 )
 def test_a_condition_that_cannot_hold_at_all_times_proves_nothing(lhs, assuming):
     assert check(lhs, 0, assuming).verdict == "undecided"
+
+
+def test_a_bound_on_slopes_is_not_dropped_from_a_function_of_time():
+    f = sp.Function("f")
+    result = check(at_most(Derivative(f(t), t), 1), assuming=slope_between(f, 0, 1))
+    assert result.verdict != "refuted"
+
+
+def test_hypotheses_from_a_generator_count_each_time():
+    claim = Claim("1", (A * B).T, B * A, assuming=[map(symmetric, (A, B))])
+    assert [decide_claim(claim).verdict for _ in range(2)] == ["proved", "proved"]
 
 
 def test_a_path_cannot_hide_the_variable_of_differentiation():

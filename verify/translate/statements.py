@@ -63,6 +63,7 @@ class Translator:
         )
         check_size(*self.proposition.statements)
         _check_times(self.proposition)
+        _check_slopes(self.proposition)
         _check_signs(self.proposition, self.term.signs)
         indexed = any(node.op == "unit" for node in subtrees(*stated))
         self.doubt = (
@@ -145,6 +146,14 @@ def _check_times(proposition: Proposition) -> None:
                     f"{hypothesis} as a hypothesis, which would hold at all times. "
                     "Use a plain symbol or a number for one moment"
                 )
+
+
+def _check_slopes(proposition: Proposition) -> None:
+    """A bound on slopes speaks of a function of entries, and would say nothing of a path."""
+    nodes = list(subtrees(*proposition.statements))
+    bounded, paths = ({n.args[0] for n in nodes if n.op == op} for op in ("slope", "path"))
+    for name in sorted(bounded & paths):
+        raise Unsupported(f"the slopes of {name}, a function of time: bound its derivative instead")
 
 
 def _check_signs(proposition: Proposition, arguments: list[Node]) -> None:
