@@ -18,6 +18,8 @@ from verify import (
     symmetric,
 )
 from verify.decide import decide_claim
+from verify.translate.statements import Translator
+from verify.witness import replay
 
 n, m, k = sp.symbols("n m k", integer=True, positive=True)
 A, B, X = MatrixSymbol("A", n, n), MatrixSymbol("B", n, n), MatrixSymbol("X", m, n)
@@ -117,6 +119,8 @@ def test_the_index_of_a_sum_is_bound_inside_a_matrix_too():
     "claim",
     [
         less(0, sp.sign(x) * x),
+        Q.real(sp.sqrt(x)),
+        Q.finite(1 / x),
         at_most(0, sp.HadamardPower(A, k)),
         at_most(0, Sum(u[i, 0] ** k, (i, 0, n - 1))),
     ],
@@ -148,6 +152,8 @@ def test_a_part_of_a_size_that_is_taken_to_be_positive_is_listed():
 def test_a_quotient_is_not_mistaken_for_a_typed_decimal():
     assert len(repr(1 / 51).strip("0.")) == 15
     assert "Rational" in check(A / 51.0, A / 51).reason
+    assert "Rational" in check(0.25 / 0.334 * A, 125 * A / 167).reason
+    assert check(0.333333333333333 * A, A / 3).verdict == "refuted"
     assert check(1.00000000000001 * A, A).verdict == "refuted"
     assert check(sp.Float("0.1", 3) * A, A / 10).verdict == "proved"
 
@@ -173,6 +179,13 @@ def test_a_bound_on_slopes_is_not_dropped_from_a_function_of_time():
 def test_hypotheses_from_a_generator_count_each_time():
     claim = Claim("1", (A * B).T, B * A, assuming=[map(symmetric, (A, B))])
     assert [decide_claim(claim).verdict for _ in range(2)] == ["proved", "proved"]
+
+
+def test_a_taylor_polynomial_certifies_nothing():
+    """p = 0 meets p' = t at the time 0, and no solution stays there."""
+    claim = Translator(p(t), 0, equal(p(t, 1), t)).proposition
+    stored = {"values": {"t": [["0"]]}, "formulas": {"p": ["number", "0"]}, "taylor": True}
+    assert replay(claim, stored | {"sides": [[["0"]], [["0"]]]}) is None
 
 
 def test_a_path_cannot_hide_the_variable_of_differentiation():

@@ -200,7 +200,7 @@ def _property(name: str, M: Node) -> Node:
             return b.invertible(M if M.is_square else tall.T * tall)
         case "zero":
             return b.is_zero(M)
-        case "real" | "real_elements" | "finite":
+        case "real" | "real_elements" | "finite" if not domain_of(M):
             return b.equal(M, M)
     raise Unsupported(f"the property {name}, of {M}")
 

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import reduce
+from math import ulp
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -19,7 +20,7 @@ from verify.translate.sums import sum_of_entries
 from verify.translate.symbols import Symbols
 
 MAX_ENTRIES = 10_000
-MAX_DIVISOR = 10_000
+MAX_DIVISOR = 100_000
 _ONE_ARGUMENT = {
     sp.Transpose: "transpose",
     sp.Adjoint: "transpose",
@@ -288,7 +289,8 @@ def _typed_decimal(value: sp.Float) -> Fraction:
     decimal = Fraction(f"{double:.15g}")
     # By chance, the double nearest to a quotient such as 1/51 may need no more than 15 digits.
     quotient = Fraction(double).limit_denominator(MAX_DIVISOR)
-    divided = float(quotient) == double != float(f"{double:.12g}") and quotient != decimal
+    is_long = double != float(f"{double:.12g}")
+    divided = is_long and quotient != decimal and abs(quotient - double) <= 2 * ulp(double)
     if divided or float(decimal) != double:
         raise Unsupported(f"{double} was rounded in floating point: write it with Rational")
     return decimal

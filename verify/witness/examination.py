@@ -89,7 +89,7 @@ def _check_at(
             value(leaf)
         holds = truth(conclusion, value)
         # One moment cannot show that something holds at all times.
-        holds = None if holds and times_in(conclusion) else holds
+        holds = None if holds and (instance.taylor or times_in(conclusion)) else holds
         return holds, Counterexample.of(value, leaves, _sides(conclusion, value))
 
 
