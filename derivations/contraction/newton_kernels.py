@@ -4,7 +4,9 @@ The rows of A are the sensitivities of each prediction to its own state equation
 that eliminates U is then mu = diag(epsilon) A.
 """
 
-from sympy import Expr, Inverse, MatrixSymbol, Symbol, ZeroMatrix
+from dataclasses import replace
+
+from sympy import Expr, Identity, MatrixSymbol, Symbol, symbols
 
 from derivations.codegen import Kernel, RowSum
 from derivations.contraction import sensitivity as row
@@ -32,16 +34,16 @@ from derivations.contraction.state_kernels import (
     F_U,
     STATE_TERM,
     TYPICAL_SIZES,
-    contracting,
     curvature,
     dU,
     kernel,
     slope,
 )
-from derivations.matrix.build import add, blocks, diag, inner, mul, transpose
+from derivations.matrix.build import add, diag, inner, mul, transpose
 from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.elimination import factor_right
 from derivations.matrix.normal_form import terms
+from derivations.matrix.tidy import tidy
 
 A, dmu = (MatrixSymbol(name, n, m) for name in ("A", "dmu"))
 dV, dW = MatrixSymbol("dV", p, m), MatrixSymbol("dW", m, m)
@@ -114,33 +116,62 @@ def _penalty_curvature() -> Kernel:
 
 
 def _hessians() -> list[Kernel]:
+    """The Hessian's terms, for boxes of the weights, so that fixed ones need not be computed.
+
+    A box is some rows and some columns of V stacked on W. Its z holds those entries of (x, f).
+    """
     d = row.row_derivatives()
-    a = MatrixSymbol("a", m, 1)
-    K = Inverse(d.g_u)
-    j = d.g_weights.times(transpose(a)).column()
+    a, K = MatrixSymbol("a", m, 1), MatrixSymbol("K", m, m)
     # The Gauss-Newton term and T' l_uu T share their outer factors, so they are summed together.
     middle = add(mul(a, transpose(a)), mul(transpose(K), d.l_uu, K))
-    T = d.g_weights.times(mul(-1, K))
-    coupling = blocks([[ZeroMatrix(p * m, (p + m) * m)], [RowSum(d.l_uW.against(T))]])
-    outer = RowSum(d.g_weights.against(d.g_weights.times(middle)))
-    per_row = [row.x, row.f, a, row.slope, row.curvature, row.mu]
+    g = d.g_weights.matrix
+
+    i, j, i2, j2 = symbols("i j i2 j2", integer=True, positive=True)
+    z, z2 = MatrixSymbol("z", i, 1), MatrixSymbol("z2", i2, 1)
+    a_box, mu_box = MatrixSymbol("a", j, 1), MatrixSymbol("mu", j, 1)
+    own, cross = MatrixSymbol("own", j, j2), MatrixSymbol("cross", i, j2)
+    box, box2 = (replace(d.g_weights, before=one) for one in (z, z2))
+    sizes = TYPICAL_SIZES | {i: 28, i2: 28, j: 8, j2: 8}
+
+    def by_row(name: str, doc: str, inputs: list[MatrixSymbol], **outputs: Expr) -> Kernel:
+        per_row = [symbol for symbol in inputs if symbol != W]
+        return Kernel(name, doc, inputs=inputs, outputs=outputs, per_row=per_row, sizes=sizes)
+
     return [
-        Kernel(
-            "gauss_newton",
-            "The part of the squared error's Hessian that remains when the errors are zero.",
-            inputs=[row.x, row.f, a],
-            outputs={"H": RowSum(mul(j, transpose(j)))},
-            per_row=[row.x, row.f, a],
-            sizes=TYPICAL_SIZES,
+        by_row(
+            "error_jacobian",
+            "The Jacobian of the errors in a box, flattened row by row.",
+            [z, a_box],
+            J=replace(box, matrix=mul(transpose(a_box), g.xreplace({m: j}))).column(),
         ),
-        Kernel(
-            "hessian",
-            "The Hessian of the squared error in (V, W), flattened row by row.",
-            inputs=[*per_row, W],
-            outputs={"H": add(outer, coupling, transpose(coupling))},
-            per_row=per_row,
-            sizes=TYPICAL_SIZES,
-            draw=contracting,
+        by_row(
+            "state_jacobian",
+            "The derivative of each row's state equation in its state. K is its inverse.",
+            [row.slope, W],
+            g_u=d.g_u,
+        ),
+        by_row(
+            "row_curvatures",
+            "The factors of each row's Hessian that have an index for each neuron.",
+            [a, K, row.slope, row.curvature, row.mu, W],
+            own=tidy(mul(transpose(g), middle, g)),
+            cross=tidy(mul(-1, transpose(d.l_uW.matrix), K, g)),
+        ),
+        by_row(
+            "own_curvature",
+            "The terms a a' and T' l_uu T of the Hessian, between two boxes.",
+            [z, z2, own],
+            H=RowSum(replace(box, matrix=Identity(j)).against(replace(box2, matrix=own))),
+        ),
+        by_row(
+            "cross_curvature",
+            "The term l_uW' T of the Hessian, between a box of W and another.",
+            [mu_box, z2, cross],
+            H=RowSum(
+                replace(
+                    d.l_uW, matrix=Identity(i), after=d.l_uW.after.xreplace({row.mu: mu_box})
+                ).against(replace(box2, matrix=cross))
+            ),
         ),
     ]
 

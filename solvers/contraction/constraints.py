@@ -32,10 +32,20 @@ class AffineSet:
     def is_free(self) -> bool:
         return bool(self.mask.all()) and not len(self.normals)
 
+    @cached_property
+    def box(self) -> tuple[slice, slice]:
+        """The ranges of rows and of columns that hold all the free entries."""
+        if not self.mask.any():
+            return slice(0), slice(0)
+        rows, columns = (slice(at.min(), at.max() + 1) for at in self.mask.nonzero())
+        return rows, columns
+
     def project(self, G: Array) -> Array:
         """The part of G along the free directions."""
         if self.is_free:
             return G
+        if not len(self.normals):
+            return G * self.mask
         return G * self.mask - (self.normals @ G.ravel() @ self.normals).reshape(G.shape)
 
     def nearest(self, G: Array) -> Array:

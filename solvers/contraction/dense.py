@@ -3,15 +3,11 @@
 import numpy as np
 from scipy.linalg import lapack
 
+from solvers.contraction.hessian import error_hessian
 from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import blocks, size
+from solvers.contraction.linearised import size
 from solvers.contraction.point import Conditions
 from solvers.contraction.quadratic import NoMinimum, Quadratic
-from solvers.generated import newton as kernels
-
-# The size of the per-row products that are held at once.
-BLOCK_ENTRIES = 196_608
-MIN_BLOCK_ROWS = 256
 
 
 class DenseQuadratic(Quadratic):
@@ -22,14 +18,14 @@ class DenseQuadratic(Quadratic):
     def __init__(self, at: Conditions, exact: bool) -> None:
         super().__init__(at, exact)
         self.basis = at.problem.basis
-        H = np.diag(self.penalty)
-        H[:-1, :-1] += _data_hessian(at, exact)
-        metric, normal = self.metric, at.normal
-        if self.basis is not None:
-            H = self.basis.T @ H @ self.basis
-            metric, normal = metric @ self.basis**2, normal @ self.basis
-        self.unscaled, self.unscaled_normal = H, normal
-        self.scale = metric**-0.5
+        self.unscaled = np.diag(self._diagonal(self.penalty))
+        if self.basis is None:
+            self.unscaled[:-1, :-1] += error_hessian(at, exact)
+        else:
+            boxed = self.basis[at.problem.boxed]
+            self.unscaled += boxed.T @ error_hessian(at, exact) @ boxed
+        self.unscaled_normal = self._coordinates(at.normal)
+        self.scale = self._diagonal(self.metric) ** -0.5
         self.H, self.normal = self._on_tangent_plane(self.scale)
         self._factored: tuple[float, Array] | None = None
 
@@ -41,17 +37,19 @@ class DenseQuadratic(Quadratic):
             if failed:
                 raise NoMinimum
             self._factored = damping, factor
-        g = self.scale * (gradient if self.basis is None else gradient @ self.basis)
+        g = self.scale * self._coordinates(gradient)
         g -= (g @ self.normal) * self.normal
         step = -lapack.dpotrs(self._factored[1], g)[0]
         step -= (step @ self.normal) * self.normal
         return self._as_step(self.scale * step), (damping * (step @ step) - g @ step) / 2
 
     def lowest_curvature(self) -> tuple[float, Array]:
-        floor = self.at.penalty_curvature(self.at.k_lemma)
-        floor = floor if self.basis is None else floor @ self.basis**2
+        floor = self._diagonal(self.at.penalty_curvature(self.at.k_lemma))
         scale = np.maximum(abs(self.unscaled.diagonal()), floor) ** -0.5
-        values, vectors = np.linalg.eigh(self._on_tangent_plane(scale)[0])
+        H, _ = self._on_tangent_plane(scale)
+        if not lapack.dpotrf(H)[1]:
+            return 0.0, np.zeros_like(self.metric)
+        values, vectors = np.linalg.eigh(H)
         return values[0] / values[-1], self._as_step(scale * vectors[:, 0])
 
     def _on_tangent_plane(self, scale: Array) -> tuple[Array, Array]:
@@ -65,23 +63,12 @@ class DenseQuadratic(Quadratic):
         H -= update.T
         return H, normal
 
+    def _coordinates(self, vector: Array) -> Array:
+        return vector if self.basis is None else vector @ self.basis
+
+    def _diagonal(self, diagonal: Array) -> Array:
+        """The diagonal, in these coordinates, of a diagonal matrix."""
+        return diagonal if self.basis is None else diagonal @ self.basis**2
+
     def _as_step(self, coordinates: Array) -> Array:
         return coordinates if self.basis is None else self.basis @ coordinates
-
-
-def _data_hessian(at: Conditions, exact: bool) -> Array:
-    """The Hessian of the squared error, or its Gauss-Newton part."""
-    X, W, A, (U, F, slope) = at.problem.X, at.point.W, at.A, at.point.state
-
-    def block(rows: slice) -> Array:
-        # In column order, NumPy's inner loops run over the many rows and not the few neurons.
-        x, f, a = (np.asfortranarray(whole[rows]) for whole in (X, F, A))
-        if not exact:
-            return kernels.gauss_newton(x, f, a)
-        curvature = at.problem.activation.curvature(U[rows])
-        return kernels.hessian(x, f, a, slope[rows], curvature, np.asfortranarray(at.mu[rows]), W)
-
-    width = X.shape[1] + len(W)
-    per_row = width * (width if exact else len(W))
-    first, *rest = blocks(len(X), per_row, max(BLOCK_ENTRIES, MIN_BLOCK_ROWS * per_row))
-    return sum(map(block, rest), block(first))

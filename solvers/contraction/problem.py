@@ -46,6 +46,13 @@ class Problem:
             return None
         return block_diag(self.V_set.basis(), self.W_set.basis(), 1.0)
 
+    @cached_property
+    def boxed(self) -> Array:
+        """The positions in (V, W, height) of the entries in the box of V and in that of W."""
+        p, m = self.V_set.mask.shape
+        V, W = np.split(np.arange((p + m) * m).reshape(-1, m), [p])
+        return np.append(V[self.V_set.box], W[self.W_set.box])
+
     def start_at(self, start: Any) -> tuple[Array, Array]:
         """The user's (W, V), checked and moved to the nearest point that meets the constraints."""
         W, V = inputs.pair("start", start, "(W, V)")

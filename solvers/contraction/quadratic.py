@@ -46,4 +46,7 @@ class Quadratic(ABC):
 
     @abstractmethod
     def lowest_curvature(self) -> tuple[float, Array]:
-        """The column-scaled Hessian's lowest curvature over its largest, and the direction."""
+        """The column-scaled Hessian's lowest curvature over its largest, and the direction.
+
+        Where no direction curves down, the curvature is given as 0.
+        """

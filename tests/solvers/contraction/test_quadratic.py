@@ -40,6 +40,25 @@ def test_products_match_the_dense_hessian(exact):
     assert np.allclose(product, DenseQuadratic(at, exact).unscaled @ step, rtol=1e-9)
 
 
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize(
+    "masks",
+    [
+        layered(2, [2, 2, 1]),
+        layered(2, [2, 2, 1], skip=True),
+        {"W_mask": np.zeros((5, 5))},
+        {"V_mask": np.zeros((2, 5))},
+        {"V_mask": np.eye(2, 5, 3)[::-1], "W_mask": np.eye(5, k=-2)},
+    ],
+)
+def test_hessian_under_masks_matches_the_products(masks, exact):
+    masks = {name: mask for name, mask in masks.items() if "mask" in name}
+    at, step = somewhere(small(inputs=2, neurons=5, **masks))
+    basis = at.problem.basis
+    product = MatrixFreeQuadratic(at, exact).product(at.within_constraints(step), precise=True)
+    assert np.allclose(product @ basis, DenseQuadratic(at, exact).unscaled @ (step @ basis))
+
+
 def test_many_neurons_need_no_dense_hessian(monkeypatch):
     monkeypatch.delattr(newton, "DenseQuadratic")
     case = small(rows=100, neurons=30, beta=np.full(30, 0.2))
