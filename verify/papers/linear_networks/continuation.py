@@ -39,6 +39,7 @@ CLAIMS = [
         via=[equal(flow(), expm(T * C))],
         id="normal-solutions-are-logarithms",
         step_of="normal-solutions",
+        name="Normal solutions, converse",
         title="There are no other normal solutions",
     ),
     Claim(
@@ -46,6 +47,7 @@ CLAIMS = [
         And(equal(expm(stretched_turn), I_2), equal(flow(stretched_turn, 1), -I_2)),
         id="normal-logarithm-needed",
         step_of="normal-solutions",
+        name="A non-normal logarithm",
         title="A logarithm of R = I that is not normal gives the network map -I, and no solution",
     ),
     Claim(
@@ -69,11 +71,13 @@ CLAIMS = [
         via=[equal(flow(), expm(T * C))],
         id="continuation-normal-equation",
         step_of="continuation-existence",
+        name="Equation for a normal C",
         title="For a normal C the equation has this shorter form",
     ),
     Claim(
         "continuation-by-implicit-function-theorem",
         test=experiments.jacobian_has_its_determinant,
+        name="Implicit function theorem",
         title="The implicit function theorem applies to the whole matrix, unless log R is resonant",
         note="The slides cite the theorem without its condition, an invertible Jacobian. That "
         "fails for some normal R, such as -I. The solutions continue even then, block by block, "
@@ -93,6 +97,7 @@ CLAIMS = [
         assuming=[equal(epsilon, 0)],
         id="continuation-resonance",
         step_of="continuation-by-implicit-function-theorem",
+        name="A resonant logarithm",
         title="At the half turn, a logarithm of -I, the Jacobian is singular",
         note="The network map does not change, to first order, along diag(1, -1).",
     ),
@@ -107,13 +112,16 @@ CLAIMS = [
         "function theorem. So it has a Taylor series, whose terms follow by matching powers.",
         depends_on=["continuation-existence"],
     ),
-    as_derived("expansion-O-lambda2", [two_terms], lambda: [expansion(1).value]),
+    as_derived(
+        "expansion-O-lambda2", "Expansion in lambda", [two_terms], lambda: [expansion(1).value]
+    ),
     Claim(
         "nonnormal-solutions-exist",
         And(
             characteristic(lopsided, R=K.T, Sigma=I_2, lam=0, T=1),
             less(0, squared(lopsided * lopsided.T - lopsided.T * lopsided)),
         ),
+        name="Non-normal solutions",
         title="A normal R has solutions that are not normal too",
         note="This is one for the R of Example I, at lambda = 0. CC' - C'C has a positive norm.",
         depends_on=["characteristic-equation"],

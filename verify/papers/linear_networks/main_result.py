@@ -51,6 +51,7 @@ def normal_target(
             equal(R, expm(T * C) + lam / variance * expm(-T * C.T) * C),
         ],
         depends_on=["characteristic-equation"],
+        name="" if repairs else "Non-normal targets, isotropic inputs",
         title=title,
         repairs=repairs,
     )
@@ -67,13 +68,16 @@ CLAIMS = [
         title="The weights of a critical point are C, turned at a constant rate",
         depends_on=["gradient-formula"],
     ),
-    as_derived("weights-formula", [weights()], lambda: [derived_weights().value]),
+    as_derived(
+        "weights-formula", "Weights formula", [weights()], lambda: [derived_weights().value]
+    ),
     Claim(
         None,
         And(equal(Phi(t), flow(C, t)), equal(squared(A(t)), squared(C))),
         assuming=[turning, *TRANSITION],
         id="weights-cost",
         step_of="weights-formula",
+        name="Flow and norm of the weights",
         title="For any C, such weights have a flow in closed form, and a constant norm",
     ),
     Claim(
@@ -91,6 +95,7 @@ CLAIMS = [
     ),
     as_derived(
         "characteristic-equation",
+        "Characteristic equation",
         [lam * C - data_term()],
         lambda: [derived.characteristic_equation().value.gap],
     ),
@@ -106,6 +111,7 @@ CLAIMS = [
         ],
         id="characteristic-equation-converse",
         step_of="characteristic-equation",
+        name="Characteristic equation, converse",
         title="Each solution of the characteristic equation gives a critical point",
     ),
     Claim(
@@ -139,6 +145,7 @@ CLAIMS = [
         "nonnormal-C-implies-nonconstant",
         normal(C),
         assuming=[turning, equal(Rate(A(t), t), 0), FIRST_WEIGHTS],
+        name="Constant weights",
         title="The weights are constant only if C is normal",
         depends_on=["weights-formula"],
     ),
@@ -149,6 +156,7 @@ CLAIMS = [
         assuming=[turning, normal(C)],
         id="normal-C-is-constant",
         step_of="nonnormal-C-implies-nonconstant",
+        name="Constant weights, converse",
         title="Conversely, a normal C gives constant weights",
     ),
 ]

@@ -57,10 +57,12 @@ CLAIMS = [
             equal(-Gradient(squared(x - z) / 2, x), z - x),
         ),
         steps=lambda: hamiltons_equations().steps,
+        name="Hamilton's equations",
         title="The derivatives of H give Hamilton's equations, and that of the loss gives Y_T",
     ),
     as_derived(
         "hamilton-equations",
+        "Hamilton's equations",
         [A(t) * X(t), -A(t).T * Y(t), Z - X(T)],
         lambda: [*hamiltons_equations().value.laws.values(), hamiltons_equations().value.terminal],
     ),
@@ -78,7 +80,9 @@ CLAIMS = [
         note=f"{VARIATION_NOTE} g is the integral of that gradient against V.",
         depends_on=["hamilton-equations"],
     ),
-    as_derived("gradient-formula", [lam * A(t) - pull], lambda: [cost_gradient().value]),
+    as_derived(
+        "gradient-formula", "Gradient formula", [lam * A(t) - pull], lambda: [cost_gradient().value]
+    ),
     Claim(
         "maximum-principle",
         at_most(mean_hamiltonian(B), mean_hamiltonian(A(t))),
@@ -113,19 +117,22 @@ CLAIMS = [
         via=[equal(carried, 0)],
         repairs="maximum-principle-converse",
         title="A solution of Hamilton's equations is a critical point",
-        note=VARIATION_NOTE,
+        note=f"{VARIATION_NOTE} The mean Hamiltonian is concave, so A maximises it exactly where "
+        "lambda A - E[Y X'] is zero.",
     ),
     Claim(
         "sgd-update",
         B + step_size * Gradient(H, B),
         B + step_size * (y * x.T - any_lam * B),
         steps=lambda: backpropagation_update().steps,
+        name="Backpropagation",
         title="Backpropagation steps along Y X' - lambda A",
         note="The mean of that step is minus the gradient. The slides do not claim convergence.",
         depends_on=["gradient-formula"],
     ),
     as_derived(
         "sgd-update",
+        "Backpropagation",
         [B + step_size * (y * x.T - lam * B)],
         lambda: [backpropagation_update().value],
     ),

@@ -39,12 +39,14 @@ CLAIMS = [
         expect="certified",
         id="noise-model-needed",
         step_of="noise-model",
+        name="Correlated noise",
         title="With noise that follows the input, the loss does not split in that way",
     ),
     Claim(
         "resnet-discretisation",
         test=experiments.euler_is_first_order,
         expect="tested",
+        name="Residual network",
         title="The residual network X + dt A X tends to the continuous one, at first order in dt",
         argument="It is Euler's method. One layer matches the flow's value and first derivative, "
         "so it errs by O(dt^2), and Gronwall's lemma sums T/dt such errors to O(dt).",
@@ -56,6 +58,7 @@ CLAIMS = [
         assuming=[FORWARD],
         id="resnet-layer",
         step_of="resnet-discretisation",
+        name="One residual layer",
         title="A residual layer is the tangent to the flow",
     ),
 ]

@@ -80,14 +80,17 @@ def cost(
     return excess_loss(flow(C, T), R, Sigma) + lam * T * squared(C) / 2
 
 
-def as_derived(label: str, printed: list[Expr], derived: Callable[[], list[Expr]]) -> Claim:
+def as_derived(
+    label: str, name: str, printed: list[Expr], derived: Callable[[], list[Expr]]
+) -> Claim:
     """The printed formulas are those that `derivations` works out from the cost and dynamics."""
     return Claim(
         None,
         lambda: And(*(equal(*pair) for pair in zip(printed, derived(), strict=True))),
         id=f"{label}-as-derived",
         step_of=label,
-        title="What is printed (left) agrees with what is derived from the model (right)",
+        name=f"{name}, derived",
+        title="The printed formula, on the left, is the one that is derived from the model",
     )
 
 

@@ -36,6 +36,7 @@ CLAIMS = [
     Claim(
         "local-minimisers-vanish",
         test=experiments.one_point_is_left,
+        name="Large lambda",
         title="For large lambda, the global minimiser is the only critical point",
         note="The slides observe this in Example I. It holds for any R and Sigma.",
         argument="At a critical point lambda A_T = (R - F) Sigma F', whose symmetric part is at "
@@ -52,6 +53,7 @@ CLAIMS = [
         via=[positive_semidefinite((R - 2 * F) * Sigma * (R - 2 * F).T)],
         id="last-weights-bound",
         step_of="local-minimisers-vanish",
+        name="Bound on the last weights",
         title="The symmetric part of (R - F) Sigma F' is at most R Sigma R'/4",
     ),
     Claim(
@@ -59,6 +61,7 @@ CLAIMS = [
         test=experiments.last_fold,
         id="example-1-exact-threshold",
         step_of="local-minimisers-vanish",
+        name="Example I, last fold",
         title="In Example I, a non-normal local minimiser outlasts every fold that is drawn",
         note="The slides give no threshold. That no other branch lasts longer still is left open.",
         argument="Numerical only. Rotations carry each such point round a circle of solutions, so "
@@ -74,6 +77,7 @@ CLAIMS = [
         witness=two_rotations,
         instance=True,
         id="principal-branch-global-in-general",
+        name="Beyond Example I",
         title="Beyond Example I, the principal branch need not be the global minimiser",
         note="The slides claim that for Example I alone. Here R is normal, d = 4, C solves the "
         "equation next to the principal logarithm, and the weights that B gives cost less.",
@@ -91,12 +95,16 @@ CLAIMS = [
         ],
         via=TO_THE_EQUATION,
         steps=lambda: finite_sample_equation().steps,
+        name="Finite samples",
         title="Over a finite sample, the noise adds the term F'Q",
         note="The mean is over any law, and so over N equally likely samples too. In the form with "
         "epsilon_1 and epsilon_2, the second is F'Q, which depends on C.",
         depends_on=["weights-formula"],
     ),
     as_derived(
-        "finite-sample", [lam * C - with_noise], lambda: [finite_sample_equation().value.gap]
+        "finite-sample",
+        "Finite samples",
+        [lam * C - with_noise],
+        lambda: [finite_sample_equation().value.gap],
     ),
 ]

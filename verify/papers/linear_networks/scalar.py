@@ -19,7 +19,7 @@ from verify.papers.linear_networks.notation import (
     squared,
 )
 
-SETTING = [Eq(d, 1), less(0, R), *DATA, *HAMILTON]
+SETTING = [Eq(d, 1), less(0, Trace(R)), *DATA, *HAMILTON]
 total, energy = Integral("u", Trace(A(t))), Integral("q", squared(A(t)))
 average = Symbol("c", real=True)
 grows = equal(X(t), exp(total(t)) * X(0))
@@ -33,7 +33,8 @@ CLAIMS = [
         assuming=[*SETTING, CRITICAL_AT_ZERO, *total.definition],
         unstated=[UNCORRELATED, less(0, Sigma)],
         via=[grows, fits, equal(log(exp(total(T))), log(Trace(R)))],
-        title="Without regularisation, the weights of a critical point add up to log R",
+        name="Scalar case, lambda = 0",
+        title="For d = 1 and lambda = 0, the weights of a critical point add up to log R",
         note="u is the integral of A, so this says that A - log(R)/T has the integral zero. "
         "If Sigma = 0, then all weights are critical.",
         depends_on=["gradient-formula", "noise-model"],
@@ -45,7 +46,8 @@ CLAIMS = [
         via=[grows, equal(exp(total(T)), exp(log(Trace(R)))), fits],
         id="scalar-lambda0-converse",
         step_of="scalar-lambda0",
-        title="All weights that add up to log R are critical",
+        name="Scalar case, lambda = 0, converse",
+        title="For d = 1, all weights that add up to log R are critical",
     ),
     Claim(
         "scalar-lambda-positive",
@@ -54,12 +56,14 @@ CLAIMS = [
         unstated=[UNCORRELATED],
         via=[equal(A(t), C), equal(X(t), expm(t * C) * X(0))],
         steps=lambda: scalar_equation().steps,
-        title="With regularisation, a critical point is constant and solves the scalar equation",
-        note="That equation can have three solutions, as it does for R = 50 and lambda = 150.",
+        name="Scalar case, lambda > 0",
+        title="For d = 1 and lambda > 0, a critical point is constant and solves this equation",
+        note="The equation can have three solutions, as it does for R = 50 and lambda = 150.",
         depends_on=["gradient-formula", "noise-model"],
     ),
     as_derived(
         "scalar-lambda-positive",
+        "Scalar equation",
         [lam * c - exp(T * c) * (r - exp(T * c)) * sigma],
         lambda: [scalar_equation().value.gap],
     ),
@@ -67,6 +71,7 @@ CLAIMS = [
         "scalar-lambda-0plus",
         test=experiments.scalar_limit,
         expect="tested",
+        name="Scalar case, lambda = 0+",
         title="As lambda falls to 0, the minimiser tends to log(R)/T, the exact fit of least norm",
         note="This needs Sigma > 0, which the slides leave unsaid.",
         argument="The minimiser costs no more than the constant log(R)/T, so its loss is "
@@ -84,7 +89,8 @@ CLAIMS = [
         ],
         id="scalar-least-norm",
         step_of="scalar-lambda-0plus",
-        title="Among weights with the average c, the constant has the least norm",
+        name="Scalar case, least norm",
+        title="Among scalar weights with the average c, the constant has the least norm",
         note="u is the integral of A, and q that of its square.",
     ),
 ]

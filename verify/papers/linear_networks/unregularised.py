@@ -111,7 +111,8 @@ CLAIMS = [
         title="The gradient bounds the gap to the least cost, even with a further factor 2",
         note="g is the integral of the squared gradient, a is that of any upper bound on the norm "
         "of A, and sigma is at most the least eigenvalue of Sigma. No network has a loss below "
-        "the noise's share, so the difference of the two is at least J - J*.",
+        "the noise's share, so the bracket is at least J - J*. The first inequality is the printed "
+        "one, and the second doubles its bound.",
         depends_on=["gradient-formula", "noise-model"],
     ),
     Claim(
@@ -135,6 +136,7 @@ CLAIMS = [
         ],
         id="lambda0-gradient-inequality-sharp",
         step_of="lambda0-gradient-inequality",
+        name="Gradient inequality, equality case",
         title="The factor 2 is sharp",
         note="For d = 1 and weights that are never positive, the norm of A is -A, and the two "
         "sides are equal.",

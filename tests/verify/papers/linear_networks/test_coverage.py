@@ -54,5 +54,6 @@ def test_the_main_formulas_are_to_be_proved_and_show_their_derivation():
         assert claims[name].main and claims[name].steps()
 
 
-def test_every_tested_claim_has_a_written_argument():
-    assert [claim.id for claim in CLAIMS if claim.expect == "tested" and not claim.argument] == []
+def test_every_tested_claim_has_an_argument_or_describes_its_experiment():
+    tested = [claim for claim in CLAIMS if claim.expect == "tested"]
+    assert [claim.id for claim in tested if not (claim.argument or claim.note)] == []
