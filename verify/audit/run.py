@@ -56,7 +56,8 @@ def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
     if not partial and set(origins) >= BUILT_IN.keys():
         jobs.append(_Job(_check_kernels, origins[0], ()))
     for origin, paper in zip(origins, papers, strict=True):
-        jobs += [_Job(_draw, origin, (index,)) for index in range(len(paper.figures))]
+        if paper.figures:  # They often share a computation, which one process caches.
+            jobs.append(_Job(_draw, origin, tuple(range(len(paper.figures)))))
     for origin, paper in zip(origins, papers, strict=True):
         ids = tuple(claim.id for claim in paper.claims)
         jobs += [_Job(_decide, origin, ids[i : i + _CHUNK]) for i in range(0, len(ids), _CHUNK)]

@@ -1,11 +1,14 @@
 """Writing a report's files, so that no run destroys a better report than its own."""
 
+from collections.abc import Container
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from verify.errors import InputError
-from verify.report.entries import Audit, Heading
+from verify.report.code_host import page_name
+from verify.report.entries import Audit
 from verify.report.findings import findings_of
 from verify.report.markdown import paper_as_markdown
 from verify.report.page import audit_as_html
@@ -16,8 +19,9 @@ PAGE, STORED = "index.html", "report.json"
 
 def write_report(audit: Audit, folder: Path) -> Path:
     """Returns the page's path. A partial audit goes into `partial/` if a full one is in its way."""
-    texts = {_markdown_name(f.paper): paper_as_markdown(f) for f in findings_of(audit)}
-    texts |= {STORED: report_as_json(audit), PAGE: audit_as_html(audit)}
+    texts = {STORED: report_as_json(audit), PAGE: audit_as_html(audit)}
+    for findings in findings_of(audit):
+        texts |= paper_as_markdown(findings)
     if audit.partial and _holds_full_report(folder, list(texts)):
         folder /= "partial"
     folder.mkdir(parents=True, exist_ok=True)
@@ -27,12 +31,18 @@ def write_report(audit: Audit, folder: Path) -> Path:
             Path(scratch, name).write_text(text, "utf-8", errors="backslashreplace", newline="\n")
         for name in texts:
             Path(scratch, name).replace(folder / name)
+    for paper in audit.papers:
+        _remove_later_pages(folder, paper.id, texts)
     return folder / PAGE
 
 
-def _markdown_name(paper: Heading) -> str:
-    """The suffix keeps a user's own paper.md safe beside paper.py."""
-    return f"{paper.id}-audit.md"
+def _remove_later_pages(folder: Path, paper: str, written: Container[str]) -> None:
+    """An earlier audit of the paper may have taken more pages."""
+    for page in (folder / page_name(paper, number) for number in count(2)):
+        if not page.exists():
+            return
+        if page.name not in written:
+            page.unlink()
 
 
 def _holds_full_report(folder: Path, names: list[str]) -> bool:

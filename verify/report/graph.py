@@ -43,11 +43,11 @@ def lay_out(findings: Findings) -> Graph:
     edges = _direct_edges(shown, findings.foundations)
     parts = from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True) if edges else []
     for positions, _, _, segments in sorted(parts, key=lambda part: -len(part[0])):
-        # The library draws downwards, and numbers the bends of long edges after the vertices.
+        # The library draws downwards, and numbers the bends of long edges from 0.
         layers = sorted({y for _, (_, y) in positions}, reverse=True)
         top = graph.height + _MARGIN - min(x for _, (x, _) in positions)
         at = {n: (_MARGIN + _COLUMN * layers.index(y), top + x) for n, (x, y) in positions}
-        entries = {n: shown[int(n)] for n in at if isinstance(n, str)}
+        entries = {n: shown[~int(n)] for n in at if int(n) < 0}
         graph.boxes += [(entry, at[n]) for n, entry in entries.items()]
         onward = dict(segments or ())
         for start, *route in map(list, segments or ()):
@@ -65,13 +65,13 @@ def box_lines(name: str) -> list[str]:
     return wrap(name, 17, max_lines=2, placeholder="\u2026")
 
 
-def _direct_edges(shown: list[Entry], foundations: dict[str, set[str]]) -> list[tuple[str, str]]:
-    """Pairs of positions in `shown`, leaving out those that a longer path already joins."""
+def _direct_edges(shown: list[Entry], foundations: dict[str, set[str]]) -> list[tuple[int, int]]:
+    """Pairs of ~position in `shown`, leaving out those that a longer path already joins."""
     edges = []
     for end, entry in enumerate(shown):
         under = {i: e.id for i, e in enumerate(shown) if e.id in foundations[entry.id]}
         indirect = set().union(*(foundations[name] for name in under.values()))
-        edges += [(str(start), str(end)) for start, name in under.items() if name not in indirect]
+        edges += [(~start, ~end) for start, name in under.items() if name not in indirect]
     return edges
 
 

@@ -8,17 +8,21 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from verify.report.code_host import paginate, plain_latex
 from verify.report.entries import Entry, Formula, Value
 from verify.report.findings import Findings
+from verify.report.lines import LINE, width
 from verify.verdict import Verdict
 
-# Roughly the LaTeX that fills a line of a code host's page.
-_LINE = 220
+_LINE = 4 * LINE // 3
 _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 
 
-def paper_as_markdown(findings: Findings) -> str:
-    return "\n\n".join(filter(None, _Writer(findings).blocks())) + "\n"
+def paper_as_markdown(findings: Findings) -> dict[str, str]:
+    """The pages, by file name."""
+    sections = ("\n\n".join(filter(None, blocks)) for blocks in _Writer(findings).sections())
+    paper = findings.paper
+    return paginate(paper.id, f"# Audit: {_text(paper.title)}", filter(None, sections))
 
 
 class _Writer:
@@ -26,33 +30,36 @@ class _Writer:
         self.findings = findings
         self.unwritten = dict(findings.by_id)
 
-    def blocks(self) -> Iterator[str]:
+    def sections(self) -> Iterator[list[str]]:
+        """Blocks, in groups that stay on one page."""
+        findings = self.findings
+        yield list(self._overview())
+        if findings.errata:
+            yield ["## Errata, in order of consequence"]
+        for erratum in findings.errata:
+            route = " \u2192 ".join(map(self._link, erratum.route))
+            yield [*self._claim(erratum.cause, depth=3), route and f"How it spreads: {route}"]
+            yield from (list(self._claim(entry, depth=4)) for entry in erratum.knock_ons)
+        if self.unwritten:
+            yield ["## Other claims" if findings.errata else "## Claims"]
+        yield from (list(self._claim(entry, depth=3)) for entry in findings.entries)
+        if findings.glossary:
+            yield [
+                '<a id="notation"></a>',
+                "## Notation",
+                *map(_display, findings.glossary.values()),
+            ]
+
+    def _overview(self) -> Iterator[str]:
         findings, paper = self.findings, self.findings.paper
-        yield f"# Audit: {_text(paper.title)}"
         yield _text(". ".join(filter(None, [paper.authors, paper.source])))
         yield "**Can I rely on it? {}** {}".format(*findings.answer)
-        counts = ([v, str(count), v.meaning] for v, count in findings.counts.items())
-        yield _table(["Verdict", "Claims", "Meaning"], counts)
         if findings.main:
-            yield "## Main results"
             yield _table(
                 ["Result", "Finding", "Verdict", "Repair"], map(self._status, findings.main)
             )
-        if findings.errata:
-            yield "## Errata, in order of consequence"
-        for erratum in findings.errata:
-            yield from self._claim(erratum.cause, depth=3)
-            if erratum.route:
-                yield "How it spreads: " + " \u2192 ".join(map(self._link, erratum.route))
-            for entry in erratum.knock_ons:
-                yield from self._claim(entry, depth=4)
-        if self.unwritten:
-            yield "## Other claims" if findings.errata else "## Claims"
-        for entry in findings.entries:
-            yield from self._claim(entry, depth=3)
-        if findings.glossary:
-            yield "## Notation"
-            yield from map(_display, findings.glossary.values())
+        counts = ([v, str(count), v.meaning] for v, count in findings.counts.items())
+        yield _table(["Verdict", "Claims", "Meaning"], counts)
 
     def _status(self, entry: Entry) -> list[str]:
         repairs = (f"{self._link(r)} ({r.verdict})" for r in self.findings.repairs_of(entry))
@@ -70,7 +77,7 @@ class _Writer:
         findings, shown = self.findings, entry.typeset
         yield f'<a id="{findings.anchors[entry.id]}"></a>'
         yield f"{'#' * min(depth, 6)} {_text(findings.name(entry))}: {entry.verdict}"
-        yield f"*{_text(title)}*" if (title := findings.title(entry)).strip() else ""
+        yield f"*{_text(entry.title)}*" if entry.title.strip() else ""
         yield _display(shown.conclusion)
         yield _text(entry.note)
         yield "\n".join(f"- {name}: {value}" for name, value in self._facts(entry) if value)
@@ -133,7 +140,7 @@ def _listed(values: list[Value]) -> Formula:
 def _display(formula: Formula) -> str:
     lines: list[str] = []
     for piece in formula:
-        if lines and (len(lines[-1]) + len(piece) <= _LINE or len(lines[-1]) < _LINE / 8):
+        if lines and (width(f"{lines[-1]} {piece}") <= _LINE or width(lines[-1]) < _LINE / 8):
             lines[-1] += " " + piece
         else:
             lines.append(piece)
@@ -143,11 +150,11 @@ def _display(formula: Formula) -> str:
             " \\\\\n".join(f"& {line}" for line in lines),
             r"\end{aligned}",
         ]
-    return "\n".join(["```math", *lines, "```"]) if lines else ""
+    return "\n".join(["```math", *map(plain_latex, lines), "```"]) if lines else ""
 
 
 def _inline(formulas: list[Formula]) -> str:
-    return "; ".join(f"$`{' '.join(formula)}`$" for formula in formulas)
+    return "; ".join(f"$`{plain_latex(' '.join(formula))}`$" for formula in formulas)
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:

@@ -87,8 +87,8 @@ def _box(contents: list[Markup]) -> Markup:
 
 
 def _element(latex: str, follows: bool, marked: bool) -> Markup:
-    # The empty group gives a leading + or = the spacing that it has between two terms.
-    spaced = "{} " * (follows and starts_with_sign(latex)) + latex
+    # The empty term gives a leading + or = the spacing that it has between two terms.
+    spaced = r"\mathord{} " * (follows and starts_with_sign(latex)) + latex
     element = _convert(spaced) or Markup('<code class="latex">{}</code>').format(latex)
     return Markup("<mark>{}</mark>").format(element) if marked else element
 
@@ -96,6 +96,7 @@ def _element(latex: str, follows: bool, marked: bool) -> Markup:
 @cache
 def _convert(latex: str) -> Markup | None:
     try:
-        return Markup(_CONVERTER.convert_with_local_state(latex, displaystyle=True))
+        mathml = _CONVERTER.convert_with_local_state(latex, displaystyle=True)
     except LatexError:
         return None
+    return Markup(mathml.replace("<mo>\u2032", '<mo class="prime">\u2032'))

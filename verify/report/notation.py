@@ -32,13 +32,13 @@ class Notation:
     ) -> None:
         named, transposed = named or {}, transposed or {}
         spelled = _spell_symbols(trees) | {n: name for n, name in named.items() if not n.children}
-        taken = {spelled[node] for node in subtrees(*trees) if node in spelled}
+        taken = {_bare(spelled[node]) for node in subtrees(*trees) if node in spelled}
         # A name that a symbol of this claim has, as in the definition of that name, stays unused.
         self._names = spelled
         self._meanings: dict[Node, Node] = {}
         self._folds: dict[Node, Node] = {}
         for tree, name in named.items():
-            if tree.children and name not in taken:
+            if tree.children and _bare(name) not in taken:
                 self._name(tree, name)
         turned = {n: self._folds[of].T for n, of in transposed.items() if of in self._folds}
         self._folds = turned | self._folds
@@ -154,6 +154,11 @@ def _spell_symbols(trees: Sequence[Node]) -> dict[Node, str]:
         node: latex if uses[latex] == 1 else f"{{{text_as_latex(node.args[0])}}}"
         for node, latex in spelled.items()
     }
+
+
+def _bare(latex: str) -> str:
+    """W_2 and W_{2} are one name."""
+    return "".join(character for character in latex if character not in "{ }")
 
 
 def weight(tree: Node) -> int:

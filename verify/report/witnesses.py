@@ -12,6 +12,7 @@ from verify.statement.node import Node, subtrees
 from verify.statement.proposition import Proposition
 from verify.witness import Counterexample
 from verify.witness.counterexample import Table
+from verify.witness.evaluation import names_in
 
 # Past these limits a reader is better served by report.json.
 MAX_ROWS, MAX_COLUMNS, MAX_DIGITS = 8, 8, 24
@@ -29,7 +30,7 @@ def witness_values(
         return notation.pieces(symbols[name])[0] if name in symbols else name_as_latex(name)
 
     values = [Value([f"{name_as_latex(name)} = {size}"]) for name, size in witness.sizes.items()]
-    instance, given = witness.instance, proposition.expanded.hypotheses
+    instance, given = witness.instance, proposition.hypotheses + proposition.expanded.hypotheses
     for name, formula in instance.formulas.items():
         if Node("equal", symbols.get(name), formula) not in given:
             first, *others = notation.pieces(formula)
@@ -64,8 +65,10 @@ def side_values(witness: Counterexample, conclusion: Node) -> list[Value]:
 
 def _is_settled(name: str, witness: Counterexample) -> bool:
     """What floating point helped to find may be a round number on one machine only."""
-    unknowns = witness.instance.unknowns
-    return not unknowns or (name in witness.instance.values and name not in unknowns)
+    instance = witness.instance
+    if name in instance.formulas:
+        return all(_is_settled(other, witness) for other in names_in(instance.formulas[name]))
+    return name not in instance.unknowns
 
 
 def _is_large(table: Table) -> bool:
@@ -77,11 +80,11 @@ def _elsewhere(names: str) -> Value:
 
 
 def _value(name: str, table: Table, settled: bool) -> Value:
-    exact = settled and all(_is_short_fraction(cell) for row in table for cell in row)
+    exact = all(_is_short_fraction(cell) for row in table for cell in row)
     cells = [list(map(_cell, row)) for row in table]
     latex = cells[0][0] if len(table) == len(table[0]) == 1 else matrix_as_latex(cells)
     relation = "=" if exact else r"\approx"
-    return Value([f"{name} {relation} {latex}"], exact)
+    return Value([f"{name} {relation} {latex}"], exact and settled)
 
 
 def _is_short_fraction(cell: str) -> bool:

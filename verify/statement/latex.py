@@ -20,6 +20,8 @@ _TURNED = {"equal": "=", "le": r"\ge", "lt": r"\gt"}
 _PROPERTIES = {"psd": r"\succeq 0", "pd": r"\succ 0", "integer": r"\in \mathbb{Z}"}
 _OPERATORS = {"trace": "tr", "atan": "arctan"}
 _TALL = re.compile(r"\\(frac|begin|sqrt|left)")
+# In characters. Over a short denominator, a longer numerator follows the fraction as a factor.
+_LONG_NUMERATOR = 100
 
 Piece = tuple[str, int]
 
@@ -204,6 +206,8 @@ class Latex:
             return coefficient < 0, self._row(size, _scalar_order(above) + matrices)
         top, _ = self._row(Fraction(size.numerator), _scalar_order(above), _SUM)
         bottom, _ = self._row(Fraction(size.denominator), _scalar_order(below), _SUM)
+        if len(top) > _LONG_NUMERATOR and len(top) > 4 * len(bottom):
+            top, matrices = str(size.numerator), _scalar_order(above) + matrices
         rest = [self._write(matrix, _RAISED) for matrix in matrices]
         return coefficient < 0, (" ".join([rf"\frac{{{top}}}{{{bottom}}}", *rest]), _PRODUCT)
 
@@ -276,7 +280,9 @@ def _fenced(latex: str, opening: str = "(", closing: str = ")") -> str:
 
 def _named(latex: str) -> Piece:
     """P^+ and sup U need brackets before they take an exponent, and W(U^*) does not."""
-    loose = re.search(r"[\^']|\\(sup|inf|max|min)(?![a-z])", latex) and not latex.endswith(")")
+    loose = re.search(r"[\^']|\\(sup|inf|max|min|nabla)(?![a-z])", latex) and not latex.endswith(
+        ")"
+    )
     return latex, _RAISED if loose else _ATOM
 
 

@@ -12,10 +12,11 @@ _LETTERS = {name: "\\" + name for name in _GREEK.split()}
 _LETTERS |= {"epsilon": r"\varepsilon", "eps": r"\varepsilon", "lam": r"\lambda"}
 _LETTERS |= {"lamda": r"\lambda"}
 _ACCENTS = "hat|bar|ddot|dot|tilde"
+_FONTS = "mathbf|mathcal|mathsf|mathbb|boldsymbol|vec|widehat|widetilde|overline"
 _LETTER = rf"\\?(?:{'|'.join(sorted(_LETTERS, key=len, reverse=True))})|[A-Za-z]"
 _SCRIPT = r"\\?[A-Za-z0-9]+|[-+*]|\{[A-Za-z0-9,|+*\- ]+\}"
 _NAME = re.compile(
-    rf"(?:\\(?P<command>{_ACCENTS})[ {{])?(?P<letter>{_LETTER})(?(command)\}}?)"
+    rf"(?:\\(?P<command>{_ACCENTS}|{_FONTS})[ {{])?(?P<letter>{_LETTER})(?(command)\}}?)"
     rf"(?(command)|(?:_?(?P<accent>{_ACCENTS}))?)(?P<star>_?star)?"
     rf"(?:(?P<digits>\d+)|_(?P<below>{_SCRIPT}))?(?:\^(?P<above>{_SCRIPT}))?",
     re.ASCII,
@@ -33,7 +34,9 @@ _ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
 
 
 def name_as_latex(name: str) -> str:
-    """Reads `theta_W`, `x0`, `Qhat`, `\\bar{x}_k` and `P_{k|k-1}^-`."""
+    """Reads `theta_W`, `x0`, `Qhat`, `\\bar{x}_k`, `\\mathbf{x}`, `\\nabla J` and `P_{k|k-1}^-`."""
+    if prefixed := re.fullmatch(r"(\\(?:nabla|Delta|delta)) ([^ ]+)", name):
+        return f"{prefixed[1]} {name_as_latex(prefixed[2])}"
     parts = _NAME.fullmatch(name)
     # A name such as A^T must not pass for an operation on A.
     if parts is None or re.fullmatch(r"[T\d{}-]*[T\d]\}?", parts["above"] or ""):

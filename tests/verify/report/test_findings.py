@@ -1,7 +1,7 @@
 import pytest
 
 from verify.report.entries import Audit, Entry, Heading
-from verify.report.findings import Findings
+from verify.report.findings import Findings, label_as_printed
 from verify.report.graph import lay_out
 from verify.verdict import Verdict
 
@@ -33,6 +33,26 @@ def test_errors_fold_once_under_their_cause_in_order_of_consequence():
         ("new error", []),
         ("typo", []),
     ]
+
+
+def test_an_erratum_is_followed_to_the_first_main_result_that_it_brings_down():
+    theorem_first = findings(*reversed(CHAIN.entries))
+    assert [e.id for e in theorem_first.errata[0].route] == ["step", "lemma-4.1", "theorem-1"]
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("8.2", "(8.2)"),
+        ("A49-reason", "(A49), reason"),
+        ("lemma-4.1", "Lemma 4.1"),
+        ("constrained-theorem-1", "Constrained Theorem 1"),
+        ("3-5", "3-5"),
+        ("Prose 2.1: a sentence", "Prose 2.1: a sentence"),
+    ],
+)
+def test_labels_read_as_printed(label, name):
+    assert label_as_printed(label) == name
 
 
 def test_a_step_that_cites_its_own_result_closes_no_circle():

@@ -55,19 +55,37 @@ def test_filter_search_and_graph_link(show, audit):
     assert 0 < shown.count() < 10
     assert page.locator("#contraction-A15").is_visible()
 
+    chain = page.locator(".arrow.heavy").evaluate_all("all => all.map((a) => a.dataset.to)")
+    assert {"#contraction-lemma-4.1", "#contraction-theorem-1"} <= set(chain)
+    page.focus('.graph a[href="#contraction-lemma-4.1"]')
+    assert page.locator('.graph a.dim[href="#contraction-theorem-1"]').count() == 0
+    assert page.locator('.graph a.dim[href="#contraction-theorem-2"]').count() == 1
+
     theorem = page.locator("#contraction-theorem-1")
     assert theorem.is_hidden()
     page.click('.graph a[href="#contraction-theorem-1"]')
     playwright.expect(theorem).to_be_in_viewport()
 
-    page.evaluate("document.querySelectorAll('details').forEach((part) => (part.open = true))")
+    page.check("#unfold")
+    assert page.locator("details:not([open])").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    clipped = "all => all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.id)"
+    assert page.locator(".claim.refuted").evaluate_all(clipped) == []
     assert re.findall(r".{0,40}\\[A-Za-z]+", page.evaluate(TEXT_OUTSIDE_CODE)) == []
     assert page.locator(".latex, merror").count() == 0
     assert page.locator("figure img").count() == len(audit.pictures) > 0
     assert page.locator(".kernel").count() == len(audit.kernels) > 0
     dead = "links => links.filter((a) => !document.getElementById(a.getAttribute('href').slice(1)))"
     assert page.locator("a").evaluate_all(dead) == []
+
+
+def test_the_filter_and_graph_of_a_users_paper(show, sample_audit):
+    page = show(sample_audit)
+    page.select_option("#verdict", "proved")
+    assert page.locator(".claim:visible").count() == 2
+    page.click('.graph a[href="#sample_paper-theorem-3"]')
+    playwright.expect(page.locator("#sample_paper-theorem-3")).to_be_in_viewport()
+    assert page.locator("#shown").text_content() == "11 of 11"
 
 
 def test_users_text_stays_text(show, sample_audit):
