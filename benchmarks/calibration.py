@@ -1,108 +1,143 @@
 """`calibrate` beside general optimisers and the paper's iteration, from the same starts.
 
-    python -m benchmarks.calibration [--patience 12] [--only TEXT]
-
-Times are CPU seconds on one thread. A peer is stopped once it has used `patience` times our median
-time, and its row then gives a lower bound. Residuals and objectives come from the reference model.
+Times are CPU seconds on one thread, and every figure is a median over the starts. A peer is stopped
+once it has used `patience` times our median time. Its time is then a lower bound, marked ">", and
+its residual and objective are those that it had reached. Both come from the reference model.
 """
 
 import argparse
 import time
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.calibration_cases import CASES
+from benchmarks.calibration_cases import CASES, chosen
 from benchmarks.calibration_peers import PEERS, coordinates, weights
 from solvers import ConvergenceError, calibrate
 
-STARTS = 5
-MIN_SECONDS = 0.3
+PAPER = "the paper's iteration"
+# Runs end in different minima, so the median objective needs as many starts as time allows.
+STARTS, STARTS_IF_LARGE, LARGE_ROWS = 11, 5, 1000
 
 
-def starts(case):
+class Result(NamedTuple):
+    seconds: float
+    residual: float
+    objective: float
+    stopped: bool = False
+
+
+def draw_starts(case, count):
     """W halfway to the edge of the ball, and XV of about the size of y."""
     rng = np.random.default_rng(0)
-    for _ in range(STARTS):
+    for _ in range(count):
         W, V = (rng.standard_normal(free.shape) * free for free in case.masks)
         V *= case.y.std() / np.linalg.norm(case.beta) / np.sqrt(np.mean(case.X**2) * len(V))
         yield W / (2 * case.theta_w * np.linalg.norm(W)), V
 
 
-def medians(case, solve):
-    """The median time, residual and objective of a function from a start to (W, V)."""
+def medians(case, starts, solve):
+    """The result of a function from a start to (W, V)."""
     results = []
-    for start in starts(case):
+    for start in starts:
         began = time.process_time()
         W, V = solve(start)
         results.append((time.process_time() - began, case.residual(W, V), case.objective(W, V)))
-    return np.median(results, axis=0)
+    return Result(*np.median(results, axis=0))
 
 
-def ours(case):
+def ours(case, starts):
     def solve(start):
         fit = calibrate(**vars(case), start=start)
         return fit.W, fit.V
 
-    solve(next(starts(case)))
-    return medians(case, solve)
+    solve(starts[0])
+    return medians(case, starts, solve)
 
 
-def peer(case, prepare, seconds):
+def peer(case, starts, prepare, seconds):
     run = prepare(case, seconds)
-    return medians(case, lambda start: weights(case, run(coordinates(case, *start))))
+    result = medians(case, starts, lambda start: weights(case, run(coordinates(case, *start))))
+    return result._replace(stopped=result.seconds >= seconds)
 
 
-def papers_iteration(case, seconds):
+def papers_iteration(case, starts, seconds):
     """At the paper's step size, for about as many steps as fit in the time."""
 
-    def solve(start, steps):
-        try:
-            fit = calibrate(
-                **vars(case), start=start, method="contraction", delta=1e-3, max_iter=steps
-            )
-        except ConvergenceError as error:
-            fit = error.last
-        return fit.W, fit.V
+    def run(steps, starts):
+        def solve(start):
+            settings = {"method": "contraction", "delta": 1e-3, "max_iter": steps}
+            try:
+                fit = calibrate(**vars(case), start=start, **settings)
+            except ConvergenceError as error:
+                fit = error.last
+            return fit.W, fit.V
 
-    per_step = medians(case, lambda start: solve(start, 100))[0] / 100
-    return medians(case, lambda start: solve(start, int(seconds / per_step) + 1))
+        return medians(case, starts, solve)
+
+    result = run(int(1000 * seconds / run(1000, starts[:1]).seconds) + 1, starts)
+    return result._replace(stopped=result.residual > 1e-9)
 
 
-def compare(name, case, patience):
-    own = ours(case)
-    limit = max(MIN_SECONDS, patience * own[0])
+def against(result, own):
+    """A result's time, and its ratio to ours, as two cells."""
+    over = "> " * bool(result.stopped)
+    return f"{over}{result.seconds:.3g} | {over}{result.seconds / own.seconds:.1f}"
 
-    def show(solver, result, stopped=False):
-        seconds, residual, objective = result
-        over = "> " * bool(stopped)
-        print(
-            f"| {name} | {solver} | {over}{seconds:.3g} | {over}{seconds / own[0]:.1f} "
-            f"| {residual:.0e} | {objective:.6g} |",
-            flush=True,
-        )
 
+def compare(name, case, starts, peers, patience):
+    """Print a row for each solver, and return the problem's row of the summary."""
+
+    def show(solver, result):
+        figures = f"{against(result, own)} | {result.residual:.0e} | {result.objective:.6g}"
+        print(f"| {name} | {solver} | {figures} |", flush=True)
+
+    own = ours(case, starts)
     show("**calibrate**", own)
-    for solver, prepare in PEERS.items():
-        result = peer(case, prepare, limit)
-        show(solver, result, stopped=result[0] >= limit)
-    # The paper's form of V cannot express a mask.
-    if case.V_mask is None:
-        result = papers_iteration(case, limit)
-        show("the paper's iteration", result, stopped=result[1] > 1e-9)
+    limit, results = patience * own.seconds, {}
+    for solver in peers:
+        if solver in PEERS:
+            results[solver] = peer(case, starts, PEERS[solver], limit)
+        elif case.V_mask is None:  # The paper's form of V cannot express a mask.
+            results[solver] = papers_iteration(case, starts, limit)
+        else:
+            continue
+        show(solver, results[solver])
+    row = f"| {name} | {len(starts)} | {own.seconds:.3g} |"
+    if not results:
+        return row
+    # If all were stopped, the fastest is the one that had got furthest.
+    ranks = {
+        solver: (one.stopped, one.residual if one.stopped else one.seconds)
+        for solver, one in results.items()
+    }
+    fastest = min(ranks, key=ranks.get)
+    excess = own.objective / results[fastest].objective - 1
+    return f"{row} {fastest} | {against(results[fastest], own)} | {excess:+.1%} |"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--patience", type=float, default=12)
-    parser.add_argument("--only", default="", help="run the problems whose name has this text")
+    parser.add_argument("--only", nargs="+", metavar="TEXT", help="problems with this in the name")
+    parser.add_argument("--peers", nargs="+", metavar="TEXT", help="peers with this in the name")
+    parser.add_argument("--starts", type=int, help=f"{STARTS}, or {STARTS_IF_LARGE} if large")
+    parser.add_argument("--patience", type=float, default=15)
     arguments = parser.parse_args()
+    problems, peers = chosen(CASES, arguments.only), chosen([*PEERS, PAPER], arguments.peers)
+
     print("| Problem | Solver | Seconds | Over ours | Residual | Objective |")
     print("|---|---|---|---|---|---|")
+    summary = []
     with threadpool_limits(1), np.errstate(all="ignore"):
-        for name, make in CASES.items():
-            if arguments.only in name:
-                compare(name, make(), arguments.patience)
+        for name in problems:
+            case = CASES[name]()
+            count = arguments.starts or (STARTS_IF_LARGE if len(case.X) > LARGE_ROWS else STARTS)
+            starts = list(draw_starts(case, count))
+            summary.append(compare(name, case, starts, peers, arguments.patience))
+    print(f'\n">": stopped, unconverged, at about {arguments.patience:g} times our time.\n')
+    print("| Problem | Starts | Ours | Fastest peer | Its seconds | Over ours | Our objective |")
+    print("|---|---|---|---|---|---|---|", *summary, sep="\n")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,14 @@ from benchmarks.calibration_reference import Case
 from solvers import layered
 
 
+def chosen(names, texts):
+    """The names that hold one of these texts, or all of them if there is none."""
+    found = [name for name in names if any(t.lower() in name.lower() for t in texts or [""])]
+    if not found:
+        raise SystemExit(f"Nothing matches {texts}. The choices are: {'; '.join(names)}")
+    return found
+
+
 def section_4():
     x = np.linspace(-5, 5, 50)
     X, y = np.column_stack([np.ones(50), x]), x**3 + x**2 - 10 * x

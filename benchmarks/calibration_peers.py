@@ -4,20 +4,17 @@ They all get the best coordinates that we know for them: theta_W W = 2 Z / (1 + 
 no constraint, is smooth at the edge of the ball, and makes the penalty a sum of squares.
 
 A peer is a function of a case and a time limit. It does its compiling, and returns a function from
-a start to the final coordinates. Only that function is timed.
+a start to the final coordinates. Only that function is timed. CasADi, JAX and Optimistix come with
+the extra "benchmarks".
 """
 
+import os
 import time
 from functools import partial
 
-import casadi
-import jax
-import jax.numpy as jnp
 import numpy as np
-import optimistix
 from scipy import optimize
 
-jax.config.update("jax_enable_x64", True)
 MAX_STEPS = 100_000
 
 
@@ -113,6 +110,8 @@ def scipy_least_squares(case, seconds):
 
 def ipopt(case, seconds):
     """The full-space problem, with U as unknowns and the state equation as constraints."""
+    import casadi
+
     (n, p), m, (W_free, V_free) = case.X.shape, len(case.beta), case.masks
     v, z = casadi.MX.sym("v", V_free.sum()), casadi.MX.sym("z", W_free.sum())
     U = casadi.MX.sym("U", n, m)
@@ -154,6 +153,13 @@ def ipopt(case, seconds):
 
 def optimistix_bfgs(case, seconds):
     """Compiled beforehand. The state is a fixed point, differentiated implicitly."""
+    # Idle threads would count towards its CPU time.
+    os.environ.setdefault("XLA_FLAGS", "--xla_cpu_multi_thread_eigen=false")
+    import jax
+    import jax.numpy as jnp
+    import optimistix
+
+    jax.config.update("jax_enable_x64", True)
     W_free, V_free = case.masks
 
     def activate(U):
@@ -185,9 +191,8 @@ def optimistix_bfgs(case, seconds):
         drive = case.X @ jnp.zeros(V_free.shape).at[V_free.nonzero()].set(v) + case.b
         U = jax.lax.custom_root(lambda U: U - drive - activate(U) @ W, drive, iterate, invert)
         e = case.y - U @ case.beta
-        return e @ e / 2 + case.theta_v * v @ v / 2 + 2 * case.kappa / case.theta_w * (
-            1 - 1 / q
-        ), None
+        penalty = 2 * case.kappa / case.theta_w * (1 - 1 / q)
+        return e @ e / 2 + case.theta_v * v @ v / 2 + penalty, None
 
     solver = optimistix.BFGS(rtol=1e-10, atol=1e-10)
     common = {"fn": loss, "args": None, "options": {}, "tags": frozenset()}

@@ -1,6 +1,6 @@
 """How often `calibrate` converges on random problems of every scale, and whether it is right."""
 
-import sys
+import argparse
 import time
 from collections import defaultdict
 
@@ -39,10 +39,14 @@ def random_problem(seed):
     return case, (np.zeros((m, m)), np.zeros((X.shape[1], m))) if symmetric else None
 
 
-def main(count=500):
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=500)
+    parser.add_argument("--first-seed", type=int, default=0)
+    arguments = parser.parse_args()
     outcomes = defaultdict(list)
     began = time.process_time()
-    for seed in range(count):
+    for seed in range(arguments.first_seed, arguments.first_seed + arguments.count):
         case, start = random_problem(seed)
         try:
             fit = calibrate(**vars(case), start=start, seed=seed)
@@ -65,4 +69,4 @@ def main(count=500):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -3,6 +3,7 @@
 Each line runs in a fresh process, so that the peak memory is its own. Times are CPU seconds.
 """
 
+import argparse
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -10,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.calibration_cases import friedman_1, section_4
+from benchmarks.calibration_cases import chosen, friedman_1, section_4
 from solvers import calibrate
 
 RUNS = {
@@ -39,10 +40,13 @@ def measure(name):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", metavar="TEXT", help="lines with this in the name")
+    names = chosen(RUNS, parser.parse_args().only)
     print("| Problem | Seconds | Steps | Seconds a step | Peak MB | Residual | Objective |")
     print("|---|---|---|---|---|---|---|")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for line in pool.map(measure, RUNS):
+        for line in pool.map(measure, names):
             print(line, flush=True)
 
 
