@@ -1,4 +1,4 @@
-"""Textbook inequalities and their usual slips, model-labelled: (name, true?, claim, *hypotheses)."""
+"""Textbook inequalities and their slips, model-labelled: (name, true?, claim, *hypotheses)."""
 
 from sympy import (
     Abs,

@@ -27,6 +27,13 @@ x = Node("random", "x", n, c.cols)
 shift = b.block([[O, A, B], [O, O, C], [O, O, O]])
 turn = b.block([[O, -A], [b.inverse(A), O]])
 projection = u * b.inverse(v.T * u) * v.T
+SLOPES = [tuple(map(b.number, ends)) for ends in [(0, 1, 1), (-2, 1, 2), (-1, 1, 3)]]
+
+
+def calls(order):
+    """An unknown function's derivative of that order: one for all entries, and one per column."""
+    return [Node(op, "F", order, X) for op in ("apply", "activate")]
+
 
 # Terms for the rules that plain symbols cannot satisfy.
 EXAMPLES = {
@@ -83,6 +90,18 @@ EXAMPLES = {
     "zero_by_vec": [(X - X,)],
     "zero_by_both_signs": [(A - A,)],
     "zero_by_opposite_multiples": [(c - c, b.number(2), b.number(-1))],
+    "triangle": [(X + Y,), (b.add([u, v, -u]),)],
+    "norm_vector": [(u,), (u.T,)],
+    "norm_of_blocks": [(b.block([[A, B], [X, Y]]),), (b.block([[u], [y]]),)],
+    "norm_of_one_block": [(b.block([[A, B], [X, Y]]),), (b.block([[c, u.T]]),)],
+    "lipschitz": [(F, Y, *slopes) for F in calls(0) for slopes in SLOPES],
+    "derivative_damps": [(F, Y, *slopes) for F in calls(1) for slopes in SLOPES],
+    "taylor": [
+        (F, Y, weights, b.number(2), *slopes)
+        for F in calls(0)
+        for weights in (b.symbol("H", m, n), -2 * b.ones(m, n))
+        for slopes in SLOPES
+    ],
     "equal_by_squares": [(X.T * X, (-X).T * -X)],
 }
 
@@ -134,6 +153,9 @@ def test_a_rule_holds_wherever_its_premises_do(name):
         ("all_entries", (Node("any_unit", 0, n),)),
         ("entry_of", (b.hadamard(X, Y), y, u)),
         ("entry_of", (Node("activate", "F", 0, X), row, col)),
+        ("norm_vector", (X,)),
+        ("lipschitz", (b.each("exp", X), Y, c, c, c)),
+        ("derivative_damps", (calls(0)[0], Y, c, c, c)),
         ("kron_slots", (b.slot(3, 0, 2), b.slot(3, 0, 2))),
         ("power_sum", (A, c, k)),
         ("expm_power", (A, c)),

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from sympy import Expr, Inverse, Matrix, Rational, Trace, diag, sqrt
+from sympy import Expr, Inverse, Matrix, Rational, Trace, UnevaluatedExpr, diag, sqrt
 
 from derivations.contraction.conditions import first_order_conditions
 from derivations.contraction.model import MODEL, F, R, U, W, gamma, kappa, m, mu, r, theta_W
 from derivations.contraction.weights import recurrent_weights
 from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
-from verify import Claim, at_most, equal, less
+from verify import Claim, Lemma, at_most, equal, less
 from verify.papers.contraction import notation
 from verify.papers.contraction.notation import (
     W_2,
@@ -35,26 +35,32 @@ def step(label: str, statement: Any, *after: str, via: Any = ()) -> Claim:
     return Claim(label, statement, assuming=A63, via=via, depends_on=after)
 
 
-def way_to_the_norm(scale: Expr | int = 1) -> list[Any]:
-    """The norms of W_1 and W_2 in terms of vec, then A69 and A70, for the penalty's given scale."""
+def pythagoras(factor: Expr) -> list[Lemma]:
+    """The norm of W = factor W_1 + W_2, whose two parts are orthogonal by A69."""
+    parts = factor * W_1 + W_2
+    squares = factor**2 * norm(W_1) ** 2 + norm(W_2) ** 2
     return [
-        equal(norm(W_1) ** 2, t_1),
-        equal(norm(W_2) ** 2, t_2),
-        equal(t_2, r.T * Inverse(R * R.T) * r),
-        equal(Trace(W_2.T * G), r.T * Inverse(R * R.T) * R * vec(G)),
-        equal(t_1, vec(G).T * free_projector * vec(G)),
-        equal(cross, 0),
-        equal(t, slack * t_1 / (scale * theta_W) ** 2 + t_2),
+        Lemma(equal(norm(parts) ** 2, squares), via=[equal(cross, 0)]),
+        Lemma(equal(norm(W), norm(parts)), via=[equal(W, parts)]),
     ]
 
 
 def way_to_the_root(scale: Expr | int = 1) -> list[Any]:
-    """Then A71, and the root of both its sides."""
-    size = scale**2 + norm(W_1) ** 2
+    """A71 for the penalty's given scale, the root of both its sides, and A67."""
+    factor, size = sqrt(slack) / (scale * theta_W), scale**2 + norm(W_1) ** 2
     return [
-        *way_to_the_norm(scale),
-        equal(slack * size, scale**2 * room),
+        Lemma(equal(slack * size, scale**2 * room), via=pythagoras(factor)),
         equal(sqrt(slack) * sqrt(size), scale * sqrt(room)),
+        equal(W, factor * W_1 + W_2),
+    ]
+
+
+def way_into_the_ball() -> list[Any]:
+    factor = UnevaluatedExpr(sqrt(lemma_6_ratio(U, mu)) / theta_W)  # or SymPy cancels its roots
+    return [
+        Lemma(less(0, room)),
+        Lemma(less(factor**2 * norm(W_1) ** 2 + norm(W_2) ** 2, 1 / theta_W**2)),
+        Lemma(less(norm(W) ** 2, 1 / theta_W**2), via=pythagoras(factor)),
     ]
 
 
@@ -124,7 +130,16 @@ CLAIMS = [
         & equal(cross, 0),
         depends_on=["22"],
     ),
-    step("A70", equal(t, slack / theta_W**2 * t_1 + t_2), "A68", "A69"),
+    step(
+        "A70",
+        equal(t, slack / theta_W**2 * t_1 + t_2),
+        "A68",
+        "A69",
+        via=lambda: [
+            *pythagoras(1 / k_of_W),
+            Lemma(equal(norm(W) ** 2, slack / theta_W**2 * norm(W_1) ** 2 + norm(W_2) ** 2)),
+        ],
+    ),
     step(
         "A71",
         equal(t, (t_1 + theta_W**2 * t_2) / (theta_W**2 * (1 + t_1)))
@@ -132,13 +147,16 @@ CLAIMS = [
             t, (norm(W_1) ** 2 + theta_W**2 * norm(W_2) ** 2) / (theta_W**2 * (1 + norm(W_1) ** 2))
         ),
         "A70",
-        via=way_to_the_norm,
+        via=lambda: [
+            Lemma(equal(slack * (1 + norm(W_1) ** 2), room), via=pythagoras(sqrt(slack) / theta_W))
+        ],
     ),
     with_root("A72", depends_on=["A67", "A71"]),
     Claim(
         "Prose after 22: norm_F(W_2)<1/theta_W gives norm(W)<1/theta_W",
         less(spectral_norm(W), 1 / theta_W),
         assuming=[equal(W, constrained_W_of(U, mu)), less(norm(W_2), 1 / theta_W)],
+        via=way_into_the_ball,
         id="constrained-W-bound",
         title="Constrained weights stay in the ball if W_2 does",
         depends_on=["A69", "A72"],
@@ -146,6 +164,7 @@ CLAIMS = [
     Claim(
         "Prose after A72: norm(W)<norm_F(W)",
         less(spectral_norm(W), norm(W)),
+        witness=Witness({W: 1}),
         expect="refuted",
         id="strict-norm-order",
         title="The spectral norm is not always below the Frobenius norm",

@@ -15,6 +15,7 @@ from verify.statement.build import (
     norm,
     pd,
     psd,
+    size,
     spectral,
     trace,
 )
@@ -47,8 +48,9 @@ def absolute_value(x: Node) -> Inference:
 
 @rule("11")
 def absolute_bounds(x: Node) -> Inference:
-    """x <= |x| and -x <= |x|."""
-    return always(*(le(y, each("abs", x)) for y in (x, -x)))
+    """x <= |x| and -x <= |x|, and |-x| = |x|."""
+    absolute = each("abs", x)
+    return always(le(x, absolute), le(-x, absolute), equal(each("abs", -x), absolute))
 
 
 @rule("11 11 11")
@@ -72,6 +74,12 @@ def log_is_concave(x: Node, y: Node) -> Inference:
     return given(pd(x), pd(y), then=all_of(bounds))
 
 
+@rule("11 11")
+def log_from_below(x: Node, y: Node) -> Inference:
+    """exp(x) <= y gives x <= log(y)."""
+    return given(le(each("exp", x), y), then=le(x, each("log", y)))
+
+
 @rule("mn")
 def order_by_norm(A: Node) -> Inference:
     """A'A <= |A|_2^2 I, in the semidefinite order."""
@@ -89,6 +97,21 @@ def symmetric_part_by_norm(A: Node) -> Inference:
 def norm_by_order(A: Node, c: Node) -> Inference:
     """A'A <= c I in the semidefinite order gives |A|_2^2 <= c."""
     return given(psd(c * identity(A.cols) - A.T * A), then=le(spectral(A) * spectral(A), c))
+
+
+@rule("nn 11")
+def norm_between(A: Node, c: Node) -> Inference:
+    """-cI <= A <= cI in the semidefinite order gives |A|_2 <= c."""
+    bound = c * identity(A.rows)
+    return given(psd(bound - A), psd(bound + A), then=le(spectral(A), c))
+
+
+@rule("nn nn")
+def log_det_is_concave(A: Node, B: Node) -> Inference:
+    """log det A lies below its tangents at B and at I, for positive definite A and B."""
+    at_A, at_B, n = each("log", det(A)), each("log", det(B)), size(A.rows)
+    bounds = [le(at_A - at_B, trace(inverse(B) * A) - n), le(at_A, trace(A) - n)]
+    return given(pd(A), pd(B), then=all_of(bounds))
 
 
 @rule("nn nn")

@@ -12,19 +12,18 @@ from flint import fmpq
 from verify.proof.search.facts import Fact, once
 from verify.proof.search.inequalities.laurent import Terms, difference, product
 from verify.proof.search.inequalities.ledger import Bound, Ledger, Shelf
-from verify.proof.search.inequalities.simplex import Simplex
+from verify.proof.search.inequalities.simplex import A_LITTLE, STRICT, Simplex
 from verify.statement.node import Node
 
 MAX_ROUNDS, MAX_COLUMNS, MAX_EXTRA_DEGREE = 30, 500, 4
 MAX_FACTORS, MAX_PRODUCTS = 6, 40
-# A strict goal asks for a little of this row, which only a strict product supplies.
-STRICT, A_LITTLE = "strict", fmpq(1, 10**9)
+Study = Callable[[int, bool], None]  # takes a letter, and whether the search is wide
 
 
 class Cone:
     """`study` is called with each letter that needs a bound, and may enter facts about it."""
 
-    def __init__(self, ledger: Ledger, goal: Node, kind: str, study: Callable[[int], None]) -> None:
+    def __init__(self, ledger: Ledger, goal: Node, kind: str, study: Study) -> None:
         self.ledger, self.ring = ledger, ledger.ring
         self.goal, self.kind, self.study = goal, kind, study
         self.target = self.ring.terms(goal)
@@ -76,12 +75,13 @@ class Cone:
         letters = self.ring.powers(monomial)
         if sign < 0 or not self.ledger.is_nonnegative(monomial):
             for letter in letters:
-                self.study(letter)
+                self.study(letter, widely)
         for shelf in (self.ledger.shelf, self._extras):
             offers = [offer for letter in letters for offer in shelf.by_letter.get(letter, ())]
             self.ledger.algebra.budget.spend(1 + (len(offers) + len(shelf.dividing_all)) // 16)
             for bound, term in offers:
-                self._offer(bound, term, monomial, sign)
+                if widely or not self._divides_by_norm(monomial, term):
+                    self._offer(bound, term, monomial, sign)
             for bound, term in list(shelf.dividing_all):
                 fits = bound.kind == "zero" or bound.terms[term] * sign > 0
                 if fits and self._is_promising(bound, term, monomial, widely):
@@ -89,10 +89,18 @@ class Cone:
         if widely and (sign < 0 or not self.ledger.is_nonnegative(monomial)):
             self._add_squares(monomial, sign)
 
+    def _divides_by_norm(self, monomial: int, term: int) -> bool:
+        """That is allowed for a positive norm, and seldom of use."""
+        own = self.ring.powers(monomial)
+        return any(
+            exponent > max(own.get(letter, 0), 0) and self.ring.is_measure(letter)
+            for letter, exponent in self.ring.powers(term).items()
+        )
+
     def _is_promising(self, bound: Bound, term: int, monomial: int, widely: bool) -> bool:
         """Every monomial is a multiple of this term, so the product has to lead somewhere."""
         degree, factor = self.ring.degree, monomial - term
-        if len(bound.terms) == 1:
+        if len(bound.terms) == 1 or (not widely and self._divides_by_norm(monomial, term)):
             return False
         others = [other + factor for other in bound.terms if other != term]
         if (any if widely else all)(other in self._amounts for other in others):
@@ -153,7 +161,7 @@ class Cone:
             self._add_square(root, factor)
         used = dict.fromkeys(label[0] for label in self._programme.labels if label)
         bounds = [x for x in used if x.kind != "zero" and len(x.terms) > 1][:MAX_PRODUCTS]
-        own = set(self.ring.letters_in(self.target))
+        own = set(self.ring.letters_in(self._amounts))
         factors = (
             bound
             for bound in self.ledger.assumptions

@@ -1,12 +1,14 @@
 """Upper bounds on a letter, from the way in which it is built."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
 
-from verify.proof.search.algebra import turned
+from verify.proof.search.algebra import is_slot, turned
+from verify.proof.search.facts import Fact
 from verify.proof.search.inequalities.ledger import subject_of
 from verify.proof.search.inequalities.relations import NORMS, Relations, cuts, factors_of
-from verify.proof.search.polynomials import Word, add_into, rotations
+from verify.proof.search.polynomials import Poly, Word, add_into, letters_in, rotations
 from verify.statement import build as b
 from verify.statement.node import Node
 from verify.statement.sizes import ONE
@@ -19,10 +21,14 @@ class Estimates:
     def __init__(self, relations: Relations) -> None:
         self.relations, self.ledger = relations, relations.ledger
         self.prover, self.algebra = relations.prover, relations.algebra
+        self.written: set[int] = set()  # the letters of the goals and hypotheses
         self._estimated: set[Node] = set()
 
-    def study(self, letter: int) -> None:
+    def study(self, letter: int, widely: bool) -> None:
+        """Traces and norms breed each other, so a narrow search keeps to the claim's traces."""
         self.relations.relate(letter)
+        if self.algebra.letters[letter].trace_of and not (widely or letter in self.written):
+            return
         for node in self.relations.spellings_of(letter):
             if node in self._estimated:
                 continue
@@ -44,11 +50,15 @@ class Estimates:
         if Z.op == "add" and len(Z.children) <= MAX_TERMS:
             use("triangle", Z, part=which)
             self._spell([op], *Z.children)
+            for factored in self._factored(Z):
+                self._bound_spelling(Node(op, factored))
         elif Z.op == "hadamard":
             for D, other in permutations(Z.children):
                 self._damp(op, D, other)
-        elif Z.op == "block" and op == "spectral" and (Z.args[0], len(Z.children)) == (2, 4):
-            self._two_blocks(Z)
+        elif op == "spectral" and _is_two_by_two(Z):
+            self.ledger.enter(*self.two_blocks(Z))
+            if all(part.op != "zeros" for part in Z.children):
+                self._bound_spelling(b.spectral(_only(Z, 0, 3) + _only(Z, 1, 2)))
         scalars, matrices = factors_of(Z)
         for A, B in () if scalars else cuts(matrices):
             use("norm_product", A, B, part=slice(0, None, 2) if op == "norm" else 1)
@@ -71,13 +81,43 @@ class Estimates:
         for _, c in self.entry_bounds():
             use("bounded_entries_damp", D, Z, c)
 
-    def _two_blocks(self, M: Node) -> None:
+    def _bound_spelling(self, norm: Node) -> None:
+        """Estimate a new spelling of a letter that is being studied."""
+        if norm not in self._estimated:
+            self._estimated.add(norm)
+            self.relations.follow(norm.op, norm.args[0])
+            self._by_structure(norm.op, norm.args[0])
+
+    def _factored(self, Z: Node) -> Iterator[Node]:
+        """The sum with its terms grouped by their first letters, and by their last."""
+        poly = self.algebra.expand(Z)
+        has_blocks = any(map(is_slot, self.algebra.trees(letters_in(poly))))
+        for end in (0, -1):
+            groups: dict[Word, Poly] = defaultdict(dict)
+            for (scalars, word), value in poly.items():
+                shared, rest = (word[-1:], word[:-1]) if end else (word[:1], word[1:])
+                groups[shared][scalars, rest] = value
+            if len(groups) < len(poly) <= MAX_TERMS and not (Z.is_scalar or has_blocks):
+                yield b.add(self._group(Z, end, *group) for group in groups.items())
+
+    def _group(self, Z: Node, end: int, shared: Word, rest: Poly) -> Node:
+        if not shared:
+            return self.algebra.tree(rest, Z.shape)
+        factor = self.algebra.word_tree(shared)
+        if end:
+            return self.algebra.tree(rest, (Z.rows, factor.rows)) * factor
+        return factor * self.algebra.tree(rest, (factor.cols, Z.cols))
+
+    def two_blocks(self, M: Node, *limits: Node) -> Iterator[Fact]:
+        """The larger of two norms is at most either that is known to be so, or a given limit."""
         blocks = M.children
+        if not _is_two_by_two(M):
+            return
         for layout, (A, B) in enumerate([blocks[::3], blocks[1:3]]):
             if sum(part.op == "zeros" for part in blocks if part not in (A, B)) == 2:
                 sizes = [b.spectral(A), b.spectral(B)]
-                for c in [*sizes, b.add(sizes)]:
-                    self.ledger.use("spectral_of_two_blocks", A, B, c, part=layout)
+                for c in limits or [*sizes, b.add(sizes)]:
+                    yield from self.ledger.cite("spectral_of_two_blocks", A, B, c, part=layout)
 
     def _by_hypotheses(self, norm: Node) -> None:
         Z, use = norm.args[0], self.ledger.use
@@ -107,24 +147,36 @@ class Estimates:
     def _other_forms(self, Z: Node) -> Iterator[Node]:
         """Z multiplied out, and what each equation that has it as a term says it is."""
         own = self.algebra.expand(Z)
-        if len(own) <= MAX_TERMS:
+        if len(own) <= MAX_TERMS and Z.op != "block":
             yield self.algebra.tidy(Z)
+        substituted, unused = dict(own), set(own)
         for equation in self.prover.equations:
-            if equation.shape != Z.shape or len(own) != 1 or not own.keys() <= equation.poly.keys():
+            if equation.shape != Z.shape:
                 continue
             sides = subject_of(equation).children
             if len(sides) == 2 and sides[0] is Z and sides[1].op == "mul":
                 yield b.mul(sides[1].children[1:])
-            ((monomial, value),) = own.items()
-            rest = add_into(dict(own), equation.poly, -value / equation.poly[monomial])
-            yield self.algebra.tree(rest, Z.shape)
+            for monomial in [term for term in own if term in equation.poly][:1]:
+                multiple = -own[monomial] / equation.poly[monomial]
+                if len(own) == 1:
+                    yield self.algebra.tree(add_into(dict(own), equation.poly, multiple), Z.shape)
+                elif monomial in unused:
+                    unused.remove(monomial)
+                    add_into(substituted, equation.poly, multiple)
+        if not unused:
+            yield self.algebra.tree(substituted, Z.shape)
 
     def _inner_product(self, word: Word, closed: bool) -> None:
-        if len(word) > MAX_WORD:
-            return
-        for spelling in rotations(word) if closed else [word]:
+        spellings = list(rotations(word)) if closed else [word]
+        is_square = any(self.algebra.reverse(spelling) == spelling for spelling in spellings)
+        if len(word) > MAX_WORD or (is_square and not self.ledger.semidefinite_matrices()):
+            return  # a squared norm is estimated as a norm
+        for spelling in spellings:
             factors = self.algebra.trees(spelling)
             self.cauchy_schwarz(factors)
+            if len(factors) == 2:
+                for Z in (turned(factors[0]) - factors[1], turned(factors[0]) + factors[1]):
+                    self.ledger.enter(self.ledger.squared_length(Z))
             if closed:
                 self._by_order(factors)
 
@@ -145,9 +197,9 @@ class Estimates:
                         use("weighted_cauchy_schwarz", S, turned(A), b.mul(inner[1:]))
                     elif fact.kind == "pd":
                         for X, Y in permutations([turned(A), B]):
-                            self._against_inverse(S, X, Y)
+                            self.against_inverse(S, X, Y)
 
-    def _against_inverse(self, S: Node, X: Node, Y: Node) -> None:
+    def against_inverse(self, S: Node, X: Node, Y: Node) -> None:
         self.prover.cite("inverse_cancels", S)
         for fact in self.ledger.cite("weighted_cauchy_schwarz", S, X, b.inverse(S) * Y):
             self.ledger.enter(fact)
@@ -180,3 +232,13 @@ class Estimates:
                 for c, letters in self.algebra.terms(subject_of(fact)):
                     if letters and all("ones" in (x.op, turned(x).op) for x in letters):
                         yield self.algebra.tidy(c * b.ones(*fact.shape) - subject_of(fact)), c
+
+
+def _is_two_by_two(M: Node) -> bool:
+    return M.op == "block" and (M.args[0], len(M.children)) == (2, 4)
+
+
+def _only(M: Node, *kept: int) -> Node:
+    """The block matrix with its other blocks set to zero."""
+    parts = (part if i in kept else b.zeros(*part.shape) for i, part in enumerate(M.children))
+    return Node("block", M.args[0], *parts)

@@ -3,7 +3,10 @@
 A monomial is an integer whose signed digits are its exponents, so that multiplying is adding.
 """
 
-from flint import fmpq
+from collections.abc import Iterable
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
 
 from verify.proof.search.budget import OutOfBudget
 from verify.proof.search.facts import Fact, Multiple, once
@@ -27,6 +30,11 @@ class Laurent:
 
     def node(self, letter: int) -> Node:
         return self.algebra.letters[letter].node
+
+    def is_measure(self, letter: int) -> bool:
+        """Whether the letter is a norm or a trace."""
+        entry = self.algebra.letters[letter]
+        return bool(entry.trace_of) or entry.node.op in ("norm", "spectral")
 
     def letter_of(self, node: Node) -> int | None:
         match list(self.algebra.expand(node).items()):
@@ -64,6 +72,34 @@ class Laurent:
 
     def letters_in(self, terms: Terms) -> list[int]:
         return list(dict.fromkeys(x for monomial in terms for x in self.powers(monomial)))
+
+    def lowest(self, terms: Terms) -> dict[int, int]:
+        """The least exponent that each letter has in any term."""
+        exponents = [self.powers(monomial) for monomial in terms]
+        return {x: min(powers.get(x, 0) for powers in exponents) for x in self.letters_in(terms)}
+
+    def norms_below(self, terms: Terms) -> int:
+        """The least product of norms and traces that clears them from every denominator."""
+        lowest = self.lowest(terms).items()
+        return -sum(
+            self.monomial(x) * least for x, least in lowest if least < 0 and self.is_measure(x)
+        )
+
+    def factors(self, terms: Terms) -> tuple[Terms, list[tuple[Terms, int]]]:
+        """One term, and the irreducible sums that multiply it, with their exponents."""
+        lowest = self.lowest(terms)
+        ring = fmpq_mpoly_ctx.get(("x", len(lowest)))
+        whole = {
+            tuple(self.powers(monomial).get(x, 0) - least for x, least in lowest.items()): value
+            for monomial, value in terms.items()
+        }
+        number, factors = ring.from_dict(whole).factor()
+
+        def monomial_of(exponents: Iterable[Any]) -> int:
+            return sum(self.monomial(x) * int(k) for x, k in zip(lowest, exponents, strict=True))
+
+        sums = [({monomial_of(e): x for e, x in f.terms()}, int(count)) for f, count in factors]
+        return {monomial_of(lowest.values()): number}, sums
 
     def read(self, poly: Poly) -> Terms:
         terms: Terms = {}

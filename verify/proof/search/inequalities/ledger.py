@@ -11,10 +11,10 @@ from flint import fmpq
 from verify.proof.checker.rules import RULES
 from verify.proof.search.facts import Fact, Multiple, property_of, stated
 from verify.proof.search.inequalities.laurent import Laurent, Terms, product
-from verify.proof.search.polynomials import add_into, minus, rotations
+from verify.proof.search.polynomials import Word, add_into, minus, rotations
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
-from verify.statement.node import Node
+from verify.statement.node import Node, subtrees
 from verify.statement.sizes import SCALAR
 
 
@@ -40,7 +40,9 @@ class Shelf:
         self.bounds.append(bound)
         for term in bound.terms:
             letters = self.ledger.ring.powers(term)
-            plain = [letter for letter in letters if not self.ledger.is_unit(letter)]
+            # The sign of a trace takes a search, which waits until a product needs it.
+            traces = self.ledger.algebra.letters
+            plain = [x for x in letters if traces[x].trace_of or not self.ledger.is_unit(x)]
             if plain:
                 self.by_letter[max(plain)].append((bound, term))
             else:
@@ -55,6 +57,7 @@ class Ledger:
         self.ring = Laurent(prover)
         self.shelf = Shelf(self)
         self.assumptions: list[Bound] = []
+        self.squared_assumptions: list[Bound] = []
         self.squares: dict[frozenset[tuple[int, fmpq]], Bound] = {}
         self._entered: set[tuple[str, frozenset[tuple[int, fmpq]]]] = set()
         self._signs: dict[int, Fact | None] = {}
@@ -78,7 +81,8 @@ class Ledger:
         below = [monomial for monomial, value in bound.terms.items() if value < 0]
         if len(below) == 1 < len(bound.terms) < 5 and all(map(self.is_nonnegative, bound.terms)):
             both_sides = {monomial: abs(value) for monomial, value in bound.terms.items()}
-            self.shelf.add(self.product(bound, self.positive_sum(both_sides)))
+            self.squared_assumptions.append(self.product(bound, self.positive_sum(both_sides)))
+            self.shelf.add(self.squared_assumptions[-1])
 
     def cite(self, name: str, *terms: Node, part: int | slice = slice(None)) -> list[Fact]:
         """The rule's conclusions, or none if a premise is not at hand."""
@@ -129,15 +133,21 @@ class Ledger:
                 return next(iter(self.cite("pd_relatives", x, part=1)), None) or self._stated(x)
             case "each", "sqrt", x:
                 facts = self.cite("positive_root", x) or self.cite("nonnegative_root", x)
-            case _ if word and not self.semidefinite_matrices():
-                mirrored = self.algebra.reverse(word) in rotations(word)
-                facts = list(filter(None, [mirrored and self.prover.establish(b.psd(node))]))
+            case _ if word and not self._may_have_a_sign(word):
+                facts = []
             case _:
                 weak = self.prover.establish(b.psd(node))
                 return weak and (self.prover.establish(b.pd(node)) or weak)
         if facts and facts[0].kind == "psd" and self.prover.is_known("invertible", node):
             return self._strict(facts[0])
         return next(iter(facts), None)
+
+    def _may_have_a_sign(self, word: Word) -> bool:
+        """Apart from semidefinite matrices, a trace with a sign reads the same both ways."""
+        ordered = set(subtrees(*map(subject_of, self.semidefinite_matrices())))
+        letters = zip(word, self.algebra.trees(word), strict=True)
+        rest = tuple(x for x, node in letters if _symbols(node).isdisjoint(ordered))
+        return not rest or self.algebra.reverse(rest) in rotations(rest)
 
     def semidefinite_matrices(self) -> list[Fact]:
         return [f for f in self.prover.assumed if f.kind in ("psd", "pd") and f.shape != SCALAR]
@@ -207,6 +217,21 @@ class Ledger:
     def sandwich(self, fact: Fact, X: Node) -> Fact:
         return self.infer("psd_sandwich", [subject_of(fact), X], self.weak(fact))
 
+    def squared_length(self, X: Node) -> Fact:
+        """That tr(X'X) is nonnegative."""
+        return self.traced(self.sandwich(self.infer("evidently_positive", [b.identity(X.rows)]), X))
+
+    def traced(self, fact: Fact) -> Fact:
+        if fact.shape == SCALAR:
+            return fact
+        return self.infer(f"{fact.kind}_relatives", [subject_of(fact)], fact, part=2)
+
+    def by_equations(self, fact: Fact, goal: Node, kind: str) -> Fact | None:
+        """The fact about the goal, if the known equations make its subject the goal."""
+        fact = self.weak(fact) if kind == "psd" else fact
+        equal = self.show(b.equal(subject_of(fact), goal))
+        return equal and self.infer(f"{kind}_if_equal", [subject_of(fact), goal], fact, equal)
+
     def times(self, scalar: Fact, fact: Fact) -> Fact:
         terms = [subject_of(scalar), subject_of(fact)]
         if scalar.kind == "pd" and terms[0] is b.number(1):
@@ -237,6 +262,10 @@ class Ledger:
             add_into(rest, self.algebra.multiply(left, equation.poly, right), -1)
         equal = self.prover.total(gap, SCALAR, [*equations, *self.ring.cancellations(rest)])
         return self.infer(f"{kind}_if_equal", [subject_of(fact), goal], fact, equal)
+
+
+def _symbols(node: Node) -> set[Node]:
+    return {part for part in subtrees(node) if part.op in ("symbol", "path", "random")}
 
 
 def subject_of(fact: Fact) -> Node:

@@ -1,7 +1,7 @@
 """Estimates that the goal suggests: its larger side shows how to split its smaller side."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice, permutations, product
+from itertools import combinations, islice, pairwise, permutations, product
 
 from flint import fmpq
 
@@ -15,6 +15,7 @@ from verify.statement import build as b
 from verify.statement.node import Node, subtrees
 
 MAX_FACTORS, MAX_PRODUCTS, MAX_CALLS, MAX_RECENT = 4, 48, 6, 12
+Product = tuple[Node, list[Node]]  # a scale, and matrices to multiply
 
 
 class Matching:
@@ -24,6 +25,8 @@ class Matching:
         self.prover, self.algebra = estimates.prover, estimates.algebra
         self._calls: list[Node] = []
         self._arguments: dict[Node, None] = {}
+        self._unsplit: set[Node] = set()
+        self._on_offer: list[Product] = []
 
     def notice(self, statement: Node) -> None:
         """Note the norms, and the values of unknown functions, as the statement writes them."""
@@ -36,7 +39,10 @@ class Matching:
                 for other in [x for x in self._calls if _same_function(x, node)][:MAX_CALLS]:
                     self._compare_values(other, node)
                 self._calls.append(node)
-        for letter in self.ring.letters_in(self.ring.terms(statement)):
+        for letter in self.ring.letters_in(
+            self.ring.terms(statement) if statement.is_scalar else {}
+        ):
+            self.estimates.written.add(letter)
             self.relations.relate(letter)
             if self.ring.node(letter).op in NORMS:
                 self._arguments[self.ring.node(letter).args[0]] = None
@@ -55,19 +61,27 @@ class Matching:
         terms = self.ring.terms(goal)
         larger = {monomial: value for monomial, value in terms.items() if value > 0}
         smaller = self.ring.letters_in({m: x for m, x in terms.items() if x < 0})
-        products = [P for monomial in larger for P in self._products(monomial)]
-        for norm in map(self.ring.node, smaller):
-            if norm.op in NORMS:
-                self._split(norm, products)
+        self._on_offer = [P for monomial in larger for P in self._products(monomial)]
+        norms = (node for node in map(self.ring.node, smaller) if node.op in NORMS)
+        self._unsplit = {*self._arguments, *(norm.args[0] for norm in norms)}
+        for letter in smaller:
+            self.split(letter)
         self._inner_products(goal, larger)
         self._compare(self.algebra.trees(self.ring.letters_in(terms)))
+
+    def split(self, letter: int) -> None:
+        """Once for each goal, split a norm that the claim writes."""
+        norm = self.ring.node(letter)
+        if norm.op in NORMS and norm.args[0] in self._unsplit:
+            self._unsplit.remove(norm.args[0])
+            self._split(norm, self._on_offer)
 
     def _arguments_of(self, monomial: int) -> list[Node]:
         powers = ((self.ring.node(x), power) for x, power in self.ring.powers(monomial).items())
         return [node.args[0] for node, power in powers if node.op in NORMS for _ in range(power)]
 
-    def _products(self, monomial: int) -> Iterator[tuple[Node, list[Node]]]:
-        """The products whose norms this monomial bounds, each as a scale and its factors."""
+    def _products(self, monomial: int) -> Iterator[Product]:
+        """The products whose norms this monomial bounds."""
         arguments = self._arguments_of(monomial)
         others = sum(
             self.ring.monomial(letter) * power
@@ -76,6 +90,9 @@ class Matching:
         )
         if len(arguments) > MAX_FACTORS:
             return
+        for pair in permutations(arguments, 2) if len(arguments) > 2 else ():
+            if _fit_together(list(pair)):
+                yield b.number(1), list(pair)
         orders = dict.fromkeys(permutations(arguments))
         turns = sorted(product((False, True), repeat=len(arguments)), key=sum)
         words = (
@@ -87,7 +104,7 @@ class Matching:
             for scale in dict.fromkeys([0, others]):
                 yield self.ring.tree({scale: fmpq(1)}), word
 
-    def _split(self, norm: Node, products: list[tuple[Node, list[Node]]]) -> None:
+    def _split(self, norm: Node, products: list[Product]) -> None:
         """Write the argument as a combination of the products; or else, of other arguments too."""
         Z = norm.args[0]
         target = self._reduced(Z)
@@ -95,20 +112,26 @@ class Matching:
         recent = [M for M in reversed(self._arguments) if M.shape == Z.shape][:MAX_RECENT]
         programme = Simplex(target, self.algebra.budget)
         own = self.algebra.expand(Z).keys()
-        for group in (pieces, recent):
-            for piece in dict.fromkeys(group):
-                if piece.shape == Z.shape and self.algebra.expand(piece).keys() != own:
+        for group in (pieces, recent, self._times_recent(products)):
+            for piece in (M for M in dict.fromkeys(group) if M.shape == Z.shape):
+                if self.algebra.expand(piece).keys() == own:
+                    self.relations.follow(norm.op, piece)
+                else:
                     for sign in (1, -1):
                         programme.add(scaled(self._reduced(piece), sign), (sign, piece))
             if weights := programme.solve():
                 parts = [self.ring.tree({0: x * sign}) * piece for (sign, piece), x in weights]
                 self.relations.equate(norm, b.add(parts))
                 return
-        for piece in dict.fromkeys(pieces):
-            if piece.shape == Z.shape and self.algebra.expand(piece).keys() == own:
-                self.relations.follow(norm.op, piece)
+
+    def _times_recent(self, products: list[Product]) -> Iterator[Node]:
+        """A hypothesis may bound one factor, which the goal then need not name."""
+        alone = dict.fromkeys(word[0] for _, word in products if len(word) == 1)
+        for M, N in product(list(self._arguments)[-MAX_RECENT:], alone):
+            yield from (A * B for A, B in ((M, N), (N, M)) if A.cols == B.rows and M is not N)
 
     def _reduced(self, M: Node) -> Poly:
+        self.prover.basis.absorb()
         return self.prover.basis.remainder(self.algebra.expand(M))
 
     def _inner_products(self, goal: Node, larger: Terms) -> None:
@@ -117,10 +140,22 @@ class Matching:
             inner = node.args[0] if node.op == "trace" else node
             if node.is_scalar and len(matrices := factors_of(inner)[1]) > 1:
                 self.estimates.cauchy_schwarz(matrices)
+        for monomial in larger:
+            self._against_inverses(monomial)
         for arguments in map(self._arguments_of, larger):
             if len(arguments) == 2 and arguments[0] is not arguments[1]:
                 for first in (arguments[0], turned(arguments[0])):
                     self.ledger.use("cauchy_schwarz", first, arguments[1], part=slice(2))
+
+    def _against_inverses(self, monomial: int) -> None:
+        """The product of tr(X'SX) and tr(Y'S^-1 Y) is at least the square of tr(X'Y)."""
+        words = (self.algebra.letters[letter].trace_of for letter in self.ring.powers(monomial))
+        forms = [self.algebra.trees(word) for word in words if len(word) % 2]
+        for first, second in permutations(forms, 2):
+            (S, *X), (T, *Y) = (word[len(word) // 2 :] for word in (first, second))
+            if T is b.inverse(S):
+                sides = (b.mul([b.identity(S.cols), *tail]) for tail in (X, Y))
+                self.estimates.against_inverse(S, *sides)
 
     def _compare(self, letters: list[Node]) -> None:
         """Facts about two values of one function."""
@@ -135,6 +170,8 @@ class Matching:
                     rule = {"exp": "exp_is_convex", "log": "log_is_concave"}.get(first.args[0])
                     if rule:
                         use(rule, first.args[1], second.args[1])
+                    if rule == "log_is_concave" and first.args[1].op == second.args[1].op == "det":
+                        use("log_det_is_concave", first.args[1].args[0], second.args[1].args[0])
                 elif ordered and first.op == second.op in (*NORMS, "det") and first is not second:
                     which = (*NORMS, "det").index(first.op)
                     use("monotone_in_order", first.args[0], second.args[0], part=which)
@@ -146,7 +183,7 @@ def _same_function(first: Node, second: Node) -> bool:
 
 def _fit_together(word: list[Node]) -> bool:
     matrices = [M for M in word if not M.is_scalar]
-    return all(left.cols == right.rows for left, right in zip(matrices, matrices[1:], strict=False))
+    return all(left.cols == right.rows for left, right in pairwise(matrices))
 
 
 def _outside_norms(node: Node) -> Iterator[Node]:

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from functools import reduce
 
 from flint import fmpq
 
 from verify.proof.search.algebra import turned
-from verify.proof.search.basis import without
+from verify.proof.search.basis import common_scalars, without
 from verify.proof.search.inequalities.ledger import Ledger
 from verify.proof.search.polynomials import ONE_POLY, Poly, minus, rotations, scaled, word_poly
 from verify.statement import build as b
@@ -122,7 +121,6 @@ class Relations:
                 use("norm_vec", A, part=which)
                 self.follow("norm", A)
             case "unvec", column, *_ if op == "norm":
-                self.prover.cite("vec_unvec", column, Z)
                 use("norm_vec", Z, part=0)
                 self.equate(b.norm(b.vec(Z)), column)
                 self.follow(op, column)
@@ -152,7 +150,7 @@ class Relations:
             self.ledger.use("equal_by_squares", b.norm(Z), b.number(1))
 
     def _take_out_common_factor(self, op: str, Z: Node, poly: Poly) -> None:
-        common = reduce(lambda s, t: without(s, without(s, t)), (scalars for scalars, _ in poly))
+        common = common_scalars(poly)
         if common:
             rest = {(without(scalars, common), word): x for (scalars, word), x in poly.items()}
             A = self.algebra.tree(rest, Z.shape)
@@ -193,7 +191,8 @@ class Relations:
             case "inverse", x:
                 use("inverse_cancels", x, part=0)
             case "each", "sqrt", x:
-                use("root_squared", x)
+                self.ledger.enter(*self.prover.cite_in_domain("root_squared", x) or ())
+                self._root_of_squares(node, x)
             case "each", "abs", x:
                 if not (use("absolute_value", x, part=0) or use("absolute_value", -x, part=1)):
                     use("absolute_bounds", x)
@@ -205,6 +204,15 @@ class Relations:
             half = spelling[len(spelling) // 2 :]
             if word and self.algebra.reverse(half) + half == spelling:
                 self.follow("norm", self.algebra.word_tree(half))
+
+    def _root_of_squares(self, root: Node, x: Node) -> None:
+        """sqrt(tr(Z'Z)) is the Frobenius norm of Z."""
+        scalars, matrices = factors_of(x.args[0] if x.op == "trace" else x)
+        for A, Z in () if scalars else cuts(matrices):
+            if self.algebra.expand(A.T) == self.algebra.expand(Z):
+                self.prover.cite("norm_square", Z)
+                self.ledger.use("equal_by_squares", root, b.norm(Z))
+                self.follow("norm", Z)
 
 
 def factors_of(Z: Node) -> tuple[list[Node], list[Node]]:

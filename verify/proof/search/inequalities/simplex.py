@@ -14,6 +14,8 @@ from verify.proof.search.budget import Budget
 
 Vector = dict[Any, fmpq]
 _OPERATIONS_PER_STEP = 32
+# A strict goal asks for a little of this row, which only a strict column supplies.
+STRICT, A_LITTLE = "strict", fmpq(1, 10**9)
 
 
 class Simplex:

@@ -3,47 +3,76 @@
 Each X is a tail of one of the goal's words, or the sum or difference of two.
 """
 
-from collections.abc import Iterator
-from itertools import combinations, islice
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import combinations, islice, permutations
+
+from flint import fmpq
 
 from verify.proof.search.facts import Fact
-from verify.proof.search.inequalities.ledger import Ledger, subject_of
-from verify.proof.search.inequalities.simplex import Simplex
-from verify.proof.search.polynomials import Poly, Word, letters_in, rotations
+from verify.proof.search.inequalities.ledger import Bound, Ledger, subject_of
+from verify.proof.search.inequalities.simplex import A_LITTLE, STRICT, Simplex
+from verify.proof.search.polynomials import Poly, Word, coefficient_of, letters_in, rotations
 from verify.statement import build as b
 from verify.statement.node import Node, subtrees
 
-MAX_TAILS, MAX_SQUARES, MAX_SCALES = 14, 250, 6
+MAX_TAILS, MAX_SQUARES, MAX_SCALES, MAX_SHIFTED = 14, 250, 6, 4
 
 
-def sum_of_squares(ledger: Ledger, goal: Node) -> Fact | None:
-    """That the goal is positive semidefinite."""
+def sum_of_squares(ledger: Ledger, goal: Node, kind: str) -> Fact | None:
+    """That the goal is "psd" or "pd"."""
     prover, algebra = ledger.prover, ledger.algebra
     own = algebra.expand(goal)
+    if goal.is_scalar:
+        prover.explorer.explore([own], 0)
     tails = _tails(ledger, goal, [own, prover.basis.remainder(own)])
-    squares = list(islice(_squares(ledger, goal, tails), MAX_SQUARES))
-    if goal.is_scalar and prover.basis.version:
-        prover.explorer.explore([{}, *(square.poly for square in squares)], 0)
-    target = prover.basis.remainder(own)
-    programme = Simplex(target, algebra.budget)
-    for scale in _scales(ledger, own | target):
-        for square in squares:
-            scaled = algebra.multiply(ledger.ring.write({scale: 1}), square.poly)
-            programme.add(prover.basis.remainder(scaled), (scale, square))
-        if weights := programme.solve():
-            parts = [ledger.times(ledger.term_fact(s, x), fact) for (s, fact), x in weights]
-            total = ledger.weak(ledger.sum(parts))
-            if equal := ledger.show(b.equal(subject_of(total), goal)):
-                return ledger.infer("psd_if_equal", [subject_of(total), goal], total, equal)
+    middles = list(_middles(ledger, goal, tails))
+    scales = list(_scales(ledger, own | prover.basis.remainder(own)))
+    squares: list[Fact] = []
+    for roots in (tails, _sums_of_tails(ledger, goal, tails)):
+        fresh = list(islice(_squares(ledger, goal, roots, middles), MAX_SQUARES))
+        squares += fresh
+        if goal.is_scalar and prover.basis.version:
+            prover.explorer.explore([{}, *(square.poly for square in fresh)], 0)
+        if total := _combination(ledger, own, kind, scales, squares):
+            return ledger.by_equations(total, goal, kind)
     return None
 
 
-def _scales(ledger: Ledger, poly: Poly) -> list[int]:
-    """The nonnegative scalars that multiply the goal's words and traces."""
+def _combination(
+    ledger: Ledger, goal: Poly, kind: str, scales: list[Bound], squares: list[Fact]
+) -> Fact | None:
+    algebra, reduced = ledger.algebra, ledger.prover.basis.remainder
+    programme = Simplex(
+        {**reduced(goal), **({STRICT: A_LITTLE} if kind == "pd" else {})}, algebra.budget
+    )
+    programme.add({STRICT: fmpq(-1)}, None)
+    for scale in scales:
+        for square in squares:
+            scaled = algebra.multiply(ledger.ring.write(scale.terms), square.poly)
+            strict = {STRICT: fmpq(1)} if kind == scale.kind == square.kind == "pd" else {}
+            programme.add({**reduced(scaled), **strict}, (scale, square))
+        if weights := programme.solve():
+            used = ((ledger.term_fact(0, x), *label) for label, x in weights if label)
+            return ledger.sum([ledger.times(ledger.times(x, s.fact()), S) for x, s, S in used])
+    return None
+
+
+def _scales(ledger: Ledger, poly: Poly) -> Iterator[Bound]:
+    """The nonnegative scalars that multiply the goal's words and traces, then the stated ones."""
     letters = ledger.algebra.letters
     plain = ([x for x in scalars if not letters[x].trace_of] for scalars, _ in poly)
     monomials = dict.fromkeys([0, *(sum(map(ledger.ring.monomial, x)) for x in plain)])
-    return list(filter(ledger.is_nonnegative, monomials))[:MAX_SCALES]
+    roots = (
+        ledger.ring.monomial(x) for x in ledger.ring.letters_in(dict.fromkeys(monomials, fmpq(1)))
+    )
+    for monomial in islice(
+        filter(ledger.is_nonnegative, dict.fromkeys([*monomials, *roots])), MAX_SCALES
+    ):
+        fact = partial(ledger.term_fact, monomial, fmpq(1))
+        yield Bound({monomial: fmpq(1)}, ledger.kind_of(monomial), fact)
+    stated = [*ledger.assumptions, *ledger.squared_assumptions]
+    yield from islice((bound for bound in stated if len(bound.terms) > 1), MAX_SCALES)
 
 
 def _tails(ledger: Ledger, goal: Node, polys: list[Poly]) -> list[Node]:
@@ -59,16 +88,38 @@ def _tails(ledger: Ledger, goal: Node, polys: list[Poly]) -> list[Node]:
     return [*identities, *tails]
 
 
-def _squares(ledger: Ledger, goal: Node, tails: list[Node]) -> Iterator[Fact]:
+def _sums_of_tails(ledger: Ledger, goal: Node, tails: list[Node]) -> Iterator[Node]:
     pairs = [(X, Y) for X, Y in combinations(tails, 2) if X.shape == Y.shape]
-    middles = list(_middles(ledger, goal, tails))
-    for X in [*tails, *(Z for X, Y in pairs for Z in (X - Y, X + Y))]:
+    for X, Y in pairs:
+        yield from _completed(ledger, goal, X, Y)
+    for X, Y in pairs:
+        yield from (X - Y, X + Y)
+    for S in map(subject_of, ledger.semidefinite_matrices()):
+        yield from (S * X for X in tails[:MAX_SHIFTED] if S.op == "add" and S.cols == X.rows)
+
+
+def _squares(
+    ledger: Ledger, goal: Node, roots: Iterable[Node], middles: list[Fact]
+) -> Iterator[Fact]:
+    for X in roots:
         for middle in middles:
             if middle.shape[0] == X.rows and (goal.is_scalar or X.cols == goal.cols):
-                square = ledger.sandwich(middle, X)
-                if square.shape != goal.shape:
-                    square = ledger.infer("psd_relatives", [subject_of(square)], square, part=2)
-                yield square
+                square = middle if X.op == "identity" else ledger.sandwich(middle, X)
+                yield ledger.traced(square) if goal.is_scalar else square
+
+
+def _completed(ledger: Ledger, goal: Node, X: Node, Y: Node) -> Iterator[Node]:
+    """X + rY, where the goal's terms in X'X and X'Y are in the ratio 1 : r."""
+    if goal.is_scalar:
+        return
+    own, coefficients = ledger.algebra.expand(goal), []
+    for product in (X.T * X, X.T * Y):
+        words = [word for _, word in ledger.algebra.expand(product)]
+        coefficients.append(ledger.ring.read(coefficient_of(own, words[0])) if words else {})
+    if all(len(terms) == 1 for terms in coefficients):
+        ((diagonal, size),), ((cross, value),) = (terms.items() for terms in coefficients)
+        if ledger.kind_of(diagonal) == "pd":
+            yield X + ledger.ring.tree({cross - diagonal: value / size}) * Y
 
 
 def _middles(ledger: Ledger, goal: Node, tails: list[Node]) -> Iterator[Fact]:
@@ -78,9 +129,11 @@ def _middles(ledger: Ledger, goal: Node, tails: list[Node]) -> Iterator[Fact]:
     inverses = [node for node in subtrees(goal) if node.op == "inverse" and not node.is_scalar]
     for inverse in inverses:
         yield from ledger.cite("pd_relatives", inverse.args[0], part=1)
-    for first, second in combinations(inverses, 2):
-        for pair in ((first, second), (second, first)):
-            yield from ledger.cite("inverse_reverses_order", *(M.args[0] for M in pair))
+    for pair in permutations(inverses, 2):
+        yield from ledger.cite("inverse_reverses_order", *(M.args[0] for M in pair))
+        for order in ledger.cite("inverse_reverses_order", pair[0], pair[1].args[0]):
+            ledger.prover.explorer.explore([order.poly], 0)
+            yield order
     for node in subtrees(goal, *map(subject_of, ledger.prover.assumed)):
         if node.op == "spectral":
             for M in (node.args[0], node.args[0].T):

@@ -1,35 +1,23 @@
 """When to call on the search for inequalities."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from functools import partial
 
-from verify.proof.search.budget import OutOfBudget
 from verify.proof.search.facts import Fact, property_of
 from verify.proof.search.hooks import Citation, first_resort, last_resort, on_goal, reason_for
 from verify.proof.search.inequalities.goals import Inequalities
 from verify.proof.search.inequalities.relations import NORMS
-from verify.proof.search.inequalities.squares import sum_of_squares
 from verify.proof.search.polynomials import Poly, letters_in
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
 from verify.statement.node import Node
+from verify.statement.sizes import SCALAR
 
 
 def _inequalities(prover: Prover) -> Inequalities:
     if Inequalities not in prover.notes:
         prover.notes[Inequalities] = Inequalities(prover)
     return prover.notes[Inequalities]
-
-
-@contextmanager
-def _half_the_budget(prover: Prover) -> Iterator[None]:
-    """Running out ends this attempt, and leaves the rest of the search its share."""
-    budget = prover.algebra.budget
-    kept = budget.left // 2
-    budget.left -= kept
-    with suppress(OutOfBudget):
-        yield
-    budget.left += kept
 
 
 def _has(prover: Prover, poly: Poly, *ops: str) -> bool:
@@ -44,16 +32,33 @@ def _norms_are_bounded(prover: Prover) -> bool:
 def before_exploring(prover: Prover, statement: Node) -> Fact | None:
     """Exploring writes each norm out as traces, which a proof by the norm rules does not need."""
     kind, goal = property_of(statement)
-    with _half_the_budget(prover):
+    with prover.algebra.budget.share(2):
         if kind in ("psd", "pd") and goal.is_scalar:
             search = _inequalities(prover)
-            return search.show(goal, kind, widely=False) or search.show(goal, kind, widely=True)
+            fact = search.show(goal, kind, widely=False)
+            return fact or (None if _is_in_traces(prover, goal) else search.show(goal, kind, True))
         if kind == "zero" and goal.is_scalar:
             if _has(prover, prover.algebra.expand(goal), "spectral"):
                 return _by_both_signs(prover, goal)
+            if _follows_from_scalars(prover, goal):
+                return _by_both_signs(prover, goal, at_hand=True)
         elif kind == "zero" and _is_bounded(prover, goal):
             return _by_small_norm(prover, goal)
     return None
+
+
+def _follows_from_scalars(prover: Prover, goal: Node) -> bool:
+    """Whether an equation between norms may be plain arithmetic on those that are known."""
+    known = any(fact.shape == SCALAR for fact in prover.equations)
+    return known and _has(prover, prover.algebra.expand(goal), "norm")
+
+
+def _is_in_traces(prover: Prover, goal: Node) -> bool:
+    """Whether it has traces or squared Frobenius norms, and no norm that exploring would leave."""
+    poly, letters = prover.algebra.expand(goal), prover.algebra.letters
+    odd = any(letters[x].node.op == "norm" and s.count(x) % 2 for s, _ in poly for x in s)
+    traces = any(letters[x].trace_of or letters[x].node.op == "norm" for x in letters_in(poly))
+    return traces and not (odd or _has(prover, poly, "spectral") or _norms_are_bounded(prover))
 
 
 def _is_bounded(prover: Prover, M: Node) -> bool:
@@ -71,13 +76,14 @@ def after_exploring(prover: Prover, statement: Node) -> Fact | None:
     if kind not in ("psd", "pd") or prover.round_number > 3:
         return None
     search = _inequalities(prover)
-    with _half_the_budget(prover):
+    with prover.algebra.budget.share(2):
+        at_hand = search.show_at_hand(goal, kind) if goal.is_scalar else None
+        if fact := at_hand or search.show_by_squares(goal, kind):
+            return fact
+    with prover.algebra.budget.share(2):
         if goal.is_scalar and (fact := search.show(goal, kind, widely=False)):
             return fact
-    with _half_the_budget(prover):
-        if kind == "psd" and (fact := sum_of_squares(search.ledger, goal)):
-            return fact
-    with _half_the_budget(prover):
+    with prover.algebra.budget.share(2):
         if goal.is_scalar:
             return search.show(goal, kind, widely=True)
     return None
@@ -87,19 +93,21 @@ def after_exploring(prover: Prover, statement: Node) -> Fact | None:
 def zero_by_inequalities(prover: Prover, goal: Node) -> None:
     if prover.round_number != 2:
         return
-    with _half_the_budget(prover):
-        if goal.is_scalar and _has(prover, prover.algebra.expand(goal), *NORMS):
-            fact = _by_both_signs(prover, goal)
+    with prover.algebra.budget.share(2):
+        if goal.is_scalar:
+            has_norms = _has(prover, prover.algebra.expand(goal), *NORMS)
+            fact = _by_both_signs(prover, goal) if has_norms else None
         else:
             fact = _by_small_norm(prover, goal) if _norms_are_bounded(prover) else None
         if fact:
             prover.basis.add(fact)
 
 
-def _by_both_signs(prover: Prover, goal: Node) -> Fact | None:
+def _by_both_signs(prover: Prover, goal: Node, at_hand: bool = False) -> Fact | None:
     search = _inequalities(prover)
-    above = search.show(goal, "psd", widely=False)
-    below = above and search.show(-goal, "psd", widely=False)
+    show = search.show_at_hand if at_hand else partial(search.show, widely=False)
+    above = show(goal, "psd")
+    below = above and show(-goal, "psd")
     return above and below and search.ledger.infer("zero_by_both_signs", [goal], above, below)
 
 
@@ -113,7 +121,7 @@ def _by_small_norm(prover: Prover, goal: Node) -> Fact | None:
 def near_the_identity(prover: Prover, M: Node) -> Iterator[Citation]:
     if not M.is_scalar and _norms_are_bounded(prover):
         A = prover.algebra.tidy(b.identity(M.rows) - M)
-        if len(prover.algebra.expand(A)) < len(prover.algebra.expand(M)):
-            if small := _inequalities(prover).show(1 - b.spectral(A), "pd", widely=False):
-                prover.cite_from("neumann", (A,), small)
-                yield "neumann", A
+        shorter = len(prover.algebra.expand(A)) < len(prover.algebra.expand(M))
+        if shorter and (small := _inequalities(prover).show(1 - b.spectral(A), "pd", widely=False)):
+            prover.cite_from("neumann", (A,), small)
+            yield "neumann", A

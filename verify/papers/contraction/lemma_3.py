@@ -1,0 +1,242 @@
+"""Lemma 3: bounds on W, mu and U. The printed proof covers a minimiser, and ours any solution."""
+
+from typing import Any
+
+from sympy import And, HadamardProduct, Symbol, Trace, ZeroMatrix, symbols
+from sympy.logic.boolalg import Boolean
+
+from derivations.contraction.model import (
+    MODEL,
+    F,
+    U,
+    V,
+    W,
+    X,
+    Y,
+    b,
+    beta,
+    epsilon,
+    kappa,
+    lam,
+    m,
+    mu,
+    ones,
+    p,
+    theta_V,
+    theta_W,
+)
+from derivations.matrix.vocabulary import norm, spectral_norm
+from verify import Claim, Lemma, at_most, equal, less, slope_between
+from verify.papers.contraction.notation import (
+    F_0,
+    PRINTED_SCALE,
+    baseline_error,
+    k_of_W,
+    premises,
+    sup_F,
+    sup_mu,
+    sup_U,
+    sup_W,
+)
+from verify.witness import Curve, Witness
+
+G, error, bias = F(U).T * mu, Y - U * beta, ones * b.T
+feedback = HadamardProduct(F.slope(U), mu * W.T)
+baseline = norm(baseline_error) * norm(beta)
+data_term = spectral_norm(X * X.T) * norm(mu) / theta_V
+state = X * X.T * mu / theta_V + bias + F(U) * W
+level = Symbol("c", nonnegative=True)
+reaching = (theta_W * level) ** 2 / (1 - (theta_W * level) ** 2)  # the |F(U)'mu|^2 that gives c
+
+slopes, contracts = slope_between(F, 0, 1), less(1, theta_W)
+solution = [*premises(1, 2, 3, 4, 5, 6), slopes]
+loss = MODEL.loss.xreplace(PRINTED_SCALE)
+without_weights = {V: ZeroMatrix(p, m), W: ZeroMatrix(m, m), epsilon: Y - bias * beta}
+# All that the proof uses of a minimiser: it does no worse than V = 0 and W = 0.
+minimiser = at_most(loss, loss.xreplace(without_weights).doit())
+
+FROBENIUS_ONLY = "This step needs the Frobenius norm: it acts on each entry."
+
+W_BOUND = at_most(spectral_norm(W), sup_W)
+ERROR_BELOW_LOSS = at_most(Trace(epsilon.T * epsilon) / 2, loss)
+A29 = at_most(norm(error), norm(baseline_error))
+A30 = equal(norm(W) ** 2, norm(G) ** 2 / (1 + norm(G) ** 2) / theta_W**2)
+A33 = at_most(norm(mu), norm(error) * norm(beta) + norm(feedback))
+A34 = at_most(norm(mu), baseline + norm(mu * W.T))
+A35 = at_most(norm(mu), baseline + norm(mu) / theta_W)
+A36 = at_most(norm(mu), sup_mu)
+A39 = at_most(norm(U), norm(X * X.T * mu) / theta_V + norm(bias) + norm(F(U) * W))
+A40 = at_most(norm(U), data_term + norm(bias) + norm(F(U) - F_0 + F_0) / theta_W)
+A41 = at_most(norm(U), data_term + norm(bias) + (norm(F(U) - F_0) + norm(F_0)) / theta_W)
+A42 = at_most(norm(U), data_term + norm(bias) + (norm(U) + norm(F_0)) / theta_W)
+A43 = at_most(
+    norm(U), theta_W / (theta_W - 1) * (data_term + norm(bias)) + norm(F_0) / (theta_W - 1)
+)
+A44 = at_most(norm(U), sup_U)
+A26 = W_BOUND & A36 & A44
+
+TO_A34 = [Lemma(A29, via=[ERROR_BELOW_LOSS]), A33]
+TO_A36 = [Lemma(W_BOUND), Lemma(A35, via=[*TO_A34, A34])]
+TO_A42 = [Lemma(W_BOUND), A39, A40]
+TO_A44 = [*TO_A36, A36, Lemma(A43, via=[A39, A40, A42])]
+
+
+def on_mu(label: str, statement: Boolean, *after: str, **details: Any) -> Claim:
+    lines = premises(1, 2, 5, 6)
+    return Claim(label, statement, assuming=[*lines, slopes], depends_on=after, **details)
+
+
+def on_U(label: str, statement: Boolean, *after: str, **details: Any) -> Claim:
+    lines = premises(2, 3, 4)
+    return Claim(label, statement, assuming=[*lines, slopes], depends_on=after, **details)
+
+
+def at_a_minimiser(label: str | list[str], statement: Boolean, **details: Any) -> Claim:
+    unstated = [contracts, minimiser]
+    return Claim(label, statement, assuming=solution, unstated=unstated, via=TO_A44, **details)
+
+
+def poor_solution() -> Witness:
+    """One ReLU neuron, rounded on |u| < 1/16. The squared error is 13, against 13289/1024."""
+    data = {X: [1, -1], Y: ["67/32", "35/16"], b: "-13/32", beta: 1, theta_V: 2, theta_W: "6/5"}
+    point = {U: ["-29/32", "3/16"], mu: [3, 4], W: "1/2", V: "-1/2"}
+    residual = {epsilon: [3, 2], lam: [-3, -2]}
+    return Witness(data | point | residual | {F: Curve("ramp", rate=8, shift="-1/16")})
+
+
+def way_at_any_solution() -> list[Any]:
+    """Reach A35 by the inner product of line 6 of (8) with mu, and go on as the paper does."""
+    pull = mu * beta
+    fitted = theta_V * norm(V * beta) ** 2 + kappa * k_of_W * norm(W * beta) ** 2
+    pulled, fed_back = Trace(pull.T * epsilon), Trace(mu.T * feedback)
+    squared = [
+        Lemma(
+            at_most(pulled, pull.T * baseline_error),
+            via=[equal(pull.T * (baseline_error - epsilon), fitted), at_most(0, fitted)],
+        ),
+        Lemma(at_most(pull.T * baseline_error, norm(mu) * baseline)),
+        Lemma(
+            at_most(fed_back, norm(mu) ** 2 / theta_W),
+            via=[at_most(norm(feedback), norm(mu) / theta_W)],
+        ),
+        Lemma(equal(norm(mu) ** 2, pulled + fed_back)),
+    ]
+    A35_times_mu = at_most(norm(mu) ** 2, norm(mu) * (baseline + norm(mu) / theta_W))
+    return [Lemma(W_BOUND), Lemma(A35, via=[Lemma(A35_times_mu, via=squared)]), *TO_A44[2:]]
+
+
+CLAIMS = [
+    at_a_minimiser(
+        ["lemma-3", "A26"],
+        A26,
+        main=True,
+        title="Lemma 3: bounds on W, mu and U",
+        note="It needs theta_W > 1, or the bound on mu is negative. The printed proof covers a "
+        "minimiser. The bounds hold at every solution of (8) too, but not at other points. W and "
+        "X'X take the spectral norm, and all else the Frobenius norm.",
+        depends_on=["A27", "A30", "A36", "A44"],
+    ),
+    Claim(
+        "A27",
+        And(*map(equal, symbols("sup_W sup_mu sup_U"), (sup_W, sup_mu, sup_U))),
+        unstated=[contracts],
+        definition=True,
+    ),
+    Claim(
+        "A28",
+        ERROR_BELOW_LOSS & at_most(loss, norm(baseline_error) ** 2 / 2),
+        unstated=[minimiser],
+        note="The hypothesis is all that the proof uses of a minimiser.",
+        depends_on=["6"],
+    ),
+    Claim(
+        "A29",
+        A29,
+        assuming=premises(5),
+        unstated=[minimiser],
+        via=[ERROR_BELOW_LOSS],
+        depends_on=["A28"],
+    ),
+    Claim(
+        None,
+        A29,
+        assuming=[*solution, contracts],
+        witness=poor_solution,
+        expect="refuted",
+        id="A29-at-any-solution",
+        step_of="lemma-3",
+        title="A28 and A29 can fail at a solution of (8) that is no minimiser",
+        note="Section 2.4 uses Lemma 3 for every solution of (9), which its proof does not cover. "
+        "This one fits worse than V = 0 and W = 0.",
+    ),
+    Claim(
+        None,
+        A26,
+        assuming=[*premises(1, 3, 4, 5, 6), equal(kappa * k_of_W * W, G), slopes],
+        unstated=[contracts, less(0, 1 - theta_W**2 * Trace(W.T * W))],
+        via=way_at_any_solution,
+        id="lemma-3-at-any-solution",
+        repairs="A29-at-any-solution",
+        main=True,
+        title="Lemma 3 holds at every critical point, for any scale kappa of the penalty",
+        note="The inner product of line 6 of (8) with mu gives A35 without A29, because by lines 2 "
+        "and 3 the fitted part of U beta has a nonnegative inner product with mu beta. The problem "
+        "is the unconstrained one.",
+        depends_on=["8.1", "8.2-repaired", "8.3", "8.4", "8.5", "8.6"],
+    ),
+    Claim(
+        "A30",
+        A30 & at_most(norm(W) ** 2, 1 / theta_W**2) & W_BOUND,
+        assuming=premises(2),
+        via=[Lemma(A30)],
+        depends_on=["A6"],
+    ),
+    Claim(
+        "Prose after A30: the range of norm(W) is closed",
+        less(theta_W * level, 1),
+        assuming=[at_most(level, sup_W)],
+        witness=Witness({theta_W: 2, level: "1/2"}),
+        expect="refuted",
+        id="closed-range",
+        title="The range of the norm of W is not closed",
+        note="By A30 the norm takes the value c exactly when theta_W c < 1, as the repair shows. "
+        "A closed range would need that of every c up to 1/theta_W.",
+        depends_on=["A30"],
+    ),
+    Claim(
+        None,
+        less(norm(W), sup_W) & equal(reaching / (1 + reaching) / theta_W**2, level**2),
+        assuming=[A30, less(level, sup_W)],
+        repairs="closed-range",
+        title="The norm of W stays below 1/theta_W, and A30 gives every smaller value c",
+        depends_on=["A30"],
+    ),
+    Claim(
+        "A31",
+        norm(mu),
+        norm(error * beta.T + feedback),
+        assuming=premises(1, 5, 6),
+        depends_on=["8.1", "8.5", "8.6"],
+    ),
+    on_mu("A32", at_most(norm(mu), norm(error * beta.T) + norm(feedback)), "A31"),
+    on_mu("A33", A33, "A32"),
+    on_mu("A34", A34, "A29", "A33", unstated=[minimiser], via=TO_A34, note=FROBENIUS_ONLY),
+    on_mu("A35", A35, "A30", "A34", unstated=[minimiser], via=TO_A36),
+    on_mu("A36", A36, "A35", unstated=[contracts, minimiser], via=TO_A36),
+    Claim("A37", U, state, assuming=premises(3, 4), depends_on=["8.3", "8.4"]),
+    Claim("A38", norm(U), norm(state), assuming=premises(3, 4), depends_on=["A37"]),
+    Claim("A39", A39, assuming=premises(3, 4), depends_on=["A38"]),
+    on_U("A40", A40, "A30", "A39", via=TO_A42),
+    on_U("A41", A41, "A40", via=TO_A42),
+    on_U("A42", A42, "A41", via=TO_A42, note=FROBENIUS_ONLY),
+    on_U("A43", A43, "A42", unstated=[contracts], via=[*TO_A42, A42]),
+    at_a_minimiser("A44", A44, depends_on=["A36", "A43"]),
+    Claim(
+        "Lemma 3 corollary",
+        at_most(norm(F(U)), sup_F),
+        assuming=[slopes, A44],
+        id="lemma-3-corollary",
+        title="A bound on U gives one on F(U)",
+        depends_on=["lemma-3"],
+    ),
+]
