@@ -210,5 +210,6 @@ class Reference:
 
     def _exponential(self, A: Any) -> Any:
         value = np.array(mp.expm(A).tolist())
-        # Scaling and squaring rounds many times over.
-        return self._rounded(value, 32 * np.abs(value).max())
+        # Scaling and squaring rounds many times over, and each squaring doubles the error so far.
+        growth = max(1, mp.mnorm(A, 1) / 4)
+        return self._rounded(value, 32 * growth * np.abs(value).max())
