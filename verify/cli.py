@@ -76,11 +76,12 @@ def _parser() -> ArgumentParser:
 
 def _audit(options: Namespace) -> bool:
     from verify.audit.paper import BUILT_IN, load_papers, select
-    from verify.audit.run import run_audit
+    from verify.audit.run import collect_garbage_seldom, run_audit
     from verify.report.files import write_report
     from verify.report.terminal import summary
 
     _check_writable(options.out)
+    collect_garbage_seldom()
     with TemporaryDirectory(prefix="lemmacheck-") as scratch, _caches_in(scratch):
         origins = options.papers or list(BUILT_IN)
         papers = load_papers(origins)

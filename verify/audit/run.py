@@ -1,5 +1,6 @@
 """Runs an audit: every claim, every figure and, for the built-in papers, every kernel."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -49,6 +50,11 @@ def run_audit(papers: Sequence[Paper], partial: bool = False) -> Audit:
     return audit
 
 
+def collect_garbage_seldom() -> None:
+    """Formulas are many small objects that live long. For a process that only audits."""
+    gc.set_threshold(50_000, 20, 100)
+
+
 def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
     """The long jobs come first, so that the workers finish together."""
     origins = [paper.heading.origin for paper in papers]
@@ -78,6 +84,7 @@ def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Iterable[tuple[_
 
 
 def _run_in_worker(job: _Job, folder: str, run: UUID) -> tuple[_Job, Audit]:
+    collect_garbage_seldom()
     os.chdir(folder)
     return job, job.run(_load(job.origin, run), job.items)
 
