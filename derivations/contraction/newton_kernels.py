@@ -145,14 +145,8 @@ def _hessians() -> list[Kernel]:
             J=replace(box, matrix=mul(transpose(a_box), g.xreplace({m: j}))).column(),
         ),
         by_row(
-            "state_jacobian",
-            "The derivative of each row's state equation in its state. K is its inverse.",
-            [row.slope, W],
-            g_u=d.g_u,
-        ),
-        by_row(
             "row_curvatures",
-            "The factors of each row's Hessian that have an index for each neuron.",
+            "The factors of a row's Hessian that run over neurons, with K the inverse of g_u.",
             [a, K, row.slope, row.curvature, row.mu, W],
             own=tidy(mul(transpose(g), middle, g)),
             cross=tidy(mul(-1, transpose(d.l_uW.matrix), K, g)),

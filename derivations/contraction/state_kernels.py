@@ -47,6 +47,13 @@ def kernels() -> list[Kernel]:
             outputs={"inverse": Inverse(transpose(g_u))},
             draw=contracting,
         ),
+        Kernel(
+            "state_jacobian",
+            "The derivative of each row's state equation in its state.",
+            inputs=[row.slope, W],
+            outputs={"g_u": g_u},
+            per_row=[row.slope],
+        ),
         _solve("forward", g_u),
         _solve("backward", transpose(g_u)),
     ]

@@ -52,7 +52,7 @@ def _gauss_newton(at: Conditions, rows: slice) -> Array:
 def _exact(at: Conditions, rows: slice) -> Array:
     W, (U, _, slope), boxes = at.point.W, at.point.state, _boxes(at, rows)
     a, slope, mu = (_by_columns(whole[rows]) for whole in (at.A, slope, at.mu))
-    K = _inverses(kernels.state_jacobian(slope, W))
+    K = at.point.linear.inverses(slope)
     curvature = at.problem.activation.curvature(U[rows])
     own, cross = kernels.row_curvatures(a, K, slope, curvature, mu, W)
 
@@ -76,19 +76,3 @@ def _exact(at: Conditions, rows: slice) -> Array:
 def _by_columns(A: Array) -> Array:
     """In column order, NumPy's inner loops run over the many rows and not the few neurons."""
     return np.asfortranarray(A)
-
-
-def _inverses(stack: Array) -> Array:
-    """Gauss-Jordan elimination on all rows at once, which is twice as fast as `np.linalg.inv`.
-
-    Each matrix is within distance 1 of the identity, so none needs pivoting.
-    """
-    M = stack.transpose(1, 2, 0).copy()
-    for k in range(len(M)):
-        column = M[:, k].copy()
-        M[:, k] = 0
-        M[k, k] = 1
-        pivot_row = M[k] / column[k]
-        M -= column[:, None] * pivot_row
-        M[k] = pivot_row
-    return M.transpose(2, 0, 1)

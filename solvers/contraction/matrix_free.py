@@ -120,7 +120,7 @@ def _bending(at: Conditions, precision: type, accuracy: float) -> Callable[[Arra
     pieces: list[list[Array]] = [
         [whole[rows].astype(precision) for whole in wholes] for rows in cuts
     ]
-    linear = Linearised(at.point.W.astype(precision), slope.astype(precision))
+    linear = Linearised(at.point.W.astype(precision), slope.astype(precision), at.problem.depth)
 
     def product(step: Array) -> Array:
         length = size(step) or 1

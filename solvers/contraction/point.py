@@ -15,7 +15,7 @@ import numpy as np
 from solvers.contraction.inputs import Array
 from solvers.contraction.linearised import blocks, size
 from solvers.contraction.problem import Problem
-from solvers.contraction.state import EPS, State, solve_state
+from solvers.contraction.state import EPS, State, feed_forward, solve_state
 from solvers.generated import newton as kernels
 from solvers.generated import state as state_kernels
 
@@ -58,14 +58,16 @@ class Point:
             height = math.sqrt(max(0.0, problem.theta_W**-2 - size(W) ** 2))
         self.problem, self.W, self.V, self.height, self.slack = problem, W, V, height, slack
         drive = state_kernels.drive(problem.X, V, problem.b)
-        gap = 0.0
-        if near and slack:
+        if problem.depth is not None:
+            self.slack = 0.0
+            self.state, self.linear = feed_forward(drive, W, problem.activation, problem.depth)
+        elif near is None:
+            self.state, self.linear = solve_state(drive, W, problem.activation)
+        else:
             # A gap in the state moves the errors by up to |beta| / (1 - |W|) times its size.
             reach = max(size(problem.beta), EPS) / (1 - 1 / problem.theta_W)
             gap = slack * math.sqrt(near.objective) / reach
-        self.state, self.linear = solve_state(
-            drive, W, problem.activation, near.state if near else None, gap
-        )
+            self.state, self.linear = solve_state(drive, W, problem.activation, near.state, gap)
         self.objective, self.errors = kernels.objective(
             self.state.U, V, W, height, problem.Y, problem.beta,
             problem.theta_W, problem.theta_V, problem.kappa,

@@ -15,6 +15,8 @@ from solvers.contraction.inputs import Array
 # The factor on the penalty of W. The paper prints 1/2 in (6), and uses 1 from (8) on.
 PENALTY_SCALES = {"repaired": 1.0, "printed": 0.5}
 MAX_NEURONS = 2048
+# Beyond this, going through the layers one by one is slower than Newton's method.
+MAX_DEPTH = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,17 @@ class Problem:
         p, m = self.V_set.mask.shape
         V, W = np.split(np.arange((p + m) * m).reshape(-1, m), [p])
         return np.append(V[self.V_set.box], W[self.W_set.box])
+
+    @cached_property
+    def depth(self) -> int | None:
+        """The longest chain of weights in W, or None if there is a loop or a very long chain."""
+        links = self.W_set.mask | (self.W_set.offset != 0)
+        reached = np.ones(len(links), bool)
+        for depth in range(MAX_DEPTH + 1):
+            reached = reached @ links
+            if not reached.any():
+                return depth
+        return None
 
     def start_at(self, start: Any) -> tuple[Array, Array]:
         """The user's (W, V), checked and moved to the nearest point that meets the constraints."""

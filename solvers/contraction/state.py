@@ -42,6 +42,18 @@ def solve_state(
     return state, linear
 
 
+def feed_forward(
+    drive: Array, W: Array, activation: Activation, depth: int
+) -> tuple[State, Linearised]:
+    """The state of a network without loops, in which each pass settles one more layer."""
+    U, F = drive, activation.value(drive)
+    for _ in range(depth):
+        U = U - kernels.state_gap(U, F, W, drive)
+        F = activation.value(U)
+    slope = activation.slope(U)
+    return State(U, F, slope), Linearised(W, slope, depth)
+
+
 def _settle(
     drive: Array, linear: Linearised, activation: Activation, near: State, slack: float
 ) -> State:

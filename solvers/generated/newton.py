@@ -145,22 +145,6 @@ def error_jacobian(z: np.ndarray, a: np.ndarray) -> np.ndarray:
     return J
 
 
-def state_jacobian(slope: np.ndarray, W: np.ndarray) -> np.ndarray:
-    """The derivative of each row's state equation in its state. K is its inverse.
-
-    Takes slope (rows, m), W (m, m).
-    Returns g_u (rows, m, m).
-    """
-    rows = slope.shape[0]
-    m = slope.shape[-1]
-    given = (slope.shape, W.shape)
-    expected = ((rows, m), (m, m))
-    if given != expected:
-        raise shape_error(("slope", "W"), given, expected)
-    g_u = (np.eye(m) - slope[:, :, None] * W).mT
-    return g_u
-
-
 def row_curvatures(
     a: np.ndarray,
     K: np.ndarray,
@@ -169,7 +153,7 @@ def row_curvatures(
     mu: np.ndarray,
     W: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The factors of each row's Hessian that have an index for each neuron.
+    """The factors of a row's Hessian that run over neurons, with K the inverse of g_u.
 
     Takes a (rows, m), K (rows, m, m), slope (rows, m), curvature (rows, m), mu (rows, m), W (m, m).
     Returns own (rows, m, m), cross (rows, m, m).
