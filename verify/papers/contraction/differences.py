@@ -14,7 +14,6 @@ from sympy import (
     MatMul,
     MatrixExpr,
     MatrixSymbol,
-    S,
     Symbol,
     Trace,
     ZeroMatrix,
@@ -22,7 +21,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
-from derivations.contraction.model import F, m, n, theta_W
+from derivations.contraction.model import F, kappa, m, n, theta_W
 from derivations.matrix.vocabulary import norm
 from verify import Claim, Lemma, at_most, equal, less, slope_between
 from verify.papers.contraction.notation import (
@@ -39,6 +38,7 @@ from verify.papers.contraction.notation import (
 PAIRS = [(U_1, mu_1), (U_2, mu_2)]
 IMAGES = [(MatrixSymbol(f"U_B{i}", n, m), MatrixSymbol(f"mu_B{i}", n, m)) for i in (1, 2)]
 W_A, W_B = (MatrixSymbol(name, m, m) for name in ("W_A", "W_B"))
+SCALED_WEIGHTS = W_of(U_1, mu_1, kappa), W_of(U_2, mu_2, kappa)
 M = Symbol("M", nonnegative=True)
 sup_F, sup_mu = sup_symbols
 
@@ -128,15 +128,14 @@ def squashing(Z_1: MatrixExpr, Z_2: MatrixExpr, scale: Expr | int) -> Lemma:
     )
 
 
-def bounds_on_weights(scale: Expr | int) -> Lemma:
+def bounds_on_weights() -> Lemma:
     """The weights of Lemma 1 lie in the ball, and move no faster than F(U)'mu does."""
-    weights = W_of(U_1, mu_1, scale), W_of(U_2, mu_2, scale)
     return Lemma(
-        tame(*weights, gain=1 / S(scale)),
+        tame(*SCALED_WEIGHTS, gain=1 / kappa),
         via=[
-            [at_most(norm(Z), sqrt(scale**2 + norm(Z) ** 2)) for Z in (Z_1, Z_2)],
-            in_the_ball(*weights),
-            squashing(Z_1, Z_2, scale),
+            [at_most(norm(Z), sqrt(kappa**2 + norm(Z) ** 2)) for Z in (Z_1, Z_2)],
+            in_the_ball(*SCALED_WEIGHTS),
+            squashing(Z_1, Z_2, kappa),
         ],
     )
 

@@ -26,7 +26,6 @@ from verify.papers.contraction.notation import U_1, U_2, G_U_mu, Omega, W_of, mu
 from verify.witness import Curve, Witness
 
 W_1, W_2 = W_of(U_1, mu_1), W_of(U_2, mu_2)
-SCALED_WEIGHTS = W_of(U_1, mu_1, kappa), W_of(U_2, mu_2, kappa)
 s_1, s_2, z_1, z_2 = symbols("s_1 s_2 z_1 z_2", positive=True)
 dB_1, dB_2 = d.changes(W_A, W_B)
 undamped = mu_1 * W_A.T - mu_2 * W_B.T
@@ -76,7 +75,7 @@ def images() -> list[Boolean]:
 ANY_WEIGHTS = [*d.BOUNDED, d.CURVATURE, *d.in_the_ball(W_A, W_B)]
 REPAIRED = 1 / kappa, sup_F**2 + sup_mu**2, sup_mu
 
-NOTATION = {rf"W_\kappa(U_{i},\mu_{i})": W for i, W in enumerate(SCALED_WEIGHTS, 1)}
+NOTATION = {rf"W_\kappa(U_{i},\mu_{i})": W for i, W in enumerate(d.SCALED_WEIGHTS, 1)}
 
 CLAIMS = [
     around_a_corner(
@@ -90,12 +89,12 @@ CLAIMS = [
     ),
     Claim(
         None,
-        lambda: at_most(d.change(*SCALED_WEIGHTS), d.lipschitz_constant(*REPAIRED) * distance),
+        lambda: at_most(d.change(*d.SCALED_WEIGHTS), d.lipschitz_constant(*REPAIRED) * distance),
         assuming=[*d.BOUNDED, d.CURVATURE],
         via=lambda: [
-            d.bounds_on_weights(kappa),
+            d.bounds_on_weights(),
             d.MEANS_ARE_BOUNDED,
-            d.lipschitz(*SCALED_WEIGHTS, *REPAIRED),
+            d.lipschitz(*d.SCALED_WEIGHTS, *REPAIRED),
         ],
         repairs="lemma-4.1",
         title="Lemma 4.1 holds once M sup mu is added to the norm of G",
@@ -190,13 +189,14 @@ CLAIMS = [
         images,
         title="The map (10) does not have the Lipschitz constant of (16)",
         note="The witness is above Theorem 1's threshold, and the map triples its distance.",
-        depends_on=["lemma-4.1"],  # LATER 14
+        depends_on=["14", "lemma-4.1"],
     ),
     inside_S(
         ["lemma-4.2", "17", "A54", "A57"],
         lambda: at_most(d.change(W_1, W_2), condition_number(Omega) / theta_W * distance),
         main=True,
         title="Lemma 4.2 fails even for a linear activation",
+        note="Every critical point of the witness has W > 0, so Omega = 1 suits the optimal W*.",
         depends_on=["A56"],
     ),
     Claim(

@@ -6,11 +6,12 @@ W(U, mu) is that of A72, with the root that Lemma 6 lacks. The root plays no par
 from functools import partial
 from typing import Any
 
-from sympy import Identity, sqrt
+from sympy import And, Expr, Identity, Trace, sqrt
+from sympy.logic.boolalg import Boolean
 
-from derivations.contraction.model import F, R, X, Y, b, beta, m, r, theta_V, theta_W
+from derivations.contraction.model import F, R, X, Y, b, beta, kappa, m, r, theta_V, theta_W
 from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
-from verify import Claim, at_most, equal, less
+from verify import Claim, Lemma, at_most, equal, less
 from verify.papers.contraction import differences as d
 from verify.papers.contraction import notation as paper
 from verify.papers.contraction.differences import W_A, W_B, Z_1, Z_2, distance, sup_F, sup_mu
@@ -18,6 +19,7 @@ from verify.papers.contraction.notation import U_1, U_2, constraint_damping, mu_
 from verify.witness import Curve, Witness
 
 WEIGHTS = [paper.constrained_W_of(*pair) for pair in d.PAIRS]
+SCALED_WEIGHTS = paper.constrained_W_of(U_1, mu_1, kappa), paper.constrained_W_of(U_2, mu_2, kappa)
 FREE_PARTS = paper.W_1(U_1, mu_1), paper.W_1(U_2, mu_2)
 G_hat = paper.G_U_mu(damping=constraint_damping)
 room = 1 - theta_W**2 * norm(paper.W_2) ** 2
@@ -45,22 +47,54 @@ ONLY_MU_MOVES = Witness(
 refuted = partial(d.refuted, more=lambda: [INSIDE, *map(equal, (W_A, W_B), WEIGHTS)])
 
 
-def way_to_A77() -> list[Any]:
-    roots = [sqrt(1 + norm(part) ** 2) for part in FREE_PARTS]
+def way_to_A77(scale: Expr | int = 1) -> list[Any]:
+    roots = [sqrt(scale**2 + norm(part) ** 2) for part in FREE_PARTS]
     first, second = (part / root for part, root in zip(FREE_PARTS, roots, strict=True))
-    brackets = [sqrt(paper.lemma_6_ratio(*pair)) for pair in d.PAIRS]
+    brackets = [sqrt(paper.lemma_6_ratio(*pair, scale)) for pair in d.PAIRS]
+    before, after = (paper.constrained_W_of(*pair, scale) for pair in d.PAIRS)
     return [
         less(0, room),
         [equal(each * root, sqrt(room)) for each, root in zip(brackets, roots, strict=True)],
-        d.squashing(*FREE_PARTS, 1),
+        d.squashing(*FREE_PARTS, scale),
         equal(FREE_PARTS[0] - FREE_PARTS[1], free_change),
-        equal(moved, norm(sqrt(room) / theta_W * (first - second))),
+        equal(norm(before - after), norm(sqrt(room) / theta_W * (first - second))),
     ]
+
+
+def way_to_tame_weights() -> list[Lemma]:
+    """W_1 and W_2 are orthogonal, and neither the root nor the projector stretches anything."""
+    first, second = SCALED_WEIGHTS
+    part, fixed, ratio = FREE_PARTS[0], paper.W_2, paper.lemma_6_ratio(U_1, mu_1, kappa)
+    ball = [
+        less(0, room),
+        equal(Trace(fixed.T * part), 0),
+        [equal(norm(Z) ** 2, Trace(Z.T * Z)) for Z in (part, fixed, first)],
+        equal(theta_W**2 * norm(first) ** 2, ratio * norm(part) ** 2 + 1 - room),
+        at_most(ratio * norm(part) ** 2, room),
+        at_most(theta_W**2 * norm(first) ** 2, 1),
+    ]
+    slope = [
+        Lemma(
+            at_most(norm(free_change), norm(Z_1 - Z_2)),
+            at_most(spectral_norm(paper.free_projector), 1),
+        ),
+        way_to_A77(kappa),
+        at_most(sqrt(room), 1),
+        at_most(kappa * theta_W * norm(first - second), sqrt(room) * norm(free_change)),
+    ]
+    return [Lemma(goal, via) for goal, via in zip(tame_weights(), (ball, slope), strict=True)]
+
+
+def tame_weights() -> list[Boolean]:
+    """The bound on the norm is stated at one point, which is any."""
+    bounded, _, lipschitz = d.tame(*SCALED_WEIGHTS, 1 / kappa)
+    return [bounded, lipschitz]
 
 
 NOTATION = {
     r"\hat G_{U,\mu}": G_hat,
     **{rf"\hat W(U_{i},\mu_{i})": W for i, W in enumerate(WEIGHTS, 1)},
+    **{rf"\hat W_\kappa(U_{i},\mu_{i})": W for i, W in enumerate(SCALED_WEIGHTS, 1)},
 }
 
 CLAIMS = [
@@ -132,5 +166,17 @@ CLAIMS = [
         note="The witness is a linear activation, which shows the misplaced entries alone.",
         depends_on=["A76", "A78", "A79"],
         no_repair="The repair of Lemma 7 does without this line.",
+    ),
+    Claim(
+        None,
+        lambda: And(*tame_weights()),
+        assuming=[INSIDE],
+        via=way_to_tame_weights,
+        repairs="constrained-theorem-1",
+        title="The repaired threshold of Theorem 1 holds under constraints too",
+        note="The repair of Theorem 1 uses just two facts about W: these, which are proved here "
+        "for the weights of A72. Its ball and its Lipschitz constant are proved for any such "
+        "weights and any Q and C, and so for those of (24), as repaired.",
+        depends_on=["lemma-6-any-scale", "box-invariance-repaired", "16-repaired"],
     ),
 ]

@@ -29,7 +29,7 @@ from derivations.matrix.vocabulary import norm, spectral_norm, vec
 from verify import Claim, Lemma, at_most, equal, less
 from verify.papers.contraction import differences as d
 from verify.papers.contraction.differences import W_A, W_B, distance
-from verify.papers.contraction.notation import B_2, F_0, U_1, U_2, W_of, mu_1, mu_2, stack
+from verify.papers.contraction.notation import B_2, F_0, U_1, U_2, mu_1, mu_2, stack
 
 Pair = tuple[MatrixExpr, MatrixExpr]
 
@@ -164,26 +164,19 @@ def contraction(weights: Pair, change: Pair) -> Lemma:
     )
 
 
-def uniqueness(weights: Pair, assuming: Any = (), first: Any = tuple, **details: Any) -> Claim:
+def way_to_uniqueness() -> list[Any]:
     """Each fixed point lies in the ball, where the map contracts."""
-    points = list(zip(d.PAIRS, weights, strict=True))
 
     def solution_in_the_ball(z: Pair, W: MatrixExpr) -> Lemma:
         excess = (theta_W - L) * (size(z) + norm(F_0) - A)
         return Lemma(in_the_ball(z), via=[growth(z, W, z), at_most(excess, 0)])
 
-    return Claim(
-        None,
-        equal(U_1, U_2) & equal(mu_1, mu_2),
-        assuming=lambda: [*CONDITION, *assuming, *(maps_to(z, W, z) for z, W in points)],
-        via=lambda: [
-            first(),
-            [solution_in_the_ball(*point) for point in points],
-            contraction(weights, (d.dU, d.dmu)),
-            at_most(distance, 0),
-        ],
-        **details,
-    )
+    return [
+        d.bounds_on_weights(),
+        *map(solution_in_the_ball, d.PAIRS, d.SCALED_WEIGHTS),
+        contraction(d.SCALED_WEIGHTS, (d.dU, d.dmu)),
+        at_most(distance, 0),
+    ]
 
 
 def iterations_reach_the_minimiser() -> str:
@@ -227,7 +220,7 @@ CLAIMS = [
         title="The map (10) keeps a ball",
         note="(U_B, mu_B) is the image of (U, mu), and (U_0, mu_0) is the image when W = 0. In "
         "(11), Q is XX'/theta_V and C is 1b', but they can be any matrices.",
-        depends_on=["lemma-2"],  # LATER A30
+        depends_on=["lemma-2", "A30"],
     ),
     Claim(
         None,
@@ -247,24 +240,17 @@ CLAIMS = [
         note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points.",
         depends_on=["lemma-2", "lemma-4.1-repaired"],
     ),
-    uniqueness(
-        (W_of(U_1, mu_1, kappa), W_of(U_2, mu_2, kappa)),
-        first=lambda: d.bounds_on_weights(kappa),
+    Claim(
+        None,
+        equal(U_1, U_2) & equal(mu_1, mu_2),
+        assuming=lambda: [*CONDITION, *map(maps_to, d.PAIRS, d.SCALED_WEIGHTS, d.PAIRS)],
+        via=way_to_uniqueness,
         repairs="theorem-1",
         title="The fixed point is unique if theta_W > L (1 + A^2/kappa + M A)",
         note="M is a Lipschitz constant of F', L bounds the linear part of (10), and A bounds the "
         "size of any solution. Q is XX'/theta_V and C is 1b'. The map (10) has kappa = 1, and "
         "the loss (6) has kappa = 1/2.",
         depends_on=["box-invariance-repaired", "16-repaired"],
-    ),
-    uniqueness(
-        (W_A, W_B),
-        ANY_WEIGHTS,
-        repairs="constrained-theorem-1",
-        title="The same threshold gives a unique fixed point under constraints",
-        note="Q and C come from (24), as repaired. W_A and W_B are the weights at the two points, "
-        "and the hypotheses on them are, for kappa = 1, those of A78 and of the bound after A72.",
-        depends_on=["box-invariance-repaired", "16-repaired", "A78", "constrained-W-bound"],
     ),
     Claim(
         None,

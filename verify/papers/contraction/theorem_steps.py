@@ -163,7 +163,7 @@ CLAIMS = [
         title="The map (10) does not keep the box of Lemma 3",
         note="The proof averages two maps of the box to itself, and this is not one. Lemma 3 "
         "bounds solutions, and says nothing of other points.",
-        depends_on=[],  # LATER lemma-3
+        depends_on=["lemma-3"],
     ),
     Claim(
         "Box invariance for small delta above the Theorem 1 threshold",
@@ -190,7 +190,8 @@ CLAIMS = [
         expect="refuted",
         id="S-convex",
         title="The set S is not convex",
-        note="Two of its points have a midpoint outside it.",
+        note="Two of its points have a midpoint outside it. The data are those of the witness "
+        "against Lemma 4.2, whose optimal W* is in S.",
         no_repair="None is needed: the proof uses only that S is complete, and S is closed.",
     ),
     Claim(
@@ -207,7 +208,7 @@ CLAIMS = [
         id="S-invariant",
         title="T can leave S however small delta is",
         note="At a point of S where W = 0, staying in S needs Omega W not to fall as delta "
-        "rises from 0. Here it falls.",
+        "rises from 0. Here it falls, on the data of the witness against Lemma 4.2.",
         no_repair="Nothing in the map (10) preserves the signs of W.",
     ),
     Claim(
@@ -243,7 +244,8 @@ CLAIMS = [
         main=True,
         name="Closing remark of 2.4",
         title="More observations can raise the threshold",
-        note="The ratio falls, but the condition number that multiplies it rises faster.",
+        note="The ratio falls, but the condition number that multiplies it rises faster. "
+        "The repair shows the same in the limit, of which the remark speaks.",
         depends_on=["ratio-limit"],
     ),
     Claim(
@@ -282,7 +284,7 @@ CLAIMS = [
         title="Lemma 3's bounds do not hold under constraints",
         note="They compare the minimum with the point V = 0, W = 0, which the constraints can "
         "exclude. The witness is the only minimiser: with W fixed, its loss is strictly convex.",
-        depends_on=[],  # LATER lemma-3
+        depends_on=["lemma-3"],
         no_repair="A bound would have to depend on V_0 and r. It serves only the constrained "
         "theorems, which fail for other reasons too.",
     ),

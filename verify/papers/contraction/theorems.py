@@ -192,7 +192,7 @@ CLAIMS = [
         ordinary,
         note="The witness is an ordinary softplus, with a threshold of 6 and theta_W = 7. W_A "
         "serves as W*, which the paper takes to be the weights of a fixed point.",
-        depends_on=["13", "lemma-4.2", "S-convex", "S-invariant", "lemma-5-condition"],  # LATER 14
+        depends_on=["13", "14", "lemma-4.2", "S-convex", "S-invariant", "lemma-5-condition"],
         no_repair="The signs of W do not damp the terms that Lemma 4.2 drops, so S gives no "
         f"lower threshold. {SEE_REPAIR}",
     ),
@@ -251,7 +251,8 @@ CLAIMS = [
         [less(paper.CONSTRAINED_THEOREM_1_THRESHOLD, theta_W)],
         sharp,
         constrained=True,
-        note="The witness of Theorem 1, with an idle second neuron whose links are set to zero.",
+        note="The witness of Theorem 1, with an idle second neuron whose links are set to zero. "
+        "It has V_0 = 0 and r = 0, so that Lemma 3's bounds do hold at its minimiser.",
         depends_on=["25", "theorem-1", "lemma-7", "constrained-bounds"],
     ),
     *at_both_scales(

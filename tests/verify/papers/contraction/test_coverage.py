@@ -1,5 +1,7 @@
 """The audit leaves out nothing that the paper prints."""
 
+from itertools import pairwise
+
 from verify.papers.contraction import CLAIMS
 
 LINES = {8: 6, 9: 2, 10: 2, 20: 7, 21: 2, 23: 2, 24: 3, 26: 2}
@@ -57,3 +59,9 @@ SENTENCES = [
 def test_every_label_is_covered():
     covered = {label for claim in CLAIMS for label in claim.labels}
     assert [label for label in EQUATIONS + RESULTS + SENTENCES if label not in covered] == []
+
+
+def test_the_faulty_step_of_lemma_4_1_leads_to_theorem_1():
+    by_id = {claim.id: claim for claim in CLAIMS}
+    for premise, result in pairwise(["A47", "A48", "A51", "lemma-4.1", "16", "theorem-1"]):
+        assert premise in by_id[result].depends_on
