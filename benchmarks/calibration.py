@@ -18,7 +18,7 @@ from solvers import ConvergenceError, calibrate
 
 PAPER = "the paper's iteration"
 # Runs end in different minima, so the median objective needs as many starts as time allows.
-STARTS, STARTS_IF_LARGE, LARGE_ROWS = 11, 5, 1000
+STARTS_UP_TO_ROWS = {100: 41, 1000: 11, np.inf: 5}
 
 
 class Result(NamedTuple):
@@ -121,7 +121,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", metavar="TEXT", help="problems with this in the name")
     parser.add_argument("--peers", nargs="+", metavar="TEXT", help="peers with this in the name")
-    parser.add_argument("--starts", type=int, help=f"{STARTS}, or {STARTS_IF_LARGE} if large")
+    parser.add_argument("--starts", type=int, help="by default 41, 11 or 5, by size")
     parser.add_argument("--patience", type=float, default=15)
     arguments = parser.parse_args()
     problems, peers = chosen(CASES, arguments.only), chosen([*PEERS, PAPER], arguments.peers)
@@ -132,8 +132,8 @@ def main():
     with threadpool_limits(1), np.errstate(all="ignore"):
         for name in problems:
             case = CASES[name]()
-            count = arguments.starts or (STARTS_IF_LARGE if len(case.X) > LARGE_ROWS else STARTS)
-            starts = list(draw_starts(case, count))
+            usual = next(n for rows, n in STARTS_UP_TO_ROWS.items() if len(case.X) <= rows)
+            starts = list(draw_starts(case, arguments.starts or usual))
             summary.append(compare(name, case, starts, peers, arguments.patience))
     print(f'\n">": stopped, unconverged, at about {arguments.patience:g} times our time.\n')
     print("| Problem | Starts | Ours | Fastest peer | Its seconds | Over ours | Our objective |")

@@ -26,8 +26,10 @@ FOLDS = 5
 VALIDATION_ROWS = 250
 # Validation needs predictions, which settle long before the weights do.
 PATH_TOL, PATH_STEPS = 1e-2, 8
-# The path ends once the validation error is this many times its best.
-OVERFITTED = 1.15
+# The path ends once the validation error is this far above its best, and the training error this
+# far below. The first alone is not enough: for a target with no linear trend, validation gets worse
+# before the network starts to bend.
+OVERFITTED, MEMORISED = 1.15, 0.5
 
 
 class ContractionRegressor(RegressorMixin, BaseEstimator):
@@ -112,7 +114,9 @@ class ContractionRegressor(RegressorMixin, BaseEstimator):
             ]
             errors[theta_v] = float(np.mean(np.concatenate(misses) ** 2))
             starts[theta_v] = fits[0].W, fits[0].V
-            if errors[theta_v] > OVERFITTED * min(errors.values()):
+            least, (train, _) = min(errors.values()), used[0]
+            training = np.mean((fits[0].predict(X[train]) - y[train]) ** 2)
+            if errors[theta_v] > OVERFITTED * least and training < MEMORISED * least:
                 break
         best = min(errors, key=errors.__getitem__)
         return best, starts[best]

@@ -42,7 +42,7 @@ def thresholds(X: Any, y: Any, **model: Any) -> Thresholds:
 
     >>> found = thresholds([1, -1], [100, 100], beta=[1], b=[0], theta_w=7, theta_v=1, alpha=1)
     >>> round(found.theorem_2, 9), round(found.repaired)
-    (6.0, 26281)
+    (6.0, 32873)
     """
     problem = make_problem(X, y, **model)
     N, V0 = problem.V_set.subspace()

@@ -27,6 +27,11 @@ def test_data_frames_in_any_units_are_fitted_and_the_model_pickles():
     assert model.theta_v_ < 10
 
 
+def test_a_target_with_no_linear_trend_is_fitted():
+    x = np.linspace(-5, 5, 50)[:, None]
+    assert ContractionRegressor(2).fit(x, x.ravel() ** 2).score(x, x**2) > 0.99
+
+
 def test_noise_gets_a_strong_ridge():
     assert ContractionRegressor(2).fit(X, np.random.default_rng(1).normal(size=120)).theta_v_ >= 100
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from solvers import layered
 from solvers.contraction.activations import make_activation
 from solvers.contraction.linearised import Linearised
-from solvers.contraction.state import solve_state
+from solvers.contraction.problem import make_problem
+from solvers.contraction.state import feed_forward, solve_state
 
 
 @pytest.mark.parametrize("name, alpha", [("softplus", 1), ("softplus", 1e9), ("tanh", 1)])
@@ -28,3 +30,27 @@ def test_linear_solves_meet_their_equations_whether_or_not_sweeps_converge(norm)
     dU, A = linear.forward(rhs, slope, 1e-13), linear.backward(rhs, slope, 1e-13)
     assert np.allclose(dU - (slope * dU) @ W, rhs, atol=1e-10)
     assert np.allclose(A - slope * (A @ W.T), rhs, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    "network, depth",
+    [
+        (layered(1, [3]), 0),
+        (layered(1, [2, 3, 1], skip=True), 2),
+        (layered(1, [1] * 7), 6),
+        (layered(1, [1] * 8), None),
+        (layered(1, [2, 1], loops=[0, 0.1, 0]), None),
+    ],
+)
+def test_going_through_the_layers_is_exact_and_only_done_without_loops(network, depth):
+    problem = make_problem([1.0], [1.0], **network, alpha=1)
+    assert problem.depth == depth
+    if depth is not None:
+        rng = np.random.default_rng(0)
+        drive = rng.standard_normal((5, len(problem.b)))
+        W, _ = problem.nearest(1 + rng.uniform(size=problem.W_set.mask.shape), 0)
+        state, layers = feed_forward(drive, W, problem.activation, depth)
+        expected, general = solve_state(drive, W, problem.activation)
+        assert np.allclose(state, expected, rtol=0, atol=1e-14)
+        inverses = layers.inverses(state.slope), general.inverses(state.slope)
+        assert np.allclose(*inverses, rtol=0, atol=1e-14)
