@@ -237,7 +237,12 @@ def perturbations():
 
 def slopes():
     yield "lipschitz", True, le(norm(F(X) - F(Y)), t * norm(X - Y)), slope_between(F, -t, t)
-    yield "lipschitz, one side", False, le(norm(F(X) - F(Y)), norm(X - Y)), slope_between(F, -3, 1)
+    yield (
+        "lipschitz, one side",
+        False,
+        le(norm(F(X) - F(Y)), norm(X - Y) / 2),
+        slope_between(F, -1, 0.5),
+    )
     yield (
         "layer",
         True,

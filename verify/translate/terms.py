@@ -136,6 +136,10 @@ class Terms:
                 return b.mul([row.T, parent, col])
             case sp.Sum():
                 return sum_of_entries(expr, self)
+            case sp.Max() | sp.Min():
+                sign = 1 if isinstance(expr, sp.Max) else -1
+                x, y = self(expr.args[0]), self(expr.func(*expr.args[1:]))
+                return Fraction(1, 2) * (x + y + sign * b.each("abs", x - y))
             case sp.UnevaluatedExpr():
                 return self(expr.args[0])
             case sp.Derivative() if expr.derivative_count.is_Integer:

@@ -8,6 +8,7 @@ from flint import fmpq_mat
 from tests.verify.proof.test_time_rules import CASES as TIME_CASES
 from verify.proof.checker import Rejected
 from verify.proof.checker.rules import RULES
+from verify.proof.checker.rules.slopes import NONEXPANSIVE
 from verify.statement import build as b
 from verify.statement.node import Node
 from verify.statement.proposition import Proposition
@@ -94,6 +95,9 @@ EXAMPLES = {
     "norm_vector": [(u,), (u.T,)],
     "norm_of_blocks": [(b.block([[A, B], [X, Y]]),), (b.block([[u], [y]]),)],
     "norm_of_one_block": [(b.block([[A, B], [X, Y]]),), (b.block([[c, u.T]]),)],
+    "norm_power": [(A, k), (A, b.size(k.args[0] - 1))],
+    "power_is_monotone": [(c, b.symbol("d"), e) for e in (k, b.size(k.args[0] - 1))],
+    "nonexpansive": [(b.each(name, X), Y) for name in NONEXPANSIVE],
     "lipschitz": [(F, Y, *slopes) for F in calls(0) for slopes in SLOPES],
     "derivative_damps": [(F, Y, *slopes) for F in calls(1) for slopes in SLOPES],
     "taylor": [
@@ -154,6 +158,9 @@ def test_a_rule_holds_wherever_its_premises_do(name):
         ("entry_of", (b.hadamard(X, Y), y, u)),
         ("entry_of", (Node("activate", "F", 0, X), row, col)),
         ("norm_vector", (X,)),
+        ("norm_power", (A, down)),
+        ("power_is_monotone", (c, c, down)),
+        ("nonexpansive", (b.each("exp", X), Y)),
         ("lipschitz", (b.each("exp", X), Y, c, c, c)),
         ("derivative_damps", (calls(0)[0], Y, c, c, c)),
         ("kron_slots", (b.slot(3, 0, 2), b.slot(3, 0, 2))),

@@ -18,6 +18,7 @@ from verify.statement.build import (
     le,
     lt,
     norm,
+    power,
     psd,
     size,
     spectral,
@@ -63,6 +64,13 @@ def norm_product(A: Node, B: Node) -> Inference:
     return always(
         *(le(N(A * B), spectral(A) * N(B)) for N in EITHER), le(norm(A * B), norm(A) * spectral(B))
     )
+
+
+@rule("nn 11")
+def norm_power(A: Node, k: Node) -> Inference:
+    """|A^k|_2 <= |A|_2^k, for a size k >= 0."""
+    require(k.op == "size" and k.args[0].at_least(0), "not a nonnegative size")
+    return always(le(spectral(power(A, k.args[0])), power(spectral(A), k.args[0])))
 
 
 @rule("mn mn")

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from verify.proof.checker.rules.book import Inference, always, given, rule
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 from verify.statement.build import (
     all_of,
     det,
@@ -13,7 +13,9 @@ from verify.statement.build import (
     le,
     lt,
     norm,
+    number,
     pd,
+    power,
     psd,
     size,
     spectral,
@@ -57,6 +59,14 @@ def absolute_bounds(x: Node) -> Inference:
 def absolute_cases(x: Node, a: Node, c: Node) -> Inference:
     """a |x| <= c, if both a x and -a x are at most c."""
     return given(le(a * x, c), le(-a * x, c), then=le(a * each("abs", x), c))
+
+
+@rule("11 11 11")
+def power_is_monotone(x: Node, y: Node, k: Node) -> Inference:
+    """0 <= x <= y gives 0 <= x^k <= y^k for a size k >= 0, and 1^k = 1."""
+    require(k.op == "size" and k.args[0].at_least(0), "not a nonnegative size")
+    low, high, one = (power(base, k.args[0]) for base in (x, y, number(1)))
+    return given(psd(x), le(x, y), then=all_of([psd(low), le(low, high), equal(one, 1)]))
 
 
 @rule("11 11")

@@ -1,13 +1,28 @@
-"""Rules for bounds on every entry, and for smooth functions whose slopes are bounded.
+"""Rules for bounds on every entry, and for functions whose slopes are bounded.
+
+An unknown function is taken to have each derivative that a rule writes. No rule asks for c >= 0,
+which its premises imply: a matrix has an entry, and a function has a slope.
 
 All need the Frobenius norm: a bound on each entry says too little about the spectral norm.
 """
 
 from fractions import Fraction
 
-from verify.proof.checker.rules.book import Inference, given, require, rule
-from verify.statement.build import all_of, hadamard, le, norm, ones, trace
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.statement.build import all_of, each, hadamard, le, norm, ones, trace
 from verify.statement.node import Node
+
+# The functions with slopes in [-1, 1], and whether each is 0 at 0.
+NONEXPANSIVE = {"abs": True, "atan": True, "cos": False, "sin": True, "tanh": True}
+
+
+@rule("mn mn")
+def nonexpansive(value: Node, V: Node) -> Inference:
+    """|f(U) - f(V)| <= |U - V| for abs, atan, sin, tanh and cos; but for cos, |f(U)| <= |U| too."""
+    require(value.op == "each" and value.args[0] in NONEXPANSIVE, "not known to be nonexpansive")
+    name, U = value.args
+    from_zero = [le(norm(value), norm(U))] if NONEXPANSIVE[name] else []
+    return always(le(norm(value - each(name, V)), norm(U - V)), *from_zero)
 
 
 @rule("mn mn 11")
@@ -36,7 +51,7 @@ def derivative_damps(slope: Node, Z: Node, low: Node, high: Node, c: Node) -> In
 
 @rule("mn mn mn 11 11 11 11")
 def taylor(value: Node, V: Node, Z: Node, d: Node, low: Node, high: Node, c: Node) -> Inference:
-    """Taylor: with F'' in [-c, c], weights in [-d, d] sum the remainders to at most cd|V - U|^2/2."""
+    """Taylor: for |F''| <= c, remainders with weights in [-d, d] sum to at most cd|V - U|^2/2."""
     name, order, U = _call(value)
     change, slope = Node(value.op, name, order, V) - value, Node(value.op, name, order + 1, U)
     remainder = trace(Z.T * change) - trace(hadamard(slope, Z).T * (V - U))

@@ -2,5 +2,6 @@
 
 Norm rules turn an inequality into one between real numbers (`relations`, `estimates`). That is
 then written as a nonnegative combination of known facts (`cone`), by exact linear programming
-(`simplex`). `goals` holds the moves on the goal itself, and `squares` the semidefinite order.
+(`simplex`). `goals` drives the search, `moves` changes the goal itself, and `squares` holds the
+semidefinite order.
 """

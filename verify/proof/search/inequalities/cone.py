@@ -157,8 +157,8 @@ class Cone:
         self._add(self.ledger.squares[key], factor, 1, fmpq(1))
 
     def _add_extras(self) -> None:
-        for root, factor in self._completed_squares():
-            self._add_square(root, factor)
+        for root, monomial in self._completed_squares():
+            self._add_square(root, monomial)
         used = dict.fromkeys(label[0] for label in self._programme.labels if label)
         bounds = [x for x in used if x.kind != "zero" and len(x.terms) > 1][:MAX_PRODUCTS]
         own = set(self.ring.letters_in(self._amounts))

@@ -11,7 +11,7 @@ from verify.proof.search.inequalities.relations import NORMS, Relations, cuts, f
 from verify.proof.search.polynomials import Poly, Word, add_into, letters_in, rotations
 from verify.statement import build as b
 from verify.statement.node import Node
-from verify.statement.sizes import ONE
+from verify.statement.sizes import ONE, Size
 
 MAX_TERMS, MAX_WORD = 12, 8
 CALLS = ("apply", "activate")
@@ -41,6 +41,15 @@ class Estimates:
                 self._inner_product(word, closed=node.op == "trace")
             elif node.op == "each" and node.args[0] == "abs":
                 self.ledger.use("norm_scalar", node.args[1], part=0)
+            elif node.op == "power":
+                self._by_base(*node.args)
+
+    def _by_base(self, x: Node, k: Size) -> None:
+        """A power is at most that of 1, or of anything that the claim raises to that power."""
+        written = map(self.ledger.ring.node, sorted(self.written))
+        bases = [node.args[0] for node in written if node.op == "power" and node.args[1] == k]
+        for y in (b.number(1), *bases):
+            self.ledger.use("power_is_monotone", x, y, b.size(k))
 
     def _by_structure(self, op: str, Z: Node) -> None:
         use, which = self.ledger.use, NORMS.index(op)
@@ -55,6 +64,11 @@ class Estimates:
         elif Z.op == "hadamard":
             for D, other in permutations(Z.children):
                 self._damp(op, D, other)
+        elif Z.op == "each":
+            use("nonexpansive", Z, Z.args[1], part=1)
+            self._spell([op], Z.args[1])
+        elif Z.op == "power" and Z.args[1].constant is None and op == "spectral":
+            use("norm_power", Z.args[0], b.size(Z.args[1]))
         elif op == "spectral" and _is_two_by_two(Z):
             self.ledger.enter(*self.two_blocks(Z))
             if all(part.op != "zeros" for part in Z.children):

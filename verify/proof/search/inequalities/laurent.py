@@ -154,5 +154,5 @@ def product(left: Terms, right: Terms) -> Terms:
 
 
 def difference(left: Terms, right: Terms) -> Terms:
-    gaps = {monomial: left.get(monomial, 0) - right.get(monomial, 0) for monomial in left | right}
+    gaps = {m: left.get(m, fmpq(0)) - right.get(m, 0) for m in left | right}
     return {monomial: value for monomial, value in gaps.items() if value}

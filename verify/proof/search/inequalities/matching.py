@@ -5,6 +5,7 @@ from itertools import combinations, islice, pairwise, permutations, product
 
 from flint import fmpq
 
+from verify.proof.checker.rules.slopes import NONEXPANSIVE
 from verify.proof.search.algebra import turned
 from verify.proof.search.inequalities.estimates import CALLS, Estimates
 from verify.proof.search.inequalities.laurent import Terms
@@ -35,7 +36,7 @@ class Matching:
                 self.relations.spell(node)
             elif node.op == "inverse" and not node.is_scalar:
                 self.prover.cite("inverse_cancels", node.args[0])
-            elif node.op in CALLS and node not in self._calls:
+            elif _has_slopes(node) and node not in self._calls:
                 for other in [x for x in self._calls if _same_function(x, node)][:MAX_CALLS]:
                     self._compare_values(other, node)
                 self._calls.append(node)
@@ -48,14 +49,20 @@ class Matching:
                 self._arguments[self.ring.node(letter).args[0]] = None
 
     def _compare_values(self, first: Node, second: Node) -> None:
+        if first.op == "each":
+            self._lipschitz("nonexpansive", first, second)
+            return
         for limits in self.estimates.slopes(first, first.args[1]):
-            if self.ledger.use("lipschitz", first, second.args[2], *limits):
-                self.relations.follow("norm", first - second)
-                self._arguments[first - second] = None
+            self._lipschitz("lipschitz", first, second, *limits)
         curvatures = self.estimates.slopes(first, first.args[1] + 1)
         for limits, (Z, d) in product(curvatures, self.estimates.entry_bounds()):
             for here, there in permutations([first, second]):
                 self.ledger.use("taylor", here, there.args[2], Z, d, *limits)
+
+    def _lipschitz(self, rule: str, first: Node, second: Node, *limits: Node) -> None:
+        if self.ledger.use(rule, first, second.args[-1], *limits, part=0):
+            self.relations.follow("norm", first - second)
+            self._arguments[first - second] = None
 
     def suggest(self, goal: Node) -> None:
         terms = self.ring.terms(goal)
@@ -67,7 +74,10 @@ class Matching:
         for letter in smaller:
             self.split(letter)
         self._inner_products(goal, larger)
-        self._compare(self.algebra.trees(self.ring.letters_in(terms)))
+        letters = self.ring.letters_in(terms)
+        if any(node.op == "each" for node in self.algebra.trees(letters)):
+            letters = self.ring.letters_in(terms | self.ring.read(self._reduced(goal)))
+        self._compare(self.algebra.trees(letters))
 
     def split(self, letter: int) -> None:
         """Once for each goal, split a norm that the claim writes."""
@@ -177,8 +187,14 @@ class Matching:
                     use("monotone_in_order", first.args[0], second.args[0], part=which)
 
 
+def _has_slopes(node: Node) -> bool:
+    if node.op != "each":
+        return node.op in CALLS
+    return node.args[0] in NONEXPANSIVE and not (node.is_scalar and node.args[0] == "abs")
+
+
 def _same_function(first: Node, second: Node) -> bool:
-    return (first.op, first.args[:2], first.shape) == (second.op, second.args[:2], second.shape)
+    return (first.op, first.args[:-1], first.shape) == (second.op, second.args[:-1], second.shape)
 
 
 def _fit_together(word: list[Node]) -> bool:

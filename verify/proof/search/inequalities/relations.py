@@ -109,7 +109,7 @@ class Relations:
             rest = self.algebra.tree({m: x for m, x in poly.items() if m[1]}, Z.shape)
             if shift.op != "zeros" and use("spectral_shift", shift, rest):
                 self.follow(op, rest)
-        match Z.op, *Z.args:
+        match Z.form:
             case "mul" | "power", *_:
                 self._relate_product(op, Z)
             case "add", *_ if poly:
@@ -187,12 +187,14 @@ class Relations:
 
     def _relate_scalar(self, letter: int, node: Node) -> None:
         use = self.ledger.use
-        match node.op, *node.args:
+        match node.form:
             case "inverse", x:
                 use("inverse_cancels", x, part=0)
             case "each", "sqrt", x:
                 self.ledger.enter(*self.prover.cite_in_domain("root_squared", x) or ())
                 self._root_of_squares(node, x)
+            case "power", x, k:
+                use("power_is_monotone", x, x, b.size(k), part=0)
             case "each", "abs", x:
                 if not (use("absolute_value", x, part=0) or use("absolute_value", -x, part=1)):
                     use("absolute_bounds", x)

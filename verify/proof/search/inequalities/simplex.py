@@ -13,7 +13,7 @@ from flint import fmpq
 from verify.proof.search.budget import Budget
 
 Vector = dict[Any, fmpq]
-_OPERATIONS_PER_STEP = 32
+_OPERATIONS_PER_STEP, _ZERO = 32, fmpq(0)
 # A strict goal asks for a little of this row, which only a strict column supplies.
 STRICT, A_LITTLE = "strict", fmpq(1, 10**9)
 
@@ -51,9 +51,8 @@ class Simplex:
         useful = {index for row, y in prices.items() for index in self._serving[row, y > 0]}
         self.budget.spend(1 + len(useful) // _OPERATIONS_PER_STEP)
         for index in sorted(useful):
-            gain = sum(
-                [x * prices[row] for row, x in self._columns[index].items() if row in prices]
-            )
+            column = self._columns[index]
+            gain = sum([x * prices[row] for row, x in column.items() if row in prices], _ZERO)
             if gain > 0:
                 return index, gain
         return None

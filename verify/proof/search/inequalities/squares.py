@@ -53,8 +53,11 @@ def _combination(
             strict = {STRICT: fmpq(1)} if kind == scale.kind == square.kind == "pd" else {}
             programme.add({**reduced(scaled), **strict}, (scale, square))
         if weights := programme.solve():
-            used = ((ledger.term_fact(0, x), *label) for label, x in weights if label)
-            return ledger.sum([ledger.times(ledger.times(x, s.fact()), S) for x, s, S in used])
+            parts = []
+            for (factor, square), x in (weight for weight in weights if weight[0]):
+                multiple = ledger.times(ledger.term_fact(0, x), factor.fact())
+                parts.append(ledger.times(multiple, square))
+            return ledger.sum(parts)
     return None
 
 

@@ -1,6 +1,7 @@
 """When to call on the search for inequalities."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 
 from verify.proof.search.facts import Fact, property_of
@@ -13,11 +14,19 @@ from verify.statement import build as b
 from verify.statement.node import Node
 from verify.statement.sizes import SCALAR
 
+MAX_STEPS, LAST_ROUND = 24_000, 2
+
 
 def _inequalities(prover: Prover) -> Inequalities:
     if Inequalities not in prover.notes:
         prover.notes[Inequalities] = Inequalities(prover)
     return prover.notes[Inequalities]
+
+
+def _turn(prover: Prover) -> AbstractContextManager[None]:
+    """A share of the budget. It shrinks with each round, since late tries seldom succeed."""
+    budget = prover.algebra.budget
+    return budget.share(max(2, budget.left // (MAX_STEPS >> prover.round_number)))
 
 
 def _has(prover: Prover, poly: Poly, *ops: str) -> bool:
@@ -32,11 +41,15 @@ def _norms_are_bounded(prover: Prover) -> bool:
 def before_exploring(prover: Prover, statement: Node) -> Fact | None:
     """Exploring writes each norm out as traces, which a proof by the norm rules does not need."""
     kind, goal = property_of(statement)
-    with prover.algebra.budget.share(2):
+    if prover.algebra.unopened:  # that order is for long identities
+        return None
+    with _turn(prover):
         if kind in ("psd", "pd") and goal.is_scalar:
             search = _inequalities(prover)
             fact = search.show(goal, kind, widely=False)
-            return fact or (None if _is_in_traces(prover, goal) else search.show(goal, kind, True))
+            if fact or _is_in_traces(prover, goal) or not _may_widen(prover):
+                return fact
+            return search.show(goal, kind, widely=True)
         if kind == "zero" and goal.is_scalar:
             if _has(prover, prover.algebra.expand(goal), "spectral"):
                 return _by_both_signs(prover, goal)
@@ -45,6 +58,11 @@ def before_exploring(prover: Prover, statement: Node) -> Fact | None:
         elif kind == "zero" and _is_bounded(prover, goal):
             return _by_small_norm(prover, goal)
     return None
+
+
+def _may_widen(prover: Prover) -> bool:
+    """A wide search is slow, and another order of terms or a late round changes little in it."""
+    return prover.round_number < LAST_ROUND and not prover.algebra.light_inverses
 
 
 def _follows_from_scalars(prover: Prover, goal: Node) -> bool:
@@ -73,18 +91,18 @@ def _is_bounded(prover: Prover, M: Node) -> bool:
 @last_resort()
 def after_exploring(prover: Prover, statement: Node) -> Fact | None:
     kind, goal = property_of(statement)
-    if kind not in ("psd", "pd") or prover.round_number > 3:
+    if kind not in ("psd", "pd") or prover.round_number > LAST_ROUND or prover.algebra.unopened:
         return None
     search = _inequalities(prover)
-    with prover.algebra.budget.share(2):
+    with _turn(prover):
         at_hand = search.show_at_hand(goal, kind) if goal.is_scalar else None
         if fact := at_hand or search.show_by_squares(goal, kind):
             return fact
-    with prover.algebra.budget.share(2):
+    with _turn(prover):
         if goal.is_scalar and (fact := search.show(goal, kind, widely=False)):
             return fact
-    with prover.algebra.budget.share(2):
-        if goal.is_scalar:
+    with _turn(prover):
+        if goal.is_scalar and _may_widen(prover):
             return search.show(goal, kind, widely=True)
     return None
 
@@ -93,7 +111,7 @@ def after_exploring(prover: Prover, statement: Node) -> Fact | None:
 def zero_by_inequalities(prover: Prover, goal: Node) -> None:
     if prover.round_number != 2:
         return
-    with prover.algebra.budget.share(2):
+    with _turn(prover):
         if goal.is_scalar:
             has_norms = _has(prover, prover.algebra.expand(goal), *NORMS)
             fact = _by_both_signs(prover, goal) if has_norms else None

@@ -1,0 +1,18 @@
+"""Labelled inequalities get the right verdict."""
+
+import pytest
+
+from tests.verify import applied_inequalities, textbook_inequalities
+from verify import check
+
+CLAIMS = {
+    f"{topic.__name__}: {name}": (truth, claim, hypotheses)
+    for topic in (*textbook_inequalities.TOPICS, *applied_inequalities.TOPICS)
+    for name, truth, claim, *hypotheses in topic()
+}
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_verdict(name):
+    truth, claim, hypotheses = CLAIMS[name]
+    assert check(claim, assuming=hypotheses).verdict == ("proved" if truth else "refuted")
