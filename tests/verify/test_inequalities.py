@@ -1,8 +1,11 @@
-"""Labelled inequalities get the right verdict."""
+"""Labelled inequalities get the right verdict, and random ones no wrong proof."""
+
+from collections import Counter
 
 import pytest
 
 from tests.verify import applied_inequalities, textbook_inequalities
+from tests.verify.random_inequalities import fate
 from verify import check
 
 CLAIMS = {
@@ -16,3 +19,7 @@ CLAIMS = {
 def test_verdict(name):
     truth, claim, hypotheses = CLAIMS[name]
     assert check(claim, assuming=hypotheses).verdict == ("proved" if truth else "refuted")
+
+
+def test_no_random_inequality_is_proved_and_false():
+    assert Counter(map(fate, range(30)))["proved"] >= 5
