@@ -133,6 +133,7 @@ def test_a_partial_run_takes_a_folder_that_has_no_full_report(sample_file, tmp_p
     for label in ("1", "8"):
         assert main(["audit", sample_file, "--out", str(tmp_path), "--only", label]) == 0
         assert list(claims_in(tmp_path)) == [label]
+        assert b"Only part of it was audited" in contents(tmp_path)["index.html"]
 
 
 @pytest.mark.parametrize("moment", ["verify.audit.entry.decide_claim", "pathlib.Path.write_text"])

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 
@@ -85,8 +85,8 @@ class Findings:
         faults = {name: [p for p in self.premises[name] if p in refuted] for name in refuted}
         roots = {name: _reachable(faults, name) for name in refuted}
 
-        def erratum(cause: Entry, candidates: list[Entry]) -> Erratum:
-            knock_ons = [e for e in candidates if e is not cause and cause.id in roots[e.id]]
+        def erratum(cause: Entry) -> Erratum:
+            knock_ons = [e for e in self.refuted if e is not cause and cause.id in roots[e.id]]
             reaches = [e for e in self.main if cause.id in self.foundations[e.id]]
             route = [entry for entry in knock_ons if entry.main][:1]
             while route and route[0] is not cause:
@@ -95,16 +95,16 @@ class Findings:
             knock_ons.sort(key=lambda entry: len(roots[entry.id]))
             return Erratum(cause, knock_ons, reaches, route)
 
-        def consequence(cause: Entry) -> tuple[int, int, int]:
-            whole = erratum(cause, self.refuted)
-            fallen = sum(entry.main for entry in [cause, *whole.knock_ons])
-            return fallen, len(whole.reaches), len(whole.knock_ons)
+        def consequence(found: Erratum) -> tuple[int, int, int]:
+            fallen = sum(entry.main for entry in [found.cause, *found.knock_ons])
+            return fallen, len(found.reaches), len(found.knock_ons)
 
-        causes = [entry for entry in self.refuted if not faults[entry.id]]
-        errata, unplaced = [], self.refuted
-        for cause in sorted(causes, key=consequence, reverse=True):
-            errata.append(erratum(cause, unplaced))
-            unplaced = [entry for entry in unplaced if cause.id not in roots[entry.id]]
+        # A result falls once, so an error gets no credit for those that an earlier one fells.
+        pending = [erratum(entry) for entry in self.refuted if not faults[entry.id]]
+        errata = []
+        while pending:
+            errata.append(first := max(pending, key=consequence))
+            pending = [_without(first, other) for other in pending if other is not first]
         return errata
 
     @cached_property
@@ -207,6 +207,16 @@ def label_as_printed(label: str) -> str:
         return ", ".join(filter(None, [f"{first.title()} {words[0]}", " ".join(words[1:])]))
     opening = first[0].upper() + first[1:] if len(first) > 2 else first
     return " ".join([opening, *(word.title() if word in _NUMBERED[:2] else word for word in words)])
+
+
+def _without(earlier: Erratum, later: Erratum) -> Erratum:
+    """The later erratum, less the knock-ons that fold under the earlier one."""
+    if not (later.knock_ons and earlier.knock_ons):
+        return later
+    taken = {entry.id for entry in earlier.knock_ons}
+    knock_ons = [entry for entry in later.knock_ons if entry.id not in taken]
+    route = later.route if taken.isdisjoint(entry.id for entry in later.route) else []
+    return replace(later, knock_ons=knock_ons, route=route)
 
 
 def _reachable(premises: dict[str, list[str]], start: str) -> set[str]:

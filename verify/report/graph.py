@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
+from random import Random
 from textwrap import wrap
 
 from fast_sugiyama import from_edges
@@ -13,6 +14,7 @@ from verify.verdict import Verdict
 BOX_WIDTH, BOX_HEIGHT = 128, 34
 MAX_WHOLE, MAX_BOXES = 20, 300
 _COLUMN, _ROW, _MARGIN = 174, 42, 6
+_TRIES, _FEW_BOXES = 30, 60
 _DOUBTFUL = Verdict.REFUTED, Verdict.UNDECIDED
 
 Point = tuple[float, float]
@@ -27,20 +29,30 @@ class Graph:
     """The premise, what rests on it, and an SVG path between them."""
     width: float = 0
     height: float = 0
+    climb: float = 0
+    """How steep the arrows are, in all. Steep ones cross, and are hard to follow."""
 
 
 def lay_out(findings: Findings) -> Graph:
     premises = findings.premises
     linked = {name for name in premises if premises[name]}.union(*premises.values())
-    graph = Graph(whole=len(linked) <= MAX_WHOLE)
+    whole = len(linked) <= MAX_WHOLE
     used = set().union(*premises.values())
 
     def matters(entry: Entry) -> bool:
         doubtful = entry.verdict in _DOUBTFUL and (bool(entry.labels) or entry.id in used)
-        return graph.whole or entry.main or doubtful
+        return whole or entry.main or doubtful
 
     shown = [e for e in findings.entries if e.id in linked and matters(e)][:MAX_BOXES]
-    edges = _direct_edges(shown, findings.foundations)
+    # The layout depends on the order of the boxes, so a few orders compete.
+    tries = _TRIES if len(shown) <= _FEW_BOXES else 1
+    orders = (Random(seed).sample(shown, len(shown)) for seed in range(tries))
+    graphs = (_drawn(order, findings.foundations, whole) for order in orders)
+    return min(graphs, key=lambda graph: graph.climb)
+
+
+def _drawn(shown: list[Entry], foundations: dict[str, set[str]], whole: bool) -> Graph:
+    graph, edges = Graph(whole), _direct_edges(shown, foundations)
     parts = from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True) if edges else []
     for positions, _, _, segments in sorted(parts, key=lambda part: -len(part[0])):
         # The library draws downwards, and numbers the bends of long edges from 0.
@@ -54,8 +66,9 @@ def lay_out(findings: Findings) -> Graph:
             if start in entries:
                 while route[-1] not in entries:
                     route.append(onward[route[-1]])
-                path = _path([at[n] for n in (start, *route)])
-                graph.arrows.append((entries[start], entries[route[-1]], path))
+                corners: list[Point] = [at[n] for n in (start, *route)]
+                graph.arrows.append((entries[start], entries[route[-1]], _path(corners)))
+                graph.climb += sum((y1 - y0) ** 2 for (_, y0), (_, y1) in pairwise(corners))
         graph.width = max(graph.width, max(x for x, _ in at.values()) + BOX_WIDTH + _MARGIN)
         graph.height = max(y for _, y in at.values()) + _ROW
     return graph

@@ -15,6 +15,7 @@ from verify.report.lines import LINE, width
 from verify.verdict import Verdict
 
 _LINE = 4 * LINE // 3
+_COLUMNS = ["Claim", "Finding", "Verdict", "Repair"]
 _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 
 
@@ -35,7 +36,8 @@ class _Writer:
         findings = self.findings
         yield list(self._overview())
         if findings.errata:
-            yield ["## Errata, in order of consequence"]
+            rows = (self._status(erratum.cause) for erratum in findings.errata)
+            yield ["## Errata, in order of consequence", _table(_COLUMNS, rows)]
         for erratum in findings.errata:
             route = " \u2192 ".join(map(self._link, erratum.route))
             yield [*self._claim(erratum.cause, depth=3), route and f"How it spreads: {route}"]
@@ -55,9 +57,7 @@ class _Writer:
         yield _text(". ".join(filter(None, [paper.authors, paper.source])))
         yield "**Can I rely on it? {}** {}".format(*findings.answer)
         if findings.main:
-            yield _table(
-                ["Result", "Finding", "Verdict", "Repair"], map(self._status, findings.main)
-            )
+            yield _table(_COLUMNS, map(self._status, findings.main))
         counts = ([v, str(count), v.meaning] for v, count in findings.counts.items())
         yield _table(["Verdict", "Claims", "Meaning"], counts)
 

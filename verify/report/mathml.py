@@ -87,8 +87,9 @@ def _box(contents: list[Markup]) -> Markup:
 
 
 def _element(latex: str, follows: bool, marked: bool) -> Markup:
-    # The empty term gives a leading + or = the spacing that it has between two terms.
-    spaced = r"\mathord{} " * (follows and starts_with_sign(latex)) + latex
+    # The empty term gives a leading +, = or tr the spacing that it has between two terms.
+    needs_space = follows and (starts_with_sign(latex) or latex.startswith(r"\operatorname"))
+    spaced = r"\mathord{} " * needs_space + latex
     element = _convert(spaced) or Markup('<code class="latex">{}</code>').format(latex)
     return Markup("<mark>{}</mark>").format(element) if marked else element
 

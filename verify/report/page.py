@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from verify.report.entries import Audit
 from verify.report.findings import findings_of
 from verify.report.graph import BOX_HEIGHT, BOX_WIDTH, box_lines, lay_out
-from verify.report.lines import width
+from verify.report.lines import cut, width
 from verify.report.mathml import as_mathml, as_prose
 from verify.statement.names import name_as_latex
 from verify.verdict import Verdict
@@ -28,6 +28,7 @@ def audit_as_html(audit: Audit) -> str:
         "prose": as_prose,
         "box_lines": box_lines,
         "width": lambda formulas: sum(map(width, chain(*formulas))),
+        "cut": cut,
         "symbol": name_as_latex,
         "base64": lambda data: b64encode(data).decode("ascii"),
     }

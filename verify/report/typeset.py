@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.matrix.steps import Step
+from verify.errors import InputError, describe
 from verify.report.entries import Formula, Typeset
 from verify.report.evident import is_evident
 from verify.report.mathml import latex_or_text
@@ -42,7 +43,10 @@ class Style:
 
     @cached_property
     def _all(self) -> _Names:
-        return _names({n: t if _is_built(t) else t() for n, t in self._notation.items()})
+        try:
+            return _names({n: t if _is_built(t) else t() for n, t in self._notation.items()})
+        except Exception as error:
+            raise InputError(f"NOTATION: {describe(error)}") from error
 
     def for_trees(self, trees: Sequence[Node]) -> Notation:
         notation = Notation(trees, *self._at_hand, self._transpose)

@@ -30,8 +30,8 @@ CHAIN = findings(
 def test_errors_fold_once_under_their_cause_in_order_of_consequence():
     assert [(e.cause.id, [k.id for k in e.knock_ons]) for e in CHAIN.errata] == [
         ("step", ["lemma-4.1", "theorem-1"]),
-        ("new error", []),
         ("typo", []),
+        ("new error", []),
     ]
 
 
