@@ -6,17 +6,7 @@ import numpy as np
 from solvers.generated._runtime import shape_error
 
 
-def objective(
-    U: np.ndarray,
-    V: np.ndarray,
-    W: np.ndarray,
-    height: float,
-    Y: np.ndarray,
-    beta: np.ndarray,
-    theta_W: float,
-    theta_V: float,
-    kappa: float,
-) -> tuple[float, np.ndarray]:
+def objective(U: np.ndarray, V: np.ndarray, W: np.ndarray, height: float, Y: np.ndarray, beta: np.ndarray, theta_W: float, theta_V: float, kappa: float) -> tuple[float, np.ndarray]:
     """The loss at a point (W, height) of the sphere, and the errors.
 
     Takes U (n, m), V (p, m), W (m, m), height, Y (n,), beta (m,), theta_W, theta_V, kappa.
@@ -28,7 +18,7 @@ def objective(
     given = (U.shape, V.shape, W.shape, Y.shape, beta.shape)
     expected = ((n, m), (p, m), (m, m), (n,), (m,))
     if given != expected:
-        raise shape_error(("U", "V", "W", "Y", "beta"), given, expected)
+        raise shape_error(('U', 'V', 'W', 'Y', 'beta'), given, expected)
     epsilon = Y - U @ beta
     t0 = 0.5 * (epsilon @ epsilon) + 0.5 * theta_V * np.vdot(V, V)
     loss = t0 + kappa * theta_W * np.vdot(W, W) / (1 + height * theta_W)
@@ -46,20 +36,12 @@ def output_weights(U: np.ndarray, beta: np.ndarray) -> np.ndarray:
     given = (U.shape, beta.shape)
     expected = ((n, m), (m,))
     if given != expected:
-        raise shape_error(("U", "beta"), given, expected)
+        raise shape_error(('U', 'beta'), given, expected)
     rhs = np.full((n, m), beta, float)
     return rhs
 
 
-def gradient(
-    X: np.ndarray,
-    F_U: np.ndarray,
-    A: np.ndarray,
-    epsilon: np.ndarray,
-    V: np.ndarray,
-    theta_V: float,
-    kappa: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+def gradient(X: np.ndarray, F_U: np.ndarray, A: np.ndarray, epsilon: np.ndarray, V: np.ndarray, theta_V: float, kappa: float) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """The multiplier, and the gradient of the lifted loss in V, W and the height.
 
     Takes X (n, p), F_U (n, m), A (n, m), epsilon (n,), V (p, m), theta_V, kappa.
@@ -71,7 +53,7 @@ def gradient(
     given = (X.shape, F_U.shape, A.shape, epsilon.shape, V.shape)
     expected = ((n, p), (n, m), (n, m), (n,), (p, m))
     if given != expected:
-        raise shape_error(("X", "F_U", "A", "epsilon", "V"), given, expected)
+        raise shape_error(('X', 'F_U', 'A', 'epsilon', 'V'), given, expected)
     mu = epsilon[:, None] * A
     in_V = theta_V * V - X.T @ mu
     in_W = -(F_U.T @ mu)
@@ -79,9 +61,7 @@ def gradient(
     return mu, in_V, in_W, in_height
 
 
-def error_change(
-    X: np.ndarray, F_U: np.ndarray, A: np.ndarray, dV: np.ndarray, dW: np.ndarray
-) -> np.ndarray:
+def error_change(X: np.ndarray, F_U: np.ndarray, A: np.ndarray, dV: np.ndarray, dW: np.ndarray) -> np.ndarray:
     """The Jacobian of the errors, times a step in the weights.
 
     Takes X (n, p), F_U (n, m), A (n, m), dV (p, m), dW (m, m).
@@ -93,14 +73,12 @@ def error_change(
     given = (X.shape, F_U.shape, A.shape, dV.shape, dW.shape)
     expected = ((n, p), (n, m), (n, m), (p, m), (m, m))
     if given != expected:
-        raise shape_error(("X", "F_U", "A", "dV", "dW"), given, expected)
-    change = np.einsum("rc,rc->r", A, -(F_U @ dW + X @ dV))
+        raise shape_error(('X', 'F_U', 'A', 'dV', 'dW'), given, expected)
+    change = np.einsum('rc,rc->r', A, -(F_U @ dW + X @ dV))
     return change
 
 
-def error_gradient(
-    X: np.ndarray, F_U: np.ndarray, A: np.ndarray, epsilon: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def error_gradient(X: np.ndarray, F_U: np.ndarray, A: np.ndarray, epsilon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The transposed Jacobian of the errors, times epsilon.
 
     Takes X (n, p), F_U (n, m), A (n, m), epsilon (n,).
@@ -112,7 +90,7 @@ def error_gradient(
     given = (X.shape, F_U.shape, A.shape, epsilon.shape)
     expected = ((n, p), (n, m), (n, m), (n,))
     if given != expected:
-        raise shape_error(("X", "F_U", "A", "epsilon"), given, expected)
+        raise shape_error(('X', 'F_U', 'A', 'epsilon'), given, expected)
     t0 = epsilon[:, None] * A
     in_V = -(X.T @ t0)
     in_W = -(F_U.T @ t0)
@@ -140,19 +118,12 @@ def error_jacobian(z: np.ndarray, a: np.ndarray) -> np.ndarray:
     given = (z.shape, a.shape)
     expected = ((rows, i), (rows, j))
     if given != expected:
-        raise shape_error(("z", "a"), given, expected)
+        raise shape_error(('z', 'a'), given, expected)
     J = -(z[:, :, None] * a[:, None, :]).reshape(rows, i * j)
     return J
 
 
-def row_curvatures(
-    a: np.ndarray,
-    K: np.ndarray,
-    slope: np.ndarray,
-    curvature: np.ndarray,
-    mu: np.ndarray,
-    W: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
+def row_curvatures(a: np.ndarray, K: np.ndarray, slope: np.ndarray, curvature: np.ndarray, mu: np.ndarray, W: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The factors of a row's Hessian that run over neurons, with K the inverse of g_u.
 
     Takes a (rows, m), K (rows, m, m), slope (rows, m), curvature (rows, m), mu (rows, m), W (m, m).
@@ -163,7 +134,7 @@ def row_curvatures(
     given = (a.shape, K.shape, slope.shape, curvature.shape, mu.shape, W.shape)
     expected = ((rows, m), (rows, m, m), (rows, m), (rows, m), (rows, m), (m, m))
     if given != expected:
-        raise shape_error(("a", "K", "slope", "curvature", "mu", "W"), given, expected)
+        raise shape_error(('a', 'K', 'slope', 'curvature', 'mu', 'W'), given, expected)
     own = a[:, :, None] * a[:, None, :] - K.mT @ ((mu @ W.T * curvature)[:, :, None] * K)
     cross = -(slope[:, :, None] * K)
     return own, cross
@@ -183,7 +154,7 @@ def own_curvature(z: np.ndarray, z2: np.ndarray, own: np.ndarray) -> np.ndarray:
     given = (z.shape, z2.shape, own.shape)
     expected = ((rows, i), (rows, i2), (rows, j, j2))
     if given != expected:
-        raise shape_error(("z", "z2", "own"), given, expected)
+        raise shape_error(('z', 'z2', 'own'), given, expected)
     t0 = (z[:, :, None] * z2[:, None, :]).reshape(rows, i * i2).T @ own.reshape(rows, j * j2)
     H = t0.reshape(i, i2, j, j2).transpose(0, 2, 1, 3).reshape(i * j, i2 * j2)
     return H
@@ -203,7 +174,7 @@ def cross_curvature(mu: np.ndarray, z2: np.ndarray, cross: np.ndarray) -> np.nda
     given = (mu.shape, z2.shape, cross.shape)
     expected = ((rows, j), (rows, i2), (rows, i, j2))
     if given != expected:
-        raise shape_error(("mu", "z2", "cross"), given, expected)
+        raise shape_error(('mu', 'z2', 'cross'), given, expected)
     t0 = cross.reshape(rows, i * j2).T @ (z2[:, :, None] * mu[:, None, :]).reshape(rows, i2 * j)
     H = t0.reshape(i, j2, i2, j).transpose(0, 3, 2, 1).reshape(i * j, i2 * j2)
     return H
@@ -221,19 +192,12 @@ def state_push(X: np.ndarray, F_U: np.ndarray, dV: np.ndarray, dW: np.ndarray) -
     given = (X.shape, F_U.shape, dV.shape, dW.shape)
     expected = ((n, p), (n, m), (p, m), (m, m))
     if given != expected:
-        raise shape_error(("X", "F_U", "dV", "dW"), given, expected)
+        raise shape_error(('X', 'F_U', 'dV', 'dW'), given, expected)
     rhs = F_U @ dW + X @ dV
     return rhs
 
 
-def multiplier_push(
-    slope: np.ndarray,
-    curvature: np.ndarray,
-    mu: np.ndarray,
-    W: np.ndarray,
-    dU: np.ndarray,
-    dW: np.ndarray,
-) -> np.ndarray:
+def multiplier_push(slope: np.ndarray, curvature: np.ndarray, mu: np.ndarray, W: np.ndarray, dU: np.ndarray, dW: np.ndarray) -> np.ndarray:
     """The right-hand side that makes dmu the solution of the backward linearisation.
 
     Takes slope (n, m), curvature (n, m), mu (n, m), W (m, m), dU (n, m), dW (m, m).
@@ -244,19 +208,12 @@ def multiplier_push(
     given = (slope.shape, curvature.shape, mu.shape, W.shape, dU.shape, dW.shape)
     expected = ((n, m), (n, m), (n, m), (m, m), (n, m), (m, m))
     if given != expected:
-        raise shape_error(("slope", "curvature", "mu", "W", "dU", "dW"), given, expected)
+        raise shape_error(('slope', 'curvature', 'mu', 'W', 'dU', 'dW'), given, expected)
     rhs = mu @ dW.T * slope + mu @ W.T * curvature * dU
     return rhs
 
 
-def gradient_change(
-    X: np.ndarray,
-    F_U: np.ndarray,
-    slope: np.ndarray,
-    mu: np.ndarray,
-    dU: np.ndarray,
-    dmu: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
+def gradient_change(X: np.ndarray, F_U: np.ndarray, slope: np.ndarray, mu: np.ndarray, dU: np.ndarray, dmu: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The Hessian less its Gauss-Newton part, times the step that gave dU and dmu.
 
     Takes X (n, p), F_U (n, m), slope (n, m), mu (n, m), dU (n, m), dmu (n, m).
@@ -268,7 +225,7 @@ def gradient_change(
     given = (X.shape, F_U.shape, slope.shape, mu.shape, dU.shape, dmu.shape)
     expected = ((n, p), (n, m), (n, m), (n, m), (n, m), (n, m))
     if given != expected:
-        raise shape_error(("X", "F_U", "slope", "mu", "dU", "dmu"), given, expected)
+        raise shape_error(('X', 'F_U', 'slope', 'mu', 'dU', 'dmu'), given, expected)
     in_V = -(X.T @ dmu)
     in_W = -((dU * slope).T @ mu + F_U.T @ dmu)
     return in_V, in_W

@@ -18,7 +18,7 @@ def drive(X: np.ndarray, V: np.ndarray, b: np.ndarray) -> np.ndarray:
     given = (X.shape, V.shape, b.shape)
     expected = ((n, p), (p, m), (m,))
     if given != expected:
-        raise shape_error(("X", "V", "b"), given, expected)
+        raise shape_error(('X', 'V', 'b'), given, expected)
     drive = b + X @ V
     return drive
 
@@ -34,7 +34,7 @@ def state_gap(U: np.ndarray, F_U: np.ndarray, W: np.ndarray, drive: np.ndarray) 
     given = (U.shape, F_U.shape, W.shape, drive.shape)
     expected = ((n, m), (n, m), (m, m), (n, m))
     if given != expected:
-        raise shape_error(("U", "F_U", "W", "drive"), given, expected)
+        raise shape_error(('U', 'F_U', 'W', 'drive'), given, expected)
     gap = U - drive - F_U @ W
     return gap
 
@@ -50,7 +50,7 @@ def prediction(U: np.ndarray, beta: np.ndarray) -> np.ndarray:
     given = (U.shape, beta.shape)
     expected = ((n, m), (m,))
     if given != expected:
-        raise shape_error(("U", "beta"), given, expected)
+        raise shape_error(('U', 'beta'), given, expected)
     prediction = U @ beta
     return prediction
 
@@ -66,7 +66,7 @@ def forward_sweep(dU: np.ndarray, rhs: np.ndarray, slope: np.ndarray, W: np.ndar
     given = (dU.shape, rhs.shape, slope.shape, W.shape)
     expected = ((n, m), (n, m), (n, m), (m, m))
     if given != expected:
-        raise shape_error(("dU", "rhs", "slope", "W"), given, expected)
+        raise shape_error(('dU', 'rhs', 'slope', 'W'), given, expected)
     t0 = dU * slope
     swept = t0 @ W + rhs
     return swept
@@ -83,7 +83,7 @@ def backward_sweep(mu: np.ndarray, rhs: np.ndarray, slope: np.ndarray, W: np.nda
     given = (mu.shape, rhs.shape, slope.shape, W.shape)
     expected = ((n, m), (n, m), (n, m), (m, m))
     if given != expected:
-        raise shape_error(("mu", "rhs", "slope", "W"), given, expected)
+        raise shape_error(('mu', 'rhs', 'slope', 'W'), given, expected)
     swept = mu @ W.T * slope + rhs
     return swept
 
@@ -98,7 +98,7 @@ def row_inverse(slope: np.ndarray, W: np.ndarray) -> np.ndarray:
     given = (slope.shape, W.shape)
     expected = ((m,), (m, m))
     if given != expected:
-        raise shape_error(("slope", "W"), given, expected)
+        raise shape_error(('slope', 'W'), given, expected)
     inverse = np.linalg.inv(np.eye(m) - slope[:, None] * W)
     return inverse
 
@@ -114,7 +114,7 @@ def state_jacobian(slope: np.ndarray, W: np.ndarray) -> np.ndarray:
     given = (slope.shape, W.shape)
     expected = ((rows, m), (m, m))
     if given != expected:
-        raise shape_error(("slope", "W"), given, expected)
+        raise shape_error(('slope', 'W'), given, expected)
     g_u = (np.eye(m) - slope[:, :, None] * W).mT
     return g_u
 
@@ -130,7 +130,7 @@ def forward_solve(rhs: np.ndarray, slope: np.ndarray, W: np.ndarray) -> np.ndarr
     given = (rhs.shape, slope.shape, W.shape)
     expected = ((rows, m), (rows, m), (m, m))
     if given != expected:
-        raise shape_error(("rhs", "slope", "W"), given, expected)
+        raise shape_error(('rhs', 'slope', 'W'), given, expected)
     solution = np.linalg.solve((np.eye(m) - slope[:, :, None] * W).mT, rhs[..., None])[..., 0]
     return solution
 
@@ -146,6 +146,6 @@ def backward_solve(rhs: np.ndarray, slope: np.ndarray, W: np.ndarray) -> np.ndar
     given = (rhs.shape, slope.shape, W.shape)
     expected = ((rows, m), (rows, m), (m, m))
     if given != expected:
-        raise shape_error(("rhs", "slope", "W"), given, expected)
+        raise shape_error(('rhs', 'slope', 'W'), given, expected)
     solution = np.linalg.solve(np.eye(m) - slope[:, :, None] * W, rhs[..., None])[..., 0]
     return solution
