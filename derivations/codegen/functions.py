@@ -1,8 +1,10 @@
 """Generated code as functions to call right away."""
 
+import inspect
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Protocol
+from functools import partial, update_wrapper
+from typing import Any
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple
 
@@ -15,12 +17,18 @@ from derivations.matrix.build import is_matrix, parts
 from derivations.matrix.calculus import worked_out
 
 
-class Generated(Protocol):
-    """A function of arrays, with the text that defines it."""
+class Generated(partial[Any]):
+    """A function of arrays, with the text that defines it. It is pickled as that text."""
 
     source: str
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _compile, (self.func.__name__, self.source)
+
+    def __repr__(self) -> str:
+        return (
+            f"<function {self.func.__name__}({', '.join(inspect.signature(self.func).parameters)})>"
+        )
 
 
 def compile_kernel(kernel: Kernel) -> Generated:
@@ -97,5 +105,7 @@ def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr]) -> str:
 def _compile(name: str, source: str) -> Generated:
     namespace: dict[str, Any] = {}
     exec(compile(source, f"<{name}>", "exec"), namespace)
-    namespace[name].source = source
-    return namespace[name]
+    function = Generated(namespace[name])
+    update_wrapper(function, namespace[name])
+    function.source = source
+    return function

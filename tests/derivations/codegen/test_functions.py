@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -200,3 +201,9 @@ def test_a_log_determinant_neither_overflows_nor_hides_its_sign():
     assert_allclose(f(1e10 * np.eye(40)), 400 * np.log(10))
     with pytest.warns(RuntimeWarning):
         assert np.isnan(f(np.diag([1, -1])))
+
+
+def test_a_function_survives_pickling():
+    f = pickle.loads(pickle.dumps(to_numpy(A.I * u, [A, u])))
+    assert_allclose(f(M, u=[3, 4]), [1, 1])
+    assert "def generated(A, u)" in f.source and repr(f) == "<function generated(A, u)>"
