@@ -74,6 +74,8 @@ class Claim:
     """The fault may come from the machine-read copy, and not from the authors."""
 
     def __post_init__(self) -> None:
+        if self.expect and self.expect not in list(Verdict):
+            raise ValueError(f"expect must be one of {', '.join(Verdict)}: got {self.expect!r}")
         object.__setattr__(self, "expect", Verdict(self.expect or self._best_verdict()))
         for name in ("assuming", "unstated", "via"):
             object.__setattr__(self, name, _lasting(getattr(self, name)))

@@ -24,6 +24,7 @@ from verify.translate.statements import Translator, as_list, as_statement
 from verify.verdict import Verdict
 from verify.witness import Counterexample, Witness, examine, search
 
+LARGE_SIZE = 50
 _CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
 
 
@@ -98,7 +99,16 @@ def decide(
                 return exact
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
-    return result
+    return result if satisfiable else _with_advice_on_size(proposition, result)
+
+
+def _with_advice_on_size(proposition: Proposition, result: Result) -> Result:
+    sides = (side for node in subtrees(*proposition.statements) for side in node.args)
+    largest = max((s.constant or 0 for s in sides if isinstance(s, Size)), default=0)
+    if result or result.reason == _CONTRADICTORY or largest < LARGE_SIZE:
+        return result
+    advice = f"No instance was built at the size {largest}: write that size as a symbol"
+    return replace(result, reason=f"{result.reason}. {advice}")
 
 
 def _prove(proposition: Proposition, via: Sequence[Stone], steps: int, satisfiable: bool) -> Result:
@@ -164,11 +174,11 @@ def _refuted(proposition: Proposition, counterexample: Counterexample) -> Result
     )
 
 
-def _prove_repair(proposition: Proposition) -> Result:
+def _prove_repair(proposition: Proposition, steps: int) -> Result:
     try:
         findings = search(proposition, False)
         if findings.instances and not findings.counterexample:
-            return _prove(proposition, (), QUICK_STEPS, satisfiable=True)
+            return _prove(proposition, (), steps, satisfiable=True)
     except Unsupported:
         pass
     return Result(Verdict.UNDECIDED)

@@ -1,11 +1,13 @@
 """Look for a true statement near a false one. A repair is offered only once it is proved."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, tee
 
 from flint import fmpq_mat
 
+from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS
 from verify.result import Hint, Result
 from verify.statement import build as b
 from verify.statement.errors import Unsupported
@@ -18,19 +20,24 @@ from verify.witness import Instance, evaluate, instances
 MAX_SLIPS = 1500
 MAX_PROOFS = 12
 Repair = tuple[str, Proposition]
+# Given a budget in steps. It certifies only a statement whose hypotheses some instance meets.
+Prove = Callable[[Proposition, int], Result]
 
 
-def find_hints(false: Proposition, prove: Callable[[Proposition], Result]) -> tuple[Hint, ...]:
-    """At most one change to the formula, and one missing hypothesis.
+def find_hints(false: Proposition, prove: Prove) -> tuple[Hint, ...]:
+    """At most one change to the formula, and one missing hypothesis."""
 
-    `prove` gives a certificate only for a statement whose hypotheses some instance meets.
-    """
-    hints = []
-    for candidates in (_edits(false), _missing(false)):
+    def first_proved(candidates: Iterable[Repair], steps: int) -> list[Hint]:
         for change, candidate in islice(candidates, MAX_PROOFS):
-            if certificate := prove(candidate).certificate:
-                hints.append(Hint(change, candidate, certificate))
-                break
+            if certificate := prove(candidate, steps).certificate:
+                return [Hint(change, candidate, certificate)]
+        return []
+
+    edits, again = tee(_edits(false))
+    hints = first_proved(edits, QUICK_STEPS) + first_proved(_missing(false), QUICK_STEPS)
+    # An equation seldom holds on instances by chance, so the likeliest is worth a long search.
+    if not hints and false.conclusion.op == "equal":
+        hints = first_proved(islice(again, 1), THOROUGH_STEPS)
     # A change that makes both sides the same formula is true, and seldom what was meant.
     return tuple(sorted(hints, key=lambda hint: len(hint.certificate["steps"]) == 1))
 
@@ -40,14 +47,24 @@ def _edits(false: Proposition) -> Iterator[Repair]:
     trials = list(islice(instances(false, 12), 4))
     if not trials:
         return
-    edits = chain(_constant_factor(false.conclusion, trials), slips(false.conclusion))
-    plausible = (
-        (change, Proposition(conclusion, false.hypotheses))
-        for change, conclusion in islice(edits, MAX_SLIPS)
-        if len(set(conclusion.children)) == len(conclusion.children)
-        and not any(_value(conclusion, trial) is False for trial in trials)
+    edits = chain(
+        _constant_factor(false.conclusion, trials), slips(false.conclusion, false.hypotheses)
     )
-    yield from plausible
+    for change, conclusion in islice(edits, MAX_SLIPS):
+        sides_differ = len(set(conclusion.children)) == len(conclusion.children)
+        if sides_differ and _survives(conclusion, trials):
+            yield change, Proposition(conclusion, false.hypotheses)
+
+
+def _survives(conclusion: Node, trials: list[Instance]) -> bool:
+    """It fails on none, and exists on some: a change may well divide by 0."""
+    exists = False
+    for trial in trials:
+        with suppress(ValueError, Unsupported):
+            if evaluate(conclusion, trial) is False:
+                return False
+            exists = True
+    return exists
 
 
 def _constant_factor(conclusion: Node, trials: list[Instance]) -> Iterator[tuple[str, Node]]:

@@ -25,6 +25,7 @@ from verify.translate.statements import Translator
 n, m = sp.symbols("n m", integer=True, positive=True)
 A, B, S, T = (MatrixSymbol(name, n, n) for name in "ABST")
 X, u, v = MatrixSymbol("X", m, n), MatrixSymbol("u", n, 1), MatrixSymbol("v", n, 1)
+G = MatrixSymbol("G", m, m)
 I, c, t = Identity(n), sp.Symbol("c"), sp.Symbol("t")
 
 
@@ -65,10 +66,27 @@ def test_assert_holds_shows_the_counterexample_and_fails_on_undecided():
         (Gradient(Trace(u.T * A * u), u), 2 * A * u, "symmetric"),
         (Trace(u.T * A * v), Trace(v.T * A * u), "symmetric"),
         (Determinant(X * X.T), Determinant(X.T * X), "square"),
+        (Determinant(KroneckerProduct(A, G)), Determinant(A) ** n * Determinant(G) ** m, "expon"),
+        (Gradient(Trace(A * S) + Trace(B * T), S), B.T, "write A for B on the right"),
+        (Gradient(sp.exp(c) * Trace(A), A), sp.exp(c) * sp.sin(c) * I, "remove the factor sin(c)"),
     ],
 )
 def test_a_hint_names_the_slip(lhs, rhs, word):
     assert word in check(lhs, rhs).hint
+
+
+def test_changes_that_exist_nowhere_do_not_crowd_out_the_hint():
+    a, p = sp.symbols("a p", positive=True)
+    variance = 1 / (a / (1 - a) + 1 / (1 - p))
+    result = check(variance, (1 - a * p) / (1 - p) * (1 - a), [a < 1, p < 1])
+    assert "not the other way" in result.hint
+
+
+def test_a_hint_may_need_the_long_search():
+    s = sp.Symbol("s", positive=True)
+    lhs = sp.log(Determinant(s**2 * Identity(m) + X * Inverse(S) * X.T))
+    rest = sp.log(Determinant(s**2 * S + X.T * X)) - sp.log(Determinant(S))
+    assert "sign of n" in check(lhs, (m + n) * sp.log(s**2) + rest, positive_definite(S)).hint
 
 
 def test_no_hint_is_offered_without_a_proof():
@@ -102,6 +120,32 @@ def test_an_inverse_that_forces_a_size_says_so():
 
 def test_a_hypothesis_may_equate_sizes():
     assert check(Determinant(X * X.T), Determinant(X.T * X), Eq(m, n)).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "verdict", "assumes"),
+    [(Eq(n, 1), "proved", "n = 1"), (Eq(n, 2 * m + 9), "refuted", "n = 2*m + 9")],
+)
+def test_an_equation_between_sizes_is_listed_as_written(hypothesis, verdict, assumes):
+    result = check(A * B, B * A, hypothesis)
+    assert (result.verdict, result.assumes) == (verdict, [assumes])
+
+
+def test_an_undecided_claim_says_what_to_write():
+    P, R = MatrixSymbol("P", 768, 768), MatrixSymbol("R", 768, 768)
+    assert "768: write that size as a symbol" in check(P * R, R * P).reason
+    assert "equal(R*R, S)" in check(sp.sqrt(A), B).reason
+    assert "Write equal(lhs, rhs)" in check(Eq(A * A.I, I)).reason
+
+
+def test_text_keeps_a_primed_name_apart_from_a_transpose():
+    primed = MatrixSymbol("A'", n, n)
+    assert str(check(A.T / c**2, primed).proposition.conclusion) == "c^-2*A' = {A'}"
+
+
+def test_an_unknown_expectation_lists_the_verdicts():
+    with pytest.raises(ValueError, match=r"expect must be one of proved, .*'false'"):
+        Claim("1", A, B, expect="false")
 
 
 def test_assumptions_on_symbols_count():

@@ -1,7 +1,8 @@
 """The small slips that authors make, as changes to a tree. Each change is its own repair."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations, permutations
 
 from verify.statement import build as b
 from verify.statement.errors import ShapeMismatch
@@ -13,21 +14,28 @@ _Kind = Callable[[Node, bool], Iterator[Slip]]
 FACTORS = (Fraction(2), Fraction(1, 2))
 
 
-def slips(statement: Node) -> Iterator[Slip]:
+def slips(statement: Node, hypotheses: Sequence[Node] = ()) -> Iterator[Slip]:
     """Each well-shaped statement one slip away, right sides first, with the change in words."""
+    symbols = [node for node in subtrees(statement, *hypotheses) if node.op == "symbol"]
     seen = {statement}
+    for change, tree in _changes(statement, symbols):
+        if tree not in seen and _fits(tree):
+            seen.add(tree)
+            yield change, tree
+
+
+def _changes(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
+    """The commonest kinds of slip come first."""
     scalars = [node for node in subtrees(statement) if node.op == "symbol" and node.is_scalar]
     for kind in (_sign, _factor, _transpose, _order, _root, _inverse, _scale_by(scalars)):
-        for change, tree in _in_one_place(statement, kind, is_term=True):
-            if tree not in seen and _fits(tree):
-                seen.add(tree)
-                yield change, tree
+        yield from _in_one_place(statement, kind, is_term=True)
     for node in subtrees(statement):
         for kind in (_transpose, _order, _root, _inverse):
             for change, new in () if node.op in STATEMENTS else kind(node, False):
-                if (tree := statement.replace({node: new})) not in seen and _fits(tree):
-                    seen.add(tree)
-                    yield f"{change} throughout", tree
+                yield f"{change} throughout", statement.replace({node: new})
+    for kind in (_fraction, _exponents):
+        yield from _in_one_place(statement, kind, is_term=True)
+    yield from _other_symbols(statement, symbols)
 
 
 def _in_one_place(node: Node, kind: _Kind, is_term: bool) -> Iterator[Slip]:
@@ -99,6 +107,41 @@ def _inverse(node: Node, is_term: bool) -> Iterator[Slip]:
         yield f"remove the inverse from {node}", node.args[0]
     elif node.op == "symbol" and node.is_square:
         yield f"invert {node}", b.inverse(node)
+
+
+def _fraction(node: Node, is_term: bool) -> Iterator[Slip]:
+    """A scalar factor too many, or a quotient upside down."""
+    factors = list(node.children) if node.op == "mul" else []
+    scalars = [i for i, factor in enumerate(factors) if factor.is_scalar and factor.op != "number"]
+    for i in scalars:
+        yield f"remove the factor {factors[i]} from {node}", b.mul(factors[:i] + factors[i + 1 :])
+    for i, j in permutations(scalars, 2):
+        if factors[j].op == "inverse" != factors[i].op:
+            above, below, turned = factors[i], factors[j].args[0], list(factors)
+            turned[i], turned[j] = below, b.inverse(above)
+            yield f"divide {below} by {above}, and not the other way", b.mul(turned)
+
+
+def _exponents(node: Node, is_term: bool) -> Iterator[Slip]:
+    factors = node.children if node.op == "mul" else ()
+    for i, j in combinations([i for i, factor in enumerate(factors) if factor.op == "power"], 2):
+        (x, p), (y, q), swapped = factors[i].args, factors[j].args, list(factors)
+        swapped[i], swapped[j] = b.power(x, q), b.power(y, p)
+        yield f"swap the exponents of {factors[i]} and {factors[j]}", b.mul(swapped)
+
+
+def _other_symbols(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
+    """The wrong letter, on one side. On both, it would only give a special case."""
+    if statement.op not in ("equal", "le", "lt"):
+        return
+    for place, name in ((1, "right"), (0, "left")):
+        side, sides = statement.args[place], list(statement.args)
+        variables = {node.args[1] for node in subtrees(side) if node.op in ("gradient", "rate")}
+        present = set(subtrees(side)) - variables
+        for old, new in permutations(symbols, 2):
+            if old in present and old.shape == new.shape:
+                sides[place] = side.replace({old: new})
+                yield f"write {new} for {old} on the {name} side", Node(statement.op, *sides)
 
 
 def times(factor: Fraction, node: Node) -> Node:

@@ -1,4 +1,7 @@
-"""Trees as one line of plain text, for terminals and messages."""
+"""Trees as one line of plain text, for terminals and messages.
+
+A report stores `assumes` in this spelling and `recheck` compares it, so it is part of the format.
+"""
 
 from verify.statement.node import Node
 
@@ -32,7 +35,8 @@ class _Writer:
             case "size", size:
                 return str(size), _PRODUCT if len(size.terms) == 1 else _SUM
             case "symbol" | "random" | "time", name, *_:
-                return name, _ATOM
+                # A bare prime would read as a transpose.
+                return "{" + name + "}" if name.endswith("'") else name, _ATOM
             case "pi" | "identity" | "zeros", *_:
                 return {"pi": "pi", "identity": "I", "zeros": "0"}[node.op], _ATOM
             case "unit", index, _:
@@ -51,6 +55,8 @@ class _Writer:
                 return self.write(matrix, _ATOM) + "^-1", _PRODUCT
             case "power", base, exponent:
                 raised = str(exponent) if str(exponent).isalnum() else f"({exponent})"
+                if base.op == "inverse":
+                    base, raised = base.args[0], "-" + raised
                 return f"{self.write(base, _ATOM)}^{raised}", _PRODUCT
             case "norm" | "spectral", matrix:
                 return f"|{self.write(matrix, _SUM)}|" + ("_2" * (node.op == "spectral")), _ATOM

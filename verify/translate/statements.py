@@ -23,6 +23,11 @@ _COLLAPSED = (
     "Eq(A*B, 0) and a == b. Write equal(lhs, rhs), at_most(lhs, rhs) or less(lhs, rhs) from "
     "verify, or Eq(lhs, rhs, evaluate=False)."
 )
+_SETTLED = (
+    "SymPy evaluated the claim to True before lemmacheck saw it, as it does with Eq(A*A.I, I) and "
+    "norm(A) >= 0. Write equal(lhs, rhs), at_most(lhs, rhs) or less(lhs, rhs) from verify, "
+    "which are never evaluated"
+)
 _LOST = (
     "SymPy evaluated a hypothesis to True before lemmacheck saw it, as it does with Ne(u, 0) and "
     "Eq(A*A.I, I). Write ~equal(u, 0) or invertible(A), or leave it out if it adds nothing"
@@ -49,7 +54,7 @@ class Translator:
         lost = any(hypothesis is sp.true for hypothesis in hypotheses)
         hypotheses = [hypothesis for hypothesis in hypotheses if hypothesis is not sp.true]
         if claim is sp.true:
-            raise Unsupported(_COLLAPSED.format(role="the claim", value=True))
+            raise Unsupported(_SETTLED)
         self.symbols = Symbols([claim, *hypotheses])
         self.term = Terms(self.symbols)
         for left, right in _equated(hypotheses):
@@ -58,9 +63,8 @@ class Translator:
             conclusion, *stated = map(self.statement, [claim, *hypotheses])
         except RecursionError:
             raise Unsupported("a formula is nested too deeply") from None
-        self.proposition = Proposition(
-            conclusion, tuple(dict.fromkeys([*stated, *self.symbols.carried]))
-        )
+        given = [*self._with_sizes_named(hypotheses, stated), *self.symbols.carried]
+        self.proposition = Proposition(conclusion, tuple(dict.fromkeys(given)))
         check_size(*self.proposition.statements)
         _check_times(self.proposition)
         _check_slopes(self.proposition)
@@ -70,6 +74,18 @@ class Translator:
             _LOST if lost else _ONE_INDEX if indexed else doubt_about_time(self.proposition)
         )
         """Why the hypotheses may say less than was meant. A proof stands, but no counterexample."""
+
+    def _with_sizes_named(self, written: list[sp.Basic], stated: list[Node]) -> list[Node]:
+        """Once m stands for n, the hypothesis m = n reads n = n. It gets its name back."""
+        symbols = self.symbols
+        if not symbols.equal_sizes:
+            return stated
+        named = [b.equal(b.symbol(symbols.name(n)), self.term(n)) for n in symbols.equal_sizes]
+        sizes = (sides for sides in _equated(written) if all(map(symbols.is_size, sides)))
+        same = (sides for sides in sizes if len(set(map(symbols.size, sides))) == 1)
+        spent = {b.equal(*map(self.term, sides)) for sides in same}
+        kept = ([part for part in b.conjuncts(h) if part not in spent] for h in stated)
+        return [*named, *(b.all_of(parts) for parts in kept if parts)]
 
     def statement(self, written: sp.Basic) -> Node:
         match written:

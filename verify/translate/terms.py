@@ -73,6 +73,12 @@ class Terms:
                 return self._product(expr)
             case sp.MatPow() if self.symbols.is_size(expr.exp):
                 return _integer_power(self(expr.base), size(expr.exp))
+            case sp.MatPow():
+                raise Unsupported(
+                    f"the power {expr}: a matrix's exponent must be a whole number or a size. "
+                    "For a root of S, name it R and assume positive_semidefinite(R) and "
+                    "equal(R*R, S)"
+                )
             case sp.BlockMatrix():
                 return b.block([[self(part) for part in row] for row in expr.blocks.tolist()])
             case sp.KroneckerProduct():
