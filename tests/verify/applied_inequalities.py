@@ -2,6 +2,7 @@
 
 from sympy import (
     Abs,
+    BlockMatrix,
     Determinant,
     Eq,
     Identity,
@@ -26,7 +27,7 @@ from verify import at_most, positive_definite, positive_semidefinite
 n, m = symbols("n m", integer=True, positive=True)
 a, b, c = symbols("a b c", real=True)
 s, t, L, eta, mu = symbols("s t L eta mu", positive=True)
-A, B, H, K, P = (MatrixSymbol(name, n, n) for name in "ABHKP")
+A, B, H, J, K, P = (MatrixSymbol(name, n, n) for name in "ABHJKP")
 C, D, R = MatrixSymbol("C", m, n), MatrixSymbol("D", m, n), MatrixSymbol("R", m, m)
 g, x, y, z = (MatrixSymbol(name, n, 1) for name in "gxyz")
 r = MatrixSymbol("r", m, 1)
@@ -127,6 +128,16 @@ def statistics_and_control():
     yield "divergence", True, log(Determinant(P)) <= Trace(P) - n, Q.positive_definite(P)
     divergence = Trace(H.I * P) - n + log(Determinant(H) / Determinant(P))
     yield "kullback-leibler", True, divergence >= 0, positive_definite(P, H)
+    joint = positive_semidefinite(BlockMatrix([[P, C.T], [C, R]]))
+    schur = positive_semidefinite(R - C * P.I * C.T)
+    yield "schur complement", True, schur, joint, positive_definite(P)
+    yield "schur complement, of any", False, schur, positive_definite(P, R)
+    G = H + B.T * P * B
+    E = G * K - B.T * P * A
+    square = Trace(J.T * G * J) + 2 * Trace(J.T * E) >= -Trace(E.T * G.I * E)
+    yield "policy step", True, square, positive_definite(H), positive_semidefinite(P)
+    cost = Trace(P) <= Trace((H + C.T * R * C) * P) / eta
+    yield "state cost", True, cost, positive_semidefinite(P, R, H - eta * I)
     young = t * C.T * C + D.T * D / t - C.T * D - D.T * C
     yield "young", True, positive_semidefinite(young)
     yield (

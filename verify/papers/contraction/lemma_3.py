@@ -200,7 +200,9 @@ CLAIMS = [
         id="closed-range",
         title="The range of the norm of W is not closed",
         note="By A30 the norm takes the value c exactly when theta_W c < 1, as the repair shows. "
-        "A closed range would need that of every c up to 1/theta_W.",
+        "A closed range would need that of every c up to 1/theta_W. This reads the range as over "
+        "all U and mu. If the remark means only that the ball of radius 1/theta_W is closed, it is "
+        "right. Nothing else rests on it.",
         depends_on=["A30"],
     ),
     Claim(

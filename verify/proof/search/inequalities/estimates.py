@@ -7,7 +7,13 @@ from itertools import permutations
 from verify.proof.search.algebra import is_slot, turned
 from verify.proof.search.facts import Fact
 from verify.proof.search.inequalities.ledger import subject_of
-from verify.proof.search.inequalities.relations import NORMS, Relations, cuts, factors_of
+from verify.proof.search.inequalities.relations import (
+    NORMS,
+    Relations,
+    cuts,
+    factors_of,
+    is_two_by_two,
+)
 from verify.proof.search.polynomials import Poly, Word, add_into, letters_in, rotations
 from verify.statement import build as b
 from verify.statement.node import Node
@@ -69,7 +75,7 @@ class Estimates:
             self._spell([op], Z.args[1])
         elif Z.op == "power" and Z.args[1].constant is None and op == "spectral":
             use("norm_power", Z.args[0], b.size(Z.args[1]))
-        elif op == "spectral" and _is_two_by_two(Z):
+        elif op == "spectral" and is_two_by_two(Z):
             self.ledger.enter(*self.two_blocks(Z))
             if all(part.op != "zeros" for part in Z.children):
                 self._bound_spelling(b.spectral(_only(Z, 0, 3) + _only(Z, 1, 2)))
@@ -125,7 +131,7 @@ class Estimates:
     def two_blocks(self, M: Node, *limits: Node) -> Iterator[Fact]:
         """The larger of two norms is at most either that is known to be so, or a given limit."""
         blocks = M.children
-        if not _is_two_by_two(M):
+        if not is_two_by_two(M):
             return
         for layout, (A, B) in enumerate([blocks[::3], blocks[1:3]]):
             if sum(part.op == "zeros" for part in blocks if part not in (A, B)) == 2:
@@ -246,10 +252,6 @@ class Estimates:
                 for c, letters in self.algebra.terms(subject_of(fact)):
                     if letters and all("ones" in (x.op, turned(x).op) for x in letters):
                         yield self.algebra.tidy(c * b.ones(*fact.shape) - subject_of(fact)), c
-
-
-def _is_two_by_two(M: Node) -> bool:
-    return M.op == "block" and (M.args[0], len(M.children)) == (2, 4)
 
 
 def _only(M: Node, *kept: int) -> Node:

@@ -238,3 +238,7 @@ def cuts(factors: list[Node]) -> list[tuple[Node, Node]]:
     """Each way to see the product as one of two matrices."""
     places = range(1, min(len(factors), MAX_FACTORS))
     return [(b.mul(factors[:place]), b.mul(factors[place:])) for place in places]
+
+
+def is_two_by_two(M: Node) -> bool:
+    return M.op == "block" and (M.args[0], len(M.children)) == (2, 4)

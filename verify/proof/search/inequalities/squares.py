@@ -11,6 +11,7 @@ from flint import fmpq
 
 from verify.proof.search.facts import Fact
 from verify.proof.search.inequalities.ledger import Bound, Ledger, subject_of
+from verify.proof.search.inequalities.relations import factors_of, is_two_by_two
 from verify.proof.search.inequalities.simplex import A_LITTLE, STRICT, Simplex
 from verify.proof.search.polynomials import Poly, Word, coefficient_of, letters_in, rotations
 from verify.statement import build as b
@@ -23,14 +24,22 @@ def sum_of_squares(ledger: Ledger, goal: Node, kind: str) -> Fact | None:
     """That the goal is "psd" or "pd"."""
     prover, algebra = ledger.prover, ledger.algebra
     own = algebra.expand(goal)
+    completed = list(_against_inverses(ledger, goal))
+    for square in completed if kind == "psd" else ():
+        if fact := ledger.by_equations(square, goal, kind):
+            return fact
     if goal.is_scalar:
         prover.explorer.explore([own], 0)
     tails = _tails(ledger, goal, [own, prover.basis.remainder(own)])
     middles = list(_middles(ledger, goal, tails))
     scales = list(_scales(ledger, own | prover.basis.remainder(own)))
-    squares: list[Fact] = []
-    for roots in (tails, _sums_of_tails(ledger, goal, tails)):
-        fresh = list(islice(_squares(ledger, goal, roots, middles), MAX_SQUARES))
+    squares = completed
+    stages = (
+        _squares(ledger, goal, tails, middles),
+        _squares(ledger, goal, _sums_of_tails(ledger, goal, tails), middles),
+    )
+    for stage in stages:
+        fresh = list(islice(stage, MAX_SQUARES))
         squares += fresh
         if goal.is_scalar and prover.basis.version:
             prover.explorer.explore([{}, *(square.poly for square in fresh)], 0)
@@ -109,6 +118,47 @@ def _squares(
             if middle.shape[0] == X.rows and (goal.is_scalar or X.cols == goal.cols):
                 square = middle if X.op == "identity" else ledger.sandwich(middle, X)
                 yield ledger.traced(square) if goal.is_scalar else square
+                for other in ledger.semidefinite_matrices() if goal.is_scalar else ():
+                    if other.shape == square.shape:
+                        pair = [ledger.weak(square), ledger.weak(other)]
+                        yield ledger.infer("psd_pair", list(map(subject_of, pair)), *pair)
+
+
+def _against_inverses(ledger: Ledger, goal: Node) -> Iterator[Fact]:
+    """Where the goal writes X'SX and Y'S^-1 Y, the squares of X + S^-1 Y and X - S^-1 Y under S."""
+    forms = list(_quadratic_forms(ledger, goal))
+    for (X, S), (Y, T) in permutations(forms, 2):
+        if T is b.inverse(S) and X.shape == Y.shape and (sign := ledger.show(b.pd(S))):
+            ledger.prover.cite("inverse_cancels", S)
+            ledger.prover.cite("psd_relatives", T)
+            for Z in (Y, -Y):
+                # Inverses cancel more readily before the trace is taken.
+                opened = X.T * S * X + X.T * Z + Z.T * X + Y.T * T * Y
+                square = ledger.by_equations(ledger.sandwich(sign, X + T * Z), opened, "psd")
+                if square and (goal.is_scalar or square.shape == goal.shape):
+                    yield ledger.traced(square) if goal.is_scalar else square
+
+
+def _quadratic_forms(ledger: Ledger, goal: Node) -> Iterator[tuple[Node, Node]]:
+    """The X and S of each product X'SX, as it is written."""
+    expand = ledger.algebra.expand
+    for node in subtrees(goal):
+        factors = factors_of(node)[1] if node.op == "mul" else []
+        for place, S in enumerate(factors[1:-1], 1):
+            left, X = b.mul(factors[:place]), b.mul(factors[place + 1 :])
+            if left.shape == X.T.shape and expand(left) == expand(X.T):
+                yield X, S
+
+
+def _schur_complements(ledger: Ledger, fact: Fact) -> Iterator[Fact]:
+    """A semidefinite [A B; B' D] has semidefinite D - B'A^-1 B and A - BD^-1 B'."""
+    M = subject_of(fact)
+    if is_two_by_two(M) and M.children[0].is_square:
+        A, B, C, D = M.children
+        if ledger.prover.cite("inverse_cancels", A):
+            yield ledger.sandwich(fact, b.block([[-b.inverse(A) * B], [b.identity(D.rows)]]))
+        if ledger.prover.cite("inverse_cancels", D):
+            yield ledger.sandwich(fact, b.block([[b.identity(A.rows)], [-b.inverse(D) * C]]))
 
 
 def _completed(ledger: Ledger, goal: Node, X: Node, Y: Node) -> Iterator[Node]:
@@ -128,7 +178,9 @@ def _completed(ledger: Ledger, goal: Node, X: Node, Y: Node) -> Iterator[Node]:
 def _middles(ledger: Ledger, goal: Node, tails: list[Node]) -> Iterator[Fact]:
     for size in dict.fromkeys(X.rows for X in tails):
         yield from ledger.cite("evidently_positive", b.identity(size))
-    yield from ledger.semidefinite_matrices()
+    for fact in ledger.semidefinite_matrices():
+        yield fact
+        yield from _schur_complements(ledger, fact)
     inverses = [node for node in subtrees(goal) if node.op == "inverse" and not node.is_scalar]
     for inverse in inverses:
         yield from ledger.cite("pd_relatives", inverse.args[0], part=1)

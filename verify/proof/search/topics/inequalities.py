@@ -95,8 +95,10 @@ def after_exploring(prover: Prover, statement: Node) -> Fact | None:
         return None
     search = _inequalities(prover)
     with _turn(prover):
-        at_hand = search.show_at_hand(goal, kind) if goal.is_scalar else None
-        if fact := at_hand or search.show_by_squares(goal, kind):
+        with prover.algebra.budget.share(4):
+            if goal.is_scalar and (fact := search.show_at_hand(goal, kind)):
+                return fact
+        if fact := search.show_by_squares(goal, kind):
             return fact
     with _turn(prover):
         if goal.is_scalar and (fact := search.show(goal, kind, widely=False)):
