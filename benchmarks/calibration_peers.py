@@ -114,7 +114,8 @@ def ipopt(case, seconds):
 
     (n, p), m, (W_free, V_free) = case.X.shape, len(case.beta), case.masks
     v, z = casadi.MX.sym("v", V_free.sum()), casadi.MX.sym("z", W_free.sum())
-    U = casadi.MX.sym("U", n, m)
+    u = casadi.MX.sym("u", n * m)
+    U = casadi.reshape(u, n, m)
 
     def placed(entries, free, rows):
         spread = casadi.sparsify(casadi.DM(np.eye(free.size)[:, free.ravel()]))
@@ -129,15 +130,26 @@ def ipopt(case, seconds):
             casadi.fmax(case.alpha * U, 0) + casadi.log1p(casadi.exp(-casadi.fabs(case.alpha * U)))
         ) / case.alpha
     loss = casadi.sumsqr(case.y - U @ case.beta) / 2 + case.theta_v * casadi.sumsqr(v) / 2
+    loss += 2 * case.kappa / case.theta_w * (1 - 1 / q)
+    gaps = casadi.vec(U - case.X @ V - np.tile(case.b, (n, 1)) - F @ W)
+    x = casadi.vertcat(v, z, u)
+
+    # Derivatives block by block. Left to colour the whole Hessian, whose rows for the weights are
+    # dense, CasADi takes many minutes to set up a problem of 2,000 rows.
+    scale, multipliers = casadi.MX.sym("scale"), casadi.MX.sym("multipliers", n * m)
+    lagrangian = scale * loss + casadi.dot(multipliers, gaps)
+    forward = {"allow_reverse": False}
+    in_weights = casadi.jacobian(casadi.gradient(lagrangian, x), casadi.vertcat(v, z), forward)
+    in_state = casadi.jacobian(casadi.gradient(lagrangian, u), u, forward)
+    below = casadi.horzcat(casadi.MX(n * m, in_weights.size2()), in_state)
+    hessian = casadi.triu(casadi.vertcat(in_weights.T, below))
+    arguments = [x, casadi.MX.sym("parameters", 0), scale, multipliers]
     solver = casadi.nlpsol(
         "calibration",
         "ipopt",
+        {"x": x, "f": loss, "g": gaps},
         {
-            "x": casadi.vertcat(v, z, casadi.vec(U)),
-            "f": loss + 2 * case.kappa / case.theta_w * (1 - 1 / q),
-            "g": casadi.vec(U - case.X @ V - np.tile(case.b, (n, 1)) - F @ W),
-        },
-        {
+            "hess_lag": casadi.Function("hessian", arguments, [hessian]),
             "print_time": False,
             "show_eval_warnings": False,
             "ipopt": {"print_level": 0, "sb": "yes", "tol": 1e-9, "max_cpu_time": seconds},
