@@ -8,7 +8,7 @@ with status 1. To record a known error instead, give its claim `expect="refuted"
 
 from sympy import Identity, Inverse, MatrixSymbol, Trace, symbols
 
-from derivations.matrix.vocabulary import Gradient
+from derivations import Gradient
 from verify import Claim, equal, positive_definite, positive_semidefinite, symmetric
 
 TITLE = "The Kalman filter's measurement update"

@@ -99,16 +99,28 @@ def decide(
                 return exact
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
-    return result if satisfiable else _with_advice_on_size(proposition, result)
-
-
-def _with_advice_on_size(proposition: Proposition, result: Result) -> Result:
-    sides = (side for node in subtrees(*proposition.statements) for side in node.args)
-    largest = max((s.constant or 0 for s in sides if isinstance(s, Size)), default=0)
-    if result or result.reason == _CONTRADICTORY or largest < LARGE_SIZE:
+    if result or result.reason == _CONTRADICTORY:
         return result
-    advice = f"No instance was built at the size {largest}: write that size as a symbol"
-    return replace(result, reason=f"{result.reason}. {advice}")
+    advice = _advice_on_signs(proposition) if satisfiable else _advice_on_size(proposition)
+    return replace(result, reason=f"{result.reason}. {advice}") if advice else result
+
+
+def _advice_on_signs(proposition: Proposition) -> str:
+    """That a root or logarithm is written does not let a proof use its argument's sign."""
+    signs = [c for c in proposition.domain if c.op in ("le", "lt")]
+    signs = [sign for sign in signs if sign not in proposition.hypotheses]
+    signed = replace(proposition, hypotheses=(*proposition.hypotheses, *signs))
+    if signs and _prove_nearby(signed, QUICK_STEPS):
+        return f"It is proved once these signs are hypotheses: {'; '.join(map(str, signs))}"
+    return ""
+
+
+def _advice_on_size(proposition: Proposition) -> str:
+    arguments = (arg for node in subtrees(*proposition.statements) for arg in node.args)
+    largest = max((arg.constant or 0 for arg in arguments if isinstance(arg, Size)), default=0)
+    if largest < LARGE_SIZE:
+        return ""
+    return f"No instance was built at the size {largest}: write that size as a symbol"
 
 
 def _prove(proposition: Proposition, via: Sequence[Stone], steps: int, satisfiable: bool) -> Result:
@@ -170,11 +182,11 @@ def _refuted(proposition: Proposition, counterexample: Counterexample) -> Result
         proposition,
         counterexample=counterexample,
         conditions=conditions(proposition),
-        find_hints=partial(find_hints, proposition, _prove_repair),
+        find_hints=partial(find_hints, proposition, _prove_nearby),
     )
 
 
-def _prove_repair(proposition: Proposition, steps: int) -> Result:
+def _prove_nearby(proposition: Proposition, steps: int) -> Result:
     try:
         findings = search(proposition, False)
         if findings.instances and not findings.counterexample:

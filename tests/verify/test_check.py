@@ -134,6 +134,7 @@ def test_an_equation_between_sizes_is_listed_as_written(hypothesis, verdict, ass
 def test_an_undecided_claim_says_what_to_write():
     P, R = MatrixSymbol("P", 768, 768), MatrixSymbol("R", 768, 768)
     assert "768: write that size as a symbol" in check(P * R, R * P).reason
+    assert "signs are hypotheses: 0 < c" in check(sp.log(c * t), sp.log(c) + sp.log(t)).reason
     assert "equal(R*R, S)" in check(sp.sqrt(A), B).reason
     assert "Write equal(lhs, rhs)" in check(Eq(A * A.I, I)).reason
 
@@ -222,6 +223,33 @@ def test_a_sum_over_a_function_of_entries():
     slopes = (X - sp.OneMatrix(m, 1) * u.T).applyfunc(lambda z: 1 - sp.tanh(z) ** 2)
     assert check(Gradient(total, X), slopes).verdict == "proved"
     assert check(Gradient(total, u), slopes.T * sp.OneMatrix(m, 1)).verdict == "refuted"
+
+
+def test_softmax_ignores_a_shift():
+    ones = sp.OneMatrix(n, 1)
+    plain, shifted = u.applyfunc(sp.exp), (u + c * ones).applyfunc(sp.exp)
+    assert check(shifted / Trace(ones.T * shifted), plain / Trace(ones.T * plain))
+    total = Trace(ones.T * plain)
+    assert check(sp.log(Trace(ones.T * shifted)), c + sp.log(total), less(0, total))
+    assert check(Trace(ones.T * shifted), Trace(ones.T * plain)).verdict == "refuted"
+
+
+def test_a_term_moves_into_a_logarithm():
+    assert check(sp.log(1 + sp.exp(c)), c + sp.log(1 + sp.exp(-c)))
+
+
+def test_the_larger_or_smaller_of_each_entry():
+    above, below = X.applyfunc(lambda z: sp.Max(z, 0)), X.applyfunc(lambda z: sp.Min(z, 0))
+    assert check(above + below, X)
+    assert check(above - below, X.applyfunc(sp.Abs))
+    found = check(above, X).counterexample
+    assert min(found[X]) < 0
+
+
+def test_a_dot_product_takes_rows_or_columns():
+    assert check(sp.DotProduct(u, A * v), u.T * A * v)
+    assert check(sp.DotProduct(u.T, v.T), v.T * u)
+    assert check(sp.DotProduct(u, A * v), v.T * A * u).verdict == "refuted"
 
 
 def test_a_statement_about_numbers_alone_may_be_certified():

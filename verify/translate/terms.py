@@ -1,5 +1,6 @@
 """SymPy's matrix and scalar expressions as trees."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 from math import ulp
@@ -143,9 +144,10 @@ class Terms:
             case sp.Sum():
                 return sum_of_entries(expr, self)
             case sp.Max() | sp.Min():
-                sign = 1 if isinstance(expr, sp.Max) else -1
-                x, y = self(expr.args[0]), self(expr.func(*expr.args[1:]))
-                return Fraction(1, 2) * (x + y + sign * b.each("abs", x - y))
+                return _extreme(expr, self)
+            case sp.DotProduct():
+                u, v = (x if x.cols == ONE else x.T for x in map(self, expr.args))
+                return u.T * v
             case sp.UnevaluatedExpr():
                 return self(expr.args[0])
             case sp.Derivative() if expr.derivative_count.is_Integer:
@@ -206,6 +208,8 @@ class Terms:
             if body.exp.is_integer and not body.base.is_positive:
                 raise Unsupported(f"the power {body.exp} of each entry")
             return b.each("exp", b.hadamard(self.entrywise(body.exp, entries), b.each("log", base)))
+        if isinstance(body, sp.Max | sp.Min):
+            return _extreme(body, lambda part: self.entrywise(part, entries))
         if isinstance(body, sp.Function) and len(body.args) == 1:
             return self._function(body, self.entrywise(body.args[0], entries))
         raise Unsupported(f"{body}, as an entrywise function")
@@ -283,6 +287,14 @@ def _with_inner_products(factors: list[Node]) -> list[Node]:
             start = rows.pop()
             grouped[start:] = [b.mul(grouped[start:])]
     return grouped
+
+
+def _extreme(call: sp.Max | sp.Min, term: Callable[[sp.Expr], Node]) -> Node:
+    """max(x, y) = (x + y + |x - y|) / 2, and the minimum has the other sign."""
+    x, y = term(call.args[0]), term(call.func(*call.args[1:]))
+    total, gap = (y, y) if call.args[0] is sp.S.Zero else (x + y, x - y)
+    distance = b.each("abs", gap)
+    return Fraction(1, 2) * (total + distance if isinstance(call, sp.Max) else total - distance)
 
 
 def _gradient(function: Node, variable: Node) -> Node:

@@ -13,7 +13,6 @@ from verify.statement.node import Node, subtrees
 from verify.statement.sizes import ONE, SCALAR
 
 MAX_ENTRYWISE_LETTERS = 6
-_ENTRYWISE = ("hadamard", "each", "apply")
 
 
 def _splits(letter: Node) -> list[tuple[Node, Node]]:
@@ -106,6 +105,20 @@ def _entry_signs(prover: Prover, letter: Node, units: list[Node]) -> None:
             entry = b.mul([units[0].T, letter.args[1], units[1]])
             prover.cite("pd_if_equal", b.mul([units[0].T, divisor, units[1]]), entry * entry)
             prover.cite("invertible_factors", entry, entry)
+
+
+@on_letter("each")
+def shifted_exponential(prover: Prover, letter: Node) -> None:
+    """A shift of every entry comes out as a factor, also where the entries are then summed."""
+    function, M = letter.args
+    if function != "exp" or letter.is_scalar:
+        return
+    algebra, ones = prover.algebra, b.ones(*M.shape)
+    ((_, constant),) = algebra.terms(ones)
+    for shift, word in algebra.terms(M):
+        if word == constant and algebra.expand(rest := M - shift * ones):
+            unshifted = b.each("exp", algebra.tidy(rest))
+            prover.wish("all_entries", letter - b.each("exp", shift) * unshifted)
 
 
 @on_letter("diag")

@@ -1,7 +1,7 @@
 """Roots, exponentials, logarithms and angles."""
 
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations
 
 from flint import fmpq, fmpz
 
@@ -100,6 +100,22 @@ def merge_logarithms(prover: Prover, goal: Node) -> None:
     if prover.round_number < 4 and len(logs) <= MAX_LOGARITHMS:
         for x, y in combinations(logs, 2):
             prover.cite("log_product", x, y)
+
+
+@on_goal()
+def absorb_into_logarithm(prover: Prover, goal: Node) -> None:
+    """Where log x = c + log y is wanted, compare x with exp(c) y."""
+    algebra, poly = prover.algebra, prover.algebra.expand(goal)
+    letters = algebra.trees(letters_in(poly))
+    logs = [n for n in letters if n.op == "each" and n.args[0] == "log" and n.is_scalar]
+    if len(logs) != 2 or not goal.is_scalar:
+        return
+    for larger, smaller in permutations(logs):
+        rest = algebra.expand(larger - smaller - goal)
+        if rest and set(logs).isdisjoint(algebra.trees(letters_in(rest))):
+            c = algebra.tree(rest)
+            prover.cite("log_exp", c)
+            prover.cite("log_product", b.each("exp", c), smaller.args[1])
 
 
 @on_goal()
