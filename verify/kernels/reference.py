@@ -119,7 +119,7 @@ class Reference:
             case sp.Trace():
                 return self._operand(expr.arg).trace()
             case sp.Determinant():
-                return mp.mpf(mp.det(self._whole(expr.arg)))
+                return _determinant(self._whole(expr.arg))
             case FrobeniusNorm():
                 return mp.norm(self._operand(expr.args[0]).ravel())
             case SpectralNorm():
@@ -205,7 +205,10 @@ class Reference:
         return self._rounded(value, bound * float(scale))
 
     def _power(self, base: sp.MatrixExpr, exponent: int) -> Any:
-        value = np.array((self._whole(base) ** exponent).tolist())
+        A = self._whole(base)
+        if exponent < 0 and not _determinant(A):
+            raise ZeroDivisionError
+        value = np.array((A**exponent).tolist())
         return self._rounded(value, np.abs(value).max())
 
     def _exponential(self, A: Any) -> Any:
@@ -213,3 +216,10 @@ class Reference:
         # Scaling and squaring rounds many times over, and each squaring doubles the error so far.
         growth = max(1, mp.mnorm(A, 1) / 4)
         return self._rounded(value, 32 * growth * np.abs(value).max())
+
+
+def _determinant(A: Any) -> Any:
+    try:
+        return mp.mpf(mp.det(A))
+    except TypeError:  # mpmath's way to say that a column has no pivot
+        return mp.zero
