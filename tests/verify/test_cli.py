@@ -87,7 +87,7 @@ def test_broken_claims_do_not_stop_the_others(paper, capsys):
         ("CLAIMS = [", "SyntaxError"),
         ("M = eye(2) * eye(3)", "paper.py, line 8: ShapeError"),
         ("raise SystemExit(0)", "SystemExit"),
-        ("CLAIMS = [Claim('1', *true, expect='true')]", "not a valid Verdict"),
+        ("CLAIMS = [Claim('1', *true, expect='true')]", "expect must be one of"),
         ("CLAIMS = [Claim('1', *true)] * 2", "two claims have the id '1'"),
         ("CLAIMS = [Claim('lemma-1', *true, depends_on=['lemma1'])]", "did you mean 'lemma-1'"),
         ("CLAIMS = [Claim(['1', 'A1'], *true), Claim(None, repairs='A1')]", "label of the claim"),
