@@ -1,6 +1,6 @@
 """From trees to polynomials. The checker has its own, separate version of this step."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import reduce
 from itertools import accumulate, product
 
@@ -8,7 +8,15 @@ from flint import fmpq
 
 from verify.proof.checker.rules.entries import MAX_ENTRIES
 from verify.proof.search.budget import Budget
-from verify.proof.search.polynomials import ONE_POLY, Poly, Ring, Word, add_into, word_poly
+from verify.proof.search.polynomials import (
+    ONE_POLY,
+    Poly,
+    Ring,
+    Word,
+    add_into,
+    letters_in,
+    word_poly,
+)
 from verify.statement import build as b
 from verify.statement.node import Node
 from verify.statement.signatures import block_sizes
@@ -33,6 +41,8 @@ class Algebra(Ring):
 
     `heavy` gives symbols that should be eliminated a weight above that of their definitions.
     `by_entries` does so for each matrix of a small fixed size, which its entries then replace.
+    `light_inverses` exempts inverses, so that rewriting moves towards them.
+    `unopened` terms are letters as they stand, and are not multiplied out.
     """
 
     def __init__(
@@ -187,6 +197,10 @@ class Algebra(Ring):
             by_word.setdefault(word, {})[scalars, ()] = value
         return [(self.tree(by_word[word]), self.trees(word)) for word in sorted(by_word)]
 
+    def letters_of(self, node: Node) -> list[Node]:
+        """The letters that the node has, once it is multiplied out."""
+        return self.trees(letters_in(self.expand(node)))
+
     def tidy(self, node: Node) -> Node:
         """The node multiplied out."""
         return self.tree(self.expand(node), node.shape)
@@ -200,7 +214,18 @@ def is_slot(letter: Node) -> bool:
     return "slot" in (letter.op, turned(letter).op)
 
 
+def is_call(node: Node, function: str) -> bool:
+    """Whether the node is this elementary function, of a scalar or of each entry."""
+    return node.op == "each" and node.args[0] == function
+
+
+def first_column(factors: Sequence[Node]) -> int | None:
+    """How many factors a product takes to become a column, if it ever does."""
+    return next((count for count, factor in enumerate(factors, 1) if factor.cols == ONE), None)
+
+
 def turned(node: Node) -> Node:
+    """The transpose, with two transposes cancelled."""
     return node.args[0] if node.op == "transpose" else node.T
 
 

@@ -3,13 +3,22 @@
 from bisect import insort
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
 from heapq import heappop, heappush
 from itertools import count
 
 from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.facts import Fact, Multiple, combined, once, summed, traced, transposed
-from verify.proof.search.polynomials import ONE_POLY, Monomial, Poly, Word, scaled, word_poly
+from verify.proof.search.polynomials import (
+    ONE_POLY,
+    Monomial,
+    Poly,
+    Word,
+    divides,
+    occurrences,
+    scaled,
+    without,
+    word_poly,
+)
 from verify.statement import build as b
 from verify.statement.sizes import ONE, SCALAR, Shape
 
@@ -237,27 +246,3 @@ def _overlaps(first: Rewrite, second: Rewrite) -> Iterator[tuple[Word, int]]:
 
 def negated(multiples: list[Multiple]) -> list[Multiple]:
     return [(scaled(left, -1), fact, right) for left, fact, right in multiples]
-
-
-def occurrences(part: Word, word: Word) -> Iterator[int]:
-    return (i for i in range(len(word) - len(part) + 1) if word[i : i + len(part)] == part)
-
-
-def divides(part: Word, scalars: Word) -> bool:
-    remaining = iter(scalars)  # both are sorted
-    return all(letter in remaining for letter in part)
-
-
-def without(scalars: Word, part: Word) -> Word:
-    if not part:
-        return scalars
-    rest = list(scalars)
-    for letter in part:
-        if letter in rest:
-            rest.remove(letter)
-    return tuple(rest)
-
-
-def common_scalars(poly: Poly) -> Word:
-    """The scalar letters that divide every term."""
-    return reduce(lambda s, t: without(s, without(s, t)), (scalars for scalars, _ in poly))

@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from verify.proof.search.basis import common_scalars, without
 from verify.proof.search.facts import Fact, combined, once
-from verify.proof.search.polynomials import ONE_POLY, Poly, Word, coefficient_of, scaled, word_poly
+from verify.proof.search.polynomials import (
+    ONE_POLY,
+    Poly,
+    Word,
+    coefficient_of,
+    common_scalars,
+    scaled,
+    without,
+    without_factor,
+    word_poly,
+)
 from verify.statement import build as b
 from verify.statement.node import Node
 from verify.statement.sizes import Shape
@@ -61,7 +70,7 @@ class Canceller:
         """Remove common scalar factors, and the coefficient of the leading word, where allowed."""
         for letter in common_scalars(fact.poly):
             if pair := self.inverses(self.algebra.letters[letter].node):
-                rest = {(without(s, (letter,)), word): x for (s, word), x in fact.poly.items()}
+                rest = without_factor(fact.poly, (letter,))
                 fact = self.cancel_left(pair, fact, rest, fact.shape)
         lead = self.algebra.lead(fact.poly)
         if not (lead[0] and lead[1]):

@@ -5,10 +5,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from verify.proof.search.algebra import LINEAR_IN_EACH
-from verify.proof.search.basis import Rewrite, occurrences
+from verify.proof.search.basis import Rewrite
 from verify.proof.search.facts import combined, traced
 from verify.proof.search.hooks import LETTERS, NEIGHBOURS, TRACES
-from verify.proof.search.polynomials import ONE_POLY, Poly, Word, add_into, scaled, word_poly
+from verify.proof.search.polynomials import (
+    ONE_POLY,
+    Poly,
+    Word,
+    add_into,
+    occurrences,
+    scaled,
+    untransposed,
+    word_poly,
+)
 from verify.statement import build as b
 from verify.statement.node import Node, subtrees
 from verify.statement.sizes import SCALAR
@@ -113,8 +122,7 @@ class Explorer:
             self._offered_words.add(spelling)
             factors = self.algebra.trees(spelling)
             for place, factor in enumerate(factors[:-1]):
-                bare = factor.args[0] if factor.op == "transpose" else factor
-                for hook in NEIGHBOURS[bare.op]:
+                for hook in NEIGHBOURS[untransposed(factor).op]:
                     hook(self.prover, factor, factors[place + 1 :])
 
     def _refresh(self, letter: int) -> None:

@@ -31,8 +31,8 @@ class Letter:
     starts_thin: bool  # it has one row
     ends_thin: bool  # it has one column
     slot: Node | None  # the slot that it is, or whose transpose it is
-    trace_of: Word = ()
-    transposed: int = -1
+    trace_of: Word = ()  # the word, if it stands for a trace or for a row times a column
+    transposed: int = -1  # the letter of its transpose, once that has been asked for
 
 
 def add_into(target: Poly, source: Poly, factor: fmpq | int = 1) -> Poly:
@@ -65,6 +65,41 @@ def letters_in(poly: Poly) -> Iterator[int]:
     return iter(dict.fromkeys(letter for scalars, word in poly for letter in scalars + word))
 
 
+def occurrences(part: Word, word: Word) -> Iterator[int]:
+    """The places in the word at which the part starts."""
+    return (i for i in range(len(word) - len(part) + 1) if word[i : i + len(part)] == part)
+
+
+def divides(part: Word, scalars: Word) -> bool:
+    remaining = iter(scalars)  # both are sorted
+    return all(letter in remaining for letter in part)
+
+
+def without(scalars: Word, part: Word) -> Word:
+    """The scalar letters, less one copy of each letter of the part that they have."""
+    if not part:
+        return scalars
+    rest = list(scalars)
+    for letter in part:
+        if letter in rest:
+            rest.remove(letter)
+    return tuple(rest)
+
+
+def common_scalars(poly: Poly) -> Word:
+    """The scalar letters that divide every term."""
+    return reduce(lambda s, t: without(s, without(s, t)), (scalars for scalars, _ in poly))
+
+
+def without_factor(poly: Poly, factor: Word) -> Poly:
+    """The polynomial divided by scalar letters that every term has."""
+    return {(without(scalars, factor), word): value for (scalars, word), value in poly.items()}
+
+
+def untransposed(letter: Node) -> Node:
+    return letter.args[0] if letter.op == "transpose" else letter
+
+
 class Ring:
     """The arithmetic. `Algebra` adds the letters that trees call for."""
 
@@ -75,7 +110,7 @@ class Ring:
         self._ranks: dict[Monomial, Rank] = {}
 
     def new_letter(self, node: Node, weight: int, trace_of: Word = ()) -> int:
-        bare = node.args[0] if node.op == "transpose" else node
+        bare = untransposed(node)
         slot = bare if bare.op == "slot" else None
         thin = node.rows == ONE, node.cols == ONE
         self.letters.append(Letter(node, weight, *thin, slot, trace_of))
@@ -139,9 +174,8 @@ class Ring:
             return (), left + right
         for stop, letter in enumerate(right, 1):
             if letters[letter].ends_thin:
-                return (self._trace_letter([left[start:] + right[:stop]]),), left[:start] + right[
-                    stop:
-                ]
+                scalar = self._trace_letter([left[start:] + right[:stop]])
+                return (scalar,), left[:start] + right[stop:]
         return (), left + right
 
     def reverse(self, word: Word) -> Word:
@@ -199,6 +233,9 @@ class Ring:
         factors = [] if value == 1 else [b.number(Fraction(int(value.p), int(value.q)))]
         factors += self.trees(scalars + word)
         return b.mul(factors if word or size == ONE else [*factors, b.identity(size)])
+
+    def number_tree(self, value: fmpq) -> Node:
+        return self.term_tree(((), ()), value)
 
     def tree(self, poly: Mapping[Monomial, fmpq], shape: Shape | None = None) -> Node:
         if shape is None:

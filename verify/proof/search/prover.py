@@ -11,7 +11,7 @@ from verify.proof.search.algebra import Algebra
 from verify.proof.search.basis import Basis
 from verify.proof.search.cancelling import Canceller
 from verify.proof.search.exploring import Explorer
-from verify.proof.search.facts import Fact, property_of, stated, summed
+from verify.proof.search.facts import Fact, Multiple, property_of, stated, summed
 from verify.proof.search.hooks import FIRST_RESORTS, LAST_RESORTS, REASONS, Citation
 from verify.proof.search.polynomials import Poly
 from verify.statement import build as b
@@ -70,7 +70,11 @@ class Prover:
             self.cite("psd_relatives", fact.subject)
 
     def prove(self, statement: Node) -> Fact | None:
-        """Search until the statement is shown, nothing is left to try, or the budget is spent."""
+        """Search until the statement is shown, nothing is left to try, or the budget is spent.
+
+        Each round tries the goal, explores the terms in play, retries the rules whose premises
+        were missing, and completes the basis a little further.
+        """
         kind, subject = property_of(statement)
         goal = {} if kind == "statement" else self.algebra.expand(subject)
         self._wishes.clear()
@@ -87,17 +91,10 @@ class Prover:
                 fact = self.establish(statement)
             if fact:
                 return fact
-            remainder = self.basis.remainder(goal)
-            wished = [self.algebra.expand(premise) for premise in self._wishes.values()]
-            assumed = [fact.poly for fact in self.assumed]
-            leftovers = map(self.basis.remainder, self.leftovers)
-            self.explorer.explore([remainder, goal, *wished, *assumed, *leftovers], round_number)
-            if kind == "zero" and (fact := self.zero(goal, subject.shape)):
-                return fact
-            if round_number and kind == "zero":
-                tactics.suggest(self, self.algebra.tree(remainder, subject.shape), subject)
-            self._retry()
-            if kind == "zero" and (fact := self.zero(goal, subject.shape)):
+            remainder = self._explore(goal)
+            if kind != "zero":
+                self._retry()
+            elif fact := self._after_exploring(subject, goal, remainder):
                 return fact
             busy = round_number < 1 or self.basis.complete(4 * round_number**2)
             if kind != "zero" and round_number:
@@ -108,13 +105,32 @@ class Prover:
                 break
         return None
 
+    def _explore(self, goal: Poly) -> Poly:
+        """Show the topics all that is in play. Returns the goal's remainder from before that."""
+        remainder = self.basis.remainder(goal)
+        wished = [self.algebra.expand(premise) for premise in self._wishes.values()]
+        assumed = [fact.poly for fact in self.assumed]
+        leftovers = map(self.basis.remainder, self.leftovers)
+        self.explorer.explore([remainder, goal, *wished, *assumed, *leftovers], self.round_number)
+        return remainder
+
+    def _after_exploring(self, subject: Node, goal: Poly, remainder: Poly) -> Fact | None:
+        """Rewrite an equation again; and once more after the topics have seen it as a whole."""
+        if fact := self.zero(goal, subject.shape):
+            return fact
+        if self.round_number:
+            tactics.suggest(self, self.algebra.tree(remainder, subject.shape), subject)
+        self._retry()
+        return self.zero(goal, subject.shape)
+
     def zero(self, poly: Poly, shape: Shape) -> Fact | None:
         """The fact that the polynomial is zero, if rewriting alone shows it."""
         self.basis.absorb()
         remainder, taken = self.basis.reduce(poly)
         return None if remainder else self.total(poly, shape, taken)
 
-    def total(self, poly: Poly, shape: Shape, multiples: list[tuple[Poly, Fact, Poly]]) -> Fact:
+    def total(self, poly: Poly, shape: Shape, multiples: list[Multiple]) -> Fact:
+        """The fact that the polynomial, which is the sum of these multiples, is zero."""
         if len(multiples) == 1 and (multiples[0][1].poly, multiples[0][1].shape) == (poly, shape):
             return multiples[0][1]
         if multiples:
@@ -179,6 +195,7 @@ class Prover:
                 self._wishes[citation] = property_of(equation)[1]
 
     def _retry(self) -> None:
+        """Take up what `cite_later`, `cite` and `wish` have left waiting."""
         while self._deferred and self.round_number > 1:
             self.cite(*self._deferred.popitem()[0])
         self.basis.absorb()

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from verify.proof.search.basis import without
 from verify.proof.search.cancelling import Inverses
 from verify.proof.search.facts import Fact, Multiple, once
 from verify.proof.search.hooks import GOALS
-from verify.proof.search.polynomials import ONE_POLY, Poly, add_into
+from verify.proof.search.polynomials import ONE_POLY, Poly, add_into, without
 from verify.statement.node import Node
 from verify.statement.sizes import Shape
 

@@ -2,6 +2,7 @@
 
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.budget import Budget, OutOfBudget
+from verify.proof.search.polynomials import untransposed
 from verify.statement.node import Node, subtrees
 from verify.statement.proposition import Proposition
 
@@ -40,11 +41,11 @@ def _solvable_for(equation: Node, invertible: set[Node]) -> list[Node]:
         (algebra.trees(s if scalar else w), algebra.trees(() if scalar else s)) for s, w in poly
     ]
     mains = [main for main, _ in parts]
-    letters = [_bare(node) for main, other in parts for node in main + other]
+    letters = [untransposed(node) for main, other in parts for node in main + other]
     inside = set(subtrees(*(child for node in letters for child in node.children)))
     candidates = [main[0] for main in mains if len(main) == 1]
     for main in mains:
-        others = [node for node in main if _bare(node) not in invertible]
+        others = [node for node in main if untransposed(node) not in invertible]
         candidates += others if len(others) == 1 else []
     return [
         node
@@ -59,10 +60,6 @@ def _invertible_symbols(givens: tuple[Node, ...]) -> set[Node]:
         if given.op == "equal" and given.args[1].op == "identity" and given.args[0].op == "mul":
             found.update(factor for factor in given.args[0].children if factor.is_square)
     return found
-
-
-def _bare(letter: Node) -> Node:
-    return letter.args[0] if letter.op == "transpose" else letter
 
 
 def _needs(equation: Node, symbol: Node, definitions: dict[Node, Node]) -> bool:

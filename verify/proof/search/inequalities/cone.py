@@ -12,7 +12,7 @@ from flint import fmpq
 from verify.proof.search.facts import Fact, once
 from verify.proof.search.inequalities.laurent import Terms, difference, product
 from verify.proof.search.inequalities.ledger import Bound, Ledger, Shelf
-from verify.proof.search.inequalities.simplex import A_LITTLE, STRICT, Simplex
+from verify.proof.search.inequalities.simplex import STRICT, sign_programme
 from verify.statement.node import Node
 
 MAX_ROUNDS, MAX_COLUMNS, MAX_EXTRA_DEGREE = 30, 500, 4
@@ -28,10 +28,7 @@ class Cone:
         self.goal, self.kind, self.study = goal, kind, study
         self.target = self.ring.terms(goal)
         self._max_degree = max(map(self.ring.degree, self.target), default=0) + MAX_EXTRA_DEGREE
-        self._programme = Simplex(
-            {**self.target, **({STRICT: A_LITTLE} if kind == "pd" else {})}, ledger.algebra.budget
-        )
-        self._programme.add({STRICT: fmpq(-1)}, None)
+        self._programme = sign_programme(self.target, kind, ledger.algebra.budget)
         self._one = Bound({0: fmpq(1)}, "pd", lambda: ledger.term_fact(0, fmpq(1)))
         self._extras = Shelf(ledger)
         self._columns: set[tuple[Bound, int, int]] = set()

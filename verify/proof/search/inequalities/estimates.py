@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
 
-from verify.proof.search.algebra import is_slot, turned
+from verify.proof.search.algebra import is_call, is_slot, turned
 from verify.proof.search.facts import Fact
 from verify.proof.search.inequalities.ledger import subject_of
 from verify.proof.search.inequalities.relations import (
@@ -45,7 +45,7 @@ class Estimates:
                     self._by_hypotheses(node)
             elif word := self.algebra.letters[letter].trace_of:
                 self._inner_product(word, closed=node.op == "trace")
-            elif node.op == "each" and node.args[0] == "abs":
+            elif is_call(node, "abs"):
                 self.ledger.use("norm_scalar", node.args[1], part=0)
             elif node.op == "power":
                 self._by_base(*node.args)

@@ -41,8 +41,8 @@ class Shelf:
         for term in bound.terms:
             letters = self.ledger.ring.powers(term)
             # The sign of a trace takes a search, which waits until a product needs it.
-            traces = self.ledger.algebra.letters
-            plain = [x for x in letters if traces[x].trace_of or not self.ledger.is_unit(x)]
+            entries = self.ledger.algebra.letters
+            plain = [x for x in letters if entries[x].trace_of or not self.ledger.is_unit(x)]
             if plain:
                 self.by_letter[max(plain)].append((bound, term))
             else:
@@ -167,7 +167,7 @@ class Ledger:
         return sign is not None and sign.kind == "pd"
 
     def kind_of(self, monomial: int) -> str:
-        """ "pd" or "psd" for a monomial of known sign, "any" if it exists, and otherwise ""."""
+        """Gives "pd" or "psd" for a known sign, "any" for none, and "" if it may divide by 0."""
         kind = "pd"
         for letter, exponent in self.ring.powers(monomial).items():
             if not self.is_unit(letter):

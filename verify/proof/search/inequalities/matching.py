@@ -40,9 +40,9 @@ class Matching:
                 for other in [x for x in self._calls if _same_function(x, node)][:MAX_CALLS]:
                     self._compare_values(other, node)
                 self._calls.append(node)
-        for letter in self.ring.letters_in(
-            self.ring.terms(statement) if statement.is_scalar else {}
-        ):
+        if not statement.is_scalar:
+            return
+        for letter in self.ring.letters_in(self.ring.terms(statement)):
             self.estimates.written.add(letter)
             self.relations.relate(letter)
             if self.ring.node(letter).op in NORMS:

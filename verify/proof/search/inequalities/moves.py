@@ -5,6 +5,7 @@ from functools import reduce
 
 from flint import fmpq
 
+from verify.proof.search.algebra import is_call
 from verify.proof.search.facts import Fact, once
 from verify.proof.search.inequalities.laurent import Terms, difference, product
 from verify.proof.search.inequalities.ledger import subject_of
@@ -32,20 +33,20 @@ class Moves:
         letters = {letter: self.ring.node(letter) for letter in self.ring.letters_in(terms)}
         weak = letters if kind == "psd" else {}
         for letter, node in weak.items():
-            if _is_call(node, "abs") and (line := self._as_line(terms, letter)):
+            if is_call(node, "abs") and (line := self._as_line(terms, letter)):
                 yield self._by_cases(node.args[1], *line, show)
                 break
         yield self._by_factors(goal, kind, finish)
         # The tangent of a logarithm divides by its argument.
-        sums = (n.args[1] for n in letters.values() if _is_call(n, "log") and n.args[1].op == "add")
+        sums = (n.args[1] for n in letters.values() if is_call(n, "log") and n.args[1].op == "add")
         for positive in filter(None, (self.ledger.sign(b.pd(x)) for x in sums)):
             yield self._times_positive(positive, goal, kind, finish)
         for letter, node in weak.items():
             if node.op == "spectral":
                 yield self._by_order(terms, letter, finish)
-            elif _is_call(node, "log"):
+            elif is_call(node, "log"):
                 yield self._by_exponential(terms, letter, finish)
-        roots = [x for x, node in letters.items() if node.op in NORMS or _is_call(node, "sqrt")]
+        roots = [x for x, node in letters.items() if node.op in NORMS or is_call(node, "sqrt")]
         roots = [x for x in roots if any(self._power(m, x) % 2 for m in terms)]
         squared_already = not roots and any(map(self.ring.is_measure, letters))
         two_sides = len({value > 0 for value in terms.values()}) == 2
@@ -68,8 +69,7 @@ class Moves:
         """With the letter 1/p, the goal g + h/p is (pg + h)/p."""
         ring, ledger, x = self.ring, self.ledger, self.ring.monomial(letter)
         p = ring.node(letter).args[0]
-        h = {m - x: value for m, value in terms.items() if self._power(m, letter) > 0}
-        g = {m: value for m, value in terms.items() if self._power(m, letter) <= 0}
+        h, g = self._divided(terms, letter)
         cleared = ring.tree(difference(product(ring.terms(p), g), product({0: fmpq(-1)}, h)))
         self.matching.notice(cleared)
         cancels = ledger.cite("inverse_cancels", p, part=0)
@@ -162,12 +162,17 @@ class Moves:
 
     def _as_line(self, terms: Terms, letter: int) -> tuple[Node, Node] | None:
         """The a and c for which the goal is c - a x, where some term of a is positive."""
-        x = self.ring.monomial(letter)
-        a = {m - x: -value for m, value in terms.items() if self._power(m, letter) > 0}
-        c = {m: value for m, value in terms.items() if self._power(m, letter) <= 0}
+        quotient, c = self._divided(terms, letter)
+        a = {m: -value for m, value in quotient.items()}
         if any(self._power(m, letter) for m in a) or not any(value > 0 for value in a.values()):
             return None
         return self.ring.tree(a), self.ring.tree(c)
+
+    def _divided(self, terms: Terms, letter: int) -> tuple[Terms, Terms]:
+        """The quotient and the remainder."""
+        x = self.ring.monomial(letter)
+        quotient = {m - x: value for m, value in terms.items() if self._power(m, letter) > 0}
+        return quotient, {m: value for m, value in terms.items() if self._power(m, letter) <= 0}
 
     def _solved_for(self, terms: Terms, letter: int, sign: int) -> Node | None:
         """The c for which the goal says x <= c, or x >= c if the sign is positive."""
@@ -186,7 +191,3 @@ class Moves:
     def _lemma(self, fact: Fact) -> None:
         self.ledger.enter(fact)
         self.lemmas += 1
-
-
-def _is_call(node: Node, function: str) -> bool:
-    return node.op == "each" and node.args[0] == function

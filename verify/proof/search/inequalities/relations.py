@@ -6,9 +6,17 @@ from collections.abc import Hashable
 from flint import fmpq
 
 from verify.proof.search.algebra import turned
-from verify.proof.search.basis import common_scalars, without
 from verify.proof.search.inequalities.ledger import Ledger
-from verify.proof.search.polynomials import ONE_POLY, Poly, minus, rotations, scaled, word_poly
+from verify.proof.search.polynomials import (
+    ONE_POLY,
+    Poly,
+    common_scalars,
+    minus,
+    rotations,
+    scaled,
+    without_factor,
+    word_poly,
+)
 from verify.statement import build as b
 from verify.statement.node import Node
 from verify.statement.sizes import ONE, SCALAR
@@ -78,7 +86,7 @@ class Relations:
             key = op, own.shape, frozenset(scaled(reduced, 1 / lead).items())
             first, its_lead = self._first_with.get(key, (Z, lead))
             if first is not Z:
-                ratio = self.algebra.term_tree(((), ()), lead / its_lead)
+                ratio = self.algebra.number_tree(lead / its_lead)
                 if own is not Z:
                     self.ledger.use("norm_transpose", Z, part=NORMS.index(op))
                 self.equate(Node(op, own), ratio * first)
@@ -152,7 +160,7 @@ class Relations:
     def _take_out_common_factor(self, op: str, Z: Node, poly: Poly) -> None:
         common = common_scalars(poly)
         if common:
-            rest = {(without(scalars, common), word): x for (scalars, word), x in poly.items()}
+            rest = without_factor(poly, common)
             A = self.algebra.tree(rest, Z.shape)
             self._scale(op, b.mul(self.algebra.trees(common)), A)
             self.follow(op, A)

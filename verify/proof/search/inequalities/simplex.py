@@ -84,6 +84,13 @@ class Simplex:
         self.budget.spend(work // _OPERATIONS_PER_STEP)
 
 
+def sign_programme(goal: Mapping[Any, fmpq], kind: str, budget: Budget) -> Simplex:
+    """For a goal that is to be "psd" or "pd". Its column None takes up any spare strictness."""
+    programme = Simplex({**goal, **({STRICT: A_LITTLE} if kind == "pd" else {})}, budget)
+    programme.add({STRICT: fmpq(-1)}, None)
+    return programme
+
+
 def _add(target: Vector, source: Mapping[Any, fmpq], factor: fmpq) -> None:
     for key, x in source.items():
         if total := target.get(key, 0) + factor * x:

@@ -12,7 +12,7 @@ from flint import fmpq
 from verify.proof.search.facts import Fact
 from verify.proof.search.inequalities.ledger import Bound, Ledger, subject_of
 from verify.proof.search.inequalities.relations import factors_of, is_two_by_two
-from verify.proof.search.inequalities.simplex import A_LITTLE, STRICT, Simplex
+from verify.proof.search.inequalities.simplex import STRICT, sign_programme
 from verify.proof.search.polynomials import Poly, Word, coefficient_of, letters_in, rotations
 from verify.statement import build as b
 from verify.statement.node import Node, subtrees
@@ -52,10 +52,7 @@ def _combination(
     ledger: Ledger, goal: Poly, kind: str, scales: list[Bound], squares: list[Fact]
 ) -> Fact | None:
     algebra, reduced = ledger.algebra, ledger.prover.basis.remainder
-    programme = Simplex(
-        {**reduced(goal), **({STRICT: A_LITTLE} if kind == "pd" else {})}, algebra.budget
-    )
-    programme.add({STRICT: fmpq(-1)}, None)
+    programme = sign_programme(reduced(goal), kind, algebra.budget)
     for scale in scales:
         for square in squares:
             scaled = algebra.multiply(ledger.ring.write(scale.terms), square.poly)
@@ -78,9 +75,8 @@ def _scales(ledger: Ledger, poly: Poly) -> Iterator[Bound]:
     roots = (
         ledger.ring.monomial(x) for x in ledger.ring.letters_in(dict.fromkeys(monomials, fmpq(1)))
     )
-    for monomial in islice(
-        filter(ledger.is_nonnegative, dict.fromkeys([*monomials, *roots])), MAX_SCALES
-    ):
+    nonnegative = filter(ledger.is_nonnegative, dict.fromkeys([*monomials, *roots]))
+    for monomial in islice(nonnegative, MAX_SCALES):
         fact = partial(ledger.term_fact, monomial, fmpq(1))
         yield Bound({monomial: fmpq(1)}, ledger.kind_of(monomial), fact)
     stated = [*ledger.assumptions, *ledger.squared_assumptions]

@@ -5,7 +5,6 @@ from itertools import combinations
 from verify.proof.checker.rules.determinants import MAX_EXPLICIT_SIZE
 from verify.proof.search.algebra import has_few_entries, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter
-from verify.proof.search.polynomials import letters_in
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.entries import outer_factors
 from verify.proof.search.topics.kronecker import thin_factors
@@ -171,7 +170,7 @@ def multiply_determinants(prover: Prover, goal: Node) -> None:
     """det(A) det(B) may be the determinant of something else in the claim."""
     if prover.round_number != 3:
         return
-    stated = prover.algebra.trees(letters_in(prover.algebra.expand(goal)))
+    stated = prover.algebra.letters_of(goal)
     matrices = dict.fromkeys(n.args[0] for n in subtrees(*stated) if n.op == "det")
     for A, B in combinations(list(matrices)[:MAX_TERMS], 2):
         if A.shape == B.shape:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations, permutations, product
 
-from verify.proof.search.algebra import has_few_entries, is_slot, turned
+from verify.proof.search.algebra import first_column, has_few_entries, is_call, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.polynomials import Poly, Word
 from verify.proof.search.prover import Prover
@@ -34,7 +34,7 @@ def outer_factors(letter: Node) -> Iterator[tuple[Node, Node, Node]]:
     """Each way to read a Hadamard product as A o uv'."""
     for factor, others in _splits(letter):
         word = factor.children if factor.op == "mul" else ()
-        cut = next((i for i, part in enumerate(word[:-1], 1) if part.cols == ONE), None)
+        cut = first_column(word[:-1])
         if cut:
             yield others, b.mul(word[:cut]), b.mul(word[cut:]).T
 
@@ -67,7 +67,7 @@ def hadamard(prover: Prover, letter: Node) -> None:
 
 @on_neighbours("hadamard")
 def hadamard_times_column(prover: Prover, letter: Node, following: list[Node]) -> None:
-    cut = next((i for i, part in enumerate(following, 1) if part.cols == ONE), None)
+    cut = first_column(following)
     if cut and ONE not in letter.shape and not _is_unit(following[0]):
         for factor, others in _splits(letter):
             if "identity" not in (factor.op, others.op):
@@ -98,7 +98,7 @@ def entrywise_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
 
 def _entry_signs(prover: Prover, letter: Node, units: list[Node]) -> None:
     """Where the domain says that each entry can be divided by, this one can."""
-    if letter.op == "each" and letter.args[0] == "reciprocal":
+    if is_call(letter, "reciprocal"):
         divisor = b.hadamard(letter.args[1], letter.args[1])
         if prover.cite_in_domain("entry_positive", divisor, *units):
             prover.cite("entry_of", divisor, *units)
@@ -138,7 +138,7 @@ def diagonal_matrix(prover: Prover, letter: Node) -> None:
 @on_neighbours("diag")
 def diagonal_times(prover: Prover, letter: Node, following: list[Node]) -> None:
     (u,), other = letter.children, following[0]
-    cut = next((i for i, part in enumerate(following, 1) if part.cols == ONE), None)
+    cut = first_column(following)
     if other.op == "diag":
         prover.cite("diag_product", u, other.args[0])
     elif _is_unit(other):
@@ -237,9 +237,9 @@ def entry_by_entry(prover: Prover, goal: Node) -> None:
         for i, letter in enumerate(word)
         if algebra.letters[letter].node.op in special
     ]
-    for before, after in list(dict.fromkeys([((), ())] * bool(places) + places))[
-        :MAX_ENTRYWISE_LETTERS
-    ]:
+    # The whole goal first, and then the part of it between the neighbours of each such letter.
+    surroundings = list(dict.fromkeys([((), ()), *places])) if places else []
+    for before, after in surroundings[:MAX_ENTRYWISE_LETTERS]:
         inner = _between(poly, before, after)
         if inner and any(word for _, word in inner):
             prover.wish("all_entries", algebra.tree(inner))

@@ -5,9 +5,18 @@ from math import isqrt
 
 from flint import fmpq
 
-from verify.proof.search.basis import common_scalars, divides, without
 from verify.proof.search.hooks import Citation, on_letter, on_neighbours, reason_for
-from verify.proof.search.polynomials import Poly, Word, coefficient_of, scaled, word_poly
+from verify.proof.search.polynomials import (
+    Poly,
+    Word,
+    coefficient_of,
+    common_scalars,
+    divides,
+    scaled,
+    without,
+    without_factor,
+    word_poly,
+)
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
 from verify.statement.node import Node, subtrees
@@ -45,7 +54,7 @@ def _scale_and_direction(prover: Prover, M: Node) -> tuple[Node, Node]:
     if algebra.multiply(scale, rest) != poly:
         common = common_scalars(poly)
         scale = word_poly((), common)
-        rest = {(without(s, common), word): x for (s, word), x in poly.items()}
+        rest = without_factor(poly, common)
     return algebra.tree(scale), algebra.tree(rest, M.shape)
 
 
@@ -196,7 +205,7 @@ def whole_turns(prover: Prover, letter: Node) -> None:
     if letter.args[0] in ("sin", "cos") and letter.is_scalar and pi in subtrees(letter):
         ((own, _),) = algebra.expand(pi)
         angle = algebra.expand(letter.args[1])
-        quarters = algebra.term_tree(((), ()), 2 * angle.get((own, ()), fmpq(0)))
+        quarters = algebra.number_tree(2 * angle.get((own, ()), fmpq(0)))
         turns: Poly = {(without(s, own), ()): x / 2 for (s, _), x in angle.items() if s != own}
         prover.cite("quarter_turns", quarters, algebra.tree(turns))
 

@@ -5,6 +5,7 @@ from itertools import combinations, permutations
 
 from flint import fmpq, fmpz
 
+from verify.proof.search.algebra import is_call
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.polynomials import Poly, letters_in
 from verify.proof.search.prover import Prover
@@ -64,7 +65,7 @@ def _split_sum(prover: Prover, rule: str, x: Node) -> None:
 def _exponential(prover: Prover, x: Node) -> None:
     _split_sum(prover, "exp_sum", x)
     factors = scalar_factors(prover, x)
-    for log in (f for f in factors if f.op == "each" and f.args[0] == "log"):
+    for log in (f for f in factors if is_call(f, "log")):
         prover.cite("exp_log", log.args[1])
 
 
@@ -76,9 +77,9 @@ def _logarithm(prover: Prover, x: Node) -> None:
         prover.cite("log_product", x, x.args[0])
     elif x.op == "power":
         prover.cite("power_of_positive", x.args[0], b.size(x.args[1]))
-    elif x.op == "each" and x.args[0] == "exp":
+    elif is_call(x, "exp"):
         prover.cite("log_exp", x.args[1])
-    elif x.op == "each" and x.args[0] == "sqrt":
+    elif is_call(x, "sqrt"):
         prover.cite("log_product", x, x)
     elif x.op == "number":
         split_number(prover, x, "log_product")
@@ -95,8 +96,8 @@ def split_number(prover: Prover, x: Node, rule: str, *more: Node) -> None:
 
 @on_goal()
 def merge_logarithms(prover: Prover, goal: Node) -> None:
-    letters = prover.algebra.trees(letters_in(prover.algebra.expand(goal)))
-    logs = [n.args[1] for n in letters if n.op == "each" and n.args[0] == "log" and n.is_scalar]
+    letters = prover.algebra.letters_of(goal)
+    logs = [n.args[1] for n in letters if is_call(n, "log") and n.is_scalar]
     if prover.round_number < 4 and len(logs) <= MAX_LOGARITHMS:
         for x, y in combinations(logs, 2):
             prover.cite("log_product", x, y)
@@ -107,7 +108,7 @@ def absorb_into_logarithm(prover: Prover, goal: Node) -> None:
     """Where log x = c + log y is wanted, compare x with exp(c) y."""
     algebra, poly = prover.algebra, prover.algebra.expand(goal)
     letters = algebra.trees(letters_in(poly))
-    logs = [n for n in letters if n.op == "each" and n.args[0] == "log" and n.is_scalar]
+    logs = [n for n in letters if is_call(n, "log") and n.is_scalar]
     if len(logs) != 2 or not goal.is_scalar:
         return
     for larger, smaller in permutations(logs):
@@ -122,7 +123,7 @@ def absorb_into_logarithm(prover: Prover, goal: Node) -> None:
 def compare_roots(prover: Prover, goal: Node) -> None:
     """Two nonnegative quantities are equal if their squares are."""
     algebra = prover.algebra
-    roots = [n for n in algebra.trees(letters_in(algebra.expand(goal))) if _has_root(prover, n)]
+    roots = [n for n in algebra.letters_of(goal) if _has_root(prover, n)]
     if not roots:
         return
     for coefficient, _ in algebra.terms(goal)[:MAX_ROOTS]:

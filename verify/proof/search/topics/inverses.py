@@ -32,15 +32,10 @@ def scalar_factors(prover: Prover, node: Node) -> list[Node]:
     split = prover.algebra.factors(node)
     if split is None:
         return [node]
-    return (
-        list(split[0].children)
-        if split[0].op == "mul" and not _is_letter(prover, split[0])
-        else [split[0]]
-    )
-
-
-def _is_letter(prover: Prover, node: Node) -> bool:
-    return not all(child.is_scalar for child in node.children)
+    scale = split[0]
+    # A row times a column is a product too, but it is one letter.
+    of_scalars = scale.op == "mul" and all(child.is_scalar for child in scale.children)
+    return list(scale.children) if of_scalars else [scale]
 
 
 @on_goal()
@@ -106,7 +101,7 @@ def from_assumptions(prover: Prover, M: Node) -> Iterator[Citation]:
             theirs = prover.basis.remainder(algebra.expand(other))
             if theirs.keys() == own.keys():
                 lead = algebra.lead(own)
-                ratio = algebra.term_tree(((), ()), own[lead] / theirs[lead])
+                ratio = algebra.number_tree(own[lead] / theirs[lead])
                 if scaled(theirs, own[lead] / theirs[lead]) == own:
                     yield "invertible_relatives", known
                     yield "invertible_multiple", ratio, other

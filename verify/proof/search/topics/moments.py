@@ -3,9 +3,8 @@
 from flint import fmpq
 
 from verify.proof.search.algebra import turned
-from verify.proof.search.basis import without
 from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
-from verify.proof.search.polynomials import Monomial, Word, letters_in
+from verify.proof.search.polynomials import Monomial, Word, without
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
 from verify.statement.node import Node, is_random, subtrees
@@ -115,7 +114,7 @@ def _assume(prover: Prover, rule: str, *terms: Node) -> None:
 def moments_of_equations(prover: Prover, goal: Node) -> None:
     """Multiply each equation between random matrices by the last factor of a moment in play."""
     algebra = prover.algebra
-    letters = subtrees(*algebra.trees(letters_in(algebra.expand(goal))))
+    letters = subtrees(*algebra.letters_of(goal))
     means = [algebra.factors(node.args[0]) for node in letters if node.op == "expect"]
     words = [split[1] for split in means if split and split[1]]
     ends = dict.fromkeys(end for word in words for end in (word[-1], word[0].T))

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import product
 
+from verify.proof.search.algebra import is_call
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.functions import split_number
@@ -57,7 +58,7 @@ def _split_base(prover: Prover, base: Node, k: Node) -> None:
         prover.cite("power_of_inverse", base.args[0], k)
     elif base.op == "power":
         prover.cite("power_of_power", base.args[0], b.size(base.args[1]), k)
-    elif base.op == "each" and base.args[0] == "sqrt":
+    elif is_call(base, "sqrt"):
         prover.cite("power_of_multiple", base, base, k)
     elif base.op == "number" and base.args[0] < 0:
         prover.cite("power_of_multiple", b.number(-1), b.number(-1), k)

@@ -80,36 +80,47 @@ def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
 
 
 def _as_product(prover: Prover, M: Node, factors: list[Node], kind: str) -> Iterator[Citation]:
-    expand = prover.algebra.expand
     scalars = [factor for factor in factors if factor.is_scalar]
-    word = [factor for factor in factors if not factor.is_scalar]
-    if len(scalars) > 1 or (scalars and word):
-        for first in dict.fromkeys(scalars):
-            rest = list(factors)
-            rest.remove(first)
-            if first in rest:  # a square
-                rest.remove(first)
-                yield f"{kind}_sandwich", b.mul(rest or [b.number(1)]), first * b.identity(M.rows)
-                break
-        rest = list(factors)
-        rest.remove(scalars[0])
-        yield f"{kind}_multiple", scalars[0], b.mul(rest)
-        if scalars[0].op == "number" and scalars[0].args[0] < 0 and len(scalars) > 1:
-            for other in scalars[1:3]:
-                others = list(rest)
-                others.remove(other)
-                yield f"{kind}_multiple", scalars[0] * other, b.mul(others)
-    elif len(word) > 1:
-        for count in range(len(word) // 2, 0, -1):
-            left, right = b.mul(word[:count]), b.mul(word[-count:])
-            if left.shape != right.T.shape:
-                continue
-            middle = b.mul(word[count:-count] or [b.identity(right.rows)])
-            if middle.is_square and middle.rows == right.rows:
-                if expand(left) == expand(right.T):
-                    yield f"{kind}_sandwich", middle, right
-                elif prover.establish(b.equal(left, right.T)):
-                    yield f"{kind}_if_equal", b.mul([right.T, middle, right]), M
+    if scalars and len(factors) > 1:
+        yield from _as_multiple(M, factors, scalars, kind)
+    elif len(factors) > 1:
+        yield from _as_sandwich(prover, M, factors, kind)
+
+
+def _as_multiple(
+    M: Node, factors: list[Node], scalars: list[Node], kind: str
+) -> Iterator[Citation]:
+    """Take out a square, the first scalar, or a negative number together with another scalar."""
+    if root := next((scalar for scalar in scalars if scalars.count(scalar) > 1), None):
+        rest = _other_factors(factors, root, root)
+        yield f"{kind}_sandwich", b.mul(rest or [b.number(1)]), root * b.identity(M.rows)
+    first = scalars[0]
+    yield f"{kind}_multiple", first, b.mul(_other_factors(factors, first))
+    if first.op == "number" and first.args[0] < 0:
+        for other in scalars[1:3]:
+            yield f"{kind}_multiple", first * other, b.mul(_other_factors(factors, first, other))
+
+
+def _other_factors(factors: list[Node], *taken: Node) -> list[Node]:
+    rest = list(factors)
+    for factor in taken:
+        rest.remove(factor)
+    return rest
+
+
+def _as_sandwich(prover: Prover, M: Node, word: list[Node], kind: str) -> Iterator[Citation]:
+    """Read a product of matrices as X'SX, with the longest X first."""
+    expand = prover.algebra.expand
+    for count in range(len(word) // 2, 0, -1):
+        left, right = b.mul(word[:count]), b.mul(word[-count:])
+        if left.shape != right.T.shape:
+            continue
+        middle = b.mul(word[count:-count] or [b.identity(right.rows)])
+        if middle.is_square and middle.rows == right.rows:
+            if expand(left) == expand(right.T):
+                yield f"{kind}_sandwich", middle, right
+            elif prover.establish(b.equal(left, right.T)):
+                yield f"{kind}_if_equal", b.mul([right.T, middle, right]), M
 
 
 def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Citation]:
@@ -134,7 +145,7 @@ def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
             if lead is None or lead not in mine or mine[lead] / theirs[lead] < 0:
                 continue
             ratio = mine[lead] / theirs[lead]
-            part = algebra.term_tree(((), ()), ratio) * fact.subject
+            part = algebra.number_tree(ratio) * fact.subject
             rest = algebra.tree(minus(mine, scaled(theirs, ratio)), M.shape)
             pieces = (part, rest) if kind == "psd" or fact.kind == "pd" else (rest, part)
             yield f"{kind}_sum", *pieces

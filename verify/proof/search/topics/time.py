@@ -7,7 +7,6 @@ from itertools import product
 
 from verify.proof.checker.rules.book import Rejected
 from verify.proof.checker.rules.time import at
-from verify.proof.search.basis import common_scalars, without
 from verify.proof.search.facts import Fact, combined, property_of, stated
 from verify.proof.search.hooks import (
     FIRST_RESORTS,
@@ -17,7 +16,13 @@ from verify.proof.search.hooks import (
     on_letter,
     reason_for,
 )
-from verify.proof.search.polynomials import ONE_POLY, Poly, coefficient_of
+from verify.proof.search.polynomials import (
+    ONE_POLY,
+    Poly,
+    coefficient_of,
+    common_scalars,
+    without_factor,
+)
 from verify.proof.search.prover import Prover
 from verify.statement import build as b
 from verify.statement.derivatives import rate
@@ -276,5 +281,5 @@ def _weigh_hypotheses(prover: Prover, change: Poly, D: Node) -> None:
         for X in states:
             _assume(prover, "psd_sandwich", M, X)
     if common := change and common_scalars(change):
-        rest = {(without(s, common), word): x for (s, word), x in change.items()}
+        rest = without_factor(change, common)
         _assume(prover, "psd_multiple", b.mul(algebra.trees(common)), algebra.tree(rest, D.shape))
