@@ -1,1 +1,14 @@
-"""What the reader gets: the page, the Markdown, `report.json`, and the terminal's summary."""
+"""What the reader gets: the page, the Markdown, `report.json`, and the terminal's summary.
+
+A claim is typeset in the process that decides it. The files are written later, from plain data.
+
+    typeset, notation, witnesses, evident    one result as LaTeX, in its paper's notation
+    entries                                  the plain data
+    findings                                 what a paper's verdicts add up to
+    page, graph, mathml, templates/          index.html
+    markdown, code_host                      the Markdown
+    stored                                   report.json
+    files                                    writes those three
+    terminal, notebook                       the other two displays
+    lines                                    how wide LaTeX is, and where it may break
+"""

@@ -108,7 +108,7 @@ class Audit:
     pictures: list[Picture] = field(default_factory=list)
     kernels: list[KernelCheck] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
-    """What went wrong besides verdicts: a kernel, a figure, or a derivation's steps."""
+    """What went wrong besides verdicts: a kernel or a figure."""
 
     @property
     def passed(self) -> bool:

@@ -103,7 +103,8 @@ class Findings:
         pending = [erratum(entry) for entry in self.refuted if not faults[entry.id]]
         errata = []
         while pending:
-            errata.append(first := max(pending, key=consequence))
+            first = max(pending, key=consequence)
+            errata.append(first)
             pending = [_without(first, other) for other in pending if other is not first]
         return errata
 

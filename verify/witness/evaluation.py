@@ -223,9 +223,8 @@ class Evaluator:
 
     def _sharpen(self, term: Node, ball: Matrix) -> Matrix:
         """Carry exact squares through products, so that sqrt(2) * sqrt(8) is exactly 4."""
-        if term.op not in ("mul", "inverse", "power") or not all(
-            c.is_scalar for c in term.children
-        ):
+        of_scalars = all(child.is_scalar for child in term.children)
+        if term.op not in ("mul", "inverse", "power") or not of_scalars:
             return ball
         squares: list[Any] = [self.exact_square(child) for child in term.children]
         if any(square is None for square in squares):

@@ -76,10 +76,8 @@ def _check_at(
         for limit in proposition.size_limits:
             if value.size(limit) < 1:
                 raise NotAnInstance(f"the sizes do not meet {limit} >= 1")
-        conditions, conclusion = (
-            givens(proposition, instance),
-            ground(proposition.conclusion, instance),
-        )
+        conditions = givens(proposition, instance)
+        conclusion = ground(proposition.conclusion, instance)
         solved = enclose(conditions, value) if instance.unknowns else []
         for condition in conditions:
             _require(condition, value, solved)

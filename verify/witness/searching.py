@@ -41,13 +41,13 @@ _LARGE = [(GENERIC, size) for size in (10, 16, 33, 130)]
 
 
 @dataclass(frozen=True)
-class Findings:
+class SearchResult:
     counterexample: Counterexample | None = None
     instances: int = 0
     """How many instances met every hypothesis and did not break the conclusion."""
 
 
-def search(proposition: Proposition, thorough: bool = False) -> Findings:
+def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
     """Try a few generic instances; or, if thorough, many sizes and structures too."""
     passed = 0
     with suppress(ValueError), within_limits(), ctx.workprec(PRECISION):
@@ -65,9 +65,9 @@ def search(proposition: Proposition, thorough: bool = False) -> Findings:
                 # The search has only proposed these values.
                 holds, checked = check_instance(proposition, found)
                 if holds is False:
-                    return Findings(checked, passed)
-        return Findings(None, passed)
-    return Findings()
+                    return SearchResult(checked, passed)
+        return SearchResult(None, passed)
+    return SearchResult()
 
 
 def instances(proposition: Proposition, attempts: int = 20) -> list[Instance]:
@@ -222,9 +222,8 @@ class _Search:
         for style in (SPARSE, SMALL, SMALL, SPECIAL, GENERIC) if self._allows(sizes) else ():
             with suppress(NotAnInstance):
                 value = self._build(sizes, style)
-                progress = sizes != current.instance.sizes or complexity(value) < complexity(
-                    current
-                )
+                smaller = sizes != current.instance.sizes
+                progress = smaller or complexity(value) < complexity(current)
                 if progress and self.puzzle.verdict(value) is False:
                     return value
         return None
