@@ -13,9 +13,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from solvers.contraction import inputs
+from solvers.contraction.arrays import Array
 from solvers.contraction.calibration import calibrate
 from solvers.contraction.fit import Fit
-from solvers.contraction.inputs import Array
 from solvers.contraction.layers import spread_biases
 from solvers.contraction.problem import MAX_NEURONS
 from solvers.errors import ConvergenceError

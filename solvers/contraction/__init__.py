@@ -1,4 +1,16 @@
-"""Calibration of the network U = XV + 1b' + F(U)W, whose output is U beta."""
+"""Calibration of the network U = XV + 1b' + F(U)W, whose output is U beta.
+
+From the top down:
+
+    calibration, restarts                   the entry point, and runs from many starts
+    problem, inputs, constraints,           its arguments, checked
+      activations, layers
+    newton, iteration                       one run: Newton's method, or the paper's iteration
+    quadratic                               a Newton step, by `dense` with `hessian`, or by
+                                              `matrix_free` with `preconditioner`
+    point, state, linearised                the loss and its gradient, with U eliminated
+    fit, uniqueness, bounds                 the result, and whether it is the global minimum
+"""
 
 from solvers.contraction.bounds import thresholds
 from solvers.contraction.calibration import calibrate

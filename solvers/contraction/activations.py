@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from solvers.contraction import inputs
-from solvers.contraction.inputs import Array
+from solvers.contraction.arrays import Array
 from solvers.generated import activations as generated
 
 NAMES = ("softplus", "tanh", "logistic", "identity")

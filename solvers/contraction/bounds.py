@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import brentq
 
-from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import size
+from solvers.contraction.arrays import Array, norm
 from solvers.contraction.problem import Problem, make_problem
 from solvers.generated.iteration import constrained_partial_solution
 
@@ -61,7 +60,7 @@ def thresholds(X: Any, y: Any, **model: Any) -> Thresholds:
         damping = problem.theta_W * problem.radius * W_moves
     product = g.max() * l.max()
     theorem_2 = condition * (1 + g.max() + l.max()) / product if product else math.inf
-    F_0 = size(problem.activation.value(np.zeros((1, len(problem.b))))) * math.sqrt(len(problem.X))
+    F_0 = norm(problem.activation.value(np.zeros((1, len(problem.b))))) * math.sqrt(len(problem.X))
     return Thresholds(
         theorem_1=float(theorem_2 * (1 + damping * _squared_suprema(problem, F_0))),
         theorem_2=float(theorem_2),
@@ -77,9 +76,9 @@ def _spectrum(known: Array, order: int) -> Array:
 def _squared_suprema(problem: Problem, F_0: float) -> float:
     """(sup F)^2 + (sup mu)^2, from Lemma 3."""
     gain = problem.theta_W / (problem.theta_W - 1)
-    sup_mu = gain * size(problem.Y - problem.b @ problem.beta) * size(problem.beta)
+    sup_mu = gain * norm(problem.Y - problem.b @ problem.beta) * norm(problem.beta)
     inputs = np.linalg.norm(problem.X, 2) ** 2 / problem.theta_V * sup_mu
-    biases = math.sqrt(len(problem.X)) * size(problem.b)
+    biases = math.sqrt(len(problem.X)) * norm(problem.b)
     sup_U = gain * (inputs + biases) + F_0 / (problem.theta_W - 1)
     return (sup_U + F_0) ** 2 + sup_mu**2
 
@@ -92,7 +91,7 @@ def _z_0(problem: Problem, N: Array, V0: Array) -> float:
         zero, zero, zero, np.zeros((m, m)), np.zeros((N.shape[1], m)),
         problem.X, problem.Y, problem.beta, problem.b, problem.theta_V, N, V0,
     )  # fmt: skip
-    return math.hypot(size(U), size(mu))
+    return math.hypot(norm(U), norm(mu))
 
 
 def _repaired(problem: Problem, L: float, reach: float) -> float:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.linalg import null_space, orth
 
 from solvers.contraction import inputs
-from solvers.contraction.inputs import Array
+from solvers.contraction.arrays import Array
 
 # Constraints that disagree by less than this, relative to their terms, are taken to be redundant.
 AGREEMENT = 1e-10

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
+from solvers.contraction.arrays import Array, norm
 from solvers.contraction.hessian import error_hessian
-from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import size
 from solvers.contraction.point import Conditions
 from solvers.contraction.quadratic import NoMinimum, Quadratic
 
@@ -56,7 +55,7 @@ class DenseQuadratic(Quadratic):
         """The scaled Hessian, with curvature 1 along the scaled normal, and that normal."""
         H = self.unscaled * scale * scale[:, None]
         normal = self.unscaled_normal * scale
-        normal /= size(normal)
+        normal /= norm(normal)
         pull = H @ normal
         update = normal[:, None] * (pull - (pull @ normal + 1) / 2 * normal)
         H -= update

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from solvers.contraction import inputs
 from solvers.contraction.activations import Activation
-from solvers.contraction.inputs import Array
+from solvers.contraction.arrays import Array
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem
 from solvers.contraction.state import solve_state

@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from solvers.contraction.arrays import Array, norm
 from solvers.contraction.fit import Fit
-from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import size
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem
 from solvers.errors import ConvergenceError
@@ -81,8 +80,8 @@ def iterates(start: Conditions, delta: float) -> Iterator[tuple[Array, Array, Mo
             )
             V = N @ V_r + V_0
         dU, dmu = U_B - U, mu_B - mu
-        distance = math.hypot(size(dU), size(dmu))
-        yield W, V, Move(size(problem.Y - prediction(U, problem.beta)) ** 2, distance)
+        distance = math.hypot(norm(dU), norm(dmu))
+        yield W, V, Move(norm(problem.Y - prediction(U, problem.beta)) ** 2, distance)
         U, mu = U + delta * dU, mu + delta * dmu
 
 

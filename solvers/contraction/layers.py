@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from solvers.contraction import inputs
-from solvers.contraction.inputs import Array
+from solvers.contraction.arrays import Array
 from solvers.contraction.problem import MAX_NEURONS
 
 

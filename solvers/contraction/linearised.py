@@ -1,31 +1,17 @@
 """Solving the linearised state equation, which is one small linear system for each row."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from solvers.contraction.inputs import Array
+from solvers.contraction.arrays import Array, norm
 from solvers.generated import state as kernels
 
-# Rows do not depend on one another, so blocks that fit in the cache keep the cost per row flat.
-BLOCK_ENTRIES = 16_384
 # A direct solve costs about as much as this many sweeps, or as very few on a small block.
 SWEEPS_PER_SOLVE = 40
 SMALL_BLOCK = 400
-
-
-def size(A: Array) -> float:
-    """The Frobenius norm, with less overhead than `np.linalg.norm`."""
-    flat = A.ravel("K")
-    return math.sqrt(flat.dot(flat))
-
-
-def blocks(rows: int, width: int, entries: int = BLOCK_ENTRIES) -> Iterator[slice]:
-    """Ranges of about equal numbers of rows, with at most about `entries` entries in each."""
-    count = max(1, min(rows, -(-rows * width // entries)))
-    return (slice(rows * i // count, rows * (i + 1) // count) for i in range(count))
 
 
 class Linearised:
@@ -89,12 +75,12 @@ def _swept(
     sweep: Callable[..., Array], rhs: Array, slope: Array, W: Array, accuracy: float
 ) -> Array | None:
     """The fixed point of `sweep`, or None where a direct solve would be cheaper."""
-    guess, change = rhs, size(rhs)
+    guess, change = rhs, norm(rhs)
     goal = accuracy * change
     for _ in range(SWEEPS_PER_SOLVE // 2):
         previous = sweep(guess, rhs, slope, W)
         guess = sweep(previous, rhs, slope, W)
-        before, change = change, size(guess - previous)
+        before, change = change, norm(guess - previous)
         # What is left is about the last change times the rate of convergence.
         if change <= goal or change * math.sqrt(change / before) <= goal:
             return guess

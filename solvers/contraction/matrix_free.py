@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import BLOCK_ENTRIES, Linearised, blocks, size
+from solvers.contraction.arrays import BLOCK_ENTRIES, Array, blocks, norm
+from solvers.contraction.linearised import Linearised
 from solvers.contraction.point import Conditions, join, parts
 from solvers.contraction.preconditioner import Preconditioner
 from solvers.contraction.quadratic import NoMinimum, Quadratic
@@ -123,7 +123,7 @@ def _bending(at: Conditions, precision: type, accuracy: float) -> Callable[[Arra
     linear = Linearised(at.point.W.astype(precision), slope.astype(precision), at.problem.depth)
 
     def product(step: Array) -> Array:
-        length = size(step) or 1
+        length = norm(step) or 1
         dV, dW = parts(at.problem, (step / length).astype(precision))
         result = np.zeros_like(step)
         for X, F, slope, curvature, mu in pieces:

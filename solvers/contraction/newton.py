@@ -7,9 +7,9 @@ Where the gradient vanishes, the curvature is checked, and a saddle is left down
 
 import math
 
+from solvers.contraction.arrays import Array
 from solvers.contraction.dense import DenseQuadratic
 from solvers.contraction.fit import Fit, Progress
-from solvers.contraction.inputs import Array
 from solvers.contraction.matrix_free import MatrixFreeQuadratic
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem

@@ -12,10 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import blocks, size
+from solvers.contraction.arrays import EPS, Array, blocks, norm
 from solvers.contraction.problem import Problem
-from solvers.contraction.state import EPS, State, feed_forward, solve_state
+from solvers.contraction.state import State, feed_forward, solve_state
 from solvers.generated import newton as kernels
 from solvers.generated import state as state_kernels
 
@@ -55,7 +54,7 @@ class Point:
         slack: float = 0.0,
     ) -> None:
         if height is None:
-            height = math.sqrt(max(0.0, problem.theta_W**-2 - size(W) ** 2))
+            height = math.sqrt(max(0.0, problem.theta_W**-2 - norm(W) ** 2))
         self.problem, self.W, self.V, self.height, self.slack = problem, W, V, height, slack
         drive = state_kernels.drive(problem.X, V, problem.b)
         if problem.depth is not None:
@@ -65,7 +64,7 @@ class Point:
             self.state, self.linear = solve_state(drive, W, problem.activation)
         else:
             # A gap in the state moves the errors by up to |beta| / (1 - |W|) times its size.
-            reach = max(size(problem.beta), EPS) / (1 - 1 / problem.theta_W)
+            reach = max(norm(problem.beta), EPS) / (1 - 1 / problem.theta_W)
             gap = slack * math.sqrt(near.objective) / reach
             self.state, self.linear = solve_state(drive, W, problem.activation, near.state, gap)
         self.objective, self.errors = kernels.objective(
@@ -80,7 +79,7 @@ class Point:
         free = problem.W_set.project(self.W + dW)
         # Of the two heights over a W, the positive one has the lower loss.
         height = abs(self.height + step[-1])
-        shrink = problem.radius / math.hypot(size(free), height)
+        shrink = problem.radius / math.hypot(norm(free), height)
         W = problem.W_set.offset + (INSIDE * shrink) * free
         return Point(problem, W, self.V + dV, shrink * height, near, slack)
 
@@ -110,7 +109,7 @@ class Conditions:
         # Two estimates of the sphere's multiplier, which agree at a critical point: the one that
         # leaves the gradient tangent, and the positive one of Lemmas 1 and 6.
         self.k = -float(gradient @ self.normal) / problem.radius**2
-        self.k_lemma = math.hypot(size(self.in_W), in_height) / problem.radius
+        self.k_lemma = math.hypot(norm(self.in_W), in_height) / problem.radius
         self.gradient: Array = gradient + self.k * self.normal
 
     def error_change(self, step: Array) -> Array:
@@ -148,7 +147,7 @@ class Conditions:
     @property
     def gaps(self) -> tuple[float, float]:
         """The norms by which the conditions on V and on W are missed."""
-        return size(self.in_V), size(self.k_lemma * self.free_W + self.in_W)
+        return norm(self.in_V), norm(self.k_lemma * self.free_W + self.in_W)
 
     @cached_property
     def residual(self) -> float:
@@ -157,8 +156,8 @@ class Conditions:
         M = abs(self.A) * (ALLOWANCE * self.error_magnitudes)[:, None]
         V_mask, W_mask = problem.V_set.mask, problem.W_set.mask
         V_0 = problem.V_set.offset
-        V_size = size(point.V - V_0) + ALLOWANCE * size(V_0 * V_mask)
-        V_terms = problem.theta_V * V_size + size(abs(problem.X).T @ M * V_mask)
-        W_terms = self.k_lemma * problem.radius + size(abs(point.state.F).T @ M * W_mask)
+        V_size = norm(point.V - V_0) + ALLOWANCE * norm(V_0 * V_mask)
+        V_terms = problem.theta_V * V_size + norm(abs(problem.X).T @ M * V_mask)
+        W_terms = self.k_lemma * problem.radius + norm(abs(point.state.F).T @ M * W_mask)
         V_gap, W_gap = self.gaps
         return max(V_gap and V_gap / max(V_terms, 1e-300), W_gap / W_terms)

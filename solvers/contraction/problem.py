@@ -9,8 +9,8 @@ from scipy.linalg import block_diag
 
 from solvers.contraction import inputs
 from solvers.contraction.activations import Activation, make_activation
+from solvers.contraction.arrays import Array
 from solvers.contraction.constraints import AffineSet, input_set, recurrent_set
-from solvers.contraction.inputs import Array
 
 # The factor on the penalty of W. The paper prints 1/2 in (6), and uses 1 from (8) on.
 PENALTY_SCALES = {"repaired": 1.0, "printed": 0.5}

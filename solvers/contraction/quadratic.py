@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from solvers.contraction.inputs import Array
+from solvers.contraction.arrays import Array
 from solvers.contraction.point import Conditions
 
 

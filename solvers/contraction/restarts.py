@@ -15,9 +15,8 @@ from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
+from solvers.contraction.arrays import Array, norm
 from solvers.contraction.fit import Fit
-from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import size
 from solvers.contraction.problem import Problem
 from solvers.errors import ConvergenceError
 
@@ -36,15 +35,15 @@ def random_starts(problem: Problem, count: int, rng: np.random.Generator) -> lis
     After the first start, V is up to `WIDEST_START` times as large. Some minima, among them the
     best of the paper's example, have neurons that nearly cancel, and small starts seldom find them.
     """
-    reach = size(problem.beta) * np.linalg.norm(problem.X, axis=0)[:, None]
-    target = size(problem.Y - problem.b @ problem.beta)
+    reach = norm(problem.beta) * np.linalg.norm(problem.X, axis=0)[:, None]
+    target = norm(problem.Y - problem.b @ problem.beta)
     V_scale = target * reach / (reach**2 + problem.theta_V) / np.sqrt(len(reach))
     starts: list[Start] = []
     for _ in range(count):
         W = problem.W_set.project(rng.standard_normal(problem.W_set.offset.shape))
         V = V_scale * rng.standard_normal(problem.V_set.offset.shape)
         widening = WIDEST_START ** rng.uniform() if starts else 1
-        starts.append(problem.nearest(problem.radius / 2 / (size(W) or 1) * W, widening * V))
+        starts.append(problem.nearest(problem.radius / 2 / (norm(W) or 1) * W, widening * V))
     return starts
 
 
@@ -136,8 +135,8 @@ def _same(one: Fit, other: Fit) -> bool:
     if abs(one.objective - other.objective) > SAME_WEIGHTS * (one.objective + 1e-12):
         return False
     # The ridge limits |V| to this, which is also its natural size where the best V is 0.
-    V_scale = size(one.V) + 1e-3 * np.sqrt(2 * (one.objective + 1e-12) / problem.theta_V)
+    V_scale = norm(one.V) + 1e-3 * np.sqrt(2 * (one.objective + 1e-12) / problem.theta_V)
     return bool(
-        size(one.W - other.W) <= SAME_WEIGHTS * problem.radius
-        and size(one.V - other.V) <= SAME_WEIGHTS * V_scale
+        norm(one.W - other.W) <= SAME_WEIGHTS * problem.radius
+        and norm(one.V - other.V) <= SAME_WEIGHTS * V_scale
     )

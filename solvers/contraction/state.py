@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.contraction.activations import Activation
-from solvers.contraction.inputs import Array
-from solvers.contraction.linearised import BLOCK_ENTRIES, Linearised, blocks, size
+from solvers.contraction.arrays import BLOCK_ENTRIES, EPS, Array, blocks, norm
+from solvers.contraction.linearised import Linearised
 from solvers.errors import ConvergenceError
 from solvers.generated import state as kernels
 
-EPS = float(np.finfo(np.float64).eps)
 PLAIN_NEWTON_STEPS = 10
 MAX_STEPS = 300
 
@@ -60,7 +59,7 @@ def _settle(
     """Newton's method, whose linear systems are solved only as well as the next step can use."""
     W, (U, F, slope) = linear.W, near
     gap = kernels.state_gap(U, F, W, drive)
-    miss, scale = size(gap), size(U) + size(drive) + 1e-150
+    miss, scale = norm(gap), norm(U) + norm(drive) + 1e-150
     worst, stalls = math.inf, 0
     for step in range(MAX_STEPS):
         careful = step >= PLAIN_NEWTON_STEPS
@@ -71,10 +70,10 @@ def _settle(
             U = U - linear.forward(gap, slope, min(max(3 * miss / scale, needed), 0.1))
         F, slope = activation.value(U), activation.slope(U)
         gap = kernels.state_gap(U, F, W, drive)
-        miss = size(gap)
+        miss = norm(gap)
         if miss <= slack:
             return State(U, F, slope)
-        if miss <= 1e-12 * (scale + size(F)):
+        if miss <= 1e-12 * (scale + norm(F)):
             magnitude = abs(U)
             terms = magnitude + abs(drive) + (magnitude + abs(F)) @ abs(W) + EPS * scale
             before, worst = worst, (abs(gap) / terms).max(initial=0)

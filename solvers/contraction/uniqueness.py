@@ -9,9 +9,8 @@ import math
 
 import numpy as np
 
-from solvers.contraction.linearised import size
+from solvers.contraction.arrays import EPS, norm
 from solvers.contraction.point import Conditions
-from solvers.contraction.state import EPS
 
 
 def uniqueness_ratio(at: Conditions) -> float:
@@ -37,4 +36,4 @@ def uniqueness_ratio(at: Conditions) -> float:
     # and tau with it, so allow for how far the errors at the true minimiser can be from these.
     V_gap, W_gap = at.gaps
     slope = math.hypot(V_gap / math.sqrt(problem.theta_V), W_gap / root_k)
-    return ratio(slope / math.sqrt(1 - tau) + EPS * size(at.error_magnitudes))
+    return ratio(slope / math.sqrt(1 - tau) + EPS * norm(at.error_magnitudes))

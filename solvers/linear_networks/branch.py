@@ -183,9 +183,8 @@ class _Curve:
         share = (height - here.place[-1]) / (there.place[-1] - here.place[-1])
         B = here.shot.B + share * (there.shot.B - here.shot.B)
         shot = nearby_root(Shot(replace(self.problem, lam=lam), B), TOLERANCE, [])
-        if shot is None or norm(self._place(shot) - here.place) > 2 * norm(
-            there.place - here.place
-        ):
+        stride = norm(there.place - here.place)
+        if shot is None or norm(self._place(shot) - here.place) > 2 * stride:
             raise _StepRejectedError
         return shot
 
