@@ -1,4 +1,16 @@
-"""From formulas to NumPy source: matrix-level, in the formula's own symbols."""
+"""From formulas to NumPy source: matrix-level, in the formula's own symbols.
+
+A formula passes through these in turn:
+
+    kernel, signature, names    the function's arguments, and their shapes
+    structure, stable           rewrites into a cheaper or safer formula
+    lowering                    each node to code, through `scalars`, or through `products` in
+                                  the order that `ordering` plans. `arrays` spells the NumPy
+    program                     that code as lines, with shared parts computed once
+    source, runtime             the text of a function or a module, and the helpers that it calls
+
+`functions` compiles the text at once. `regeneration` writes it out, for all that `registry` lists.
+"""
 
 from derivations.codegen.functions import compile_kernel, to_numpy
 from derivations.codegen.kernel import Kernel, RowSum

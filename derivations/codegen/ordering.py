@@ -156,10 +156,8 @@ class Planner:
             cost = each(_parts(A))
         elif isinstance(A, MatAdd):
             cost = each(_parts(A))
-            if (
-                cost + DISTRIBUTION_MARGIN * self._volume(*A.shape, batched=self._batched(A))
-                > formed
-            ):
+            margin = DISTRIBUTION_MARGIN * self._volume(*A.shape, batched=self._batched(A))
+            if cost + margin > formed:
                 return formed, False
         elif chain := repeated(A):
             cost = each(chain)

@@ -1,1 +1,7 @@
-"""The recurrent network of the contraction paper: its model, and what follows from it."""
+"""The recurrent network of the contraction paper: its model, and what follows from it.
+
+Start at `model`. The paper's own results come from it in the order `conditions`, `weights`,
+`sylvester`, `partial_solution`. Newton's method needs `sphere` and `sensitivity` besides. Each
+`*_kernels` declares one module of `solvers.generated`. `user_activation` and `ranges` check an
+activation that a user writes.
+"""

@@ -7,7 +7,7 @@ from sympy import MatrixExpr, MatrixSymbol
 
 from derivations.contraction.model import MODEL, Model, U, V, V_r, W, epsilon, gamma, lam, mu
 from derivations.matrix.calculus import gradient
-from derivations.matrix.elimination import solve_linear, split
+from derivations.matrix.elimination import partition, solve_linear
 from derivations.matrix.normal_form import normal_form
 from derivations.matrix.steps import Derived, Step, equation
 
@@ -69,6 +69,6 @@ def reduced_system(model: Model = MODEL, constrained: bool = False) -> Derived[R
 
 def _isolate(gap: MatrixExpr, unknown: MatrixSymbol) -> MatrixExpr:
     """Write gap = 0 as unknown = ..., leaving the unknown's other occurrences on the right."""
-    alone, rest = split(gap, lambda word, _: word == (unknown,))
+    alone, rest = partition(gap, lambda word, _: word == (unknown,))
     isolated = MatrixSymbol(f"isolated {unknown}", *unknown.shape)
     return solve_linear(alone.xreplace({unknown: isolated}) + rest, isolated)

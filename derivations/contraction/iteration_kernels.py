@@ -9,14 +9,13 @@ V. This leaves the result alone, and makes rounding errors shrink as the iterati
 from typing import Any
 
 import numpy as np
-from sympy import MatAdd, MatMul, MatrixSymbol
+from sympy import MatAdd, MatMul
 
 from derivations.codegen import Kernel
 from derivations.contraction.conditions import reduced_system
 from derivations.contraction.model import (
     MODEL,
     V_0,
-    F,
     Model,
     N,
     R,
@@ -37,12 +36,11 @@ from derivations.contraction.model import (
     theta_V,
     theta_W,
 )
+from derivations.contraction.state_kernels import F_U, HELD_FIXED, slope
 from derivations.contraction.sylvester import solve_sylvester, sylvester_form
 from derivations.contraction.weights import recurrent_weights
 from derivations.matrix.normal_form import normal_form
 
-F_U, slope = (MatrixSymbol(name, n, m) for name in ("F_U", "slope"))
-HELD_FIXED = {F(U): F_U, F.slope(U): slope}
 TYPICAL_SIZES = {n: 10_000, p: 20, q: 10, m: 8, h: 16}
 
 

@@ -131,6 +131,7 @@ def _hessians() -> list[Kernel]:
     a_box, mu_box = MatrixSymbol("a", j, 1), MatrixSymbol("mu", j, 1)
     own, cross = MatrixSymbol("own", j, j2), MatrixSymbol("cross", i, j2)
     box, box2 = (replace(d.g_weights, before=one) for one in (z, z2))
+    box_of_W = replace(d.l_uW, matrix=Identity(i), after=d.l_uW.after.xreplace({row.mu: mu_box}))
     sizes = TYPICAL_SIZES | {i: 28, i2: 28, j: 8, j2: 8}
 
     def by_row(name: str, doc: str, inputs: list[MatrixSymbol], **outputs: Expr) -> Kernel:
@@ -161,11 +162,7 @@ def _hessians() -> list[Kernel]:
             "cross_curvature",
             "The term l_uW' T of the Hessian, between a box of W and another.",
             [mu_box, z2, cross],
-            H=RowSum(
-                replace(
-                    d.l_uW, matrix=Identity(i), after=d.l_uW.after.xreplace({row.mu: mu_box})
-                ).against(replace(box2, matrix=cross))
-            ),
+            H=RowSum(box_of_W.against(replace(box2, matrix=cross))),
         ),
     ]
 

@@ -8,7 +8,7 @@ from sympy import Identity, Inverse, MatMul, MatrixExpr, MatrixSymbol
 from derivations.contraction.conditions import reduced_system
 from derivations.contraction.model import MODEL, Model, U, X, beta, mu, n, p
 from derivations.contraction.sylvester import B_1, B_2, solve_pair
-from derivations.matrix.elimination import factor_right, solve_ansatz, split
+from derivations.matrix.elimination import factor_right, partition, solve_ansatz
 from derivations.matrix.normal_form import normal_form, terms
 from derivations.matrix.steps import Derived, Step, equation
 
@@ -29,7 +29,7 @@ def partial_solution(model: Model = MODEL, constrained: bool = False) -> Derived
     """Bring the reduced system to the form of Lemma 2, and solve it."""
     system = reduced_system(model, constrained).value
     gram, first = factor_right(system.U, mu)
-    coupling, second = split(system.mu, lambda word, _: word[0] == U)
+    coupling, second = partition(system.mu, lambda word, _: word[0] == U)
     letters = {Q: gram, B_1: first, B_2: second}
     solution = solve_pair({U: Q * mu + B_1, mu: coupling + B_2}, beta)
     naming = tuple(Step(f"Name {name}", equation(name, value)) for name, value in letters.items())

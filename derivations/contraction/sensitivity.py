@@ -50,10 +50,6 @@ class Jacobian:
     matrix: MatrixExpr
     after: MatrixExpr
 
-    def times(self, left: MatrixExpr) -> "Jacobian":
-        """left * self."""
-        return replace(self, matrix=mul(left, self.matrix))
-
     def column(self) -> MatrixExpr:
         """The transpose of a Jacobian that has one row."""
         inside = kronecker(transpose(self.matrix), self.after)

@@ -10,7 +10,7 @@ from derivations.contraction import sensitivity as row
 from derivations.contraction.model import MODEL, F, U, V, W, X, Y, b, beta, epsilon, m, mu, n, p
 from derivations.matrix.build import inner, mul, transpose
 from derivations.matrix.calculus import differential, gradient
-from derivations.matrix.elimination import solve_linear, split
+from derivations.matrix.elimination import partition, solve_linear
 from derivations.matrix.normal_form import normal_form
 
 F_U, slope, curvature, dU, drive, rhs = (
@@ -25,7 +25,7 @@ STATE_TERM = inner(mu, MODEL.state)
 
 
 def kernels() -> list[Kernel]:
-    recurrent, constant = split(MODEL.state, lambda word, _: any(w.has(U) for w in word))
+    recurrent, constant = partition(MODEL.state, lambda word, _: any(w.has(U) for w in word))
     forward = differential(MODEL.state, {U: dU})
     backward = gradient(STATE_TERM, U)
     g_u = row.row_derivatives().g_u

@@ -5,7 +5,7 @@ from functools import cache
 from sympy import Identity, Inverse, KroneckerProduct, MatMul, MatrixExpr, MatrixSymbol
 
 from derivations.contraction.model import m, n
-from derivations.matrix.elimination import EliminationError, factor_right, solve_ansatz, split
+from derivations.matrix.elimination import EliminationError, factor_right, partition, solve_ansatz
 from derivations.matrix.normal_form import normal_form
 from derivations.matrix.steps import Derived, Step, equation
 from derivations.matrix.vocabulary import unvec, vec
@@ -53,7 +53,7 @@ def sylvester_solution() -> Derived[MatrixExpr]:
 def sylvester_form(gap: MatrixExpr, unknown: MatrixSymbol, column: MatrixSymbol) -> Pair:
     """The A and D for which gap = unknown + A * unknown * column * column' - D."""
     left, rest = factor_right(gap, unknown, column, column.T)
-    alone, constant = split(rest, lambda word, _: word == (unknown,))
+    alone, constant = partition(rest, lambda word, _: word == (unknown,))
     if alone != unknown or left.has(unknown) or constant.has(unknown):
         raise EliminationError(f"{gap} = 0 is not a Sylvester equation of Lemma 2 in {unknown}")
     return left, normal_form(-constant)

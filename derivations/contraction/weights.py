@@ -6,7 +6,7 @@ from sympy import MatAdd, MatMul, MatrixExpr, Symbol
 
 from derivations.contraction.conditions import first_order_conditions
 from derivations.contraction.model import MODEL, Model, W, gamma
-from derivations.matrix.elimination import EliminationError, solve_linear, solve_scale, split
+from derivations.matrix.elimination import EliminationError, partition, solve_linear, solve_scale
 from derivations.matrix.normal_form import from_terms, normal_form, terms
 from derivations.matrix.steps import Derived, Step, equation
 
@@ -34,7 +34,7 @@ def recurrent_weights(model: Model = MODEL, constrained: bool = False) -> Derive
             Step("Substitute in the constraint and solve it", equation(gamma, multiplier)),
             Step("Eliminate the multiplier", equation(W, weights)),
         ]
-    scaled, offset = split(weights, lambda _, coefficient: coefficient.has(k))
+    scaled, offset = partition(weights, lambda _, coefficient: coefficient.has(k))
     direction = normal_form(k * scaled)
     reciprocal = solve_scale(scale, W, direction, offset)
     solution = MatMul(reciprocal, direction)

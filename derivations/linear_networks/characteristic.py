@@ -27,7 +27,7 @@ from derivations.linear_networks.model import (
 from derivations.linear_networks.operations import commuting, factored, mean, rate, substituted
 from derivations.linear_networks.weights import Phi, flow
 from derivations.matrix.build import add, mul
-from derivations.matrix.elimination import EliminationError, split
+from derivations.matrix.elimination import EliminationError, partition
 from derivations.matrix.processes import Expectation, Rate
 from derivations.matrix.steps import Derived, Step, equation
 
@@ -61,7 +61,7 @@ def stationarity() -> Derived[Sides]:
     gradient = cost_gradient().value
     (moment,) = gradient.atoms(Expectation)
     averaged = mean(moment.args[0].xreplace(paths), MOMENTS)
-    of_weights, of_data = split(gradient, lambda word, _: moment not in word)
+    of_weights, of_data = partition(gradient, lambda word, _: moment not in word)
     sides = Sides(of_weights, substituted(mul(-1, of_data), {moment: averaged}))
     steps = (
         Step("The costate runs against the flow", equation(Rate(paired, t))),
@@ -77,7 +77,7 @@ def finite_sample_equation() -> Derived[Sides]:
     general = stationarity()
     at_input = {A(t): C, M: Identity(d), P: F}
     lhs, rhs = (substituted(side, at_input) for side in (general.value.lhs, general.value.rhs))
-    of_noise, of_signal = split(rhs, lambda word, _: Q in word)
+    of_noise, of_signal = partition(rhs, lambda word, _: Q in word)
     sides = Sides(lhs, add(factored(of_signal), of_noise))
     steps = (
         Step("The flow through the whole depth", equation(F, network_map())),

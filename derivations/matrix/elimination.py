@@ -27,7 +27,9 @@ class EliminationError(ValueError):
     """An equation does not have the form that a method needs."""
 
 
-def split(expr: MatrixExpr, chosen: Callable[[Word, Expr], bool]) -> tuple[MatrixExpr, MatrixExpr]:
+def partition(
+    expr: MatrixExpr, chosen: Callable[[Word, Expr], bool]
+) -> tuple[MatrixExpr, MatrixExpr]:
     """The sum of the terms for which `chosen(word, coefficient)` holds, and the sum of the rest."""
     summands = terms(expr)
     picked = {word: c for word, c in summands.items() if chosen(word, c)}
@@ -37,7 +39,7 @@ def split(expr: MatrixExpr, chosen: Callable[[Word, Expr], bool]) -> tuple[Matri
 
 def factor_right(expr: MatrixExpr, *suffix: MatrixExpr) -> tuple[MatrixExpr, MatrixExpr]:
     """A and B with expr = A * suffix + B, where no word of B ends in the suffix."""
-    ending, rest = split(expr, lambda word, _: word[-len(suffix) :] == suffix)
+    ending, rest = partition(expr, lambda word, _: word[-len(suffix) :] == suffix)
     stripped = {word[: -len(suffix)]: c for word, c in terms(ending).items()}
     return from_terms(stripped, (expr.rows, suffix[0].rows)), rest
 
