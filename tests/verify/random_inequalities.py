@@ -1,10 +1,8 @@
 """Random inequalities go straight to the prover, and evaluation judges those that it proves.
 
-`python -m tests.verify.random_inequalities COUNT` runs more of them.
+`python -m benchmarks.random_inequalities` runs more of them.
 """
 
-import sys
-from collections import Counter
 from random import Random
 
 from verify.proof.checker import check_certificate
@@ -75,7 +73,3 @@ def fate(seed):
     check_certificate(proposition, certificate)
     assert not search(proposition, thorough=False).counterexample, (seed, proposition)
     return "proved"
-
-
-if __name__ == "__main__":
-    print(dict(Counter(map(fate, range(int(sys.argv[1]))))))

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.claims import as_claim
 from benchmarks.matrix_claims import cases
-from tests.verify.textbook.claims import CLAIMS as TEXTBOOK
+from tests.verify.textbook.identities import CLAIMS as TEXTBOOK
 from verify import check
 
 CLAIMS = {case.name: (case.truth, *as_claim(case)) for case in cases()} | TEXTBOOK

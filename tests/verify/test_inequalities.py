@@ -4,13 +4,13 @@ from collections import Counter
 
 import pytest
 
-from tests.verify import applied_inequalities, textbook_inequalities
 from tests.verify.random_inequalities import fate
+from tests.verify.textbook import applied_inequalities, inequalities
 from verify import check
 
 CLAIMS = {
     f"{topic.__name__}: {name}": (truth, claim, hypotheses)
-    for topic in (*textbook_inequalities.TOPICS, *applied_inequalities.TOPICS)
+    for topic in (*inequalities.TOPICS, *applied_inequalities.TOPICS)
     for name, truth, claim, *hypotheses in topic()
 }
 

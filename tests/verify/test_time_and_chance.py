@@ -4,7 +4,21 @@ import pytest
 from sympy import Eq, Function
 from sympy.stats import Expectation, Normal
 
-from tests.verify.time_and_chance import CLAIMS, A, L, P, f, g, linear, onwards, s, state, t, x, z
+from tests.verify.textbook.time_and_chance import (
+    CLAIMS,
+    A,
+    L,
+    P,
+    f,
+    g,
+    linear,
+    onwards,
+    s,
+    state,
+    t,
+    x,
+    z,
+)
 from verify import Witness, at_most, check, equal, less, orthogonal, skew_symmetric
 from verify.proof.search import find_proof
 from verify.translate.statements import Translator

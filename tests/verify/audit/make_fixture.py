@@ -10,8 +10,8 @@ import json
 import sys
 from pathlib import Path
 
-from tests.verify import sample_paper, textbook_inequalities, time_and_chance
-from tests.verify.textbook.claims import CLAIMS as IDENTITIES
+from tests.verify import sample_paper
+from tests.verify.textbook import identities, inequalities, time_and_chance
 from verify import Claim
 from verify.audit.entry import audit_claim
 from verify.proof.checker.rules import RULES
@@ -25,10 +25,10 @@ MAX_CLAIM_BYTES = 12_000
 
 def textbook():
     yield from sample_paper.CLAIMS
-    for name, (truth, lhs, rhs, hypotheses) in IDENTITIES.items():
+    for name, (truth, lhs, rhs, hypotheses) in identities.CLAIMS.items():
         if truth:
             yield Claim(name, lhs, rhs, hypotheses)
-    for name, truth, claim, *hypotheses in textbook_inequalities.INEQUALITIES:
+    for name, truth, claim, *hypotheses in inequalities.INEQUALITIES:
         if truth:
             yield Claim(f"inequality: {name}", claim, assuming=hypotheses)
     for name, (truth, claim, *hypotheses) in time_and_chance.CLAIMS.items():

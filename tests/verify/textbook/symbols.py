@@ -1,4 +1,4 @@
-"""The symbols that the textbook claims share."""
+"""The symbols that the textbook identities share."""
 
 from sympy import Identity, MatrixSymbol, OneMatrix, Symbol, ZeroMatrix, symbols
 from sympy import Trace as tr

@@ -180,4 +180,3 @@ def statistics_and_control():
 
 
 TOPICS = real_numbers, optimisation, statistics_and_control
-INEQUALITIES = [case for topic in TOPICS for case in topic()]
