@@ -68,6 +68,8 @@ def _chain_rule(node: Node, d: Callable[[Node], Node], moving: dict[Node, None])
             return b.trace(inner * d(inner.args[0]))
         case "trace", _ if inner.op == "power" and inner.args[1] != ZERO:
             return b.trace(_power_slope(*inner.args) * d(inner.args[0]))
+        case "expect", _ if _may_jump(inner, moving):
+            raise Unsupported(f"the derivative of the mean of {inner}, which may jump")
         case "transpose" | "trace" | "vec" | "unvec" | "diag" | "expect" | "block", *_:
             return node.with_children(d)
         case "add", *_:
@@ -113,6 +115,29 @@ def _chain_rule(node: Node, d: Callable[[Node], Node], moving: dict[Node, None])
             both = b.expm(b.block([[inner, d(inner)], [b.zeros(n, n), inner]]))
             return b.mul([b.slot(n * 2, 0, n).T, both, b.slot(n * 2, n, n)])
     raise Unsupported(f"the derivative of {node}")
+
+
+def _may_jump(term: Node, moving: dict[Node, None]) -> bool:
+    """Whether the term may jump at a random place, as u/|u| and atan(1/u) do for u = x - s.
+
+    The derivative of a mean sees such a jump, and the mean of the derivative does not.
+    """
+
+    def kind(node: Node) -> str:
+        if node.op == "power" and not node.args[1].at_least(0):
+            return "inverse"
+        return node.args[0] if node.op == "each" else node.op
+
+    def parts(tree: Node) -> list[Node]:
+        return [node for node in subtrees(tree) if node in moving and is_random(node)]
+
+    poles, corners = {"inverse", "reciprocal", "log"}, {"abs", "sqrt", "norm"}
+    for node in parts(term):
+        if kind(node) in poles or node.op in ("each", "apply", "activate", "expm", "norm"):
+            risky = corners if kind(node) in poles else poles
+            if risky.intersection(map(kind, parts(node))):
+                return True
+    return False
 
 
 def _is_length(term: Node) -> bool:

@@ -14,7 +14,7 @@ from verify.statement.errors import Unsupported
 from verify.statement.node import Node, subtrees
 from verify.statement.proposition import Proposition, domain_of
 from verify.statement.storage import check_size
-from verify.translate.processes import doubt_about_time
+from verify.translate.processes import check_interval, doubt_about_time
 from verify.translate.symbols import Symbols
 from verify.translate.terms import Terms, has_many_entries
 
@@ -67,6 +67,7 @@ class Translator:
         self.proposition = Proposition(conclusion, tuple(dict.fromkeys(given)))
         check_size(*self.proposition.statements)
         _check_times(self.proposition)
+        check_interval(self.proposition)
         _check_slopes(self.proposition)
         _check_signs(self.proposition, self.term.signs)
         indexed = any(node.op == "unit" for node in subtrees(*stated))

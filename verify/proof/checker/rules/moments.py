@@ -1,4 +1,7 @@
-"""Rules for means. A fact about a random matrix holds almost surely, and every mean exists."""
+"""Rules for means. A fact about a random matrix holds almost surely, and every mean exists.
+
+If the fact mentions a time, then almost surely it holds at all times at once.
+"""
 
 from functools import cache
 
