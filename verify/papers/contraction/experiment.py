@@ -107,7 +107,7 @@ CLAIMS = [
         766.63,
         393.9,
         repairs="section-4",
-        title="A strict local minimum next to the printed point has a loss of 766.63",
+        title="Descent from the printed point reaches a strict local minimum, of loss 766.63",
         note="Its squared error is 393.9. The matrix is the Hessian of the loss in the weights, "
         "and K is the permutation that takes vec(W) to vec(W').",
     ),

@@ -1,7 +1,7 @@
 """The test tau < 1, which shows a critical point to be the only global minimiser.
 
-It needs no large theta_W, and it holds under any linear constraints on V and W. The formula for
-tau is the one that `certify_fit` evaluates.
+It needs no large theta_W, and it holds under any linear constraints on V and on W. The formula
+for tau is the one that `certify_fit` evaluates.
 """
 
 from dataclasses import replace
@@ -149,9 +149,9 @@ CLAIMS = [
         repairs="unique-optimum",
         title="A critical point with tau < 1 is the only global minimiser",
         note="J is the loss and (V_2, W_2) is any other point, so for tau < 1 the loss is higher "
-        "everywhere else. M is a Lipschitz constant of F', and s is the root "
-        "in the penalty. The last two hypotheses say that the gradient is orthogonal to the move, "
-        "as it is at a critical point under any linear constraints.",
+        "everywhere else. M is a Lipschitz constant of F', c bounds the entries of mu W', and s is "
+        "the root in the penalty. Two hypotheses say that the gradients in V and in W are "
+        "orthogonal to the move, as at a critical point under any linear constraints on each.",
         depends_on=["8.2-repaired", "8.3", "8.6"],
     ),
     Claim(

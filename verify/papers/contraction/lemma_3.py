@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import And, HadamardProduct, Symbol, Trace, ZeroMatrix, symbols
+from sympy import And, Expr, HadamardProduct, Symbol, Trace, ZeroMatrix, symbols
 from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import (
@@ -49,6 +49,7 @@ level = Symbol("c", nonnegative=True)
 reaching = (theta_W * level) ** 2 / (1 - (theta_W * level) ** 2)  # the |F(U)'mu|^2 that gives c
 
 slopes, contracts = slope_between(F, 0, 1), less(1, theta_W)
+inside = less(0, 1 - theta_W**2 * Trace(W.T * W))
 solution = [*premises(1, 2, 3, 4, 5, 6), slopes]
 loss = MODEL.loss.xreplace(PRINTED_SCALE)
 without_weights = {V: ZeroMatrix(p, m), W: ZeroMatrix(m, m), epsilon: Y - bias * beta}
@@ -91,11 +92,6 @@ def on_U(label: str, statement: Boolean, *after: str, **details: Any) -> Claim:
     return Claim(label, statement, assuming=[*lines, slopes], depends_on=after, **details)
 
 
-def at_a_minimiser(label: str | list[str], statement: Boolean, **details: Any) -> Claim:
-    unstated = [contracts, minimiser]
-    return Claim(label, statement, assuming=solution, unstated=unstated, via=TO_A44, **details)
-
-
 def poor_solution() -> Witness:
     """One ReLU neuron, rounded on |u| < 1/16. The squared error is 13, against 13289/1024."""
     data = {X: [1, -1], Y: ["67/32", "35/16"], b: "-13/32", beta: 1, theta_V: 2, theta_W: "6/5"}
@@ -104,10 +100,10 @@ def poor_solution() -> Witness:
     return Witness(data | point | residual | {F: Curve("ramp", rate=8, shift="-1/16")})
 
 
-def way_at_any_solution() -> list[Any]:
+def way_at_any_solution(scale: Expr | int = 1) -> list[Any]:
     """Reach A35 by the inner product of line 6 of (8) with mu, and go on as the paper does."""
     pull = mu * beta
-    fitted = theta_V * norm(V * beta) ** 2 + kappa * k_of_W * norm(W * beta) ** 2
+    fitted = theta_V * norm(V * beta) ** 2 + scale * k_of_W * norm(W * beta) ** 2
     pulled, fed_back = Trace(pull.T * epsilon), Trace(mu.T * feedback)
     squared = [
         Lemma(
@@ -126,14 +122,17 @@ def way_at_any_solution() -> list[Any]:
 
 
 CLAIMS = [
-    at_a_minimiser(
+    Claim(
         ["lemma-3", "A26"],
         A26,
+        assuming=solution,
+        unstated=[contracts, inside],
+        via=way_at_any_solution,
         main=True,
         title="Lemma 3: bounds on W, mu and U",
         note="It needs theta_W > 1, or the bound on mu is negative. The printed proof covers a "
-        "minimiser. The bounds hold at every solution of (8) too, but not at other points. W and "
-        "X'X take the spectral norm, and all else the Frobenius norm.",
+        "minimiser. This one covers every solution of (8), and other points can break the bounds. "
+        "W and X'X take the spectral norm, and all else the Frobenius norm.",
         depends_on=["A27", "A30", "A36", "A44"],
     ),
     Claim(
@@ -173,8 +172,8 @@ CLAIMS = [
         None,
         A26,
         assuming=[*premises(1, 3, 4, 5, 6), equal(kappa * k_of_W * W, G), slopes],
-        unstated=[contracts, less(0, 1 - theta_W**2 * Trace(W.T * W))],
-        via=way_at_any_solution,
+        unstated=[contracts, inside],
+        via=lambda: way_at_any_solution(kappa),
         id="lemma-3-at-any-solution",
         repairs="A29-at-any-solution",
         main=True,
@@ -232,7 +231,14 @@ CLAIMS = [
     on_U("A41", A41, "A40", via=TO_A42),
     on_U("A42", A42, "A41", via=TO_A42, note=FROBENIUS_ONLY),
     on_U("A43", A43, "A42", unstated=[contracts], via=[*TO_A42, A42]),
-    at_a_minimiser("A44", A44, depends_on=["A36", "A43"]),
+    Claim(
+        "A44",
+        A44,
+        assuming=solution,
+        unstated=[contracts, minimiser],
+        via=TO_A44,
+        depends_on=["A36", "A43"],
+    ),
     Claim(
         "Lemma 3 corollary",
         at_most(norm(F(U)), sup_F),

@@ -65,7 +65,7 @@ CLAIMS = [
         assuming=[*MIXTURE, *LIPSCHITZ, *A_FRACTION, less(spectral_norm(A) * k_h, 1)],
         via=[TRIANGLE, A59],
         repairs="lemma-5",
-        title="Lemma 5 holds if k_h times the norm of A is below 1, and then for every delta",
+        title="Lemma 5 holds if k_h times the norm of A is below 1, for every delta in (0, 1]",
         note="This is the condition that the printed proof ends with, and that the theorems use.",
         depends_on=["A60"],
     ),

@@ -154,7 +154,7 @@ CLAIMS = [
     with_root("A72", depends_on=["A67", "A71"]),
     Claim(
         "Prose after 22: norm_F(W_2)<1/theta_W gives norm(W)<1/theta_W",
-        less(spectral_norm(W), 1 / theta_W),
+        less(norm(W), 1 / theta_W) & less(spectral_norm(W), 1 / theta_W),
         assuming=[equal(W, constrained_W_of(U, mu)), less(norm(W_2), 1 / theta_W)],
         via=way_into_the_ball,
         id="constrained-W-bound",

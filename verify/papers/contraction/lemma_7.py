@@ -173,10 +173,11 @@ CLAIMS = [
         assuming=[INSIDE],
         via=way_to_tame_weights,
         repairs="constrained-theorem-1",
-        title="The repaired threshold of Theorem 1 holds under constraints too",
+        title="Constrained weights meet the two bounds that the repair of Theorem 1 needs",
         note="The repair of Theorem 1 uses just two facts about W: these, which are proved here "
         "for the weights of A72. Its ball and its Lipschitz constant are proved for any such "
-        "weights and any Q and C, and so for those of (24), as repaired.",
+        "weights and any Q and C, and so for those of (24), as repaired. So the same threshold "
+        "gives a unique fixed point, though that last step is not machine-checked.",
         depends_on=["lemma-6-any-scale", "box-invariance-repaired", "16-repaired"],
     ),
 ]

@@ -107,7 +107,9 @@ CLAIMS = [
             equal(U_2, state(U_2)),
         ],
         id="unique-state",
-        title="The state equation has one solution when the norm of W is below 1",
+        title="The state equation has at most one solution when the norm of W is below 1",
+        note="That it has one follows from the contraction by Banach's theorem, as the paper says. "
+        "That step is not machine-checked.",
         depends_on=["state-contraction"],
     ),
     Claim(

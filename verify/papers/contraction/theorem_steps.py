@@ -178,9 +178,10 @@ CLAIMS = [
         assuming=[less(L, 1)],
         unstated=[at_most(delta, 1)],
         id="small-delta",
-        title="Damping keeps a contraction, and never improves its constant",
+        title="Damping keeps a contraction, and never improves the bound on its constant",
         note="If (10) has the constant L < 1, then T contracts for every delta in (0, 1], and "
-        "the bound is best at delta = 1. Nothing is gained by making delta small.",
+        "the bound is best at delta = 1. A small delta may help in practice, but this bound does "
+        "not show it.",
     ),
     Claim(
         "Theorem 2, proof: S is convex",
@@ -254,7 +255,7 @@ CLAIMS = [
         assuming=[equal(beta.T * e, 0), equal(e.T * e, 1)],
         via=way_to_the_condition_number,
         repairs="more-observations",
-        title="The threshold grows without bound with the data and with the neurons",
+        title="The threshold grows without bound as the norm of Q or of beta does",
         note="The right side is the factor that both thresholds share. A unit vector e that is "
         "orthogonal to beta exists whenever there are two neurons or more.",
     ),

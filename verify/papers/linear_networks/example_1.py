@@ -84,11 +84,15 @@ def at_folds() -> list[Boolean]:
     return [c for fold in folds for c in (*on_branch(*fold), equal(jacobian_determinant(*fold), 0))]
 
 
+def belongs_to(winding: int, angle: Expr) -> Boolean:
+    return less(Abs(angle - pi / 2 - 2 * pi * winding), pi)
+
+
 def fold_is_placed(winding: int) -> Boolean:
     _, angle, height = fold_of(winding)
     return And(
         less(Abs(height - Rational(FOLDS[winding])), HALF_LAST_DIGIT),
-        less(Abs(angle - pi / 2 - 2 * pi * winding), pi),
+        belongs_to(winding, angle),
     )
 
 
@@ -142,7 +146,9 @@ def on_branch_of(winding: int) -> Witness:
 def minimum_among_constants(winding: int, **details: Any) -> Claim:
     return Claim(
         None,
-        lambda: And(positive_definite(H + H.T), less(turning_curvature(), 0)),
+        lambda: And(
+            belongs_to(winding, theta), positive_definite(H + H.T), less(turning_curvature(), 0)
+        ),
         assuming=lambda: [*LABELLED_MINIMUM, *constant_hessian()],
         witness=partial(on_branch_of, winding),
         instance=True,

@@ -66,6 +66,8 @@ CLAIMS = [
         steps=lambda: derived_weights().steps,
         main=True,
         title="The weights of a critical point are C, turned at a constant rate",
+        note="Every path here is smooth. For lambda > 0 that loses nothing, since critical weights "
+        "E[Y X']/lambda are as smooth as X and Y, which have one derivative more than the weights.",
         depends_on=["gradient-formula"],
     ),
     as_derived(
@@ -102,7 +104,8 @@ CLAIMS = [
     Claim(
         None,
         CRITICAL,
-        assuming=[*DATA, *HAMILTON, UNCORRELATED, turning, characteristic()],
+        assuming=[*DATA, *HAMILTON, turning, characteristic()],
+        unstated=[UNCORRELATED],
         via=[
             *carried,
             equal(lam * C, error(0)),

@@ -14,6 +14,7 @@ from derivations.matrix.vocabulary import Gradient
 from verify import Claim, at_most, equal, positive_definite
 from verify.papers.linear_networks.notation import (
     HAMILTON,
+    SMOOTH,
     Integral,
     any_lam,
     as_derived,
@@ -77,7 +78,7 @@ CLAIMS = [
         steps=lambda: cost_gradient().steps,
         main=True,
         title="The gradient of the cost is lambda A - E[Y X']",
-        note=f"{VARIATION_NOTE} g is the integral of that gradient against V.",
+        note=f"{VARIATION_NOTE} g is the integral of that gradient against V. {SMOOTH}",
         depends_on=["hamilton-equations"],
     ),
     as_derived(
@@ -90,8 +91,9 @@ CLAIMS = [
         via=[at_most(0, any_lam * squared(A(t) - B))],
         main=True,
         title="The weights of a minimiser maximise the mean Hamiltonian",
-        note="This holds at every critical point, and so at a minimiser. At lambda = 0 the mean "
-        "Hamiltonian is then the same for all B, and A is one maximiser of many.",
+        note="It is proved wherever the gradient vanishes. That it vanishes at a minimiser is "
+        "standard, and is not machine-checked. At lambda = 0 the mean Hamiltonian is then the same "
+        "for all B, and A is one maximiser of many.",
         depends_on=["gradient-formula"],
     ),
     Claim(

@@ -25,6 +25,7 @@ HAMILTON = [FORWARD, equal(Rate(Y(t), t), -A(t).T * Y(t)), equal(Y(T), Z - X(T))
 TRANSITION = [equal(Rate(Phi(t), t), A(t) * Phi(t)), equal(Phi(0), I)]
 FIRST_WEIGHTS = equal(A(0), C)
 UNCORRELATED = equal(Expectation(xi * X(0).T), 0)
+SMOOTH = "It is proved for smooth weights, where the slides allow any that are square-integrable."
 
 pull = Expectation(Y(t) * X(t).T)
 CRITICAL = equal(lam * A(t), pull)

@@ -10,6 +10,7 @@ from verify.papers.linear_networks.notation import (
     CRITICAL_AT_ZERO,
     DATA,
     HAMILTON,
+    SMOOTH,
     TRANSITION,
     UNCORRELATED,
     I,
@@ -85,6 +86,7 @@ CLAIMS = [
         main=True,
         name="Critical points at lambda = 0",
         title="Without regularisation, any weights with (Phi_T - R) Sigma = 0 are critical",
+        note=SMOOTH,
         depends_on=["gradient-formula", "noise-model"],
     ),
     Claim(
@@ -97,7 +99,8 @@ CLAIMS = [
         name="Global minima at lambda = 0",
         title="Without regularisation, every critical point is a global minimiser",
         note="B stands for the map of any other network. The proof needs neither a logarithm of R "
-        "nor an invertible Sigma. Conversely, the gradient vanishes at every minimiser.",
+        f"nor an invertible Sigma. {SMOOTH} The converse, that the gradient vanishes at every "
+        "minimiser, is standard and is not machine-checked.",
         depends_on=["gradient-formula", "noise-model"],
     ),
     Claim(
@@ -112,7 +115,7 @@ CLAIMS = [
         note="g is the integral of the squared gradient, a is that of any upper bound on the norm "
         "of A, and sigma is at most the least eigenvalue of Sigma. No network has a loss below "
         "the noise's share, so the bracket is at least J - J*. The first inequality is the printed "
-        "one, and the second doubles its bound.",
+        f"one, and the second doubles its bound. {SMOOTH}",
         depends_on=["gradient-formula", "noise-model"],
     ),
     Claim(
@@ -122,12 +125,12 @@ CLAIMS = [
         assuming=[
             Eq(d, 1),
             *SETTING,
-            UNCORRELATED,
             *gradient_norm.definition,
             equal(length.slope, -A(t)),
             equal(length(0), 0),
             equal(least_eigenvalue, Sigma),
         ],
+        unstated=[UNCORRELATED],
         via=[
             transported,
             equal(Phi(t), exp(-length(t))),
