@@ -18,7 +18,7 @@ from verify.statement import build as b
 from verify.statement.derivatives import without_derivatives
 from verify.statement.errors import ShapeMismatch, Unsupported
 from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
+from verify.statement.proposition import Proposition, domain_of
 from verify.statement.sizes import ONE, Size
 from verify.translate.statements import Translator, as_list, as_statement
 from verify.verdict import Verdict
@@ -64,12 +64,32 @@ def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()
 
 def _decide_translated(translator: Translator, via: Any, witness: Witness | None) -> Result:
     result = decide(translator.proposition, _stones(translator, via), witness)
-    if not (result.counterexample and translator.doubt):
+    if result.counterexample and translator.doubt:
+        reason = f"{translator.doubt}. As it was read, the claim fails at {result.counterexample}"
+    elif result.certificate and (base := _base_that_may_vanish(translator)):
+        reason = f"it is proved where {base} is positive, but its power exists at 0 too"
+    else:
         return result
-    reason = f"{translator.doubt}. As it was read, the claim fails at {result.counterexample}"
     return Result(
         Verdict.UNDECIDED, result.proposition, conditions=result.conditions, reason=reason
     )
+
+
+def _base_that_may_vanish(translator: Translator) -> Node | None:
+    """Reading x^y as exp(y log x) leaves out x = 0, so the claim itself has to rule that out."""
+    for base in dict.fromkeys(translator.term.bases):
+        positive = domain_of(b.each("log", base))[-1]
+        domain = [c for c in translator.proposition.domain if c is not positive]
+        givens = *translator.proposition.hypotheses, *domain
+        nonzero = (
+            b.invertible(base) if base.is_scalar else domain_of(b.each("reciprocal", base))[-1]
+        )
+        if not any(
+            _prove(Proposition(goal, givens), (), QUICK_STEPS, satisfiable=True)
+            for goal in (positive, nonzero)
+        ):
+            return base
+    return None
 
 
 def decide(

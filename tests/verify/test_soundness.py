@@ -199,3 +199,13 @@ def test_a_size_or_an_order_that_cannot_be_written_out_is_refused():
     parts = sp.symbols("a0:12", integer=True, positive=True)
     assert "terms" in check(Trace(Identity(sum(parts) ** 8)), 0).reason
     assert check(Derivative(sp.exp(x), (x, k)), sp.exp(x)).reason.startswith("unsupported")
+
+
+def test_a_fractional_power_exists_at_zero():
+    third, y = sp.Rational(1, 3), sp.Symbol("y")
+    assert check(less(0, (x**2) ** third)).verdict == "undecided"
+    assert check(y, 0, equal(x**third * y, 0)).verdict == "undecided"
+    assert check(less(0, sp.HadamardPower(u, third))).verdict == "undecided"
+    assert check(less(0, x**third), assuming=x > 0).verdict == "proved"
+    assert check(less(0, (1 + x**2) ** y)).verdict == "proved"
+    assert check(Gradient(Trace(A) ** y, A), y * Trace(A) ** y / Trace(A) * I).verdict == "proved"

@@ -40,6 +40,8 @@ class Terms:
         self.symbols = symbols
         self.signs: list[Node] = []
         """Each x whose sign was read as x/|x|, which is right only away from 0."""
+        self.bases: list[Node] = []
+        """Each x whose power was read as exp(y log x), though it may exist at x = 0 too."""
         self._done: dict[sp.Basic, Node] = {}
 
     def __call__(self, expr: sp.Basic) -> Node:
@@ -207,7 +209,8 @@ class Terms:
                 return reduce(b.hadamard, [factor] * abs(count))
             if body.exp.is_integer and not body.base.is_positive:
                 raise Unsupported(f"the power {body.exp} of each entry")
-            return b.each("exp", b.hadamard(self.entrywise(body.exp, entries), b.each("log", base)))
+            logarithm = self._log_of_base(base, body.exp)
+            return b.each("exp", b.hadamard(self.entrywise(body.exp, entries), logarithm))
         if isinstance(body, sp.Max | sp.Min):
             return _extreme(body, lambda part: self.entrywise(part, entries))
         if isinstance(body, sp.Function) and len(body.args) == 1:
@@ -245,7 +248,12 @@ class Terms:
             return _integer_power(b.sqrt(base), self.symbols.size(2 * exponent))
         if exponent.is_integer:
             raise Unsupported(f"the exponent {exponent}: declare its integers positive=True")
-        return b.each("exp", self(exponent) * b.each("log", base))
+        return b.each("exp", self(exponent) * self._log_of_base(base, exponent))
+
+    def _log_of_base(self, base: Node, exponent: sp.Expr) -> Node:
+        if not exponent.is_negative:
+            self.bases.append(base)
+        return b.each("log", base)
 
     def unit(self, length: Size, index: sp.Expr) -> Node:
         if index.is_Integer and index < 0:
