@@ -1,12 +1,12 @@
-"""Powers with a symbolic exponent, and nilpotent matrices."""
+"""Powers with a symbolic exponent, nilpotent matrices, and diagonal scalings."""
 
-from sympy import BlockMatrix, DiagMatrix, HadamardProduct
+from sympy import BlockMatrix, DiagMatrix, HadamardProduct, exp, log
 from sympy import Determinant as det
 from sympy import KroneckerProduct as kron
 from sympy import Trace as tr
 
-from tests.verify.textbook.symbols import A, B, I, Im, M, Omn, U, V, c, k, t, u, v
-from verify import equal, idempotent
+from tests.verify.textbook.symbols import A, B, I, Im, M, Omn, U, V, c, k, one, t, u, v
+from verify import equal, idempotent, less
 
 
 def closed_forms():
@@ -33,6 +33,12 @@ def nilpotent():
 
 
 def scalings():
+    logarithms = tr(one.T * u.applyfunc(log))
+    yield "log determinant", True, log(det(DiagMatrix(u))), logarithms, less(0, u)
+    yield "log variances", True, det(DiagMatrix(u.applyfunc(exp))), exp(tr(one.T * u))
+    yield "not the sum", False, det(DiagMatrix(u)), tr(one.T * u), less(0, u)
+    ratios = tr(u.applyfunc(lambda s: 1 / s).T * v)
+    yield "ratios", True, tr(DiagMatrix(u).I * DiagMatrix(v)), ratios
     scaled = det(A) * det(DiagMatrix(u)) * det(DiagMatrix(v))
     yield "hadamard determinant", True, det(HadamardProduct(A, u * v.T)), scaled
 

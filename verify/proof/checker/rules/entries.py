@@ -7,12 +7,16 @@ from verify.statement.build import (
     add,
     all_of,
     block,
+    det,
     diag,
     diagonal,
+    each,
     entry,
     equal,
     hadamard,
     identity,
+    inverse,
+    invertible,
     is_zero,
     le,
     lt,
@@ -82,6 +86,25 @@ def diag_and_ones(u: Node) -> Inference:
         equal(diag(u) * one, u),
         equal(trace(diag(u)), one.T * u),
     )
+
+
+@rule("n1")
+def diag_inverse(u: Node) -> Inference:
+    """An invertible diagonal matrix is inverted entry by entry."""
+    return given(invertible(diag(u)), then=equal(inverse(diag(u)), diag(each("reciprocal", u))))
+
+
+@rule("n1")
+def diag_determinant(u: Node) -> Inference:
+    """det(diag(exp u)) = exp(1'u)."""
+    return always(equal(det(diag(each("exp", u))), each("exp", ones(u.rows).T * u)))
+
+
+@rule("n1")
+def diag_positive_determinant(u: Node) -> Inference:
+    """det(diag u) = exp(1' log u) if every entry of u is positive."""
+    by_logarithms = equal(det(diag(u)), each("exp", ones(u.rows).T * each("log", u)))
+    return given(lt(zeros(*u.shape), u), then=by_logarithms)
 
 
 @rule("mn")

@@ -54,6 +54,10 @@ def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None
         prover.cite("det_product", M, M.args[0])
     elif M.op == "kron":
         prover.cite("det_kronecker", *M.children)
+    elif M.op == "diag" and (u := M.args[0]).form[:2] == ("each", "exp"):
+        prover.cite("diag_determinant", u.args[1])
+    elif M.op == "diag":
+        prover.cite_in_domain("diag_positive_determinant", M.args[0])
     elif M.op == "hadamard":
         for A, u, v in outer_factors(M):
             prover.cite("det_product", b.diag(u), A * b.diag(v))

@@ -135,6 +135,12 @@ def diagonal_matrix(prover: Prover, letter: Node) -> None:
         prover.cite("diag_product", word[0].args[0], b.mul(word[1:]))
 
 
+@on_letter("inverse")
+def inverse_of_diagonal(prover: Prover, letter: Node) -> None:
+    if (M := prover.algebra.tidy(letter.args[0])).op == "diag":
+        prover.cite_later("diag_inverse", M.args[0])
+
+
 @on_neighbours("diag")
 def diagonal_times(prover: Prover, letter: Node, following: list[Node]) -> None:
     (u,), other = letter.children, following[0]
