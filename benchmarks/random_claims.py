@@ -2,20 +2,14 @@
 
 import sys
 import time
-from collections import Counter
 
+from benchmarks.tally import tally
 from tests.verify.random_claims import run_case
 
 
 def main(cases: int = 5000, first: int = 0) -> int:
-    counts: Counter[str] = Counter()
     started = time.process_time()
-    for seed in range(first, first + cases):
-        try:
-            counts[run_case(seed)] += 1
-        except Exception as error:
-            counts["wrong"] += 1
-            print(f"seed {seed}: {error!r}", file=sys.stderr, flush=True)
+    counts = tally(run_case, cases, first)
     cost = 1000 * (time.process_time() - started) / cases
     row = [cases, *(counts[key] for key in ("proved", "refuted", "undecided", "wrong"))]
     print("| Cases | Proved | Refuted | Undecided | Wrong or crashed | CPU ms per case |")
