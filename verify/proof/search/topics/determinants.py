@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from verify.proof.checker.rules.determinants import MAX_EXPLICIT_SIZE
-from verify.proof.search.algebra import has_few_entries, is_slot, turned
+from verify.proof.search.algebra import has_few_entries, is_call, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.entries import outer_factors
@@ -54,8 +54,8 @@ def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None
         prover.cite("det_product", M, M.args[0])
     elif M.op == "kron":
         prover.cite("det_kronecker", *M.children)
-    elif M.op == "diag" and (u := M.args[0]).form[:2] == ("each", "exp"):
-        prover.cite("diag_determinant", u.args[1])
+    elif M.op == "diag" and is_call(M.args[0], "exp"):
+        prover.cite("diag_determinant", M.args[0].args[1])
     elif M.op == "diag":
         prover.cite_in_domain("diag_positive_determinant", M.args[0])
     elif M.op == "hadamard":
