@@ -5,9 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sympy import ShapeError, true
-
-from verify.claim import Claim, Lemma
+from verify.claim import Lemma
 from verify.conditions import conditions, rank_limits
 from verify.hints import find_hints
 from verify.proof.checker import Rejected, check_certificate
@@ -16,7 +14,7 @@ from verify.proof.search.attempts import Aside, Stone
 from verify.result import Result
 from verify.statement import build as b
 from verify.statement.derivatives import without_derivatives
-from verify.statement.errors import ShapeMismatch, Unsupported
+from verify.statement.errors import Unsupported
 from verify.statement.node import Node, subtrees
 from verify.statement.proposition import Proposition, domain_of
 from verify.statement.sizes import ONE, Size
@@ -25,7 +23,7 @@ from verify.verdict import Verdict
 from verify.witness import Counterexample, Witness, examine, search
 
 LARGE_SIZE = 50
-_CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
+CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
 
 
 def check(
@@ -48,7 +46,7 @@ def check(
     """
     try:
         translator = Translator(lhs, rhs, assuming)
-        return _decide_translated(translator, via, witness)
+        return decide_translated(translator, via, witness)
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, reason=f"unsupported: {error}")
 
@@ -62,7 +60,7 @@ def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()
     return result
 
 
-def _decide_translated(translator: Translator, via: Any, witness: Witness | None) -> Result:
+def decide_translated(translator: Translator, via: Any, witness: Witness | None) -> Result:
     result = decide(translator.proposition, _stones(translator, via), witness)
     if result.counterexample and translator.doubt:
         reason = f"{translator.doubt}. As it was read, the claim fails at {result.counterexample}"
@@ -109,17 +107,17 @@ def decide(
                 return _refuted(proposition, findings.counterexample)
             satisfiable = satisfiable or findings.instances > 0
             result = _prove(proposition, via, steps, satisfiable)
-            if result.verdict == Verdict.PROVED or result.reason == _CONTRADICTORY:
+            if result.verdict == Verdict.PROVED or result.reason == CONTRADICTORY:
                 break
             if (
                 satisfiable
                 and _is_closed(proposition)
-                and (exact := _on_instance(proposition, Witness({})))
+                and (exact := on_instance(proposition, Witness({})))
             ):
                 return exact
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
-    if result or result.reason == _CONTRADICTORY:
+    if result or result.reason == CONTRADICTORY:
         return result
     advice = _advice_on_signs(proposition) if satisfiable else _advice_on_size(proposition)
     return replace(result, reason=f"{result.reason}. {advice}") if advice else result
@@ -147,7 +145,7 @@ def _prove(proposition: Proposition, via: Sequence[Stone], steps: int, satisfiab
     undecided = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
     attempt = find_proof(proposition, via, steps)
     if attempt.contradictory or not (satisfiable or _may_be_satisfiable(proposition)):
-        return replace(undecided, reason=_CONTRADICTORY)
+        return replace(undecided, reason=CONTRADICTORY)
     if attempt.certificate is None:
         return replace(undecided, reason=f"no counterexample, and no proof: {attempt.reason}")
     try:
@@ -186,7 +184,7 @@ def _is_closed(proposition: Proposition) -> bool:
     return True
 
 
-def _on_instance(proposition: Proposition, witness: Witness) -> Result:
+def on_instance(proposition: Proposition, witness: Witness) -> Result:
     holds, instance = examine(proposition, witness)
     result = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
     if holds is None:
@@ -229,75 +227,3 @@ def _stones(translator: Translator, via: Any) -> list[Stone]:
         else:
             stones += parts(stone)
     return stones
-
-
-def decide_claim(claim: Claim) -> Result:
-    """The verdict on one claim of a paper. Whatever is wrong with the claim stays in its result."""
-    proposition = None
-    try:
-        if claim.lhs is None:
-            return _by_test(claim, Result(Verdict.UNDECIDED, reason="the claim is in words alone"))
-        lhs, rhs, unstated = _value(claim.lhs), _value(claim.rhs), as_list(_value(claim.unstated))
-        translator = Translator(lhs, rhs, [_value(claim.assuming), unstated])
-        proposition = translator.proposition
-        proposition.check_shapes()
-        result = _decide_as_declared(claim, translator)
-        trees = [translator.statement(h) for h in unstated if h is not true]
-        return replace(result, unstated=tuple(c for tree in trees for c in b.conjuncts(tree)))
-    except (ShapeMismatch, ShapeError) as error:
-        # A slip in a stepping stone or a witness says nothing about the claim itself.
-        verdict = Verdict.REFUTED if _is_ill_shaped(claim, proposition) else Verdict.UNDECIDED
-        return Result(verdict, proposition, reason=f"the shapes do not fit: {error}")
-    except Exception as error:
-        return Result(Verdict.UNDECIDED, proposition, reason=f"{type(error).__name__}: {error}")
-
-
-def _decide_as_declared(claim: Claim, translator: Translator) -> Result:
-    proposition, witness = translator.proposition, _value(claim.witness)
-    if claim.definition:
-        return Result(Verdict.DEFINITION, proposition, conditions=conditions(proposition))
-    if claim.instance:
-        return _on_instance(proposition, witness or Witness({}))
-    result = _decide_translated(translator, _value(claim.via), witness)
-    open_question = result.verdict == Verdict.UNDECIDED and result.reason != _CONTRADICTORY
-    return _by_test(claim, result) if open_question else result
-
-
-def _by_test(claim: Claim, undecided: Result) -> Result:
-    if claim.test is None:
-        return undecided
-    try:
-        return replace(undecided, verdict=Verdict.TESTED, reason=claim.test() or "")
-    except AssertionError as error:
-        return replace(undecided, reason=f"its numerical test failed: {error}")
-
-
-def _is_ill_shaped(claim: Claim, proposition: Proposition | None) -> bool:
-    """Whether the fault is in the claimed formula, and no hypothesis could make the sizes fit."""
-    if proposition and any(map(_restricts_sizes, proposition.hypotheses)):
-        return False
-    try:
-        if proposition is None:
-            _value(claim.lhs), _value(claim.rhs)
-        else:
-            _ = proposition.conclusion.shape
-    except (ShapeMismatch, ShapeError):
-        return True
-    return False
-
-
-def _restricts_sizes(hypothesis: Node) -> bool:
-    """Whether it may force two sizes to agree, as m <= n can. A bound such as 2 <= n cannot."""
-    if hypothesis.op in ("and", "or"):
-        return any(map(_restricts_sizes, hypothesis.children))
-    first, last = hypothesis.children[0], hypothesis.children[-1]
-    bound = hypothesis.op in ("le", "lt") and first.op == "number" and last.op == "size"
-    if hypothesis.op == "integer" or (hypothesis.op == "equal" and first is last) or bound:
-        return False
-    leaves = {node.op for node in subtrees(hypothesis) if not node.children}
-    return "size" in leaves and leaves <= {"size", "number"}
-
-
-def _value(field: Any) -> Any:
-    """A field of a claim may be a function that builds it. SymPy's symbols are callable too."""
-    return field() if callable(field) and not hasattr(field, "free_symbols") else field

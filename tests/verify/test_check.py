@@ -18,7 +18,8 @@ from verify import (
     positive_definite,
     symmetric,
 )
-from verify.decide import _stones, decide_claim
+from verify.audit.declared import decide_claim
+from verify.decide import _stones
 from verify.proof.search import find_proof
 from verify.translate.statements import Translator
 

@@ -17,7 +17,7 @@ from verify import (
     slope_between,
     symmetric,
 )
-from verify.decide import decide_claim
+from verify.audit.declared import decide_claim
 from verify.translate.statements import Translator
 from verify.witness import replay
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from verify.audit.declared import decide_claim
 from verify.claim import Claim
-from verify.decide import decide_claim
 from verify.errors import describe
 from verify.proof.checker import rules_used
 from verify.report.entries import Entry, Formula

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.solvers.linear_networks.reference import network_map
-from verify.decide import decide_claim
+from verify.audit.declared import decide_claim
 from verify.papers.linear_networks import example_1, example_points
 from verify.papers.linear_networks.example_points import (
     QUARTER_TURN,
