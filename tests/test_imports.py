@@ -13,7 +13,7 @@ UNTRUSTED = ["verify.proof.search", "derivations", "solvers", "sympy"]
 FORBIDDEN = {
     "derivations": ["solvers", "verify"],
     "solvers": ["derivations", "verify", "sympy"],
-    "verify/statement": UNTRUSTED,
+    "verify/language": UNTRUSTED,
     "verify/proof/checker": UNTRUSTED,
 }
 

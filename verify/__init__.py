@@ -23,7 +23,7 @@ _MODULES = {
         "symmetric",
     ],
     "result": ["Result"],
-    "statement.errors": ["ShapeMismatch"],
+    "language.errors": ["ShapeMismatch"],
     "verdict": ["Verdict"],
     "witness": ["Curve", "Witness"],
 }

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import ONE, ZERO, Size
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.proposition import Proposition
+from verify.language.sizes import ONE, ZERO, Size
 
 MAX_BOUNDS = 8
 

@@ -8,17 +8,17 @@ from typing import Any
 from verify.claim import Lemma
 from verify.conditions import conditions, rank_limits
 from verify.hints import find_hints
+from verify.language import build as b
+from verify.language.derivatives import without_derivatives
+from verify.language.errors import Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition, domain_of
+from verify.language.sizes import ONE, Size
 from verify.proof.checker import Rejected, check_certificate
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, find_contradiction, find_proof
 from verify.proof.search.attempts import Aside, Stone
+from verify.read.sympy.statements import Translator, as_list, as_statement
 from verify.result import Result
-from verify.statement import build as b
-from verify.statement.derivatives import without_derivatives
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition, domain_of
-from verify.statement.sizes import ONE, Size
-from verify.translate.statements import Translator, as_list, as_statement
 from verify.verdict import Verdict
 from verify.witness import Counterexample, Witness, examine, search
 

@@ -7,14 +7,14 @@ from itertools import chain, combinations, islice, tee
 
 from flint import fmpq_mat
 
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.sizes import ONE, Size
+from verify.language.slips import slips, times
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS
 from verify.result import Hint, Result
-from verify.statement import build as b
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import ONE, Size
-from verify.statement.slips import slips, times
 from verify.witness import Instance, evaluate, instances
 
 MAX_SLIPS = 1500

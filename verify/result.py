@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from verify.statement.node import Node
-from verify.statement.proposition import Proposition
+from verify.language.node import Node
+from verify.language.proposition import Proposition
 from verify.verdict import Verdict
 
 if TYPE_CHECKING:

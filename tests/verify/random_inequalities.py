@@ -5,11 +5,11 @@
 
 from random import Random
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.proposition import Proposition
 from verify.proof.checker import check_certificate
 from verify.proof.search import find_proof
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.proposition import Proposition
 from verify.witness import search
 
 STEPS = 4000

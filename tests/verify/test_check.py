@@ -21,7 +21,7 @@ from verify import (
 from verify.audit.declared import decide_claim
 from verify.decide import _stones
 from verify.proof.search import find_proof
-from verify.translate.statements import Translator
+from verify.read.sympy.statements import Translator
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 A, B, S, T = (MatrixSymbol(name, n, n) for name in "ABST")

@@ -5,10 +5,10 @@ from sympy import Max, Symbol, Trace, atan, exp, log, sqrt
 
 from derivations import Path, RandomMatrix, Rate, Time, expectation
 from verify import at_most, check, equal
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node
 from verify.proof.checker.rules import RULES
-from verify.statement import build as b
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node
 
 s, t, f = Symbol("s", real=True), Time("t"), Path("f", 1, 1)
 miss = Trace(RandomMatrix("y", 1, 1)) - s

@@ -18,7 +18,7 @@ from verify import (
     symmetric,
 )
 from verify.audit.declared import decide_claim
-from verify.translate.statements import Translator
+from verify.read.sympy.statements import Translator
 from verify.witness import replay
 
 n, m, k = sp.symbols("n m k", integer=True, positive=True)

@@ -21,7 +21,7 @@ from tests.verify.textbook.time_and_chance import (
 )
 from verify import Witness, at_most, check, equal, less, orthogonal, skew_symmetric
 from verify.proof.search import find_proof
-from verify.translate.statements import Translator
+from verify.read.sympy.statements import Translator
 from verify.witness import instances, replay
 from verify.witness.errors import NotAnInstance
 from verify.witness.examination import check_instance

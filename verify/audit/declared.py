@@ -8,12 +8,12 @@ from sympy import ShapeError, true
 from verify.claim import Claim
 from verify.conditions import conditions
 from verify.decide import CONTRADICTORY, decide_translated, on_instance
+from verify.language import build as b
+from verify.language.errors import ShapeMismatch
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.read.sympy.statements import Translator, as_list
 from verify.result import Result
-from verify.statement import build as b
-from verify.statement.errors import ShapeMismatch
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.translate.statements import Translator, as_list
 from verify.verdict import Verdict
 from verify.witness import Witness
 

@@ -5,12 +5,12 @@ from typing import Any
 from verify.audit.declared import decide_claim
 from verify.claim import Claim
 from verify.errors import describe
+from verify.language.names import text_as_latex
+from verify.language.storage import proposition_to_json
 from verify.proof.checker import rules_used
 from verify.report.entries import Entry, Formula
 from verify.report.typeset import Style, typeset, typeset_steps
 from verify.result import Hint, Result
-from verify.statement.names import text_as_latex
-from verify.statement.storage import proposition_to_json
 from verify.verdict import Verdict
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from verify.conditions import conditions
 from verify.errors import describe
+from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.names import printable
+from verify.language.proposition import Proposition
+from verify.language.storage import check_size, proposition_from_json
 from verify.proof.checker import check_certificate
 from verify.report.stored import digest, read_report
-from verify.statement.errors import ShapeMismatch, Unsupported
-from verify.statement.names import printable
-from verify.statement.proposition import Proposition
-from verify.statement.storage import check_size, proposition_from_json
 from verify.witness import replay
 
 NOTHING = "nothing to replay"

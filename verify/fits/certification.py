@@ -9,8 +9,8 @@ from sympy import symbols
 
 from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
 from verify.fits.conditions import STANDING, K, Point, fixed_V, fixed_W, free_V, free_W
+from verify.read.sympy.statements import Translator
 from verify.relations import equal, slope_between
-from verify.translate.statements import Translator
 from verify.witness import Counterexample, Curve, Witness, examine
 from verify.witness.errors import NotAnInstance
 from verify.witness.krawczyk import MAX_UNKNOWNS

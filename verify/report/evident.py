@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from verify.statement import build as b
-from verify.statement.node import Node
+from verify.language import build as b
+from verify.language.node import Node
 
 _UNKNOWN, _NONNEGATIVE, _POSITIVE = range(3)
 

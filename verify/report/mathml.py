@@ -10,9 +10,9 @@ from itertools import chain
 from markupsafe import Markup, escape
 from math_core import LatexError, LatexToMathML
 
+from verify.language.names import text_as_latex
 from verify.report.entries import Formula
 from verify.report.lines import LINE, cut, starts_with_sign, width
-from verify.statement.names import text_as_latex
 
 _GREEK = {name: chr(code) for name, code in name2codepoint.items() if 0x391 <= code <= 0x3C9}
 _LETTER = f"{'|'.join(_GREEK)}|[A-Za-z]"

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from verify.language import build as b
+from verify.language.latex import Latex, is_scalar, shape_if_any
+from verify.language.names import name_as_latex, text_as_latex
+from verify.language.node import Node, subtrees
+from verify.language.signatures import TERMS
 from verify.report.lines import LINE, cut, width
-from verify.statement import build as b
-from verify.statement.latex import Latex, is_scalar, shape_if_any
-from verify.statement.names import name_as_latex, text_as_latex
-from verify.statement.node import Node, subtrees
-from verify.statement.signatures import TERMS
 
 WORTH_A_NAME, MAX_ABBREVIATIONS = 12, 8
 ABBREVIATION = r"\mathcal{T}"

@@ -1,8 +1,8 @@
 """A result as typeset mathematics, for a notebook."""
 
+from verify.language.names import text_as_latex
 from verify.report.typeset import Style, typeset
 from verify.result import Result
-from verify.statement.names import text_as_latex
 
 
 def result_as_latex(result: Result) -> str:

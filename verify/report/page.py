@@ -6,12 +6,12 @@ from itertools import chain
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from verify.language.names import name_as_latex
 from verify.report.entries import Audit
 from verify.report.findings import findings_of
 from verify.report.graph import BOX_HEIGHT, BOX_WIDTH, box_lines, lay_out
 from verify.report.lines import cut, width
 from verify.report.mathml import as_mathml, as_prose
-from verify.statement.names import name_as_latex
 from verify.verdict import Verdict
 
 

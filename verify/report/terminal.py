@@ -3,9 +3,9 @@
 from pathlib import Path
 from textwrap import indent
 
+from verify.language.names import printable
 from verify.report.entries import Audit, Entry
 from verify.report.findings import findings_of
-from verify.statement.names import printable
 
 _WIDTH = 100
 

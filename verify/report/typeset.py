@@ -9,21 +9,21 @@ import sympy as sp
 
 from derivations.matrix.steps import Step
 from verify.errors import InputError, describe
+from verify.language.build import conjuncts
+from verify.language.errors import Unsupported
+from verify.language.latex import size_as_latex
+from verify.language.names import name_as_latex, text_as_latex
+from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE
+from verify.read.sympy.statements import Translator
+from verify.read.sympy.symbols import Symbols
+from verify.read.sympy.terms import Terms
 from verify.report.entries import Formula, Typeset
 from verify.report.evident import is_evident
 from verify.report.mathml import latex_or_text
 from verify.report.notation import Notation, weight
 from verify.report.witnesses import side_values, witness_notes, witness_values
 from verify.result import Hint, Result
-from verify.statement.build import conjuncts
-from verify.statement.errors import Unsupported
-from verify.statement.latex import size_as_latex
-from verify.statement.names import name_as_latex, text_as_latex
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import ONE
-from verify.translate.statements import Translator
-from verify.translate.symbols import Symbols
-from verify.translate.terms import Terms
 
 _MAX_TRANSPOSED = 30
 _Names = tuple[dict[Node, str], dict[Node, Node]]

@@ -4,12 +4,12 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
+from verify.language.latex import matrix_as_latex, number_as_latex, shown_in_reverse
+from verify.language.names import name_as_latex, text_as_latex
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
 from verify.report.entries import Value
 from verify.report.notation import Notation
-from verify.statement.latex import matrix_as_latex, number_as_latex, shown_in_reverse
-from verify.statement.names import name_as_latex, text_as_latex
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
 from verify.witness import Counterexample
 from verify.witness.counterexample import Table
 from verify.witness.evaluation import names_in

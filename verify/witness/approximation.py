@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from verify.statement.node import Node, subtrees
+from verify.language.node import Node, subtrees
 from verify.witness import matrices as mat
 from verify.witness.construction import build
 from verify.witness.draws import Draws

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from verify.statement.node import Node
+from verify.language.node import Node
 from verify.witness import linear
 from verify.witness import matrices as mat
 from verify.witness.curves import Curve

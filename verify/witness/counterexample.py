@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import arb, arb_mat, ctx, fmpq
 
-from verify.statement.node import Node
+from verify.language.node import Node
 from verify.witness import matrices as mat
 from verify.witness.evaluation import Evaluator
 from verify.witness.instance import Instance

@@ -11,9 +11,9 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from verify.statement.derivatives import any_direction, differential, without_derivatives
-from verify.statement.node import Node
-from verify.statement.sizes import Size
+from verify.language.derivatives import any_direction, differential, without_derivatives
+from verify.language.node import Node
+from verify.language.sizes import Size
 from verify.witness import matrices as mat
 from verify.witness.curves import Curve
 from verify.witness.errors import NotAnInstance, TooLarge, Undefined

@@ -7,11 +7,11 @@ from typing import Any
 
 from flint import ctx
 
-from verify.statement import build as b
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.signatures import STATEMENTS
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.signatures import STATEMENTS
 from verify.witness.counterexample import Counterexample
 from verify.witness.errors import NotAnInstance, Undetermined
 from verify.witness.evaluation import Evaluator, Work, names_in

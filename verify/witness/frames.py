@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from verify.statement import build as b
-from verify.statement.node import Node, is_random, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import ONE
+from verify.language import build as b
+from verify.language.node import Node, is_random, subtrees
+from verify.language.proposition import Proposition
+from verify.language.sizes import ONE
 from verify.witness.grounding import outcome_name
 from verify.witness.instance import Instance
 from verify.witness.laws import Law, laws_of, paths_in

@@ -2,12 +2,12 @@
 
 from fractions import Fraction
 
+from verify.language import build as b
+from verify.language.derivatives import rate, without_derivatives
+from verify.language.node import Node, is_random, subtrees
+from verify.language.proposition import Proposition, domain_of
+from verify.language.signatures import STATEMENTS
 from verify.proof.checker.expansion import Expansion
-from verify.statement import build as b
-from verify.statement.derivatives import rate, without_derivatives
-from verify.statement.node import Node, is_random, subtrees
-from verify.statement.proposition import Proposition, domain_of
-from verify.statement.signatures import STATEMENTS
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import Evaluator, names_in
 from verify.witness.instance import Instance

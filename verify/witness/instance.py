@@ -7,9 +7,9 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from verify.statement.errors import Malformed
-from verify.statement.node import Node
-from verify.statement.storage import tree_from_json, tree_to_json
+from verify.language.errors import Malformed
+from verify.language.node import Node
+from verify.language.storage import tree_from_json, tree_to_json
 from verify.witness.curves import Curve
 
 MAX_ENTRIES = 250_000

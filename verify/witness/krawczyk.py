@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from verify.statement.derivatives import without_derivatives
-from verify.statement.node import Node, subtrees
+from verify.language.derivatives import without_derivatives
+from verify.language.node import Node, subtrees
 from verify.witness import matrices as mat
 from verify.witness.errors import NotAnInstance, TooLarge, Undetermined
 from verify.witness.evaluation import Evaluator, Work

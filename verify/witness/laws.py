@@ -7,10 +7,10 @@ Lindelof a true solution on a short interval has the same derivatives.
 
 from typing import NamedTuple
 
-from verify.statement import build as b
-from verify.statement.derivatives import rate
-from verify.statement.node import Node, is_random, subtrees
-from verify.statement.proposition import Proposition, domain_of
+from verify.language import build as b
+from verify.language.derivatives import rate
+from verify.language.node import Node, is_random, subtrees
+from verify.language.proposition import Proposition, domain_of
 from verify.witness.errors import NotAnInstance
 
 

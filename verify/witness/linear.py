@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flint import fmpq, fmpq_mat
 
-from verify.statement.node import Node
+from verify.language.node import Node
 from verify.witness import matrices as mat
 from verify.witness.errors import NotAnInstance, Undetermined
 from verify.witness.evaluation import Evaluator

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import Size
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.sizes import Size
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import Evaluator, names_in
 from verify.witness.frames import frames

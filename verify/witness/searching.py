@@ -12,7 +12,7 @@ from random import Random
 
 from flint import ctx
 
-from verify.statement.proposition import Proposition
+from verify.language.proposition import Proposition
 from verify.witness.approximation import approximate, hard_equations
 from verify.witness.construction import build
 from verify.witness.counterexample import Counterexample

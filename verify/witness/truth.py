@@ -7,7 +7,7 @@ where they have the same form.
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
-from verify.statement.node import Node
+from verify.language.node import Node
 from verify.witness import matrices as mat
 from verify.witness.errors import NotAnInstance, Undetermined
 from verify.witness.evaluation import Evaluator

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from flint import fmpq_mat
 
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import Size
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.sizes import Size
 from verify.witness import matrices as mat
 from verify.witness.counterexample import Counterexample
 from verify.witness.curves import Curve
@@ -200,8 +200,8 @@ def _formula(written: Any) -> Node:
     # Only a witness that holds formulas needs SymPy.
     import sympy as sp
 
-    from verify.translate.symbols import Symbols
-    from verify.translate.terms import Terms
+    from verify.read.sympy.symbols import Symbols
+    from verify.read.sympy.terms import Terms
 
     try:
         expr = sp.sympify(written, strict=True) if not isinstance(written, list) else None

@@ -14,10 +14,10 @@ from tests.verify import sample_paper
 from tests.verify.textbook import identities, inequalities, time_and_chance
 from verify import Claim
 from verify.audit.entry import audit_claim
+from verify.language.signatures import SIGNATURES
 from verify.proof.checker.rules import RULES
 from verify.report.stored import claim_as_json, read_report
 from verify.report.typeset import Style
-from verify.statement.signatures import SIGNATURES
 
 FIXTURE = Path(__file__).with_name("format-1.json")
 MAX_CLAIM_BYTES = 12_000

@@ -8,7 +8,7 @@ from solvers.contraction.fit import Fit
 from verify import Witness, certify_fit, equal
 from verify.fits.certification import guesses, model_values
 from verify.fits.conditions import Point
-from verify.translate.statements import Translator
+from verify.read.sympy.statements import Translator
 from verify.witness import examine
 from verify.witness.matrices import to_floats
 

@@ -11,14 +11,14 @@ from random import Random
 
 from joblib import Parallel, delayed
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.signatures import STATEMENTS
+from verify.language.slips import times
+from verify.language.storage import proposition_from_json
 from verify.proof.checker import Rejected, check_certificate
 from verify.proof.search import find_proof
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.signatures import STATEMENTS
-from verify.statement.slips import times
-from verify.statement.storage import proposition_from_json
 from verify.witness import search
 
 PROVER_STEPS = 4000

@@ -4,7 +4,7 @@ import pytest
 
 from verify import Curve, Witness
 from verify.papers import contraction, linear_networks
-from verify.translate.statements import Translator
+from verify.read.sympy.statements import Translator
 from verify.witness import examine
 
 # One linear neuron, at a critical point for kappa = 1. Its one constraint holds it there.

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
+from verify.language import build as b
+from verify.language.errors import Malformed
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.sizes import Size
+from verify.language.storage import node_to_json
 from verify.proof.checker import Rejected, check_certificate, rules_used
 from verify.proof.search import find_proof
-from verify.statement import build as b
-from verify.statement.errors import Malformed
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import Size
-from verify.statement.storage import node_to_json
 
 A, B = b.symbol("A", "n", "n"), b.symbol("B", "n", "n")
 X, c, I = b.symbol("X", "m", "n"), b.symbol("c"), b.identity("n")

@@ -6,12 +6,12 @@ import pytest
 from flint import fmpq_mat
 
 from tests.verify.proof.test_time_rules import CASES as TIME_CASES
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.proposition import Proposition
 from verify.proof.checker import Rejected
 from verify.proof.checker.rules import RULES
 from verify.proof.checker.rules.slopes import NONEXPANSIVE
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.proposition import Proposition
 from verify.witness import Instance, evaluate, instances
 
 A, B, C, D = (b.symbol(name, "n", "n") for name in "ABCD")

@@ -10,11 +10,11 @@ from itertools import product
 import pytest
 from flint import fmpq, fmpq_mat
 
+from verify.language import build as b
+from verify.language.derivatives import rate
+from verify.language.node import Node
 from verify.proof.checker import Rejected
 from verify.proof.checker.rules import RULES
-from verify.statement import build as b
-from verify.statement.derivatives import rate
-from verify.statement.node import Node
 from verify.witness import Instance, evaluate
 from verify.witness.errors import Undefined
 

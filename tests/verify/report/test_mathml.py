@@ -3,10 +3,10 @@ from fractions import Fraction
 
 import pytest
 
+from verify.language import build as b
 from verify.report.evident import is_evident
 from verify.report.lines import cut, width
 from verify.report.mathml import as_mathml, as_prose
-from verify.statement import build as b
 
 A, x, y = b.symbol("A", "n", "n"), b.symbol("x"), b.symbol("y")
 

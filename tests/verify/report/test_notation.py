@@ -1,8 +1,8 @@
 from sympy import MatrixSymbol, Symbol, sqrt
 
 from derivations.matrix.vocabulary import norm
+from verify.read.sympy.statements import Translator
 from verify.report.typeset import Style
-from verify.translate.statements import Translator
 
 n, theta = Symbol("n"), Symbol("theta")
 A, B, X = (MatrixSymbol(name, n, n) for name in "ABX")

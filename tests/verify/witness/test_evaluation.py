@@ -6,10 +6,10 @@ import pytest
 from flint import arb, ctx, fmpq, fmpq_mat
 from scipy.linalg import expm
 
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.signatures import FUNCTIONS
-from verify.statement.sizes import Size
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.signatures import FUNCTIONS
+from verify.language.sizes import Size
 from verify.witness import Curve, Instance, evaluate
 from verify.witness.errors import NotAnInstance, TooLarge, Undefined
 from verify.witness.matrices import to_floats

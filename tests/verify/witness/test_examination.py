@@ -11,8 +11,8 @@ from sympy import Inverse, MatrixSymbol, Symbol, sqrt
 from derivations.matrix.processes import Path, RandomMatrix, Time, expectation
 from derivations.matrix.vocabulary import GenericActivation, expm, norm
 from verify import Curve, Witness, at_most, equal, less, slope_between, symmetric
-from verify.statement.storage import proposition_to_json
-from verify.translate.statements import Translator
+from verify.language.storage import proposition_to_json
+from verify.read.sympy.statements import Translator
 from verify.witness import examine, replay
 
 n, k = sp.symbols("n k", integer=True, positive=True)
@@ -176,7 +176,7 @@ def test_replaying_needs_no_sympy():
     _, found = examine(STORED, Witness({A: SHIFT}, near={x: 1}))
     script = (
         "import json, sys; from verify.witness import replay;"
-        "from verify.statement.storage import proposition_from_json as read;"
+        "from verify.language.storage import proposition_from_json as read;"
         "statement, data = json.load(sys.stdin);"
         "sys.exit(replay(read(statement), data) is not False or 'sympy' in sys.modules)"
     )

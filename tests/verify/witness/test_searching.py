@@ -20,7 +20,7 @@ from derivations.matrix.vocabulary import (
 from verify import at_most, equal, less
 from verify import positive_definite as pd
 from verify import positive_semidefinite as psd
-from verify.translate.statements import Translator
+from verify.read.sympy.statements import Translator
 from verify.witness import evaluate, instances, replay, search
 
 n, m, k = sp.symbols("n m k", integer=True, positive=True)

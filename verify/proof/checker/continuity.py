@@ -1,8 +1,8 @@
 """When a proof may take a square symbol to be invertible, though the claim does not."""
 
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
 
 _CONTINUOUS = {
     *("number", "size", "symbol", "identity", "zeros", "ones", "slot", "add", "mul", "transpose"),

@@ -12,11 +12,11 @@ from functools import cache, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.signatures import block_sizes
+from verify.language.sizes import ONE, SCALAR, ZERO, Shape, Size
 from verify.proof.checker.rules.book import Rejected
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.signatures import block_sizes
-from verify.statement.sizes import ONE, SCALAR, ZERO, Shape, Size
 
 MAX_WORK = 20_000_000
 Word = tuple[int, ...]

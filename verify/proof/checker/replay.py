@@ -13,16 +13,16 @@ Nodes name their children, and steps name trees and earlier steps, by position. 
 
 from typing import Any, NamedTuple, TypeVar
 
+from verify.language import build as b
+from verify.language.errors import Malformed, ShapeMismatch, Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition, size_limits
+from verify.language.sizes import SCALAR, Shape
+from verify.language.storage import node_from_json, of_kind
 from verify.proof.checker.continuity import may_be_taken_invertible
 from verify.proof.checker.expansion import Expansion, Polynomial, total
 from verify.proof.checker.rules import RULES
 from verify.proof.checker.rules.book import Rejected, require
-from verify.statement import build as b
-from verify.statement.errors import Malformed, ShapeMismatch, Unsupported
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition, size_limits
-from verify.statement.sizes import SCALAR, Shape
-from verify.statement.storage import node_from_json, of_kind
 
 Item = TypeVar("Item")
 

@@ -6,6 +6,10 @@ from itertools import accumulate, product
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.signatures import block_sizes
+from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.rules.entries import MAX_ENTRIES
 from verify.proof.search.budget import Budget
 from verify.proof.search.polynomials import (
@@ -17,10 +21,6 @@ from verify.proof.search.polynomials import (
     letters_in,
     word_poly,
 )
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.signatures import block_sizes
-from verify.statement.sizes import ONE, ZERO, Size
 
 MAX_WRITTEN_OUT_POWER = 1000
 LINEAR_IN_EACH = ("kron", "hadamard", "vec", "unvec", "diag")

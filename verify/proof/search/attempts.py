@@ -5,6 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
 from verify.proof.checker.continuity import may_be_taken_invertible
 from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.basis import Contradiction
@@ -12,9 +15,6 @@ from verify.proof.search.budget import Budget, OutOfBudget
 from verify.proof.search.facts import Fact, certificate, property_of
 from verify.proof.search.prover import Prover
 from verify.proof.search.weights import elimination_weights
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
 
 QUICK_STEPS, THOROUGH_STEPS = 40_000, 500_000
 _MULTIPLYING = ("mul", "power", "kron", "hadamard")

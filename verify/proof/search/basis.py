@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 
+from verify.language import build as b
+from verify.language.sizes import ONE, SCALAR, Shape
 from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.facts import Fact, Multiple, combined, once, summed, traced, transposed
 from verify.proof.search.polynomials import (
@@ -19,8 +21,6 @@ from verify.proof.search.polynomials import (
     without,
     word_poly,
 )
-from verify.statement import build as b
-from verify.statement.sizes import ONE, SCALAR, Shape
 
 
 class Contradiction(Exception):

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import Shape
 from verify.proof.search.facts import Fact, combined, once
 from verify.proof.search.polynomials import (
     ONE_POLY,
@@ -16,9 +19,6 @@ from verify.proof.search.polynomials import (
     without_factor,
     word_poly,
 )
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.sizes import Shape
 
 if TYPE_CHECKING:
     from verify.proof.search.prover import Prover

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.sizes import SCALAR
 from verify.proof.search.algebra import LINEAR_IN_EACH
 from verify.proof.search.basis import Rewrite
 from verify.proof.search.facts import combined, traced
@@ -18,9 +21,6 @@ from verify.proof.search.polynomials import (
     untransposed,
     word_poly,
 )
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import SCALAR
 
 if TYPE_CHECKING:
     from verify.proof.search.prover import Prover

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.sizes import SCALAR, Shape
+from verify.language.storage import node_to_json
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.polynomials import ONE_POLY, Poly, add_into
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import SCALAR, Shape
-from verify.statement.storage import node_to_json
 
 Multiple = tuple[Poly, "Fact", Poly]
 

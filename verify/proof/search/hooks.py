@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from verify.statement.node import Node
+from verify.language.node import Node
 
 if TYPE_CHECKING:
     from verify.proof.search.facts import Fact

@@ -12,10 +12,10 @@ from typing import Any
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import ONE, SCALAR, Shape, Size
 from verify.proof.search.budget import Budget
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.sizes import ONE, SCALAR, Shape, Size
 
 Word = tuple[int, ...]
 Monomial = tuple[Word, Word]

@@ -4,6 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from verify.language import build as b
+from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.node import Node
+from verify.language.proposition import Proposition
+from verify.language.sizes import SCALAR, Shape
 from verify.proof.checker.rules import RULES
 from verify.proof.checker.rules.book import Inference, Rejected
 from verify.proof.search import tactics
@@ -14,11 +19,6 @@ from verify.proof.search.exploring import Explorer
 from verify.proof.search.facts import Fact, Multiple, property_of, stated, summed
 from verify.proof.search.hooks import FIRST_RESORTS, LAST_RESORTS, REASONS, Citation
 from verify.proof.search.polynomials import Poly
-from verify.statement import build as b
-from verify.statement.errors import ShapeMismatch, Unsupported
-from verify.statement.node import Node
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import SCALAR, Shape
 
 MAX_REASONING_DEPTH = 12
 Key = tuple[object, ...]

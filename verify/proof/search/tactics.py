@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from verify.language.node import Node
+from verify.language.sizes import Shape
 from verify.proof.search.cancelling import Inverses
 from verify.proof.search.facts import Fact, Multiple, once
 from verify.proof.search.hooks import GOALS
 from verify.proof.search.polynomials import ONE_POLY, Poly, add_into, without
-from verify.statement.node import Node
-from verify.statement.sizes import Shape
 
 if TYPE_CHECKING:
     from verify.proof.search.prover import Prover

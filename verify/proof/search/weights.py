@@ -1,10 +1,10 @@
 """Find the symbols that hypotheses define, and weigh them so that rewriting removes them."""
 
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.budget import Budget, OutOfBudget
 from verify.proof.search.polynomials import untransposed
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
 
 
 def elimination_weights(proposition: Proposition) -> dict[Node, int]:

@@ -12,7 +12,7 @@ from verify import Curve, Witness, less
 from verify.papers.contraction import CLAIMS
 from verify.papers.contraction import notation as paper
 from verify.papers.contraction import repaired_theorem as repair
-from verify.translate.statements import Translator
+from verify.read.sympy.statements import Translator
 from verify.witness import examine
 
 BY_ID = {claim.id: claim for claim in CLAIMS}

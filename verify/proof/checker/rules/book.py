@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.sizes import ONE, Size
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import ONE, Size
 
 
 class Rejected(ValueError):

@@ -1,7 +1,6 @@
 """Rules for determinants."""
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     add,
     block,
     det,
@@ -16,7 +15,8 @@ from verify.statement.build import (
     power,
     zeros,
 )
-from verify.statement.node import Node
+from verify.language.node import Node
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 MAX_EXPLICIT_SIZE = 6
 

@@ -2,8 +2,7 @@
 
 from itertools import pairwise
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     add,
     all_of,
     block,
@@ -26,11 +25,12 @@ from verify.statement.build import (
     trace,
     zeros,
 )
-from verify.statement.derivatives import any_direction, differential
-from verify.statement.node import Node, is_random, subtrees
-from verify.statement.proposition import domain_of
-from verify.statement.signatures import block_sizes
-from verify.statement.sizes import ONE, ZERO
+from verify.language.derivatives import any_direction, differential
+from verify.language.node import Node, is_random, subtrees
+from verify.language.proposition import domain_of
+from verify.language.signatures import block_sizes
+from verify.language.sizes import ONE, ZERO
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 MAX_ENTRIES = 400
 

@@ -3,8 +3,7 @@
 from fractions import Fraction
 from math import factorial
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     add,
     all_of,
     det,
@@ -22,7 +21,8 @@ from verify.statement.build import (
     trace,
     zeros,
 )
-from verify.statement.node import Node
+from verify.language.node import Node
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 MAX_NILPOTENT_INDEX = 12
 

@@ -2,8 +2,7 @@
 
 from fractions import Fraction
 
-from verify.proof.checker.rules.book import Inference, always, given, rule
-from verify.statement.build import (
+from verify.language.build import (
     each,
     equal,
     inverse,
@@ -15,7 +14,8 @@ from verify.statement.build import (
     sqrt,
     trace,
 )
-from verify.statement.node import Node
+from verify.language.node import Node
+from verify.proof.checker.rules.book import Inference, always, given, rule
 
 
 @rule("11")

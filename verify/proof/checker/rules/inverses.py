@@ -1,7 +1,6 @@
 """Rules for equality and inverses."""
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     all_of,
     det,
     equal,
@@ -13,7 +12,8 @@ from verify.statement.build import (
     pd,
     trace,
 )
-from verify.statement.node import Node
+from verify.language.node import Node
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 
 @rule("mn mn")

@@ -1,7 +1,6 @@
 """Rules for Kronecker products and vec."""
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     diag,
     equal,
     hadamard,
@@ -13,7 +12,8 @@ from verify.statement.build import (
     trace,
     vec,
 )
-from verify.statement.node import Node
+from verify.language.node import Node
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 
 @rule("ab cd be df")

@@ -5,9 +5,9 @@ If the fact mentions a time, then almost surely it holds at all times at once.
 
 from functools import cache
 
+from verify.language.build import equal, expect, is_zero, le, norm, pd, psd, spectral, trace
+from verify.language.node import Node, is_random
 from verify.proof.checker.rules.book import Inference, always, given, rule
-from verify.statement.build import equal, expect, is_zero, le, norm, pd, psd, spectral, trace
-from verify.statement.node import Node, is_random
 
 _LINEAR_IN_EACH = ("mul", "trace", "vec", "unvec", "diag", "kron", "hadamard")
 

@@ -3,8 +3,7 @@
 Where a rule holds in either norm, its first conclusion is the Frobenius one.
 """
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     add,
     all_of,
     block,
@@ -26,8 +25,9 @@ from verify.statement.build import (
     vec,
     zeros,
 )
-from verify.statement.node import Node
-from verify.statement.sizes import ONE
+from verify.language.node import Node
+from verify.language.sizes import ONE
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 EITHER = norm, spectral
 

@@ -2,8 +2,7 @@
 
 from fractions import Fraction
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     all_of,
     det,
     each,
@@ -21,7 +20,8 @@ from verify.statement.build import (
     spectral,
     trace,
 )
-from verify.statement.node import Node
+from verify.language.node import Node
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 
 @rule("11 11")

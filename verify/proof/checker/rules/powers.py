@@ -1,7 +1,6 @@
 """Rules for powers whose exponent is a size."""
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     all_of,
     det,
     each,
@@ -16,8 +15,9 @@ from verify.statement.build import (
     size,
     trace,
 )
-from verify.statement.node import Node
-from verify.statement.sizes import Size
+from verify.language.node import Node
+from verify.language.sizes import Size
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 
 @rule("nn 11 11")

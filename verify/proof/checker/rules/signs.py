@@ -1,7 +1,6 @@
 """Rules for signs. For a scalar, `psd` means nonnegative and `pd` means positive."""
 
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import (
+from verify.language.build import (
     all_of,
     det,
     equal,
@@ -14,7 +13,8 @@ from verify.statement.build import (
     psd,
     trace,
 )
-from verify.statement.node import Node
+from verify.language.node import Node
+from verify.proof.checker.rules.book import Inference, always, given, require, rule
 
 
 @rule("nn")

@@ -8,9 +8,9 @@ All need the Frobenius norm: a bound on each entry says too little about the spe
 
 from fractions import Fraction
 
+from verify.language.build import all_of, each, hadamard, le, norm, ones, trace
+from verify.language.node import Node
 from verify.proof.checker.rules.book import Inference, always, given, require, rule
-from verify.statement.build import all_of, each, hadamard, le, norm, ones, trace
-from verify.statement.node import Node
 
 # The functions with slopes in [-1, 1], and whether each is 0 at 0.
 NONEXPANSIVE = {"abs": True, "atan": True, "cos": False, "sin": True, "tanh": True}

@@ -5,11 +5,11 @@ proposition. Paths are smooth, and so are means of what is smooth. A formula is 
 it and its derivative have a meaning, which each rule that differentiates asks for.
 """
 
+from verify.language.build import all_of, equal, identity, invertible, is_zero, le, norm, psd
+from verify.language.derivatives import rate
+from verify.language.node import Node, subtrees
+from verify.language.proposition import domain_of
 from verify.proof.checker.rules.book import Inference, given, require, rule
-from verify.statement.build import all_of, equal, identity, invertible, is_zero, le, norm, psd
-from verify.statement.derivatives import rate
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import domain_of
 
 
 @rule("mn 11")

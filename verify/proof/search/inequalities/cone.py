@@ -9,11 +9,11 @@ from itertools import islice
 
 from flint import fmpq
 
+from verify.language.node import Node
 from verify.proof.search.facts import Fact, once
 from verify.proof.search.inequalities.laurent import Terms, difference, product
 from verify.proof.search.inequalities.ledger import Bound, Ledger, Shelf
 from verify.proof.search.inequalities.simplex import STRICT, sign_programme
-from verify.statement.node import Node
 
 MAX_ROUNDS, MAX_COLUMNS, MAX_EXTRA_DEGREE = 30, 500, 4
 MAX_FACTORS, MAX_PRODUCTS = 6, 40

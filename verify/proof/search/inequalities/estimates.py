@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import ONE, Size
 from verify.proof.search.algebra import is_call, is_slot, turned
 from verify.proof.search.facts import Fact
 from verify.proof.search.inequalities.ledger import subject_of
@@ -15,9 +18,6 @@ from verify.proof.search.inequalities.relations import (
     is_two_by_two,
 )
 from verify.proof.search.polynomials import Poly, Word, add_into, letters_in, rotations
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.sizes import ONE, Size
 
 MAX_TERMS, MAX_WORD = 12, 8
 CALLS = ("apply", "activate")

@@ -5,6 +5,8 @@ from functools import partial
 
 from flint import fmpq
 
+from verify.language.node import Node
+from verify.language.sizes import SCALAR
 from verify.proof.search.facts import Fact, property_of
 from verify.proof.search.inequalities.cone import Cone
 from verify.proof.search.inequalities.estimates import Estimates
@@ -15,8 +17,6 @@ from verify.proof.search.inequalities.moves import Moves
 from verify.proof.search.inequalities.relations import Relations
 from verify.proof.search.inequalities.squares import sum_of_squares
 from verify.proof.search.prover import Prover
-from verify.statement.node import Node
-from verify.statement.sizes import SCALAR
 
 SIGN_ROUNDS, MAX_MOVES = 4, 4
 

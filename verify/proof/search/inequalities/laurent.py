@@ -8,12 +8,12 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from verify.language import build as b
+from verify.language.node import Node
 from verify.proof.search.budget import OutOfBudget
 from verify.proof.search.facts import Fact, Multiple, once
 from verify.proof.search.polynomials import Poly
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node
 
 Terms = dict[int, fmpq]
 _BITS = 10

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.sizes import SCALAR
 from verify.proof.checker.rules import RULES
 from verify.proof.search.facts import Fact, Multiple, property_of, stated
 from verify.proof.search.inequalities.laurent import Laurent, Terms, product
 from verify.proof.search.polynomials import Word, add_into, minus, rotations
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import SCALAR
 
 
 @dataclass(eq=False, slots=True)

@@ -5,6 +5,8 @@ from itertools import combinations, islice, pairwise, permutations, product
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
 from verify.proof.checker.rules.slopes import NONEXPANSIVE
 from verify.proof.search.algebra import turned
 from verify.proof.search.inequalities.estimates import CALLS, Estimates
@@ -12,8 +14,6 @@ from verify.proof.search.inequalities.laurent import Terms
 from verify.proof.search.inequalities.relations import NORMS, factors_of
 from verify.proof.search.inequalities.simplex import Simplex
 from verify.proof.search.polynomials import Poly, scaled
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
 
 MAX_FACTORS, MAX_PRODUCTS, MAX_CALLS, MAX_RECENT = 4, 48, 6, 12
 Product = tuple[Node, list[Node]]  # a scale, and matrices to multiply

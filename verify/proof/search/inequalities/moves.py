@@ -5,6 +5,8 @@ from functools import reduce
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node
 from verify.proof.search.algebra import is_call
 from verify.proof.search.facts import Fact, once
 from verify.proof.search.inequalities.laurent import Terms, difference, product
@@ -12,8 +14,6 @@ from verify.proof.search.inequalities.ledger import subject_of
 from verify.proof.search.inequalities.matching import Matching
 from verify.proof.search.inequalities.relations import NORMS
 from verify.proof.search.inequalities.squares import sum_of_squares
-from verify.statement import build as b
-from verify.statement.node import Node
 
 MAX_TERMS_TO_SQUARE, MAX_TERMS_TO_FACTOR, MAX_MULTIPLIERS = 12, 40, 3
 Show = Callable[[Node, str], Fact | None]  # that a term is "psd" or "pd"

@@ -5,6 +5,9 @@ from collections.abc import Hashable
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import ONE, SCALAR
 from verify.proof.search.algebra import turned
 from verify.proof.search.inequalities.ledger import Ledger
 from verify.proof.search.polynomials import (
@@ -17,9 +20,6 @@ from verify.proof.search.polynomials import (
     without_factor,
     word_poly,
 )
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.sizes import ONE, SCALAR
 
 NORMS = ("norm", "spectral")  # in the order of a rule's conclusions
 MAX_TERMS_TO_SQUARE, MAX_FACTORS = 6, 12

@@ -2,15 +2,15 @@
 
 from itertools import combinations
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.rules.determinants import MAX_EXPLICIT_SIZE
 from verify.proof.search.algebra import has_few_entries, is_call, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.entries import outer_factors
 from verify.proof.search.topics.kronecker import thin_factors
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import ONE, ZERO, Size
 
 MAX_TERMS = 6
 Terms = list[tuple[Node, list[Node]]]

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations, permutations, product
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE, SCALAR
 from verify.proof.search.algebra import first_column, has_few_entries, is_call, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.polynomials import Poly, Word
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import ONE, SCALAR
 
 MAX_ENTRYWISE_LETTERS = 6
 

@@ -5,6 +5,8 @@ from math import isqrt
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
 from verify.proof.search.hooks import Citation, on_letter, on_neighbours, reason_for
 from verify.proof.search.polynomials import (
     Poly,
@@ -18,8 +20,6 @@ from verify.proof.search.polynomials import (
     word_poly,
 )
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
 
 MAX_TERMS = 9
 MAX_MULTIPLE = 12

@@ -5,13 +5,13 @@ from itertools import combinations, permutations
 
 from flint import fmpq, fmpz
 
+from verify.language import build as b
+from verify.language.node import Node
 from verify.proof.search.algebra import is_call
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.polynomials import Poly, letters_in
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.inverses import scalar_factors
-from verify.statement import build as b
-from verify.statement.node import Node
 
 MAX_ROOTS = 5
 MAX_LOGARITHMS = 6

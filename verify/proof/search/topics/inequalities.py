@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import SCALAR
 from verify.proof.search.facts import Fact, property_of
 from verify.proof.search.hooks import Citation, first_resort, last_resort, on_goal, reason_for
 from verify.proof.search.inequalities.goals import Inequalities
 from verify.proof.search.inequalities.relations import NORMS
 from verify.proof.search.polynomials import Poly, letters_in
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.sizes import SCALAR
 
 MAX_STEPS, LAST_ROUND = 24_000, 2
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from verify.language import build as b
+from verify.language.node import Node
 from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
 from verify.proof.search.polynomials import scaled
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node
 
 MAX_TERMS_TO_SQUARE = 6
 

@@ -1,11 +1,11 @@
 """Kronecker products and vec."""
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE
 from verify.proof.search.algebra import turned
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import ONE
 
 
 @on_letter("kron")

@@ -2,13 +2,13 @@
 
 from flint import fmpq
 
+from verify.language import build as b
+from verify.language.node import Node, is_random, subtrees
+from verify.language.sizes import ONE, SCALAR, Shape
 from verify.proof.search.algebra import turned
 from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
 from verify.proof.search.polynomials import Monomial, Word, without
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.node import Node, is_random, subtrees
-from verify.statement.sizes import ONE, SCALAR, Shape
 
 
 @on_letter("expect")

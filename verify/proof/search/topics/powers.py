@@ -3,14 +3,14 @@
 from fractions import Fraction
 from itertools import product
 
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.language.sizes import Size
 from verify.proof.search.algebra import is_call
 from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.functions import split_number
 from verify.proof.search.topics.inverses import scalar_factors
-from verify.statement import build as b
-from verify.statement.node import Node, subtrees
-from verify.statement.sizes import Size
 
 MAX_NILPOTENCY = 4
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import SCALAR
 from verify.proof.search.hooks import Citation, on_goal, reason_for
 from verify.proof.search.polynomials import minus, scaled
 from verify.proof.search.prover import Prover
 from verify.proof.search.topics.inverses import scalar_factors
-from verify.statement import build as b
-from verify.statement.node import Node
-from verify.statement.sizes import SCALAR
 
 MAX_TERMS = 8
 MAX_SIGNED_TERMS = 40

@@ -5,6 +5,10 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
+from verify.language import build as b
+from verify.language.derivatives import rate
+from verify.language.errors import Unsupported
+from verify.language.node import Node, subtrees
 from verify.proof.checker.rules.book import Rejected
 from verify.proof.checker.rules.time import at
 from verify.proof.search.facts import Fact, combined, property_of, stated
@@ -24,10 +28,6 @@ from verify.proof.search.polynomials import (
     without_factor,
 )
 from verify.proof.search.prover import Prover
-from verify.statement import build as b
-from verify.statement.derivatives import rate
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node, subtrees
 
 MAX_PIVOTS = 2
 

@@ -6,12 +6,12 @@ from operator import add, mul
 
 import sympy as sp
 
-from verify.statement import build as b
-from verify.statement.errors import ShapeMismatch, Unsupported
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.sizes import ONE, SCALAR
-from verify.translate.symbols import Symbols
+from verify.language import build as b
+from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.sizes import ONE, SCALAR
+from verify.read.sympy.symbols import Symbols
 
 MAX_DEGREE = 4
 _TIME = sp.Dummy("t")

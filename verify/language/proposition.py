@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify.statement import build as b
-from verify.statement.derivatives import any_direction, differential, without_derivatives
-from verify.statement.errors import Malformed
-from verify.statement.node import Node, subtrees
-from verify.statement.signatures import argument_kinds
-from verify.statement.sizes import Size
+from verify.language import build as b
+from verify.language.derivatives import any_direction, differential, without_derivatives
+from verify.language.errors import Malformed
+from verify.language.node import Node, subtrees
+from verify.language.signatures import argument_kinds
+from verify.language.sizes import Size
 
 
 @dataclass(frozen=True)

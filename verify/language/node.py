@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, Union
 from weakref import WeakValueDictionary
 
-from verify.statement.errors import Unsupported
-from verify.statement.signatures import shape_of
-from verify.statement.sizes import SCALAR, Shape, Size
+from verify.language.errors import Unsupported
+from verify.language.signatures import shape_of
+from verify.language.sizes import SCALAR, Shape, Size
 
 MAX_DEPTH = 120
 Operand = Union["Node", int, Fraction]
@@ -94,7 +94,7 @@ class Node:
         return as_node(other) + -self
 
     def __repr__(self) -> str:
-        from verify.statement.text import text  # which imports this module
+        from verify.language.text import text  # which imports this module
 
         return text(self)
 

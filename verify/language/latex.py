@@ -8,10 +8,10 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
-from verify.statement.errors import ShapeMismatch
-from verify.statement.names import name_as_latex
-from verify.statement.node import Node
-from verify.statement.sizes import ONE, Size
+from verify.language.errors import ShapeMismatch
+from verify.language.names import name_as_latex
+from verify.language.node import Node
+from verify.language.sizes import ONE, Size
 
 # How tightly a piece of LaTeX holds together. A looser piece than its place needs gets brackets.
 _CLAUSES, _SUM, _INFIX, _PRODUCT, _RAISED, _ATOM = range(6)

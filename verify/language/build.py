@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from verify.statement.node import Node, Operand, as_node
-from verify.statement.sizes import ONE, Size
+from verify.language.node import Node, Operand, as_node
+from verify.language.sizes import ONE, Size
 
 Dimension = Size | int | str
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, permutations
 
-from verify.statement import build as b
-from verify.statement.errors import ShapeMismatch
-from verify.statement.node import Node, subtrees
-from verify.statement.signatures import STATEMENTS
+from verify.language import build as b
+from verify.language.errors import ShapeMismatch
+from verify.language.node import Node, subtrees
+from verify.language.signatures import STATEMENTS
 
 Slip = tuple[str, Node]
 _Kind = Callable[[Node, bool], Iterator[Slip]]

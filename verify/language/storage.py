@@ -5,11 +5,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from verify.statement.errors import Malformed, Unsupported
-from verify.statement.node import MAX_DEPTH, Node, subtrees
-from verify.statement.proposition import Proposition
-from verify.statement.signatures import FUNCTIONS, STATEMENTS, TERMS, argument_kinds
-from verify.statement.sizes import Size
+from verify.language.errors import Malformed, Unsupported
+from verify.language.node import MAX_DEPTH, Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.signatures import FUNCTIONS, STATEMENTS, TERMS, argument_kinds
+from verify.language.sizes import Size
 
 MAX_NODES = 200_000
 _FRACTION = re.compile(r"-?\d{1,4000}(/[1-9]\d{0,3999})?", re.ASCII)

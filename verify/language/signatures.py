@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from verify.statement.errors import ShapeMismatch
-from verify.statement.sizes import ONE, SCALAR, ZERO, Shape, Size
+from verify.language.errors import ShapeMismatch
+from verify.language.sizes import ONE, SCALAR, ZERO, Shape, Size
 
 if TYPE_CHECKING:
-    from verify.statement.node import Node
+    from verify.language.node import Node
 
 # A kind that ends in "+" is repeated, at least once. A "dimension" is a size that is at least 1.
 TERMS = {

@@ -7,10 +7,10 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from derivations.matrix.processes import RandomMatrix, Time
-from verify.statement import build as b
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node
-from verify.statement.sizes import Size
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node
+from verify.language.sizes import Size
 
 MAX_SIZE_DEGREE = 8
 MAX_SIZE_TERMS = 100

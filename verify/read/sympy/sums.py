@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from verify.statement import build as b
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node
-from verify.statement.sizes import ONE, Size
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node
+from verify.language.sizes import ONE, Size
 
 if TYPE_CHECKING:
-    from verify.translate.terms import Terms
+    from verify.read.sympy.terms import Terms
 
 MAX_PRODUCTS = 1000
 Lengths = dict[sp.Symbol, Size]

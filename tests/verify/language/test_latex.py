@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from verify.language import build as b
+from verify.language.latex import Latex
+from verify.language.names import name_as_latex
+from verify.language.node import Node
+from verify.language.signatures import FUNCTIONS, SIGNATURES, argument_kinds
+from verify.language.sizes import Size
 from verify.report.mathml import as_mathml
-from verify.statement import build as b
-from verify.statement.latex import Latex
-from verify.statement.names import name_as_latex
-from verify.statement.node import Node
-from verify.statement.signatures import FUNCTIONS, SIGNATURES, argument_kinds
-from verify.statement.sizes import Size
 
 A, B, C = (b.symbol(name, "n", "n") for name in "ABC")
 u, v = b.symbol("u", "n"), b.symbol("v", "n")

@@ -8,15 +8,15 @@ from sympy.assumptions import AppliedPredicate
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition, domain_of
+from verify.language.storage import check_size
+from verify.read.sympy.processes import check_interval, doubt_about_time
+from verify.read.sympy.symbols import Symbols
+from verify.read.sympy.terms import Terms, has_many_entries
 from verify.relations import Relation
-from verify.statement import build as b
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node, subtrees
-from verify.statement.proposition import Proposition, domain_of
-from verify.statement.storage import check_size
-from verify.translate.processes import check_interval, doubt_about_time
-from verify.translate.symbols import Symbols
-from verify.translate.terms import Terms, has_many_entries
 
 _COLLAPSED = (
     "SymPy evaluated {role} to {value} before lemmacheck saw it, as it does with Eq(u.T*u, 1), "

@@ -11,14 +11,14 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix import processes, vocabulary
-from verify.statement import build as b
-from verify.statement.errors import ShapeMismatch, Unsupported
-from verify.statement.node import Node
-from verify.statement.signatures import FUNCTIONS
-from verify.statement.sizes import ONE, SCALAR, Shape, Size
-from verify.translate.processes import is_statistical, statistic
-from verify.translate.sums import sum_of_entries
-from verify.translate.symbols import Symbols
+from verify.language import build as b
+from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.node import Node
+from verify.language.signatures import FUNCTIONS
+from verify.language.sizes import ONE, SCALAR, Shape, Size
+from verify.read.sympy.processes import is_statistical, statistic
+from verify.read.sympy.sums import sum_of_entries
+from verify.read.sympy.symbols import Symbols
 
 MAX_ENTRIES = 10_000
 MAX_DIVISOR = 100_000

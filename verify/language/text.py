@@ -3,7 +3,7 @@
 A report stores `assumes` in this spelling and `recheck` compares it, so it is part of the format.
 """
 
-from verify.statement.node import Node
+from verify.language.node import Node
 
 _SUM, _PRODUCT, _ATOM = range(3)
 _RELATIONS = {"equal": " = ", "le": " <= ", "lt": " < ", "and": " and ", "or": " or "}

@@ -5,11 +5,11 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 
-from verify.statement import build as b
-from verify.statement.errors import Unsupported
-from verify.statement.node import Node, is_random, subtrees
-from verify.statement.signatures import block_sizes
-from verify.statement.sizes import ZERO, Size
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node, is_random, subtrees
+from verify.language.signatures import block_sizes
+from verify.language.sizes import ZERO, Size
 
 
 class _NoAdjoint(Exception):
