@@ -12,8 +12,8 @@ import numpy as np
 from sympy import Symbol
 
 from derivations.codegen import Kernel, registry
+from derivations.matrix.reference import OutsideDomainError
 from verify.kernels.comparison import Agreement, compare, dimensions, draw, worst
-from verify.kernels.reference import OutsideDomainError
 from verify.kernels.typesetting import typeset
 
 ATTEMPTS = 40

@@ -9,7 +9,7 @@ from sympy import Expr, MatrixExpr, Symbol, sympify
 
 from derivations.codegen import Kernel
 from derivations.codegen.kernel import ROWS
-from verify.kernels.reference import UNIT_ROUNDOFF, OutsideDomainError, Reference, mp, precise
+from derivations.matrix.reference import UNIT_ROUNDOFF, OutsideDomainError, Reference, mp, precise
 
 # The tolerance is this many times the largest effect of simulated rounding.
 SAFETY, DISTURBED_RUNS = 100, 2

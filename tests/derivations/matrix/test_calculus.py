@@ -15,7 +15,7 @@ from derivations import (
     vec,
 )
 from derivations.matrix.build import UnsupportedError, hadamard, inner, mul, transpose
-from verify.kernels.reference import Reference, mp, precise
+from derivations.matrix.reference import Reference, mp, precise
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 t, z = sp.symbols("t z", real=True)

@@ -10,10 +10,10 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 from derivations.codegen import Kernel, compile_kernel, registry
+from derivations.matrix.reference import OutsideDomainError
 from verify.kernels import check_kernels
 from verify.kernels.checks import check_function
 from verify.kernels.comparison import Instance, compare, dimensions, draw
-from verify.kernels.reference import OutsideDomainError
 
 n = sp.Symbol("n", integer=True, positive=True)
 A, x = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("x", n, 1)

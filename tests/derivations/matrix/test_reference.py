@@ -1,7 +1,7 @@
 import pytest
 import sympy as sp
 
-from verify.kernels.reference import OutsideDomainError, Reference, precise
+from derivations.matrix.reference import OutsideDomainError, Reference, precise
 
 
 def test_a_matrix_with_a_zero_column_is_singular():
