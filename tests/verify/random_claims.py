@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 from sympy import Determinant, HadamardProduct, Identity, Inverse, MatAdd, MatMul, Trace, Transpose
 
 from verify import check, idempotent, orthogonal, symmetric
-from verify.proof.checker import check_certificate
+from verify.proof.library import check_certificate
 from verify.proof.search import find_proof
 
 n, m = sp.symbols("n m", integer=True, positive=True)

@@ -8,7 +8,7 @@ from random import Random
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.proposition import Proposition
-from verify.proof.checker import check_certificate
+from verify.proof.library import check_certificate
 from verify.proof.search import find_proof
 from verify.witness import search
 

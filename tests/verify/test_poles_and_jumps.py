@@ -8,7 +8,7 @@ from verify import at_most, check, equal
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node
-from verify.proof.checker.rules import RULES
+from verify.proof.library import RULES
 
 s, t, f = Symbol("s", real=True), Time("t"), Path("f", 1, 1)
 miss = Trace(RandomMatrix("y", 1, 1)) - s

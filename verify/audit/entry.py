@@ -7,7 +7,7 @@ from verify.claim import Claim
 from verify.errors import describe
 from verify.language.names import text_as_latex
 from verify.language.storage import proposition_to_json
-from verify.proof.checker import rules_used
+from verify.proof.library import rules_used
 from verify.report.entries import Entry, Formula
 from verify.report.typeset import Style, typeset, typeset_steps
 from verify.result import Hint, Result

@@ -11,7 +11,7 @@ from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.names import printable
 from verify.language.proposition import Proposition
 from verify.language.storage import check_size, proposition_from_json
-from verify.proof.checker import check_certificate
+from verify.proof.library import check_certificate
 from verify.report.stored import digest, read_report
 from verify.witness import replay
 

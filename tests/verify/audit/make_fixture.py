@@ -15,7 +15,7 @@ from tests.verify.textbook import identities, inequalities, time_and_chance
 from verify import Claim
 from verify.audit.entry import audit_claim
 from verify.language.signatures import SIGNATURES
-from verify.proof.checker.rules import RULES
+from verify.proof.library import RULES
 from verify.report.stored import claim_as_json, read_report
 from verify.report.typeset import Style
 

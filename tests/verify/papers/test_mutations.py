@@ -17,7 +17,8 @@ from verify.language.proposition import Proposition
 from verify.language.signatures import STATEMENTS
 from verify.language.slips import times
 from verify.language.storage import proposition_from_json
-from verify.proof.checker import Rejected, check_certificate
+from verify.proof.checker import Rejected
+from verify.proof.library import check_certificate
 from verify.proof.search import find_proof
 from verify.witness import search
 

@@ -10,7 +10,8 @@ from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import Size
 from verify.language.storage import node_to_json
-from verify.proof.checker import Rejected, check_certificate, rules_used
+from verify.proof.checker import Rejected
+from verify.proof.library import check_certificate, rules_used
 from verify.proof.search import find_proof
 
 A, B = b.symbol("A", "n", "n"), b.symbol("B", "n", "n")

@@ -10,8 +10,8 @@ from verify.language import build as b
 from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.proof.checker import Rejected
-from verify.proof.checker.rules import RULES
-from verify.proof.checker.rules.slopes import NONEXPANSIVE
+from verify.proof.checker.axioms.slopes import NONEXPANSIVE
+from verify.proof.library import RULES
 from verify.witness import Instance, evaluate, instances
 
 A, B, C, D = (b.symbol(name, "n", "n") for name in "ABCD")

@@ -14,7 +14,7 @@ from verify.language import build as b
 from verify.language.derivatives import rate
 from verify.language.node import Node
 from verify.proof.checker import Rejected
-from verify.proof.checker.rules import RULES
+from verify.proof.library import RULES
 from verify.witness import Instance, evaluate
 from verify.witness.errors import Undefined
 

@@ -16,7 +16,7 @@ from verify.language import build as b
 from verify.language.node import Node
 from verify.language.signatures import block_sizes
 from verify.language.sizes import ONE, SCALAR, ZERO, Shape, Size
-from verify.proof.checker.rules.book import Rejected
+from verify.proof.checker.rule import Rejected
 
 MAX_WORK = 20_000_000
 Word = tuple[int, ...]

@@ -6,25 +6,31 @@ Nodes name their children, and steps name trees and earlier steps, by position. 
 
     ["given", tree]                          a hypothesis, or a condition of the domain
     ["generic", tree]                        a square symbol is invertible, by continuity
-    ["rule", name, [tree, ...], [step, ...], part]   a rule's conclusion, from its premises
+    ["rule", name, [tree, ...], [step, ...], part]   a conclusion of an axiom or a lemma
     ["combine", [[tree, step, tree], ...]]   the sum of left * (what a step showed zero) * right
     ["transpose", step], ["trace", step]     of what a step showed to be zero
 """
 
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from verify.language import build as b
 from verify.language.errors import Malformed, ShapeMismatch, Unsupported
 from verify.language.node import Node, subtrees
-from verify.language.proposition import Proposition, size_limits
+from verify.language.proposition import Proposition, domain_of, size_limits
 from verify.language.sizes import SCALAR, Shape
 from verify.language.storage import node_from_json, of_kind
+from verify.proof.checker.axioms import AXIOMS
 from verify.proof.checker.continuity import may_be_taken_invertible
 from verify.proof.checker.expansion import Expansion, Polynomial, total
-from verify.proof.checker.rules import RULES
-from verify.proof.checker.rules.book import Rejected, require
+from verify.proof.checker.rule import Inference, Rejected, require
+from verify.proof.checker.theorems import Substitution, Theorem
 
 Item = TypeVar("Item")
+Infer = Callable[..., Inference]
+Match = Callable[..., tuple[Theorem, Substitution]]  # from the terms of a citation
+Pending = tuple[Inference, ...]  # the lemmas whose proofs are being replayed
 
 
 class Fact(NamedTuple):
@@ -35,27 +41,44 @@ class Fact(NamedTuple):
     subject: Polynomial | Node
 
 
-def check_certificate(proposition: Proposition, certificate: Any) -> None:
-    """Raise `Rejected`, or `Malformed`, unless the certificate proves the proposition."""
-    match certificate:
-        case {"trees": list(trees), "unopened": list(unopened), "steps": list(steps)}:
-            try:
-                proposition.check_shapes()
-                _Replay(proposition, trees, unopened).run(steps)
-            except (ShapeMismatch, Unsupported) as error:
-                raise Rejected(str(error)) from error
-        case _:
-            raise Malformed("a certificate needs the lists trees, unopened and steps")
+class Checker:
+    """Trusts the axioms, and each lemma once it has replayed that lemma's proof."""
 
+    def __init__(self, lemmas: Mapping[str, Match]) -> None:
+        self.lemmas = lemmas
+        self._proved: set[Inference] = set()
 
-def rules_used(certificate: dict[str, Any]) -> dict[str, str]:
-    names = sorted({step[1] for step in certificate["steps"] if step[0] == "rule"})
-    return {name: RULES[name].description for name in names}
+    def check(self, proposition: Proposition, certificate: Any, within: Pending = ()) -> None:
+        """Raise `Rejected`, or `Malformed`, unless the certificate proves the proposition."""
+        match certificate:
+            case {"trees": list(trees), "unopened": list(unopened), "steps": list(steps)}:
+                try:
+                    proposition.check_shapes()
+                    infer = cache(partial(self._infer, within))
+                    _Replay(proposition, trees, unopened, infer).run(steps)
+                except (ShapeMismatch, Unsupported) as error:
+                    raise Rejected(str(error)) from error
+            case _:
+                raise Malformed("a certificate needs the lists trees, unopened and steps")
+
+    def _infer(self, within: Pending, name: str, *terms: Node) -> Inference:
+        if name in AXIOMS:
+            return AXIOMS[name](*terms)
+        if name not in self.lemmas:
+            raise Malformed(f"no axiom or lemma is named {name!r:.80}")
+        theorem, substitution = self.lemmas[name](*terms)
+        if theorem.inference not in self._proved:
+            require(theorem.inference not in within, f"the proof of {name} is circular")
+            self.check(theorem.proposition, theorem.certificate(), (*within, theorem.inference))
+            self._proved.add(theorem.inference)
+        return substitution.of(theorem.inference, *terms)
 
 
 class _Replay:
-    def __init__(self, proposition: Proposition, nodes: list[Any], unopened: list[Any]) -> None:
-        self.proposition = proposition
+    def __init__(
+        self, proposition: Proposition, nodes: list[Any], unopened: list[Any], infer: Infer
+    ) -> None:
+        self.proposition, self.infer = proposition, infer
         self.facts: list[Fact] = []
         self.trees: list[Node] = []
         for node in nodes:
@@ -83,10 +106,12 @@ class _Replay:
             case ["generic", index]:
                 symbol = self.tree(index, "term")
                 allowed = may_be_taken_invertible(symbol, self.proposition)
+                # An inverse is continuous only where it exists, which a lemma may leave open.
+                allowed &= {*domain_of(*self.proposition.statements)} <= {*self.proposition.givens}
                 require(allowed, f"{symbol} may not be taken to be invertible")
                 return self.meaning(b.invertible(symbol))
-            case ["rule", str(name), list(terms), list(sources), part] if name in RULES:
-                premises, conclusion = RULES[name](*(self.tree(i, "term") for i in terms))
+            case ["rule", str(name), list(terms), list(sources), part]:
+                premises, conclusion = self.infer(name, *(self.tree(i, "term") for i in terms))
                 self.admit(conclusion, *premises)
                 shown = [_at(self.facts, source) for source in sources]
                 require(shown == list(map(self.meaning, premises)), f"{name} lacks a premise")

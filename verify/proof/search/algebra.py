@@ -10,7 +10,7 @@ from verify.language import build as b
 from verify.language.node import Node
 from verify.language.signatures import block_sizes
 from verify.language.sizes import ONE, ZERO, Size
-from verify.proof.checker.rules.entries import MAX_ENTRIES
+from verify.proof.checker.axioms.entries import MAX_ENTRIES
 from verify.proof.search.budget import Budget
 from verify.proof.search.polynomials import (
     ONE_POLY,

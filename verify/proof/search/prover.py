@@ -9,8 +9,8 @@ from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.language.sizes import SCALAR, Shape
-from verify.proof.checker.rules import RULES
-from verify.proof.checker.rules.book import Inference, Rejected
+from verify.proof.checker.rule import Inference, Rejected
+from verify.proof.library import RULES
 from verify.proof.search import tactics
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.basis import Basis

@@ -11,7 +11,7 @@ from flint import fmpq
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import SCALAR
-from verify.proof.checker.rules import RULES
+from verify.proof.library import RULES
 from verify.proof.search.facts import Fact, Multiple, property_of, stated
 from verify.proof.search.inequalities.laurent import Laurent, Terms, product
 from verify.proof.search.polynomials import Word, add_into, minus, rotations

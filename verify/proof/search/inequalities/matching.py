@@ -7,7 +7,7 @@ from flint import fmpq
 
 from verify.language import build as b
 from verify.language.node import Node, subtrees
-from verify.proof.checker.rules.slopes import NONEXPANSIVE
+from verify.proof.checker.axioms.slopes import NONEXPANSIVE
 from verify.proof.search.algebra import turned
 from verify.proof.search.inequalities.estimates import CALLS, Estimates
 from verify.proof.search.inequalities.laurent import Terms

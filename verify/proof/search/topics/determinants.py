@@ -5,7 +5,7 @@ from itertools import combinations
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, ZERO, Size
-from verify.proof.checker.rules.determinants import MAX_EXPLICIT_SIZE
+from verify.proof.checker.axioms.determinants import MAX_EXPLICIT_SIZE
 from verify.proof.search.algebra import has_few_entries, is_call, is_slot, turned
 from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.prover import Prover

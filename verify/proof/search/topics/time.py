@@ -9,8 +9,8 @@ from verify.language import build as b
 from verify.language.derivatives import rate
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
-from verify.proof.checker.rules.book import Rejected
-from verify.proof.checker.rules.time import at
+from verify.proof.checker.axioms.time import at
+from verify.proof.checker.rule import Rejected
 from verify.proof.search.facts import Fact, combined, property_of, stated
 from verify.proof.search.hooks import (
     FIRST_RESORTS,

@@ -1,33 +1,16 @@
-"""Rules for the matrix exponential. Its transpose is part of the checker's own arithmetic."""
+"""Axioms for the matrix exponential. Its transpose is part of the checker's own arithmetic."""
 
 from fractions import Fraction
 from math import factorial
 
-from verify.language.build import (
-    add,
-    all_of,
-    det,
-    each,
-    equal,
-    expm,
-    identity,
-    invertible,
-    is_zero,
-    kron,
-    le,
-    pd,
-    power,
-    spectral,
-    trace,
-    zeros,
-)
+from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 MAX_NILPOTENT_INDEX = 12
 
 
-@rule("nn")
+@axiom("nn")
 def expm_inverse(A: Node) -> Inference:
     """exp(0) = I, and exp(-A) is the inverse of exp(A)."""
     I, up, down = identity(A.rows), expm(A), expm(-A)
@@ -36,47 +19,47 @@ def expm_inverse(A: Node) -> Inference:
     )
 
 
-@rule("nn nn")
+@axiom("nn nn")
 def expm_sum(A: Node, B: Node) -> Inference:
     """exp(A + B) = exp(A) exp(B) = exp(B) exp(A) if AB = BA."""
     products = expm(A) * expm(B), expm(B) * expm(A)
     return given(equal(A * B, B * A), then=all_of(equal(expm(A + B), P) for P in products))
 
 
-@rule("mn mm nn")
+@axiom("mn mm nn")
 def expm_slides(X: Node, A: Node, B: Node) -> Inference:
     """AX = XB gives exp(A) X = X exp(B)."""
     return given(equal(A * X, X * B), then=equal(expm(A) * X, X * expm(B)))
 
 
-@rule("11 nn")
+@axiom("11 nn")
 def expm_scalar(c: Node, like: Node) -> Inference:
     """exp(cI) = exp(c) I."""
     I = identity(like.rows)
     return always(equal(expm(c * I), each("exp", c) * I))
 
 
-@rule("nn 11")
+@axiom("nn 11")
 def expm_power(A: Node, k: Node) -> Inference:
     """exp(A)^k = exp(kA)."""
     require(k.op == "size", "an exponent must be a size")
     return always(equal(power(expm(A), k.args[0]), expm(k * A)))
 
 
-@rule("nn")
+@axiom("nn")
 def expm_determinant(A: Node) -> Inference:
     """det(exp A) = exp(tr A) (Jacobi)."""
     return always(equal(det(expm(A)), each("exp", trace(A))))
 
 
-@rule("nn mm")
+@axiom("nn mm")
 def expm_kronecker(A: Node, B: Node) -> Inference:
     """exp(A x I + I x B) = exp(A) x exp(B)."""
     both = kron(A, identity(B.rows)) + kron(identity(A.rows), B)
     return always(equal(expm(both), kron(expm(A), expm(B))))
 
 
-@rule("nn 11")
+@axiom("nn 11")
 def expm_nilpotent(A: Node, k: Node) -> Inference:
     """If A^k = 0, the series of exp(A) ends before that power."""
     index = k.args[0].constant if k.op == "size" else None
@@ -85,33 +68,33 @@ def expm_nilpotent(A: Node, k: Node) -> Inference:
     return given(is_zero(power(A, k.args[0])), then=equal(expm(A), series))
 
 
-@rule("11 nn")
+@axiom("11 nn")
 def expm_rotation(x: Node, J: Node) -> Inference:
     """exp(xJ) = I + sin(x) J + (1 - cos x) J^2 if J^3 = -J (Euler, Rodrigues)."""
     formula = identity(J.rows) + each("sin", x) * J + (1 - each("cos", x)) * J * J
     return given(equal(J * J * J, -J), then=equal(expm(x * J), formula))
 
 
-@rule("11 nn")
+@axiom("11 nn")
 def expm_hyperbolic(x: Node, J: Node) -> Inference:
     """exp(xJ) = I + sinh(x) J + (cosh x - 1) J^2 if J^3 = J, as for a projection."""
     formula = identity(J.rows) + each("sinh", x) * J + (each("cosh", x) - 1) * J * J
     return given(equal(J * J * J, J), then=equal(expm(x * J), formula))
 
 
-@rule("nn")
+@axiom("nn")
 def expm_positive(A: Node) -> Inference:
     """The exponential of a symmetric matrix is positive definite."""
     return given(equal(A.T, A), then=pd(expm(A)))
 
 
-@rule("nn")
+@axiom("nn")
 def expm_bounded(A: Node) -> Inference:
     """|exp A| <= exp |A| in the spectral norm."""
     return always(le(spectral(expm(A)), each("exp", spectral(A))))
 
 
-@rule("11 11")
+@axiom("11 11")
 def quarter_turns(k: Node, n: Node) -> Inference:
     """The sine and cosine of k quarter turns and n whole turns."""
     require(k.op == "number" and k.args[0].denominator == 1, "not a whole number")

@@ -1,90 +1,79 @@
-"""Rules for roots, exponentials, logarithms and angles."""
+"""Axioms for roots, exponentials, logarithms and angles."""
 
 from fractions import Fraction
 
-from verify.language.build import (
-    each,
-    equal,
-    inverse,
-    invertible,
-    norm,
-    number,
-    pd,
-    psd,
-    sqrt,
-    trace,
-)
+from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.rules.book import Inference, always, given, rule
+from verify.proof.checker.rule import Inference, always, axiom, given
 
 
-@rule("11")
+@axiom("11")
 def root_squared(x: Node) -> Inference:
     """sqrt(x)^2 = x for x >= 0."""
     return given(psd(x), then=equal(sqrt(x) * sqrt(x), x))
 
 
-@rule("11")
+@axiom("11")
 def nonnegative_root(x: Node) -> Inference:
     """sqrt(x) >= 0 for x >= 0."""
     return given(psd(x), then=psd(sqrt(x)))
 
 
-@rule("11")
+@axiom("11")
 def positive_root(x: Node) -> Inference:
     """sqrt(x) > 0 for x > 0."""
     return given(pd(x), then=pd(sqrt(x)))
 
 
-@rule("mn")
+@axiom("mn")
 def positive_norm(X: Node) -> Inference:
     """The Frobenius norm is positive if its square is."""
     return given(pd(trace(X.T * X)), then=pd(norm(X)))
 
 
-@rule("11")
+@axiom("11")
 def absolute_square(x: Node) -> Inference:
     """|x|^2 = x^2."""
     return always(equal(each("abs", x) * each("abs", x), x * x))
 
 
-@rule("mn")
+@axiom("mn")
 def norm_square(X: Node) -> Inference:
     """The square of the Frobenius norm is tr(X'X)."""
     return always(equal(norm(X) * norm(X), trace(X.T * X)))
 
 
-@rule("11")
+@axiom("11")
 def reciprocal(x: Node) -> Inference:
     """The entrywise reciprocal of a nonzero scalar is its inverse."""
     return given(invertible(x), then=equal(each("reciprocal", x), inverse(x)))
 
 
-@rule("11 11")
+@axiom("11 11")
 def exp_sum(x: Node, y: Node) -> Inference:
     """exp(x + y) = exp(x) exp(y), and exp(0) = 1."""
     return always(equal(_exp(x + y), _exp(x) * _exp(y)), equal(_exp(number(0)), 1))
 
 
-@rule("11")
+@axiom("11")
 def exp_log(x: Node) -> Inference:
     """exp(log x) = x for x > 0."""
     return given(pd(x), then=equal(_exp(_log(x)), x))
 
 
-@rule("11")
+@axiom("11")
 def log_exp(x: Node) -> Inference:
     """log(exp x) = x."""
     return always(equal(_log(_exp(x)), x))
 
 
-@rule("11 11")
+@axiom("11 11")
 def log_product(x: Node, y: Node) -> Inference:
     """log(xy) = log x + log y for positive x and y."""
     return given(pd(x), pd(y), then=equal(_log(x * y), _log(x) + _log(y)))
 
 
-@rule("11")
+@axiom("11")
 def hyperbolic(x: Node) -> Inference:
     """sinh, cosh and tanh, written with exponentials."""
     sinh, cosh, tanh = (each(name, x) for name in ("sinh", "cosh", "tanh"))
@@ -92,7 +81,7 @@ def hyperbolic(x: Node) -> Inference:
     return always(equal(sinh, up - down), equal(cosh, up + down), equal(tanh * cosh, sinh))
 
 
-@rule("11 11")
+@axiom("11 11")
 def angle_sum(x: Node, y: Node) -> Inference:
     """The sine and cosine of a sum, and of zero."""
     (s, c), (t, d), (sine, cosine), (at_zero, one) = (
@@ -103,7 +92,7 @@ def angle_sum(x: Node, y: Node) -> Inference:
     )
 
 
-@rule("11")
+@axiom("11")
 def pythagoras(x: Node) -> Inference:
     """sin^2 + cos^2 = 1."""
     sine, cosine = each("sin", x), each("cos", x)

@@ -1,45 +1,31 @@
-"""Rules for determinants."""
+"""Axioms for determinants."""
 
-from verify.language.build import (
-    add,
-    block,
-    det,
-    entry,
-    equal,
-    identity,
-    inverse,
-    invertible,
-    is_zero,
-    kron,
-    number,
-    power,
-    zeros,
-)
+from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 MAX_EXPLICIT_SIZE = 6
 
 
-@rule("nn nn")
+@axiom("nn nn")
 def det_product(A: Node, B: Node) -> Inference:
     """det(AB) = det(A) det(B), and det(I) = 1."""
     return always(equal(det(A * B), det(A) * det(B)), equal(det(identity(A.rows)), 1))
 
 
-@rule("nn")
+@axiom("nn")
 def det_transpose(A: Node) -> Inference:
     """det(A') = det(A)."""
     return always(equal(det(A.T), det(A)))
 
 
-@rule("11 nn")
+@axiom("11 nn")
 def det_multiple(c: Node, A: Node) -> Inference:
     """det(cA) = c^n det(A), and det(I) = 1."""
     return always(equal(det(c * A), power(c, A.rows) * det(A)), equal(det(identity(A.rows)), 1))
 
 
-@rule("11 nk kn")
+@axiom("11 nk kn")
 def det_sylvester(c: Node, U: Node, V: Node) -> Inference:
     """c^k det(cI + UV) = c^n det(cI + VU), for U of size n x k (Sylvester)."""
     n, k = U.shape
@@ -49,61 +35,61 @@ def det_sylvester(c: Node, U: Node, V: Node) -> Inference:
     return always(equal(power(c, k) * large, power(c, n) * small))
 
 
-@rule("nk kn")
+@axiom("nk kn")
 def det_low_rank(U: Node, V: Node) -> Inference:
     """A product through a smaller dimension is singular."""
     require(U.rows.at_least(U.cols + 1), "the inner dimension may not be smaller")
     return always(equal(det(U * V), 0))
 
 
-@rule("nn nm mn mm")
+@axiom("nn nm mn mm")
 def det_triangular(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """A block triangular matrix has the product of its diagonal blocks' determinants."""
     upper, lower = block([[A, B], [zeros(*C.shape), D]]), block([[A, zeros(*B.shape)], [C, D]])
     return always(equal(det(upper), det(A) * det(D)), equal(det(lower), det(A) * det(D)))
 
 
-@rule("nn nm mn mm")
+@axiom("nn nm mn mm")
 def det_schur(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """det [A B; C D] = det(A) det(D - C A^-1 B) (Schur)."""
     whole = det(block([[A, B], [C, D]]))
     return given(invertible(A), then=equal(whole, det(A) * det(D - C * inverse(A) * B)))
 
 
-@rule("nn nm mn mm")
+@axiom("nn nm mn mm")
 def det_swap_blocks(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """det [A B; C D] = det [D C; B A]."""
     return always(equal(det(block([[A, B], [C, D]])), det(block([[D, C], [B, A]]))))
 
 
-@rule("nn nn nn nn")
+@axiom("nn nn nn nn")
 def det_shear(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """det [A B; C D] is det(A + B) det(A - B) if C = B and D = A."""
     whole = det(block([[A, B], [C, D]]))
     return given(equal(C, B), equal(D, A), then=equal(whole, det(A + B) * det(A - B)))
 
 
-@rule("nn nn nn nn")
+@axiom("nn nn nn nn")
 def det_commuting_blocks(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """det [A B; C D] = det(AD - BC) if CD = DC (Silvester)."""
     whole = det(block([[A, B], [C, D]]))
     return given(equal(C * D, D * C), then=equal(whole, det(A * D - B * C)))
 
 
-@rule("nn mm")
+@axiom("nn mm")
 def det_kronecker(A: Node, B: Node) -> Inference:
     """det(A x B) = det(A)^m det(B)^n, for A of size n and B of size m."""
     return always(equal(det(kron(A, B)), power(det(A), B.rows) * power(det(B), A.rows)))
 
 
-@rule("nn")
+@axiom("nn")
 def det_by_entries(A: Node) -> Inference:
     """Laplace's expansion, for a small fixed size."""
     everything = _indices(A)
     return always(equal(det(A), _minor(A, everything, everything)))
 
 
-@rule("nn")
+@axiom("nn")
 def inverse_by_entries(A: Node) -> Inference:
     """Cramer's rule, for a small fixed size."""
     others = {i: tuple(k for k in _indices(A) if k != i) for i in _indices(A)}
@@ -113,7 +99,7 @@ def inverse_by_entries(A: Node) -> Inference:
     return given(invertible(A), then=equal(inverse(A), inverse(det(A)) * block(cofactors)))
 
 
-@rule("nn nk")
+@axiom("nn nk")
 def det_kernel(A: Node, X: Node) -> Inference:
     """AX = 0 gives det(A) X = 0: a matrix with a null vector is singular."""
     return given(is_zero(A * X), then=is_zero(det(A) * X))

@@ -1,65 +1,43 @@
-"""Rules for Hadamard products, diagonal matrices, blocks and single entries."""
+"""Axioms for Hadamard products, diagonal matrices, blocks and single entries."""
 
 from itertools import pairwise
 
-from verify.language.build import (
-    add,
-    all_of,
-    block,
-    det,
-    diag,
-    diagonal,
-    each,
-    entry,
-    equal,
-    hadamard,
-    identity,
-    inverse,
-    invertible,
-    is_zero,
-    le,
-    lt,
-    ones,
-    size,
-    slot,
-    trace,
-    zeros,
-)
+from verify.language.build import *
 from verify.language.derivatives import any_direction, differential
 from verify.language.node import Node, is_random, subtrees
 from verify.language.proposition import domain_of
 from verify.language.signatures import block_sizes
 from verify.language.sizes import ONE, ZERO
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 MAX_ENTRIES = 400
 
 
-@rule("mn m1 n1")
+@axiom("mn m1 n1")
 def hadamard_outer(A: Node, u: Node, v: Node) -> Inference:
     """A o uv' = diag(u) A diag(v)."""
     return always(equal(hadamard(A, u * v.T), diag(u) * A * diag(v)))
 
 
-@rule("mn mn m1")
+@axiom("mn mn m1")
 def hadamard_scaled(A: Node, B: Node, u: Node) -> Inference:
     """diag(u) (A o B) = (diag(u) A) o B."""
     return always(equal(diag(u) * hadamard(A, B), hadamard(diag(u) * A, B)))
 
 
-@rule("mn mn m1 n1")
+@axiom("mn mn m1 n1")
 def hadamard_form(A: Node, B: Node, u: Node, v: Node) -> Inference:
     """u'(A o B)v = tr(diag(u) A diag(v) B')."""
     return always(equal(u.T * hadamard(A, B) * v, trace(diag(u) * A * diag(v) * B.T)))
 
 
-@rule("mn mn n1")
+@axiom("mn mn n1")
 def hadamard_rows(A: Node, B: Node, v: Node) -> Inference:
     """(A o B)v is the diagonal of A diag(v) B'."""
     return always(equal(hadamard(A, B) * v, diagonal(A * diag(v) * B.T)))
 
 
-@rule("nn")
+@axiom("nn")
 def hadamard_identity(A: Node) -> Inference:
     """A o I is the diagonal matrix with A's diagonal, and I o I = I."""
     I = identity(A.rows)
@@ -70,14 +48,14 @@ def hadamard_identity(A: Node) -> Inference:
     )
 
 
-@rule("n1 n1")
+@axiom("n1 n1")
 def diag_product(u: Node, v: Node) -> Inference:
     """diag(u) diag(v) = diag(u o v), and diag(u) v = u o v."""
     both = hadamard(u, v)
     return always(equal(diag(u) * diag(v), diag(both)), equal(diag(u) * v, both))
 
 
-@rule("n1")
+@axiom("n1")
 def diag_and_ones(u: Node) -> Inference:
     """diag(1) = I, diag(u) 1 = u, and tr(diag u) = 1'u."""
     one = ones(u.rows)
@@ -88,26 +66,26 @@ def diag_and_ones(u: Node) -> Inference:
     )
 
 
-@rule("n1")
+@axiom("n1")
 def diag_inverse(u: Node) -> Inference:
     """An invertible diagonal matrix is inverted entry by entry."""
     return given(invertible(diag(u)), then=equal(inverse(diag(u)), diag(each("reciprocal", u))))
 
 
-@rule("n1")
+@axiom("n1")
 def diag_determinant(u: Node) -> Inference:
     """det(diag(exp u)) = exp(1'u)."""
     return always(equal(det(diag(each("exp", u))), each("exp", ones(u.rows).T * u)))
 
 
-@rule("n1")
+@axiom("n1")
 def diag_positive_determinant(u: Node) -> Inference:
     """det(diag u) = exp(1' log u) if every entry of u is positive."""
     by_logarithms = equal(det(diag(u)), each("exp", ones(u.rows).T * each("log", u)))
     return given(lt(zeros(*u.shape), u), then=by_logarithms)
 
 
-@rule("mn")
+@axiom("mn")
 def all_entries(P: Node) -> Inference:
     """A matrix is zero if an arbitrary entry of it is."""
     require(all(node.op != "any_unit" for node in subtrees(P)), "the entry is not arbitrary")
@@ -115,7 +93,7 @@ def all_entries(P: Node) -> Inference:
     return given(equal(row.T * P * col, 0), then=is_zero(P))
 
 
-@rule("mn")
+@axiom("mn")
 def by_entries(A: Node) -> Inference:
     """A matrix of a small fixed size is the array of its entries."""
     rows, cols = A.rows.constant or 0, A.cols.constant or 0
@@ -123,7 +101,7 @@ def by_entries(A: Node) -> Inference:
     return always(equal(A, block([[entry(A, i, j) for j in range(cols)] for i in range(rows)])))
 
 
-@rule("mn m1 n1")
+@axiom("mn m1 n1")
 def entry_of(M: Node, row: Node, col: Node) -> Inference:
     """An entry of an entrywise operation is that operation on the entries."""
     _require_units(row, col)
@@ -131,41 +109,41 @@ def entry_of(M: Node, row: Node, col: Node) -> Inference:
     return always(equal(row.T * M * col, M.with_children(lambda part: row.T * part * col)))
 
 
-@rule("mn m1 n1")
+@axiom("mn m1 n1")
 def entry_nonnegative(M: Node, row: Node, col: Node) -> Inference:
     """Each entry of a matrix that is nonnegative in every entry is nonnegative."""
     _require_units(row, col)
     return given(le(zeros(*M.shape), M), then=le(0, row.T * M * col))
 
 
-@rule("mn m1 n1")
+@axiom("mn m1 n1")
 def entry_positive(M: Node, row: Node, col: Node) -> Inference:
     """Each entry of a matrix that is positive in every entry is positive."""
     _require_units(row, col)
     return given(lt(zeros(*M.shape), M), then=lt(0, row.T * M * col))
 
 
-@rule("n1 n1")
+@axiom("n1 n1")
 def unit_vector(e: Node, u: Node) -> Inference:
     """A unit vector picks one entry: diag(u) e = (e'u) e, and diag(e) = ee'."""
     _require_units(e)
     return always(equal(diag(u) * e, e * (e.T * u)), equal(diag(e), e * e.T))
 
 
-@rule("n1")
+@axiom("n1")
 def unit_length(e: Node) -> Inference:
     """e'e = e'1 = 1 for a unit vector."""
     _require_units(e)
     return always(equal(e.T * e, 1), equal(e.T * ones(e.rows), 1))
 
 
-@rule("n1")
+@axiom("n1")
 def ones_count(u: Node) -> Inference:
     """1'1 = n, for the vector of ones that is as long as u."""
     return always(equal(ones(u.rows).T * ones(u.rows), size(u.rows)))
 
 
-@rule("mn m1 n1")
+@axiom("mn m1 n1")
 def gradient_entry(G: Node, u: Node, v: Node) -> Inference:
     """u' (the gradient of f) v is the derivative of f along uv'."""
     require(G.op == "gradient" and not is_random(u * v.T), "not a gradient along a fixed line")
@@ -174,7 +152,7 @@ def gradient_entry(G: Node, u: Node, v: Node) -> Inference:
     return given(*smooth, then=equal(u.T * G * v, differential(f, X, u * v.T)))
 
 
-@rule("mn")
+@axiom("mn")
 def blocks_cover(M: Node) -> Inference:
     """The identity is block diagonal, in the way that the rows of a block matrix are cut."""
     require(M.op == "block", "not a block matrix")
@@ -187,7 +165,7 @@ def blocks_cover(M: Node) -> Inference:
     )
 
 
-@rule("nm mk")
+@axiom("nm mk")
 def slot_in_slot(E: Node, F: Node) -> Inference:
     """Some of some columns of the identity are columns of the identity."""
     require(E.op == F.op == "slot", "not columns of the identity")

@@ -1,26 +1,12 @@
-"""Rules for powers whose exponent is a size."""
+"""Axioms for powers whose exponent is a size."""
 
-from verify.language.build import (
-    all_of,
-    det,
-    each,
-    equal,
-    identity,
-    inverse,
-    invertible,
-    is_zero,
-    kron,
-    pd,
-    power,
-    size,
-    trace,
-)
+from verify.language.build import *
 from verify.language.node import Node
 from verify.language.sizes import Size
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 
-@rule("nn 11 11")
+@axiom("nn 11 11")
 def power_sum(A: Node, j: Node, k: Node) -> Inference:
     """A^(j + k) = A^j A^k = A^k A^j, where a negative exponent needs an invertible A."""
     first, second = (power(A, _exponent(e)) for e in (j, k))
@@ -29,14 +15,14 @@ def power_sum(A: Node, j: Node, k: Node) -> Inference:
     return given(*_powers_exist([A], j, k), then=both)
 
 
-@rule("nn 11 11")
+@axiom("nn 11 11")
 def power_of_power(A: Node, j: Node, k: Node) -> Inference:
     """(A^j)^k = A^(jk)."""
     nested = power(power(A, _exponent(j)), _exponent(k))
     return given(*_powers_exist([A], j, k), then=equal(nested, power(A, j.args[0] * k.args[0])))
 
 
-@rule("11 nn 11")
+@axiom("11 nn 11")
 def power_of_multiple(c: Node, A: Node, k: Node) -> Inference:
     """(cA)^k = c^k A^k, and I^k = I."""
     e, I = _exponent(k), identity(A.rows)
@@ -44,7 +30,7 @@ def power_of_multiple(c: Node, A: Node, k: Node) -> Inference:
     return given(*_powers_exist([c, A], k), then=all_of(both))
 
 
-@rule("nn 11")
+@axiom("nn 11")
 def power_of_inverse(A: Node, k: Node) -> Inference:
     """(A^-1)^k = A^(-k) is the inverse of A^k."""
     up, down = power(A, _exponent(k)), power(inverse(A), _exponent(k))
@@ -52,21 +38,21 @@ def power_of_inverse(A: Node, k: Node) -> Inference:
     return given(invertible(A), then=all_of([*facts, invertible(up)]))
 
 
-@rule("nn 11")
+@axiom("nn 11")
 def power_determinant(A: Node, k: Node) -> Inference:
     """det(A^k) = det(A)^k."""
     e = _exponent(k)
     return given(*_powers_exist([A], k), then=equal(det(power(A, e)), power(det(A), e)))
 
 
-@rule("mn mm nn 11")
+@axiom("mn mm nn 11")
 def power_slides(X: Node, A: Node, B: Node, k: Node) -> Inference:
     """AX = XB gives A^k X = X B^k."""
     slid = equal(power(A, _exponent(k)) * X, X * power(B, _exponent(k)))
     return given(equal(A * X, X * B), *_powers_exist([A, B], k), then=slid)
 
 
-@rule("11 11")
+@axiom("11 11")
 def power_of_positive(x: Node, k: Node) -> Inference:
     """For x > 0, x^k is positive and its logarithm is k log x."""
     raised = power(x, _exponent(k))
@@ -76,7 +62,7 @@ def power_of_positive(x: Node, k: Node) -> Inference:
     )
 
 
-@rule("nn nn 11")
+@axiom("nn nn 11")
 def power_of_product(A: Node, B: Node, k: Node) -> Inference:
     """(AB)^k = A^k B^k if AB = BA."""
     e = _exponent(k)
@@ -84,7 +70,7 @@ def power_of_product(A: Node, B: Node, k: Node) -> Inference:
     return given(equal(A * B, B * A), *_powers_exist([A, B], k), then=by_factors)
 
 
-@rule("nn mm 11")
+@axiom("nn mm 11")
 def power_of_kronecker(A: Node, B: Node, k: Node) -> Inference:
     """(A x B)^k = A^k x B^k."""
     e = _exponent(k)
@@ -92,14 +78,14 @@ def power_of_kronecker(A: Node, B: Node, k: Node) -> Inference:
     return given(*_powers_exist([A, B], k), then=by_factors)
 
 
-@rule("nm mn 11")
+@axiom("nm mn 11")
 def power_trace(U: Node, V: Node, k: Node) -> Inference:
     """tr((UV)^k) = tr((VU)^k) if k > 0."""
     e = _positive_exponent(k)
     return always(equal(trace(power(U * V, e)), trace(power(V * U, e))))
 
 
-@rule("nn nn 11")
+@axiom("nn nn 11")
 def power_of_disjoint_sum(A: Node, B: Node, k: Node) -> Inference:
     """(A + B)^k = A^k + B^k if AB = BA = 0 and k > 0."""
     e = _positive_exponent(k)
@@ -107,7 +93,7 @@ def power_of_disjoint_sum(A: Node, B: Node, k: Node) -> Inference:
     return given(is_zero(A * B), is_zero(B * A), then=by_terms)
 
 
-@rule("nn nn 11")
+@axiom("nn nn 11")
 def power_to_first_order(A: Node, N: Node, k: Node) -> Inference:
     """(A + N)^k = A^k + k A^(k - 1) N if AN = NA, NN = 0 and k > 0."""
     e = _positive_exponent(k)
@@ -115,7 +101,7 @@ def power_to_first_order(A: Node, N: Node, k: Node) -> Inference:
     return given(equal(A * N, N * A), is_zero(N * N), then=binomial)
 
 
-@rule("nn 11")
+@axiom("nn 11")
 def nilpotent(N: Node, k: Node) -> Inference:
     """N^k = 0 gives tr(N) = det(N) = 0 and det(I + N) = 1."""
     facts = equal(trace(N), 0), equal(det(N), 0), equal(det(identity(N.rows) + N), 1)

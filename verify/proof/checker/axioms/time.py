@@ -1,36 +1,36 @@
-"""Rules for time. Unlike all others, they use that a fact holds at every time.
+"""Axioms for time. Unlike all others, they use that a fact holds at every time.
 
 That is every time of one interval, of positive length, which holds each `moment` of the
 proposition. Paths are smooth, and so are means of what is smooth. A formula is smooth wherever
 it and its derivative have a meaning, which each rule that differentiates asks for.
 """
 
-from verify.language.build import all_of, equal, identity, invertible, is_zero, le, norm, psd
+from verify.language.build import *
 from verify.language.derivatives import rate
 from verify.language.node import Node, subtrees
 from verify.language.proposition import domain_of
-from verify.proof.checker.rules.book import Inference, given, require, rule
+from verify.proof.checker.rule import Inference, axiom, given, require
 
 
-@rule("mn 11")
+@axiom("mn 11")
 def differentiate(D: Node, t: Node) -> Inference:
     """What is zero at all times has the derivative zero."""
     return given(*_smooth(t, D), is_zero(D), then=is_zero(rate(D, t)))
 
 
-@rule("mn 11 11")
+@axiom("mn 11 11")
 def zero_at_time(D: Node, t: Node, when: Node) -> Inference:
     """What is zero at all times is zero at a given one."""
     return given(*_moments(when), is_zero(D), then=is_zero(at(D, t, when)))
 
 
-@rule("nn 11 11")
+@axiom("nn 11 11")
 def psd_at_time(D: Node, t: Node, when: Node) -> Inference:
     """What is positive semidefinite at all times is so at a given one."""
     return given(*_moments(when), psd(D), then=psd(at(D, t, when)))
 
 
-@rule("nn 11 11 11")
+@axiom("nn 11 11 11")
 def nondecreasing(D: Node, t: Node, early: Node, late: Node) -> Inference:
     """The mean value theorem: what has a nonnegative derivative does not decrease."""
     ordered = *_moments(early, late), le(early, late)
@@ -38,21 +38,21 @@ def nondecreasing(D: Node, t: Node, early: Node, late: Node) -> Inference:
     return given(*_smooth(t, D), *ordered, psd(rate(D, t)), then=psd(gain))
 
 
-@rule("11 nn")
+@axiom("11 nn")
 def growth_rate_bound(c: Node, A: Node) -> Inference:
     """If |A| <= c, then -2cI <= A + A' <= 2cI, which bounds how fast dx/dt = Ax changes |x|."""
     bound = 2 * c * identity(A.rows)
     return given(le(norm(A), c), then=all_of([psd(bound + A + A.T), psd(bound - A - A.T)]))
 
 
-@rule("mn mm nn 11 11")
+@axiom("mn mm nn 11 11")
 def ode_uniqueness(D: Node, L: Node, R: Node, t: Node, start: Node) -> Inference:
     """Uniqueness for linear ODEs (Picard-Lindelof): dD/dt = LD + DR and D = 0 once give D = 0."""
     premises = *_smooth(t, D, L, R), *_moments(start), is_zero(at(D, t, start))
     return given(*premises, equal(rate(D, t), L * D + D * R), then=is_zero(D))
 
 
-@rule("nn nn nn 11 11")
+@axiom("nn nn nn 11 11")
 def ode_stays_invertible(M: Node, L: Node, R: Node, t: Node, start: Node) -> Inference:
     """Liouville's theorem: if dM/dt = LM + MR and M is invertible once, it always is."""
     premises = *_smooth(t, M, L, R), *_moments(start), invertible(at(M, t, start))

@@ -1,4 +1,4 @@
-"""Rules for bounds on every entry, and for functions whose slopes are bounded.
+"""Axioms for bounds on every entry, and for functions whose slopes are bounded.
 
 An unknown function is taken to have each derivative that a rule writes. No rule asks for c >= 0,
 which its premises imply: a matrix has an entry, and a function has a slope.
@@ -8,15 +8,15 @@ All need the Frobenius norm: a bound on each entry says too little about the spe
 
 from fractions import Fraction
 
-from verify.language.build import all_of, each, hadamard, le, norm, ones, trace
+from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 # The functions with slopes in [-1, 1], and whether each is 0 at 0.
 NONEXPANSIVE = {"abs": True, "atan": True, "cos": False, "sin": True, "tanh": True}
 
 
-@rule("mn mn")
+@axiom("mn mn")
 def nonexpansive(value: Node, V: Node) -> Inference:
     """|f(U) - f(V)| <= |U - V| for abs, atan, sin, tanh and cos; but for cos, |f(U)| <= |U| too."""
     require(value.op == "each" and value.args[0] in NONEXPANSIVE, "not known to be nonexpansive")
@@ -25,13 +25,13 @@ def nonexpansive(value: Node, V: Node) -> Inference:
     return always(le(norm(value - each(name, V)), norm(U - V)), *from_zero)
 
 
-@rule("mn mn 11")
+@axiom("mn mn 11")
 def bounded_entries_damp(D: Node, Z: Node, c: Node) -> Inference:
     """|D o Z| <= c |Z| in the Frobenius norm, if each entry of D lies in [-c, c]."""
     return given(*_entries_within(D, c), then=le(norm(hadamard(D, Z)), c * norm(Z)))
 
 
-@rule("mn mn 11 11 11")
+@axiom("mn mn 11 11 11")
 def lipschitz(value: Node, V: Node, low: Node, high: Node, c: Node) -> Inference:
     """|F(U) - F(V)| <= c |U - V| in the Frobenius norm, if F has slopes in [-c, c]."""
     name, order, U = _call(value)
@@ -40,7 +40,7 @@ def lipschitz(value: Node, V: Node, low: Node, high: Node, c: Node) -> Inference
     return given(*slopes, then=le(norm(change), c * norm(U - V)))
 
 
-@rule("mn mn 11 11 11")
+@axiom("mn mn 11 11 11")
 def derivative_damps(slope: Node, Z: Node, low: Node, high: Node, c: Node) -> Inference:
     """|F'(U) o Z| <= c |Z| in the Frobenius norm, if F has slopes in [-c, c]."""
     name, order, _ = _call(slope)
@@ -49,7 +49,7 @@ def derivative_damps(slope: Node, Z: Node, low: Node, high: Node, c: Node) -> In
     return given(*slopes, then=le(norm(hadamard(slope, Z)), c * norm(Z)))
 
 
-@rule("mn mn mn 11 11 11 11")
+@axiom("mn mn mn 11 11 11 11")
 def taylor(value: Node, V: Node, Z: Node, d: Node, low: Node, high: Node, c: Node) -> Inference:
     """Taylor: for |F''| <= c, remainders with weights in [-d, d] sum to at most cd|V - U|^2/2."""
     name, order, U = _call(value)

@@ -1,34 +1,23 @@
-"""Rules for Kronecker products and vec."""
+"""Axioms for Kronecker products and vec."""
 
-from verify.language.build import (
-    diag,
-    equal,
-    hadamard,
-    identity,
-    is_zero,
-    kron,
-    ones,
-    slot,
-    trace,
-    vec,
-)
+from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.rules.book import Inference, always, given, require, rule
+from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 
-@rule("ab cd be df")
+@axiom("ab cd be df")
 def kron_product(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """(A x B)(C x D) = AC x BD."""
     return always(equal(kron(A, B) * kron(C, D), kron(A * C, B * D)))
 
 
-@rule("ab cd ef")
+@axiom("ab cd ef")
 def kron_associates(A: Node, B: Node, C: Node) -> Inference:
     """(A x B) x C = A x (B x C)."""
     return always(equal(kron(kron(A, B), C), kron(A, kron(B, C))))
 
 
-@rule("nn mm")
+@axiom("nn mm")
 def kron_trace(A: Node, B: Node) -> Inference:
     """tr(A x B) = tr(A) tr(B), and I x I = I."""
     identities = kron(identity(A.rows), identity(B.rows))
@@ -37,13 +26,13 @@ def kron_trace(A: Node, B: Node) -> Inference:
     )
 
 
-@rule("11 mn")
+@axiom("11 mn")
 def kron_scalar(c: Node, A: Node) -> Inference:
     """c x A = A x c = cA for a scalar c."""
     return always(equal(kron(c, A), c * A), equal(kron(A, c), c * A))
 
 
-@rule("m1 n1")
+@axiom("m1 n1")
 def kron_columns(u: Node, v: Node) -> Inference:
     """u x v' = v' x u = uv', and v x u = vec(uv')."""
     outer = u * v.T
@@ -55,19 +44,19 @@ def kron_columns(u: Node, v: Node) -> Inference:
     )
 
 
-@rule("m1 n1")
+@axiom("m1 n1")
 def kron_diag(u: Node, v: Node) -> Inference:
     """diag(u) x diag(v) = diag(u x v)."""
     return always(equal(kron(diag(u), diag(v)), diag(kron(u, v))))
 
 
-@rule("ab cd ab cd")
+@axiom("ab cd ab cd")
 def kron_hadamard(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """(A x B) o (C x D) = (A o C) x (B o D)."""
     return always(equal(hadamard(kron(A, B), kron(C, D)), kron(hadamard(A, C), hadamard(B, D))))
 
 
-@rule("ab cd")
+@axiom("ab cd")
 def kron_slots(E: Node, F: Node) -> Inference:
     """Adjacent columns of I x I, as columns of the larger identity."""
     require(E.op == F.op == "slot", "not columns of the identity")
@@ -76,31 +65,31 @@ def kron_slots(E: Node, F: Node) -> Inference:
     return always(equal(kron(E, F), slot(n * m, start * m + other_start, width * other_width)))
 
 
-@rule("am mn nb")
+@axiom("am mn nb")
 def vec_product(A: Node, X: Node, B: Node) -> Inference:
     """vec(AXB) = (B' x A) vec(X)."""
     return always(equal(kron(B.T, A) * vec(X), vec(A * X * B)))
 
 
-@rule("mn mn")
+@axiom("mn mn")
 def vec_pair(A: Node, B: Node) -> Inference:
     """vec(A)' vec(B) = tr(A'B)."""
     return always(equal(vec(A).T * vec(B), trace(A.T * B)))
 
 
-@rule("mn mn")
+@axiom("mn mn")
 def vec_hadamard(A: Node, B: Node) -> Inference:
     """vec(A o B) = vec(A) o vec(B)."""
     return always(equal(vec(hadamard(A, B)), hadamard(vec(A), vec(B))))
 
 
-@rule("n1")
+@axiom("n1")
 def vec_column(x: Node) -> Inference:
     """vec(x) = vec(x') = x for a column."""
     return always(equal(vec(x), x), equal(vec(x.T), x))
 
 
-@rule("mn")
+@axiom("mn")
 def zero_by_vec(X: Node) -> Inference:
     """vec(X) = 0 gives X = 0."""
     return given(is_zero(vec(X)), then=is_zero(X))

@@ -1,18 +1,18 @@
-"""Rules for means. A fact about a random matrix holds almost surely, and every mean exists.
+"""Axioms for means. A fact about a random matrix holds almost surely, and every mean exists.
 
 If the fact mentions a time, then almost surely it holds at all times at once.
 """
 
 from functools import cache
 
-from verify.language.build import equal, expect, is_zero, le, norm, pd, psd, spectral, trace
+from verify.language.build import *
 from verify.language.node import Node, is_random
-from verify.proof.checker.rules.book import Inference, always, given, rule
+from verify.proof.checker.rule import Inference, always, axiom, given
 
 _LINEAR_IN_EACH = ("mul", "trace", "vec", "unvec", "diag", "kron", "hadamard")
 
 
-@rule("mn")
+@axiom("mn")
 def mean_is_linear(M: Node) -> Inference:
     """E[X + Y] = E[X] + E[Y], and the mean passes what is fixed, as in E[AXB] = A E[X] B."""
 
@@ -26,32 +26,32 @@ def mean_is_linear(M: Node) -> Inference:
     return always(equal(expect(M), mean(M)))
 
 
-@rule("nn")
+@axiom("nn")
 def psd_mean(X: Node) -> Inference:
     """The mean of a positive semidefinite matrix, such as E[xx'], is positive semidefinite."""
     return given(psd(X), then=psd(expect(X)))
 
 
-@rule("nn")
+@axiom("nn")
 def pd_mean(X: Node) -> Inference:
     """The mean of a positive definite matrix is positive definite."""
     return given(pd(X), then=pd(expect(X)))
 
 
-@rule("mn mn")
+@axiom("mn mn")
 def mean_cauchy_schwarz(X: Node, Y: Node) -> Inference:
     """The Cauchy-Schwarz inequality for means: E[tr X'Y]^2 <= E[tr X'X] E[tr Y'Y]."""
     XY, XX, YY = (expect(trace(A.T * B)) for A, B in ((X, Y), (X, X), (Y, Y)))
     return always(le(XY * XY, XX * YY))
 
 
-@rule("mn")
+@axiom("mn")
 def mean_of_norm(X: Node) -> Inference:
     """Jensen's inequality for a norm: |E[X]| <= E|X|."""
     return always(*(le(size(expect(X)), expect(size(X))) for size in (norm, spectral)))
 
 
-@rule("nn")
+@axiom("nn")
 def zero_by_mean(X: Node) -> Inference:
     """A positive semidefinite matrix with mean zero is zero almost surely."""
     return given(psd(X), is_zero(expect(X)), then=is_zero(X))

@@ -1,0 +1,22 @@
+"""The lemmas, one module to a topic, with their stored proofs in `proofs/`.
+
+A lemma yields its statement, and then the steps from which `python -m verify.proof.prove_lemmas`
+finds its proof. It may rest on any lemma that does not rest on it, so their order is free.
+"""
+
+from typing import Any
+
+from verify.proof.checker import Checker
+from verify.proof.checker.axioms import AXIOMS
+from verify.proof.checker.rule import Rule, declared_in
+from verify.proof.library.lemma import Lemma
+
+LEMMAS = declared_in(__name__, Lemma)
+RULES: dict[str, Rule] = {**LEMMAS, **AXIOMS}
+check_certificate = Checker({name: lemma.match for name, lemma in LEMMAS.items()}).check
+
+
+def rules_used(certificate: dict[str, Any]) -> dict[str, str]:
+    """The description of each axiom and lemma that a certificate cites."""
+    names = sorted({step[1] for step in certificate["steps"] if step[0] == "rule"})
+    return {name: RULES[name].description for name in names}
