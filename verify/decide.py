@@ -14,10 +14,15 @@ from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.sizes import ONE, Size
-from verify.proof.checker import Rejected
-from verify.proof.library import check_certificate
-from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, find_contradiction, find_proof
-from verify.proof.search.attempts import Aside, Stone
+from verify.proof.checker import Rejected, check_certificate
+from verify.proof.search import (
+    QUICK_STEPS,
+    THOROUGH_STEPS,
+    Step,
+    Subproof,
+    find_contradiction,
+    find_proof,
+)
 from verify.read.sympy.statements import Translator, as_list, as_statement
 from verify.result import Result
 from verify.verdict import Verdict
@@ -92,7 +97,7 @@ def _base_that_may_vanish(translator: Translator) -> Node | None:
 
 
 def decide(
-    proposition: Proposition, via: Sequence[Stone] = (), witness: Witness | None = None
+    proposition: Proposition, via: Sequence[Step] = (), witness: Witness | None = None
 ) -> Result:
     """Cheap tries come first. The quick search also tests every claim that is then proved."""
     proposition.check_shapes()
@@ -142,7 +147,7 @@ def _advice_on_size(proposition: Proposition) -> str:
     return f"No instance was built at the size {largest}: write that size as a symbol"
 
 
-def _prove(proposition: Proposition, via: Sequence[Stone], steps: int, satisfiable: bool) -> Result:
+def _prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiable: bool) -> Result:
     undecided = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
     attempt = find_proof(proposition, via, steps)
     if attempt.contradictory or not (satisfiable or _may_be_satisfiable(proposition)):
@@ -215,16 +220,16 @@ def _prove_nearby(proposition: Proposition, steps: int) -> Result:
     return Result(Verdict.UNDECIDED)
 
 
-def _stones(translator: Translator, via: Any) -> list[Stone]:
+def _stones(translator: Translator, via: Any) -> list[Step]:
     def parts(written: Any) -> list[Node]:
         tree = translator.statement(as_statement(written, "a stepping stone"))
         return list(b.conjuncts(without_derivatives(tree)))
 
-    stones: list[Stone] = []
+    stones: list[Step] = []
     for stone in as_list(via):
         if isinstance(stone, Lemma):
             goals = [part for each in as_list(stone.statement) for part in parts(each)]
-            stones.append(Aside(goals, _stones(translator, stone.via)))
+            stones.append(Subproof(goals, _stones(translator, stone.via)))
         else:
             stones += parts(stone)
     return stones

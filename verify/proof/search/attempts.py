@@ -1,6 +1,6 @@
 """Run the search under a few orders on monomials, since no one order suits every claim."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,11 +9,12 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.proof.checker.continuity import may_be_taken_invertible
+from verify.proof.checker.rules.book import Rule
 from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.basis import Contradiction
-from verify.proof.search.budget import Budget, OutOfBudget
+from verify.proof.search.budget import Abandoned, Budget
 from verify.proof.search.facts import Fact, certificate, property_of
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategies
 from verify.proof.search.weights import elimination_weights
 
 QUICK_STEPS, THOROUGH_STEPS = 40_000, 500_000
@@ -28,25 +29,32 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Aside:
-    """Stepping stones with their own, which are forgotten once the goals are proved."""
+class Subproof:
+    """Goals with intermediate steps of their own, which are forgotten once the goals are proved."""
 
     goals: Sequence[Node]
-    via: Sequence["Stone"]
+    via: Sequence["Step"]
 
 
-Stone = Node | Aside
+Step = Node | Subproof
+"""An intermediate statement that the user offers, and that is proved before it is used."""
 
 
 def find_proof(
-    proposition: Proposition, via: Sequence[Stone] = (), steps: int = QUICK_STEPS
+    proposition: Proposition,
+    via: Sequence[Step] = (),
+    steps: int = QUICK_STEPS,
+    *,
+    rules: Mapping[str, Rule],
+    strategies: Strategies,
 ) -> Attempt:
-    """Each stepping stone, and each part of the conclusion, may take `steps` under each order."""
+    """Each intermediate statement, and each part of the conclusion, may take `steps`."""
     reasons = []
-    for prover in _provers(proposition, steps):
+    for algebra, generic in _orders(proposition, steps):
+        prover = Prover(proposition, rules, strategies, algebra, generic)
         try:
             attempt = _attempt(prover, via, steps)
-        except OutOfBudget:
+        except Abandoned:
             attempt = Attempt(reason=f"the hypotheses alone spent the budget of {steps:,} steps")
         except Contradiction:
             if not prover.generic:
@@ -58,15 +66,15 @@ def find_proof(
     return Attempt(reason=reasons[0])
 
 
-def _attempt(prover: Prover, via: Sequence[Stone], steps: int) -> Attempt:
+def _attempt(prover: Prover, via: Sequence[Step], steps: int) -> Attempt:
     prover.assume_givens()
-    missed = _cross(prover, via, steps, [])
+    missed = _prove_steps(prover, via, steps, [])
     facts = []
     for goal in b.conjuncts(prover.proposition.expanded.conclusion):
-        if fact := _step_on(prover, goal, steps):
+        if fact := _prove_and_assume(prover, goal, steps):
             facts.append(fact)
         elif missed:
-            return Attempt(reason=f"the stepping stone {missed[0]} was not proved")
+            return Attempt(reason=f"the intermediate step {missed[0]} was not proved")
         elif prover.algebra.budget.left < 0:
             return Attempt(reason=f"the search spent its budget of {steps:,} steps")
         else:
@@ -74,17 +82,18 @@ def _attempt(prover: Prover, via: Sequence[Stone], steps: int) -> Attempt:
     return Attempt(certificate(prover.algebra, facts))
 
 
-def _cross(prover: Prover, via: Sequence[Stone], steps: int, proved: list[Fact]) -> list[Node]:
-    """The stones that were missed. `proved` holds those that the prover has, and grows."""
+def _prove_steps(prover: Prover, via: Sequence[Step], steps: int, proved: list[Fact]) -> list[Node]:
+    """Prove the steps in turn, add their facts to `proved`, and return those that failed."""
     missed = []
-    for stone in via:
-        if isinstance(stone, Aside):
-            worker, goals = _branch(prover, proved, steps), list(stone.goals)
-            missed_inside = _cross(worker, stone.via, steps, list(proved))
+    for step in via:
+        if isinstance(step, Subproof):
+            prover.algebra.budget.left = steps
+            worker, goals = prover.subprover(proved), list(step.goals)
+            missed_inside = _prove_steps(worker, step.via, steps, list(proved))
         else:
-            worker, goals, missed_inside = prover, [stone], []
+            worker, goals, missed_inside = prover, [step], []
         for goal in goals:
-            if not (fact := _step_on(worker, goal, steps)):
+            if not (fact := _prove_and_assume(worker, goal, steps)):
                 missed += [*missed_inside, goal]
                 continue
             proved.append(replace(fact, subject=property_of(goal)[1]))
@@ -93,19 +102,11 @@ def _cross(prover: Prover, via: Sequence[Stone], steps: int, proved: list[Fact])
     return missed
 
 
-def _branch(prover: Prover, proved: list[Fact], steps: int) -> Prover:
-    """A prover that knows the same, and whose findings do not crowd the first one's search."""
-    branch = Prover(prover.proposition, prover.algebra, prover.generic)
-    prover.algebra.budget.left = steps
-    branch.assume_givens()
-    for fact in proved:
-        branch.assume(fact)
-    return branch
-
-
-def find_contradiction(proposition: Proposition) -> bool:
+def find_contradiction(
+    proposition: Proposition, rules: Mapping[str, Rule], strategies: Strategies
+) -> bool:
     """Whether a short search shows that no instance meets the hypotheses."""
-    prover = Prover(proposition, Algebra(Budget(QUICK_STEPS // 4)))
+    prover = Prover(proposition, rules, strategies, Algebra(Budget(QUICK_STEPS // 4)))
     prover.explorer.counts_dimensions = True
     try:
         prover.assume_givens()
@@ -116,7 +117,7 @@ def find_contradiction(proposition: Proposition) -> bool:
             return True
         prover.prove(b.equal(1, 0))
         return _signs_conflict(prover)
-    except OutOfBudget:
+    except Abandoned:
         return False
     except Contradiction:
         return True
@@ -131,10 +132,10 @@ def _signs_conflict(prover: Prover) -> bool:
     return any(subject and prover.establish(opposites[kind](-subject)) for kind, subject in signs)
 
 
-def _step_on(prover: Prover, statement: Node, steps: int) -> Fact | None:
+def _prove_and_assume(prover: Prover, statement: Node, steps: int) -> Fact | None:
     """Prove the statement on a fresh budget, and let what follows use it."""
     prover.algebra.budget.left = steps
-    with suppress(OutOfBudget):
+    with suppress(Abandoned):
         if fact := prover.prove(statement):
             prover.algebra.budget.left = steps
             prover.assume(replace(fact, subject=property_of(statement)[1]))
@@ -142,20 +143,19 @@ def _step_on(prover: Prover, statement: Node, steps: int) -> Fact | None:
     return None
 
 
-def _provers(proposition: Proposition, steps: int) -> Iterator[Prover]:
+def _orders(proposition: Proposition, steps: int) -> Iterator[tuple[Algebra, list[Node]]]:
+    """Each order on monomials that may help, with the symbols to take as invertible under it."""
     nodes = list(subtrees(*proposition.expanded.statements))
-    heavy = elimination_weights(proposition)
-    yield Prover(proposition, Algebra(Budget(steps), heavy))
+    weights = elimination_weights(proposition)
+    yield Algebra(Budget(steps), weights), []
     if any(map(has_few_entries, nodes)):
-        yield Prover(proposition, Algebra(Budget(steps), heavy, by_entries=True))
-    if heavy or any(node.op == "inverse" for node in nodes):
-        yield Prover(proposition, Algebra(Budget(steps), light_inverses=True))
+        yield Algebra(Budget(steps), weights, by_entries=True), []
+    if weights or any(node.op == "inverse" for node in nodes):
+        yield Algebra(Budget(steps), light_inverses=True), []
     if any(node.op == "det" for node in nodes):
         generic = [node for node in nodes if may_be_taken_invertible(node, proposition)]
         if generic := [node for node in generic if not node.is_scalar]:
-            yield Prover(proposition, Algebra(Budget(steps), heavy), generic)
+            yield Algebra(Budget(steps), weights), generic
     # Long products of sums are too large to multiply out, and often need not be.
-    sums = [c for n in nodes if n.op in _MULTIPLYING for c in n.children if c.op == "add"]
-    if sums:
-        algebra = Algebra(Budget(steps), unopened=dict.fromkeys(sums))
-        yield Prover(proposition, algebra)
+    if sums := [c for n in nodes if n.op in _MULTIPLYING for c in n.children if c.op == "add"]:
+        yield Algebra(Budget(steps), unopened=dict.fromkeys(sums)), []

@@ -7,9 +7,19 @@ from heapq import heappop, heappush
 from itertools import count
 
 from verify.language import build as b
+from verify.language.node import Node
 from verify.language.sizes import ONE, SCALAR, Shape
 from verify.proof.search.algebra import Algebra, has_few_entries
-from verify.proof.search.facts import Fact, Multiple, combined, once, summed, traced, transposed
+from verify.proof.search.facts import (
+    Fact,
+    Multiple,
+    combined,
+    once,
+    summed,
+    total,
+    traced,
+    transposed,
+)
 from verify.proof.search.polynomials import (
     ONE_POLY,
     Monomial,
@@ -89,8 +99,8 @@ class Basis:
                 continue
             found = self.divisor(monomial)
             if found is None:
-                if total := remainder.pop(monomial, 0) + value:
-                    remainder[monomial] = total
+                if value := remainder.pop(monomial, 0) + value:
+                    remainder[monomial] = value
                 continue
             left, fact, right = self._multiple(monomial, *found)
             left = scaled(left, value)
@@ -105,6 +115,16 @@ class Basis:
 
     def remainder(self, poly: Poly) -> Poly:
         return self.reduce(poly)[0]
+
+    def zero(self, poly: Poly, shape: Shape) -> Fact | None:
+        """The fact that the polynomial is zero, if rewriting alone shows it."""
+        self.absorb()
+        remainder, taken = self.reduce(poly)
+        return None if remainder else total(poly, shape, taken)
+
+    def rewritten(self, node: Node) -> Node:
+        """The node, rewritten as far as the known equations allow."""
+        return self.algebra.tree(self.remainder(self.algebra.expand(node)), node.shape)
 
     def reduced(self, fact: Fact) -> Fact:
         remainder, taken = self.reduce(fact.poly)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 
-class OutOfBudget(Exception):
-    pass
+class Abandoned(Exception):
+    """An attempt has run out of steps, or needs a rule that it may not cite."""
 
 
 class Budget:
@@ -15,13 +15,13 @@ class Budget:
     def spend(self, steps: int) -> None:
         self.left -= steps
         if self.left < 0:
-            raise OutOfBudget
+            raise Abandoned
 
     @contextmanager
     def share(self, parts: int) -> Iterator[None]:
         """Lend one of so many parts. Running out ends this attempt, and not the whole search."""
         kept = self.left - self.left // parts
         self.left -= kept
-        with suppress(OutOfBudget):
+        with suppress(Abandoned):
             yield
         self.left += kept

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import Shape
-from verify.proof.search.facts import Fact, combined, once
+from verify.proof.search.algebra import Algebra
+from verify.proof.search.basis import Basis
+from verify.proof.search.facts import Fact, Multiple, combined, once, total
 from verify.proof.search.polynomials import (
     ONE_POLY,
     Poly,
     Word,
+    add_into,
     coefficient_of,
     common_scalars,
     scaled,
@@ -20,8 +24,7 @@ from verify.proof.search.polynomials import (
     word_poly,
 )
 
-if TYPE_CHECKING:
-    from verify.proof.search.prover import Prover
+MAX_MULTIPLIERS = 4
 
 
 class Inverses(NamedTuple):
@@ -37,24 +40,70 @@ class Inverses(NamedTuple):
 
 
 class Canceller:
-    def __init__(self, prover: Prover) -> None:
-        self.prover, self.algebra = prover, prover.algebra
+    """`inverse_cancels` gives the facts A A^-1 = I and A^-1 A = I, if A is shown invertible."""
+
+    def __init__(self, algebra: Algebra, inverse_cancels: Callable[[Node], list[Fact]]) -> None:
+        self.algebra, self._inverse_cancels = algebra, inverse_cancels
+        self.basis = Basis(algebra, self.simplify)
 
     def inverses(self, node: Node) -> Inverses | None:
         """The node with its inverse, if it can be shown to have one."""
-        if node.op == "inverse":
-            pair = self._pair(node.args[0])
-            return pair.swapped() if pair else None
-        return self._pair(node)
-
-    def _pair(self, node: Node) -> Inverses | None:
-        facts = self.prover.apply("inverse_cancels", node)
-        if facts is None:
+        A = node.args[0] if node.op == "inverse" else node
+        if not (facts := self._inverse_cancels(A)):
             return None
-        right, left = facts
-        return Inverses(
-            self.algebra.expand(node), self.algebra.expand(b.inverse(node)), left, right
-        )
+        pair = Inverses(self.algebra.expand(A), self.algebra.expand(b.inverse(A)), *facts[::-1])
+        return pair if A is node else pair.swapped()
+
+    def show_zero(
+        self, poly: Poly, shape: Shape, depth: int = 0, tried: list[Poly] | None = None
+    ) -> Fact | None:
+        """Rewrite, clear denominators, and multiply by up to `depth` invertible matrices.
+
+        The first products that are formed are added to `tried`.
+        """
+        self.basis.absorb()
+        rest, taken = self.basis.reduce(poly)
+        if not rest:
+            return total(poly, shape, taken)
+        fact = self._by_clearing(rest, shape)
+        for pair, from_left in self._multipliers(rest) if depth and not fact else ():
+            product = self.algebra.multiply(*(pair.factor, rest)[:: 1 if from_left else -1])
+            if tried is not None:
+                tried.append(product)
+            if fact := self.show_zero(product, shape, depth - 1):
+                cancel = self.cancel_left if from_left else self.cancel_right
+                fact = cancel(pair, fact, rest, shape)
+                break
+        return fact and total(poly, shape, [*taken, once(fact)])
+
+    def _by_clearing(self, poly: Poly, shape: Shape) -> Fact | None:
+        """Multiply by every scalar denominator, outermost first, and rewrite once at the end."""
+        algebra, letters = self.algebra, self.algebra.letters
+        cleared: list[tuple[Inverses, Poly, Multiple]] = []
+        while inverses := [k for s, _ in poly for k in s if letters[k].node.op == "inverse"]:
+            k = max(inverses)
+            if (pair := self.inverses(letters[k].node)) is None:
+                return None
+            inside = {(without(s, (k,)), word): x for (s, word), x in poly.items() if k in s}
+            outside = {monomial: x for monomial, x in poly.items() if k not in monomial[0]}
+            cleared.append((pair.swapped(), poly, (ONE_POLY, pair.undone_from_left, inside)))
+            poly = add_into(algebra.multiply(pair.inverse, outside), inside)
+        if not (cleared and (fact := self.basis.zero(poly, shape))):
+            return None
+        for pair, rest, taken in reversed(cleared):
+            whole = total(algebra.multiply(pair.factor, rest), shape, [once(fact), taken])
+            fact = self.cancel_left(pair, whole, rest, shape)
+        return fact
+
+    def _multipliers(self, poly: Poly) -> Iterator[tuple[Inverses, bool]]:
+        """The matrices whose inverses start or end a word, most deeply nested first."""
+        letters = self.algebra.letters
+        ends = {(word[-right], not right) for _, word in poly if word for right in (0, 1)}
+        inverses = [end for end in ends if letters[end[0]].node.op == "inverse"]
+        inverses.sort(key=lambda end: (letters[end[0]].node.depth, end), reverse=True)
+        for letter, from_left in inverses[:MAX_MULTIPLIERS]:
+            if pair := self.inverses(letters[letter].node):
+                yield pair.swapped(), from_left
 
     def cancel_left(self, pair: Inverses, product: Fact, rest: Poly, shape: Shape) -> Fact:
         """From factor * rest = 0, that rest = 0."""

@@ -1,16 +1,15 @@
 """Look at the terms in play, and add the equations that completion alone would not find."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from verify.language import build as b
 from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
 from verify.language.sizes import SCALAR
 from verify.proof.search.algebra import LINEAR_IN_EACH
 from verify.proof.search.basis import Rewrite
-from verify.proof.search.facts import combined, traced
-from verify.proof.search.hooks import LETTERS, NEIGHBOURS, TRACES
+from verify.proof.search.cancelling import Canceller
+from verify.proof.search.facts import Fact, combined, traced
 from verify.proof.search.polynomials import (
     ONE_POLY,
     Poly,
@@ -18,25 +17,31 @@ from verify.proof.search.polynomials import (
     add_into,
     occurrences,
     scaled,
-    untransposed,
     word_poly,
 )
-
-if TYPE_CHECKING:
-    from verify.proof.search.prover import Prover
 
 PASSES_PER_ROUND = 6
 
 
 class Explorer:
-    def __init__(self, prover: Prover) -> None:
-        self.prover, self.algebra, self.basis = prover, prover.algebra, prover.basis
+    """`on_letter` is called with each new letter, and `on_product` with each tail of a new word."""
+
+    def __init__(
+        self,
+        proposition: Proposition,
+        canceller: Canceller,
+        cite: Callable[..., list[Fact]],
+        on_letter: Callable[[Node, list[list[Node]]], None],
+        on_product: Callable[[list[Node]], None],
+    ) -> None:
+        self.canceller, self.algebra, self.basis = canceller, canceller.algebra, canceller.basis
+        self.cite, self._on_letter, self._on_product = cite, on_letter, on_product
         self._offered_words: set[Word] = set()
         self._offered_letters: set[int] = set()
         self._refreshed: dict[tuple[int, bool], int] = {}  # the last basis that each letter met
         self._rewrites_seen = 0
         self._every_match = False
-        statements = prover.proposition.expanded.statements
+        statements = proposition.expanded.statements
         self.counts_dimensions = any(n.op in ("trace", "size") for n in subtrees(*statements))
 
     def explore(self, goals: list[Poly], round_number: int) -> None:
@@ -103,17 +108,11 @@ class Explorer:
             return
         self._offered_letters.add(letter)
         node, word = self.algebra.letters[letter].node, self.algebra.letters[letter].trace_of
-        if not word:
-            if node not in self.algebra.unopened:
-                for hook in LETTERS[node.op] + LETTERS["any"]:
-                    hook(self.prover, node)
-            return
-        if node.op == "trace":
+        if word and node.op == "trace":
             self._offer_word(word[-1:] + word[:-1])
-        for factors in map(self.algebra.trees, (word, self.algebra.reverse(word))):
-            for place, factor in enumerate(factors):
-                for trace_hook in TRACES[factor.op]:
-                    trace_hook(self.prover, factors, place)
+        both_ways = [word, self.algebra.reverse(word)] if word else []
+        if word or node not in self.algebra.unopened:
+            self._on_letter(node, list(map(self.algebra.trees, both_ways)))
 
     def _offer_word(self, word: Word) -> None:
         if len(word) < 2 or word in self._offered_words:
@@ -121,9 +120,8 @@ class Explorer:
         for spelling in (word, self.algebra.reverse(word)):
             self._offered_words.add(spelling)
             factors = self.algebra.trees(spelling)
-            for place, factor in enumerate(factors[:-1]):
-                for hook in NEIGHBOURS[untransposed(factor).op]:
-                    hook(self.prover, factor, factors[place + 1 :])
+            for place in range(len(factors) - 1):
+                self._on_product(factors[place:])
 
     def _refresh(self, letter: int) -> None:
         """Carry new equations inside a letter."""
@@ -141,9 +139,9 @@ class Explorer:
                     self._rewrite_multiple(entry.node, rewrite)
 
     def _rewrite_arguments(self, node: Node) -> None:
-        new = node.with_children(self.prover.reduced)
+        new = node.with_children(self.basis.rewritten)
         if self.algebra.expand(new) != self.algebra.expand(node):
-            self.prover.cite("congruence", node, new)
+            self.cite("congruence", node, new)
 
     def _rewrite_multiple(self, node: Node, rewrite: Rewrite) -> None:
         """An equation for c AB says something of c vec(AB), though nothing of vec(AB)."""
@@ -215,7 +213,7 @@ class Explorer:
                 self.basis.add(traced(self.algebra, fact))
             self._swap_inverse_pair(rewrite)
         if len(fact.poly) == 1 and len(word) % 2 == 0 and word == self.algebra.reverse(word):
-            self.prover.cite("zero_by_norm", self.algebra.word_tree(word[len(word) // 2 :]))
+            self.cite("zero_by_norm", self.algebra.word_tree(word[len(word) // 2 :]))
 
     def _swap_inverse_pair(self, rewrite: Rewrite) -> None:
         """AB = I gives BA = I for square matrices, which is no fact about rings."""
@@ -232,7 +230,7 @@ class Explorer:
         if not constant or any(word for _, word in constant):
             return
         scale = algebra.tree(constant)
-        if self.prover.canceller.inverses(scale):
+        if self.canceller.inverses(scale):
             left = word_poly(prefix) | (scaled(ONE_POLY, shift) if shift else {})
             right = b.inverse(scale) * algebra.tree(Z, shape)
-            self.prover.cite("one_sided_inverse", algebra.tree(left, shape), right)
+            self.cite("one_sided_inverse", algebra.tree(left, shape), right)

@@ -11,6 +11,14 @@ from verify.proof.search.algebra import Algebra
 from verify.proof.search.polynomials import ONE_POLY, Poly, add_into
 
 Multiple = tuple[Poly, "Fact", Poly]
+Citation = tuple[Any, ...]  # a rule's name, then its terms
+
+# The rules that come in a weak and a strict form, by the kind of fact that they conclude.
+IF_EQUAL = {"psd": "psd_if_equal", "pd": "pd_if_equal"}
+MULTIPLE = {"psd": "psd_multiple", "pd": "pd_multiple"}
+RELATIVES = {"psd": "psd_relatives", "pd": "pd_relatives"}
+SANDWICH = {"psd": "psd_sandwich", "pd": "pd_sandwich"}
+SUM = {"psd": "psd_sum", "pd": "pd_sum"}
 
 
 @dataclass(eq=False, slots=True)
@@ -53,6 +61,16 @@ def stated(algebra: Algebra, statement: Node, step: tuple[Any, ...], *sources: F
 def summed(poly: Poly, shape: Shape, multiples: list[Multiple]) -> Fact:
     """The fact that `poly`, which is the sum of the multiples, is zero."""
     return Fact("zero", poly, shape, ("combine", multiples), tuple(f for _, f, _ in multiples))
+
+
+def total(poly: Poly, shape: Shape, multiples: list[Multiple]) -> Fact:
+    """Like `summed`, but with no needless step, and for an empty sum too."""
+    if len(multiples) == 1 and (multiples[0][1].poly, multiples[0][1].shape) == (poly, shape):
+        return multiples[0][1]
+    if multiples:
+        return summed(poly, shape, multiples)
+    nothing = b.zeros(*shape)  # it equals itself, by congruence with no arguments
+    return Fact("zero", {}, shape, ("rule", "congruence", (nothing, nothing), 0))
 
 
 def combined(algebra: Algebra, shape: Shape, *multiples: Multiple) -> Fact:
@@ -119,8 +137,8 @@ class _Writer:
         self.positions[fact] = len(self.steps)
         self.steps.append(step)
 
-    def multiple(self, total: Fact, left: Poly, fact: Fact, right: Poly) -> list[int]:
+    def multiple(self, whole: Fact, left: Poly, fact: Fact, right: Poly) -> list[int]:
         before, after = self.algebra.tree(left), self.algebra.tree(right)
-        if b.mul([before, b.zeros(*fact.shape), after]).shape != total.shape:
-            after = b.identity(total.shape[1]) * after  # the product is a multiple of I
+        if b.mul([before, b.zeros(*fact.shape), after]).shape != whole.shape:
+            after = b.identity(whole.shape[1]) * after  # the product is a multiple of I
         return [self.tree(before), self.positions[fact], self.tree(after)]

@@ -1,55 +1,109 @@
 """One run of the search: what is known so far, and the loop that learns more."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Literal
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import Node
 from verify.language.proposition import Proposition
-from verify.language.sizes import SCALAR, Shape
-from verify.proof.checker.rule import Inference, Rejected
-from verify.proof.library import RULES
-from verify.proof.search import tactics
+from verify.language.sizes import SCALAR
+from verify.proof.checker.rules.book import Inference, Rejected, Rule
 from verify.proof.search.algebra import Algebra
-from verify.proof.search.basis import Basis
 from verify.proof.search.cancelling import Canceller
 from verify.proof.search.exploring import Explorer
-from verify.proof.search.facts import Fact, Multiple, property_of, stated, summed
-from verify.proof.search.hooks import FIRST_RESORTS, LAST_RESORTS, REASONS, Citation
-from verify.proof.search.polynomials import Poly
+from verify.proof.search.facts import Citation, Fact, property_of, stated
+from verify.proof.search.polynomials import Poly, rotations, untransposed
+from verify.proof.search.triggers import Triggers
 
 MAX_REASONING_DEPTH = 12
+# That a root or logarithm is written does not let a proof use its argument's sign. Only these
+# rules may, since their premises say no more than that what is written has a meaning.
+USE_THE_DOMAIN = {"root_squared", "gradient_entry", "entry_positive", "diag_positive_determinant"}
 Key = tuple[object, ...]
 
 
+@dataclass(frozen=True)
+class Strategy:
+    """Functions that the prover calls. They only make suggestions, so they cannot be unsound."""
+
+    rules: str = ""
+    """The rules whose terms this strategy chooses itself. Their triggers are not used."""
+    on_letter: Mapping[str, Callable[[Prover, Node], None]] = field(default_factory=dict)
+    """By operator, or "any": called once with each letter."""
+    on_product: Mapping[str, Callable[[Prover, Node, list[Node]], None]] = field(
+        default_factory=dict
+    )
+    """By operator: called with a letter, perhaps transposed, and those that follow it."""
+    on_trace: Mapping[str, Callable[[Prover, list[Node], int], None]] = field(default_factory=dict)
+    """By operator: called with the letters of a trace or inner product, and the place of one."""
+    on_equation: Sequence[Callable[[Prover, Node], None]] = ()
+    """Called in each round with a term that is still to be shown zero."""
+    backward: Sequence[Callable[[Prover, Node, str], Iterable[Citation]]] = ()
+    """Called with a term and a kind other than "zero"; yields citations that may show that."""
+    before_search: Sequence[Callable[[Prover, Node], Fact | None]] = ()
+    """Called with each goal before any term is explored, and may return its fact."""
+    after_round: Sequence[Callable[[Prover, Node], Fact | None]] = ()
+    """Called in each round with a goal that is no equation, and may return its fact."""
+
+
+Strategies = Callable[["Prover"], Sequence[Strategy]]
+
+
+@dataclass(slots=True)
+class _Waiting:
+    """A citation whose premises are missing."""
+
+    version: int | None  # of the basis when it was last tried, or None if it never was
+    subgoal: Node | None = None  # a premise's term, which is explored as if it were a goal
+
+
 class Prover:
+    """Cites only `rules`, as `strategies` and triggers suggest. `generic` symbols are invertible."""
+
     def __init__(
-        self, proposition: Proposition, algebra: Algebra, generic: Sequence[Node] = ()
+        self,
+        proposition: Proposition,
+        rules: Mapping[str, Rule],
+        strategies: Strategies,
+        algebra: Algebra,
+        generic: Sequence[Node] = (),
     ) -> None:
-        """`generic` symbols may be taken to be invertible."""
-        self.proposition, self.algebra, self.generic = proposition, algebra, generic
-        self.canceller = Canceller(self)
-        self.basis = Basis(algebra, self.canceller.simplify)
-        self.explorer = Explorer(self)
+        self.proposition, self.rules, self._make_strategies = proposition, rules, strategies
+        self.algebra, self.generic = algebra, generic
+        self.canceller = Canceller(algebra, self._inverse_cancels)
+        self.basis = self.canceller.basis
+        self.explorer = Explorer(
+            proposition, self.canceller, self.cite, self._on_letter, self._on_product
+        )
         self.assumed: list[Fact] = []
-        """Hypotheses and stepping stones that are not equations: where `establish` starts."""
+        """Hypotheses and proved steps that are not equations: where `establish` starts."""
         self.equations: list[Fact] = []
-        """Those that are equations."""
-        self.notes: dict[type, Any] = {}
-        """What a topic keeps from one goal to the next."""
+        """Hypotheses and proved steps that are equations."""
+        self.round_number = 0
         self._known: dict[Key, Fact] = {}
         self._failed: dict[Key, tuple[int, int]] = {}
         self._open: set[Key] = set()
         self._cited: dict[Citation, list[Fact]] = {}
-        self._postponed: dict[Citation, int] = {}
-        self._deferred: dict[Citation, None] = {}
-        self._wishes: dict[Citation, Node] = {}
+        self._agenda: dict[Citation, _Waiting] = {}
         self._domain_signs: list[Fact] = []
-        self.round_number = 0
-        self.leftovers: list[Poly] = []
-        """Multiples of the goal that a tactic could not finish. Their terms are explored too."""
+        self.strategies = strategies(self)
+        guided = {name for strategy in self.strategies for name in strategy.rules.split()}
+        self.triggers = Triggers(algebra, {k: rule for k, rule in rules.items() if k not in guided})
+
+    def subprover(self, facts: Iterable[Fact] = ()) -> Prover:
+        """A prover for subgoals that knows the givens and these facts, and shares the budget."""
+        other = Prover(
+            self.proposition, self.rules, self._make_strategies, self.algebra, self.generic
+        )
+        other.assume_givens()
+        for fact in facts:
+            other.assume(fact)
+        return other
 
     def assume_givens(self) -> None:
         for statement in self.proposition.givens:
@@ -57,17 +111,26 @@ class Prover:
             if statement in self.proposition.expanded.hypotheses or fact.kind == "invertible":
                 self.assume(fact)
             else:
-                # That a root or logarithm is written down is no licence to use its sign.
                 self._domain_signs.append(fact)
         for symbol in self.generic:
             self.assume(stated(self.algebra, b.invertible(symbol), ("generic", symbol)))
         self.basis.absorb()
 
     def assume(self, fact: Fact) -> None:
-        self._learn(fact)
+        """Learn the fact, and let strategies reason from it as from a hypothesis."""
+        self.learn(fact)
         (self.equations if fact.kind == "zero" else self.assumed).append(fact)
         if fact.kind in ("psd", "pd") and fact.subject and fact.shape != SCALAR:
             self.cite("psd_relatives", fact.subject)
+
+    def learn(self, fact: Fact) -> None:
+        if fact.kind == "zero":
+            self.basis.add(fact)
+        elif fact.subject:
+            self._known.setdefault(self._key(fact.kind, fact.subject), fact)
+
+    def is_known(self, kind: str, subject: Node) -> bool:
+        return self._key(kind, subject) in self._known
 
     def prove(self, statement: Node) -> Fact | None:
         """Search until the statement is shown, nothing is left to try, or the budget is spent.
@@ -77,88 +140,51 @@ class Prover:
         """
         kind, subject = property_of(statement)
         goal = {} if kind == "statement" else self.algebra.expand(subject)
-        self._wishes.clear()
+        self._agenda = {c: waiting for c, waiting in self._agenda.items() if not waiting.subgoal}
         self.round_number = 0
-        for resort in FIRST_RESORTS:
-            if fact := resort(self, statement):
+        for hook in (hook for strategy in self.strategies for hook in strategy.before_search):
+            if fact := hook(self, statement):
                 return fact
         for round_number in count():
-            self.round_number, self.leftovers = round_number, []
-            version = self.basis.version, len(self._known)
+            self.round_number = round_number
+            version, multiples = (self.basis.version, len(self._known)), list[Poly]()
             if kind == "zero":
-                fact = tactics.show_zero(self, goal, subject.shape, depth=min(round_number, 3))
+                tried = multiples if round_number <= 3 else []
+                fact = self.canceller.show_zero(goal, subject.shape, min(round_number, 3), tried)
             else:
                 fact = self.establish(statement)
             if fact:
                 return fact
-            remainder = self._explore(goal)
+            remainder = self._explore(goal, multiples)
             if kind != "zero":
                 self._retry()
             elif fact := self._after_exploring(subject, goal, remainder):
                 return fact
             busy = round_number < 1 or self.basis.complete(4 * round_number**2)
-            if kind != "zero" and round_number:
-                for resort in LAST_RESORTS:
-                    if fact := resort(self, statement):
+            for strategy in self.strategies if kind != "zero" and round_number else ():
+                for hook in strategy.after_round:
+                    if fact := hook(self, statement):
                         return fact
             if not busy and round_number > 3 and version == (self.basis.version, len(self._known)):
                 break
         return None
 
-    def _explore(self, goal: Poly) -> Poly:
-        """Show the topics all that is in play. Returns the goal's remainder from before that."""
-        remainder = self.basis.remainder(goal)
-        wished = [self.algebra.expand(premise) for premise in self._wishes.values()]
-        assumed = [fact.poly for fact in self.assumed]
-        leftovers = map(self.basis.remainder, self.leftovers)
-        self.explorer.explore([remainder, goal, *wished, *assumed, *leftovers], self.round_number)
-        return remainder
-
-    def _after_exploring(self, subject: Node, goal: Poly, remainder: Poly) -> Fact | None:
-        """Rewrite an equation again; and once more after the topics have seen it as a whole."""
-        if fact := self.zero(goal, subject.shape):
-            return fact
-        if self.round_number:
-            tactics.suggest(self, self.algebra.tree(remainder, subject.shape), subject)
-        self._retry()
-        return self.zero(goal, subject.shape)
-
-    def zero(self, poly: Poly, shape: Shape) -> Fact | None:
-        """The fact that the polynomial is zero, if rewriting alone shows it."""
-        self.basis.absorb()
-        remainder, taken = self.basis.reduce(poly)
-        return None if remainder else self.total(poly, shape, taken)
-
-    def total(self, poly: Poly, shape: Shape, multiples: list[Multiple]) -> Fact:
-        """The fact that the polynomial, which is the sum of these multiples, is zero."""
-        if len(multiples) == 1 and (multiples[0][1].poly, multiples[0][1].shape) == (poly, shape):
-            return multiples[0][1]
-        if multiples:
-            return summed(poly, shape, multiples)
-        nothing = b.zeros(*shape)  # it equals itself, by congruence with no arguments
-        return Fact("zero", {}, shape, ("rule", "congruence", (nothing, nothing), 0))
-
-    def reduced(self, node: Node) -> Node:
-        """The node, rewritten as far as the known equations allow."""
-        return self.algebra.tree(self.basis.remainder(self.algebra.expand(node)), node.shape)
-
     def establish(self, statement: Node) -> Fact | None:
-        """Show a statement from what is known, by reasoning backwards but learning no more."""
+        """Show a statement from what is known, by backward chaining and with no exploring."""
         kind, subject = property_of(statement)
         if kind == "zero":
-            return tactics.show_zero(self, self.algebra.expand(subject), subject.shape, depth=0)
+            return self.canceller.show_zero(self.algebra.expand(subject), subject.shape)
         key = self._key(kind, subject)
-        state = self.basis.version, len(self.assumed)
         if key in self._known:
             return self._known[key]
-        attempt = *key, subject
+        state, attempt = (self.basis.version, len(self.assumed)), (*key, subject)
         if self._failed.get(attempt) == state or attempt in self._open:
             return None
         if len(self._open) >= MAX_REASONING_DEPTH:
             return None
         self._open.add(attempt)
         try:
-            for citation in self._reasons(kind, subject):
+            for citation in self._backward(kind, subject):
                 self.algebra.budget.spend(4)
                 if self._apply(citation) and key in self._known:
                     return self._known[key]
@@ -167,108 +193,119 @@ class Prover:
         self._failed[attempt] = state
         return None
 
-    def _reasons(self, kind: str, subject: Node) -> Iterator[Citation]:
-        for reason in REASONS[kind]:
-            yield from reason(self, subject)
+    def cite(
+        self, name: str, *terms: Node, when: Literal["now", "late", "as subgoal"] = "now"
+    ) -> list[Fact]:
+        """Learn a rule's conclusions. If a premise is missing, return none and retry each round.
 
-    def apply(self, name: str, *terms: Node) -> list[Fact] | None:
-        """Apply a rule if its premises can be established now."""
-        return self._apply((name, *terms))
-
-    def cite(self, name: str, *terms: Node) -> list[Fact] | None:
-        """Like `apply`, and otherwise apply the rule once its premises can be established."""
-        facts = self._apply((name, *terms))
-        if facts is None:
-            self._postponed.setdefault((name, *terms), self.basis.version)
-        return facts
-
-    def cite_later(self, name: str, *terms: Node) -> None:
-        """Cite a rule that breeds many terms, but only once the early rounds have failed."""
-        self._deferred[name, *terms] = None
-
-    def wish(self, name: str, *terms: Node) -> None:
-        """Like `cite`, and work towards the rule's last premise, an equation, as on a goal."""
+        "late" is for a rule that brings in many terms: it waits until the early rounds have failed.
+        "as subgoal" works towards the rule's last premise, an equation, as it does on a goal.
+        """
         citation = name, *terms
-        if citation not in self._wishes and (inference := self.inference(citation)):
-            *others, equation = inference.premises
-            if all(map(self.establish, others)) and not self._apply(citation):
-                self._wishes[citation] = property_of(equation)[1]
-
-    def _retry(self) -> None:
-        """Take up what `cite_later`, `cite` and `wish` have left waiting."""
-        while self._deferred and self.round_number > 1:
-            self.cite(*self._deferred.popitem()[0])
-        self.basis.absorb()
-        for citation, version in list(self._postponed.items()):
-            if version != self.basis.version:
-                self._postponed[citation] = self.basis.version
-                if self._apply(citation):
-                    del self._postponed[citation]
-        for citation in list(self._wishes):
-            if self._apply(citation):
-                del self._wishes[citation]
-        self.basis.absorb()
+        if when == "late":
+            self._agenda.setdefault(citation, _Waiting(None))
+        elif when == "as subgoal":
+            waiting = self._agenda.get(citation)
+            if not (waiting and waiting.subgoal) and (inference := self.inference(citation)):
+                *others, equation = inference.premises
+                if all(map(self.establish, others)) and not self._apply(citation):
+                    self._agenda[citation] = _Waiting(None, property_of(equation)[1])
+        elif not self._apply(citation):
+            self._agenda.setdefault(citation, _Waiting(self.basis.version))
+        return self._cited.get(citation, [])
 
     def inference(self, citation: Citation) -> Inference | None:
+        """The premises and conclusion, unless the rule is not available or the terms do not fit."""
         name, *terms = citation
         try:
-            return RULES[name](*terms)
+            return self.rules[name](*terms) if name in self.rules else None
         except (Rejected, ShapeMismatch, Unsupported):
             return None
 
-    def _apply(self, citation: Citation) -> list[Fact] | None:
-        if citation not in self._cited:
-            inference = self.inference(citation)
-            if inference is None:
-                return None
+    def _explore(self, goal: Poly, multiples: list[Poly]) -> Poly:
+        """Explore all that is in play, and return the goal's remainder from before that."""
+        remainder = self.basis.remainder(goal)
+        subgoals = [self.algebra.expand(w.subgoal) for w in self._agenda.values() if w.subgoal]
+        others = *(fact.poly for fact in self.assumed), *map(self.basis.remainder, multiples)
+        self.explorer.explore([remainder, goal, *subgoals, *others], self.round_number)
+        return remainder
+
+    def _after_exploring(self, subject: Node, goal: Poly, remainder: Poly) -> Fact | None:
+        """Rewrite an equation again, and once more after the strategies have seen it whole."""
+        if fact := self.basis.zero(goal, subject.shape):
+            return fact
+        for term in dict.fromkeys([self.algebra.tree(remainder, subject.shape), subject]):
+            for strategy in self.strategies if self.round_number else ():
+                for hook in strategy.on_equation:
+                    hook(self, term)
+        self._retry()
+        return self.basis.zero(goal, subject.shape)
+
+    def _on_letter(self, letter: Node, trace_of: Sequence[list[Node]]) -> None:
+        """`trace_of` has the factors of a trace or inner product, forwards and backwards."""
+        rotated = rotations(tuple(trace_of[0])) if trace_of and letter.op == "trace" else ()
+        for term in map(b.trace, map(b.mul, rotated)) if trace_of else [letter]:
+            for citation in self.triggers.matching("equal", term):
+                self.cite(*citation)
+        for op in () if trace_of else (letter.op, "any"):
+            for strategy in self.strategies:
+                if op in strategy.on_letter:
+                    strategy.on_letter[op](self, letter)
+        for factors in trace_of:
+            for place, factor in enumerate(factors):
+                for strategy in self.strategies:
+                    if factor.op in strategy.on_trace:
+                        strategy.on_trace[factor.op](self, factors, place)
+
+    def _on_product(self, factors: list[Node]) -> None:
+        for citation in self.triggers.matching_product(factors):
+            self.cite(*citation)
+        for strategy in self.strategies:
+            if hook := strategy.on_product.get(untransposed(factors[0]).op):
+                hook(self, factors[0], factors[1:])
+
+    def _backward(self, kind: str, subject: Node) -> Iterator[Citation]:
+        for form in dict.fromkeys([subject, self.algebra.tidy(subject)] * (kind != "statement")):
+            yield from self.triggers.matching(kind, form)
+        for strategy in self.strategies:
+            for hook in strategy.backward:
+                yield from hook(self, subject, kind)
+
+    def _retry(self) -> None:
+        """Try the citations on the agenda that may have their premises by now."""
+        self.basis.absorb()
+        for citation, waiting in list(self._agenda.items()):
+            due = self.round_number > 1 if waiting.version is None else True
+            if waiting.subgoal or (due and waiting.version != self.basis.version):
+                waiting.version = self.basis.version
+                if self._apply(citation):
+                    del self._agenda[citation]
+        self.basis.absorb()
+
+    def _inverse_cancels(self, M: Node) -> list[Fact]:
+        return self._apply(("inverse_cancels", M))
+
+    def _apply(self, citation: Citation) -> list[Fact]:
+        if citation not in self._cited and (inference := self.inference(citation)):
+            name, *terms = citation
             sources = []
             for premise in inference.premises:
-                if not (source := self.establish(premise)):
-                    return None
+                source = self._in_domain(premise) if name in USE_THE_DOMAIN else None
+                if not (source := source or self.establish(premise)):
+                    return []
                 sources.append(source)
-            self._conclude(citation, inference, sources)
-        return self._cited[citation]
-
-    def cite_from(self, name: str, terms: tuple[Node, ...], *sources: Fact) -> list[Fact]:
-        """Apply a rule whose premises are exactly these facts."""
-        return self._conclude((name, *terms), RULES[name](*terms), list(sources))
-
-    def _conclude(
-        self, citation: Citation, inference: Inference, sources: list[Fact]
-    ) -> list[Fact]:
-        name, *terms = citation
-        facts = self._cited[citation] = [
-            stated(self.algebra, statement, ("rule", name, terms, part), *sources)
-            for part, statement in enumerate(b.conjuncts(inference.conclusion))
-        ]
-        for fact in facts:
-            self._learn(fact)
-        return facts
-
-    def cite_in_domain(self, name: str, *terms: Node) -> list[Fact] | None:
-        """Like `cite`, for a rule whose premises only say that what is written has a meaning."""
-        inference = self.inference((name, *terms))
-        sources = [self._in_domain(premise) for premise in inference.premises] if inference else []
-        if not (inference and all(sources)):
-            return self.cite(name, *terms)
-        return self.cite_from(name, terms, *filter(None, sources))
+            self._cited[citation] = [
+                stated(self.algebra, statement, ("rule", name, terms, part), *sources)
+                for part, statement in enumerate(b.conjuncts(inference.conclusion))
+            ]
+            for fact in self._cited[citation]:
+                self.learn(fact)
+        return self._cited.get(citation, [])
 
     def _in_domain(self, statement: Node) -> Fact | None:
         kind, subject = property_of(statement)
         wanted = kind, self.algebra.expand(subject), subject.shape
-        signs = (f for f in self._domain_signs if (f.kind, f.poly, f.shape) == wanted)
-        return next(signs, None) or self.establish(statement)
-
-    def is_known(self, kind: str, subject: Node) -> bool:
-        return self._key(kind, subject) in self._known
-
-    def _learn(self, fact: Fact) -> None:
-        if fact.kind == "zero":
-            self.basis.add(fact)
-        elif fact.subject:
-            self._known.setdefault(self._key(fact.kind, fact.subject), fact)
+        return next((f for f in self._domain_signs if (f.kind, f.poly, f.shape) == wanted), None)
 
     def _key(self, kind: str, subject: Node) -> Key:
-        if kind == "statement":
-            return (subject,)
-        return kind, subject.shape, self.algebra.tidy(subject)
+        return (subject,) if kind == "statement" else (kind, self.algebra.tidy(subject))

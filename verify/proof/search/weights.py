@@ -3,7 +3,7 @@
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.proof.search.algebra import Algebra
-from verify.proof.search.budget import Budget, OutOfBudget
+from verify.proof.search.budget import Abandoned, Budget
 from verify.proof.search.polynomials import untransposed
 
 
@@ -34,7 +34,7 @@ def _solvable_for(equation: Node, invertible: set[Node]) -> list[Node]:
     algebra = Algebra(Budget(10_000))
     try:
         poly = algebra.expand(equation.args[0] - equation.args[1])
-    except OutOfBudget:
+    except Abandoned:
         return []
     scalar = equation.args[0].is_scalar
     parts = [

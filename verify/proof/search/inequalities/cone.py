@@ -11,8 +11,8 @@ from flint import fmpq
 
 from verify.language.node import Node
 from verify.proof.search.facts import Fact, once
+from verify.proof.search.inequalities.bounds import Bound, Ledger, Shelf
 from verify.proof.search.inequalities.laurent import Terms, difference, product
-from verify.proof.search.inequalities.ledger import Bound, Ledger, Shelf
 from verify.proof.search.inequalities.simplex import STRICT, sign_programme
 
 MAX_ROUNDS, MAX_COLUMNS, MAX_EXTRA_DEGREE = 30, 500, 4

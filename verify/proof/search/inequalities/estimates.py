@@ -9,7 +9,7 @@ from verify.language.node import Node
 from verify.language.sizes import ONE, Size
 from verify.proof.search.algebra import is_call, is_slot, turned
 from verify.proof.search.facts import Fact
-from verify.proof.search.inequalities.ledger import subject_of
+from verify.proof.search.inequalities.bounds import subject_of
 from verify.proof.search.inequalities.relations import (
     NORMS,
     Relations,

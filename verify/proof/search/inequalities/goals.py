@@ -8,12 +8,12 @@ from flint import fmpq
 from verify.language.node import Node
 from verify.language.sizes import SCALAR
 from verify.proof.search.facts import Fact, property_of
+from verify.proof.search.inequalities.bounds import Ledger, subject_of
 from verify.proof.search.inequalities.cone import Cone
 from verify.proof.search.inequalities.estimates import Estimates
 from verify.proof.search.inequalities.laurent import product
-from verify.proof.search.inequalities.ledger import Ledger, subject_of
 from verify.proof.search.inequalities.matching import Matching
-from verify.proof.search.inequalities.moves import Moves
+from verify.proof.search.inequalities.reductions import Moves
 from verify.proof.search.inequalities.relations import Relations
 from verify.proof.search.inequalities.squares import sum_of_squares
 from verify.proof.search.prover import Prover

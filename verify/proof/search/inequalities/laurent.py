@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from verify.language import build as b
 from verify.language.node import Node
-from verify.proof.search.budget import OutOfBudget
+from verify.proof.search.budget import Abandoned
 from verify.proof.search.facts import Fact, Multiple, once
 from verify.proof.search.polynomials import Poly
 from verify.proof.search.prover import Prover
@@ -105,7 +105,7 @@ class Laurent:
         terms: Terms = {}
         for (scalars, _), value in poly.items():
             if len(scalars) > _MAX_DEGREE:
-                raise OutOfBudget
+                raise Abandoned
             monomial = sum(map(self.monomial, scalars))
             terms[monomial] = terms.get(monomial, 0) + value
         return {monomial: value for monomial, value in terms.items() if value}

@@ -9,7 +9,7 @@ from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import ONE, SCALAR
 from verify.proof.search.algebra import turned
-from verify.proof.search.inequalities.ledger import Ledger
+from verify.proof.search.inequalities.bounds import Ledger
 from verify.proof.search.polynomials import (
     ONE_POLY,
     Poly,
@@ -71,7 +71,7 @@ class Relations:
         if node.op in NORMS:
             self._match_earlier(node)
         elif gap := minus(own, self.prover.basis.remainder(own)):
-            self.ledger.enter(self.prover.zero(gap, SCALAR))
+            self.ledger.enter(self.prover.basis.zero(gap, SCALAR))
 
     def _match_earlier(self, norm: Node) -> None:
         """Tie the norm to the first whose argument is the same, up to a number and a transpose."""
@@ -191,7 +191,7 @@ class Relations:
                 self.follow(op, A.T)
 
     def _is_isometry(self, Q: Node) -> bool:
-        return bool(self.prover.equations) and self.prover.reduced(Q.T * Q).op == "identity"
+        return bool(self.prover.equations) and self.prover.basis.rewritten(Q.T * Q).op == "identity"
 
     def _relate_scalar(self, letter: int, node: Node) -> None:
         use = self.ledger.use
@@ -199,7 +199,7 @@ class Relations:
             case "inverse", x:
                 use("inverse_cancels", x, part=0)
             case "each", "sqrt", x:
-                self.ledger.enter(*self.prover.cite_in_domain("root_squared", x) or ())
+                self.ledger.enter(*self.prover.cite("root_squared", x))
                 self._root_of_squares(node, x)
             case "power", x, k:
                 use("power_is_monotone", x, x, b.size(k), part=0)
@@ -209,6 +209,9 @@ class Relations:
                     use("absolute_square", x)
             case "each", "sin" | "cos", x:
                 use("pythagoras", x)
+            case _:
+                for citation in self.prover.triggers.matching("le", node):
+                    use(*citation)
         word = self.algebra.letters[letter].trace_of
         for spelling in rotations(word) if node.op == "trace" else [word]:
             half = spelling[len(spelling) // 2 :]

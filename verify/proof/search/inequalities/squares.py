@@ -12,7 +12,7 @@ from flint import fmpq
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.proof.search.facts import Fact
-from verify.proof.search.inequalities.ledger import Bound, Ledger, subject_of
+from verify.proof.search.inequalities.bounds import Bound, Ledger, subject_of
 from verify.proof.search.inequalities.relations import factors_of, is_two_by_two
 from verify.proof.search.inequalities.simplex import STRICT, sign_programme
 from verify.proof.search.polynomials import Poly, Word, coefficient_of, letters_in, rotations

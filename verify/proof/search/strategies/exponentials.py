@@ -7,7 +7,6 @@ from flint import fmpq
 
 from verify.language import build as b
 from verify.language.node import Node, subtrees
-from verify.proof.search.hooks import Citation, on_letter, on_neighbours, reason_for
 from verify.proof.search.polynomials import (
     Poly,
     Word,
@@ -19,14 +18,13 @@ from verify.proof.search.polynomials import (
     without_factor,
     word_poly,
 )
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategy
 
 MAX_TERMS = 9
 MAX_MULTIPLE = 12
 MAX_NILPOTENT_INDEX = 5
 
 
-@on_letter("expm")
 def exponential(prover: Prover, letter: Node) -> None:
     M = prover.algebra.tidy(letter.args[0])
     terms = prover.algebra.terms(M)
@@ -39,9 +37,8 @@ def exponential(prover: Prover, letter: Node) -> None:
     if len(terms) <= MAX_TERMS and not _in_closed_form(prover, M, scale, N):
         _split(prover, M, terms)
         _by_similarity(prover, M, terms)
-        _as_kronecker_sum(prover, terms)
     if any(node.op == "spectral" for node in subtrees(*prover.proposition.statements)):
-        for fact in prover.cite("expm_bounded", M) or ():
+        for fact in prover.cite("expm_bounded", M):
             prover.assume(fact)
 
 
@@ -120,7 +117,7 @@ def _split(prover: Prover, M: Node, terms: list[tuple[Node, list[Node]]]) -> Non
     parts = [b.mul([c, I, *word]) for c, word in terms]
     parts += [algebra.tree(part, M.shape) for part in by_scalars.values()]
     if M.rows.constant == 2 and any(node.op == "slot" for node in subtrees(M)):
-        parts.insert(0, Fraction(1, 2) * prover.reduced(b.trace(M)) * I)
+        parts.insert(0, Fraction(1, 2) * prover.basis.rewritten(b.trace(M)) * I)
     for part in dict.fromkeys(map(algebra.tidy, parts)):
         if part is not M and part.op != "zeros" and prover.cite("expm_sum", part, M - part):
             return
@@ -136,31 +133,19 @@ def _by_similarity(prover: Prover, M: Node, terms: list[tuple[Node, list[Node]]]
     firsts = dict.fromkeys(word[0] for _, word in terms if word)
     if any(first.op == "slot" for first in firsts):
         for E in firsts:
-            prover.cite("expm_slides", E, M, prover.reduced(b.mul([E.T, M, E])))
+            prover.cite("expm_slides", E, M, prover.basis.rewritten(b.mul([E.T, M, E])))
     elif len(firsts) == 1 and all(len(word) > 1 for _, word in terms):
         (X,) = firsts
         prover.cite("expm_slides", X, M, b.add(b.mul([c, *word[1:], X]) for c, word in terms))
 
 
-def _as_kronecker_sum(prover: Prover, terms: list[tuple[Node, list[Node]]]) -> None:
-    if all([factor.op for factor in word] == ["kron"] for _, word in terms):
-        parts = [(c, *word[0].children) for c, word in terms]
-        _, A, B = parts[0]
-        left = [c * P for c, P, Q in parts if Q.op == "identity" and P.shape == A.shape]
-        right = [c * Q for c, P, Q in parts if P.op == "identity" and Q.shape == B.shape]
-        if len(left + right) == len(parts):
-            sides = left or [b.zeros(*A.shape)], right or [b.zeros(*B.shape)]
-            prover.cite("expm_kronecker", *map(b.add, sides))
-
-
-@on_neighbours("expm")
 def exponential_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
     M, X = letter.args[0], following[0]
     if not prover.algebra.expand(M):
         return
     if X.is_square:
         _commute(prover, M, X)
-    image = prover.algebra.terms(prover.reduced(M * X))
+    image = prover.algebra.terms(prover.basis.rewritten(M * X))
     if [word for _, word in image] in ([], [[X]]):  # an eigenvector
         value = image[0][0] if image else b.number(0)
         prover.cite("expm_slides", X, M, value * b.identity(X.cols))
@@ -189,16 +174,6 @@ def _is_in_play(prover: Prover, M: Node) -> bool:
     )
 
 
-@on_letter("det", "power")
-def of_an_exponential(prover: Prover, letter: Node) -> None:
-    inner = prover.algebra.tidy(letter.args[0])
-    if inner.op == "expm" and letter.op == "det":
-        prover.cite("expm_determinant", inner.args[0])
-    elif inner.op == "expm":
-        prover.cite("expm_power", inner.args[0], b.size(letter.args[1]))
-
-
-@on_letter("each")
 def whole_turns(prover: Prover, letter: Node) -> None:
     """The sine and cosine of pi (k/2 + 2n)."""
     algebra, pi = prover.algebra, Node("pi")
@@ -210,13 +185,8 @@ def whole_turns(prover: Prover, letter: Node) -> None:
         prover.cite("quarter_turns", quarters, algebra.tree(turns))
 
 
-@reason_for("invertible")
-def never_singular(prover: Prover, M: Node) -> list[Citation]:
-    tidy = prover.algebra.tidy(M)
-    return [("expm_inverse", tidy.args[0])] if tidy.op == "expm" else []
-
-
-@reason_for("pd")
-def of_a_symmetric_matrix(prover: Prover, M: Node) -> list[Citation]:
-    tidy = prover.algebra.tidy(M)
-    return [("expm_positive", tidy.args[0])] if tidy.op == "expm" else []
+STRATEGY = Strategy(
+    rules="expm_inverse expm_sum expm_rotation expm_hyperbolic",
+    on_letter={"expm": exponential, "each": whole_turns},
+    on_product={"expm": exponential_passes},
+)

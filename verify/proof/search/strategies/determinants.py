@@ -7,16 +7,14 @@ from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.axioms.determinants import MAX_EXPLICIT_SIZE
 from verify.proof.search.algebra import has_few_entries, is_call, is_slot, turned
-from verify.proof.search.hooks import on_goal, on_letter
-from verify.proof.search.prover import Prover
-from verify.proof.search.topics.entries import outer_factors
-from verify.proof.search.topics.kronecker import thin_factors
+from verify.proof.search.prover import Prover, Strategy
+from verify.proof.search.strategies.entries import outer_factors
+from verify.proof.search.strategies.kronecker import thin_factors
 
 MAX_TERMS = 6
 Terms = list[tuple[Node, list[Node]]]
 
 
-@on_letter("det")
 def determinant(prover: Prover, letter: Node) -> None:
     M = prover.algebra.tidy(letter.args[0])
     terms = prover.algebra.terms(M)
@@ -52,18 +50,12 @@ def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None
             prover.cite("det_low_rank", b.mul(word[:cut]), b.mul(word[cut:]))
     elif M.op == "inverse":
         prover.cite("det_product", M, M.args[0])
-    elif M.op == "kron":
-        prover.cite("det_kronecker", *M.children)
-    elif M.op == "diag" and is_call(M.args[0], "exp"):
-        prover.cite("diag_determinant", M.args[0].args[1])
-    elif M.op == "diag":
-        prover.cite_in_domain("diag_positive_determinant", M.args[0])
+    elif M.op == "diag" and not is_call(M.args[0], "exp"):
+        prover.cite("diag_positive_determinant", M.args[0])
     elif M.op == "hadamard":
         for A, u, v in outer_factors(M):
             prover.cite("det_product", b.diag(u), A * b.diag(v))
             prover.cite("det_product", A, b.diag(v))
-    elif M.op == "power":
-        prover.cite("power_determinant", M.args[0], b.size(M.args[1]))
 
 
 def _of_blocks(prover: Prover, M: Node, terms: Terms) -> bool:
@@ -80,7 +72,9 @@ def _of_blocks(prover: Prover, M: Node, terms: Terms) -> bool:
                 return False
             prover.cite("slot_in_slot", F, b.slot(F.cols, start, slot.cols))
     prover.basis.absorb()
-    A, B, C, D = (prover.reduced(b.mul([row.T, M, col])) for row in (E, F) for col in (E, F))
+    A, B, C, D = (
+        prover.basis.rewritten(b.mul([row.T, M, col])) for row in (E, F) for col in (E, F)
+    )
     prover.cite("blocks_cover", b.block([[A, B], [C, D]]))
     _of_four_blocks(prover, A, B, C, D)
     return True
@@ -115,7 +109,7 @@ def _of_sum(prover: Prover, M: Node, terms: Terms) -> None:
         if (word or scale is not b.number(1)) and prover.establish(b.invertible(pivot)):
             undo = [_inverse(prover, f) for f in [scale, *_square_pieces(word, size)]]
             prover.basis.absorb()
-            prover.cite("det_product", pivot, prover.reduced(b.mul([*undo[::-1], M])))
+            prover.cite("det_product", pivot, prover.basis.rewritten(b.mul([*undo[::-1], M])))
             prover.cite("det_product", b.mul([b.identity(size), *undo[::-1]]), M)
 
 
@@ -169,7 +163,6 @@ def _identity_plus(prover: Prover, M: Node, terms: Terms) -> None:
         prover.cite("det_by_entries", scale * b.identity(rows.rows) + rows * columns)
 
 
-@on_goal()
 def multiply_determinants(prover: Prover, goal: Node) -> None:
     """det(A) det(B) may be the determinant of something else in the claim."""
     if prover.round_number != 3:
@@ -182,7 +175,6 @@ def multiply_determinants(prover: Prover, goal: Node) -> None:
             prover.cite("det_product", B, A)
 
 
-@on_goal()
 def determinants_of_hypotheses(prover: Prover, goal: Node) -> None:
     stated = prover.proposition.expanded
     sizes = {node.args[0].shape for node in subtrees(*stated.statements) if node.op == "det"}
@@ -191,7 +183,6 @@ def determinants_of_hypotheses(prover: Prover, goal: Node) -> None:
             prover.cite("congruence", *map(b.det, equation.children))
 
 
-@on_goal()
 def null_vectors(prover: Prover, goal: Node) -> None:
     if prover.round_number < 2:
         return
@@ -204,3 +195,10 @@ def null_vectors(prover: Prover, goal: Node) -> None:
             if X.rows == M.rows:
                 prover.cite("det_kernel", M, X)
                 prover.cite("det_kernel", M.T, X)
+
+
+STRATEGY = Strategy(
+    rules="det_product det_transpose det_multiple det_sylvester",
+    on_letter={"det": determinant},
+    on_equation=[multiply_determinants, determinants_of_hypotheses, null_vectors],
+)

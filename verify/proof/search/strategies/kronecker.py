@@ -4,11 +4,9 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE
 from verify.proof.search.algebra import turned
-from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategy
 
 
-@on_letter("kron")
 def kronecker(prover: Prover, letter: Node) -> None:
     A, B = letter.children
     if A.is_scalar or B.is_scalar:
@@ -18,15 +16,11 @@ def kronecker(prover: Prover, letter: Node) -> None:
     elif ONE in A.shape and ONE in B.shape:
         columns = [part if part.cols == ONE else turned(part) for part in (A, B)]
         prover.cite("kron_columns", *(columns if A.cols == ONE != B.cols else columns[::-1]))
-    elif A.op == B.op == "diag":
-        prover.cite("kron_diag", A.args[0], B.args[0])
-    if A.op == "kron":
-        prover.cite("kron_associates", *A.children, B)
-    elif B.op == "kron":
+    if B.op == "kron" != A.op:
         prover.cite("kron_associates", A, *B.children)
     if A.op == B.op == "mul":
         firsts, rests = zip(*((M.children[0], b.mul(M.children[1:])) for M in (A, B)), strict=True)
-        prover.cite_later("kron_product", *firsts, *rests)
+        prover.cite("kron_product", *firsts, *rests, when="late")
     _split_off_vectors(prover, A, B)
     _split_off_vectors(prover, prover.algebra.tidy(A.T), prover.algebra.tidy(B.T))
 
@@ -60,32 +54,30 @@ def _thin_split(word: Node) -> tuple[Node, Node] | None:
     return None
 
 
-@on_neighbours("kron")
 def kronecker_times(prover: Prover, letter: Node, following: list[Node]) -> None:
     (A, B), other, one = letter.children, following[0], b.number(1)
-    if other.op == "kron":
-        prover.cite("kron_product", A, B, *other.children)
-    elif other.op == "vec":
-        prover.cite("vec_product", B, other.args[0], turned(A))
     if A.cols == ONE:
         prover.cite("kron_product", A, B, one, other)
     if B.cols == ONE:
         prover.cite("kron_product", A, B, other, one)
 
 
-@on_trace("kron")
-def kronecker_trace(prover: Prover, factors: list[Node], place: int) -> None:
-    if len(factors) == 1:
-        prover.cite("kron_trace", *factors[0].children)
+def exponential_of_sum(prover: Prover, letter: Node) -> None:
+    terms = prover.algebra.terms(letter.args[0])
+    if terms and all([factor.op for factor in word] == ["kron"] for _, word in terms):
+        parts = [(c, *word[0].children) for c, word in terms]
+        _, A, B = parts[0]
+        left = [c * P for c, P, Q in parts if Q.op == "identity" and P.shape == A.shape]
+        right = [c * Q for c, P, Q in parts if P.op == "identity" and Q.shape == B.shape]
+        if len(left + right) == len(parts):
+            sides = left or [b.zeros(*A.shape)], right or [b.zeros(*B.shape)]
+            prover.cite("expm_kronecker", *map(b.add, sides))
 
 
-@on_letter("vec")
 def vec(prover: Prover, letter: Node) -> None:
     (X,) = letter.children
     if ONE in X.shape:
         prover.cite("vec_column", X if X.cols == ONE else turned(X))
-    elif X.op == "hadamard":
-        prover.cite("vec_hadamard", *X.children)
     elif (split := _thin_split(X)) and split[0].cols == ONE:
         prover.cite("kron_columns", split[0], turned(split[1]))
     elif X.op == "mul" and any(factor.op == "unvec" for factor in X.children):
@@ -95,21 +87,22 @@ def vec(prover: Prover, letter: Node) -> None:
         prover.cite("vec_product", before, X.children[place], after)
 
 
-@on_trace("vec")
-def inner_product(prover: Prover, factors: list[Node], place: int) -> None:
-    if len(factors) == 2 and turned(factors[0]).op == "vec":
-        prover.cite("vec_pair", turned(factors[0]).args[0], factors[1].args[0])
-
-
-@on_trace("unvec")
 def trace_with_unvec(prover: Prover, factors: list[Node], place: int) -> None:
     rest = [*factors[place + 1 :], *factors[:place]] or [b.identity(factors[place].rows)]
     prover.cite("vec_pair", b.mul(rest).T, factors[place])
 
 
-@on_goal()
 def stack_the_goal(prover: Prover, goal: Node) -> None:
     """X = 0 follows from vec(X) = 0, which hypotheses on vec(X) may give."""
     stated = subtrees(*prover.proposition.expanded.statements)
     if goal.cols != ONE and any(node.op in ("vec", "unvec") for node in stated):
-        prover.wish("zero_by_vec", goal)
+        prover.cite("zero_by_vec", goal, when="as subgoal")
+
+
+STRATEGY = Strategy(
+    rules="kron_columns kron_scalar vec_column",
+    on_letter={"kron": kronecker, "expm": exponential_of_sum, "vec": vec},
+    on_product={"kron": kronecker_times},
+    on_trace={"unvec": trace_with_unvec},
+    on_equation=[stack_the_goal],
+)

@@ -8,36 +8,21 @@ from flint import fmpq, fmpz
 from verify.language import build as b
 from verify.language.node import Node
 from verify.proof.search.algebra import is_call
-from verify.proof.search.hooks import on_goal, on_letter
 from verify.proof.search.polynomials import Poly, letters_in
-from verify.proof.search.prover import Prover
-from verify.proof.search.topics.inverses import scalar_factors
+from verify.proof.search.prover import Prover, Strategy
+from verify.proof.search.strategies.inverses import scalar_factors
 
 MAX_ROOTS = 5
 MAX_LOGARITHMS = 6
 
 
-@on_letter("norm")
-def norm(prover: Prover, letter: Node) -> None:
-    prover.cite("norm_square", letter.args[0])
-
-
-@on_letter("each")
 def scalar_function(prover: Prover, letter: Node) -> None:
     function, x = letter.args
     if not letter.is_scalar:
         return
-    if function == "sqrt":
-        prover.cite_in_domain("root_squared", x)
-    elif function == "abs":
-        prover.cite("absolute_square", x)
-    elif function == "reciprocal":
-        prover.cite("reciprocal", x)
-    elif function in ("sinh", "cosh", "tanh"):
-        prover.cite("hyperbolic", x)
+    if function in ("sinh", "cosh", "tanh"):
         prover.canceller.inverses(b.each("cosh", x))
     elif function in ("sin", "cos"):
-        prover.cite("pythagoras", x)
         _split_sum(prover, "angle_sum", x)
     elif function == "exp":
         _exponential(prover, x)
@@ -75,10 +60,6 @@ def _logarithm(prover: Prover, x: Node) -> None:
         prover.cite("log_product", factors[0], b.mul(factors[1:]))
     elif x.op == "inverse":
         prover.cite("log_product", x, x.args[0])
-    elif x.op == "power":
-        prover.cite("power_of_positive", x.args[0], b.size(x.args[1]))
-    elif is_call(x, "exp"):
-        prover.cite("log_exp", x.args[1])
     elif is_call(x, "sqrt"):
         prover.cite("log_product", x, x)
     elif x.op == "number":
@@ -94,7 +75,6 @@ def split_number(prover: Prover, x: Node, rule: str, *more: Node) -> None:
         prover.cite(rule, b.number(prime), b.number(value / prime), *more)
 
 
-@on_goal()
 def merge_logarithms(prover: Prover, goal: Node) -> None:
     letters = prover.algebra.letters_of(goal)
     logs = [n.args[1] for n in letters if is_call(n, "log") and n.is_scalar]
@@ -103,7 +83,6 @@ def merge_logarithms(prover: Prover, goal: Node) -> None:
             prover.cite("log_product", x, y)
 
 
-@on_goal()
 def absorb_into_logarithm(prover: Prover, goal: Node) -> None:
     """Where log x = c + log y is wanted, compare x with exp(c) y."""
     algebra, poly = prover.algebra, prover.algebra.expand(goal)
@@ -119,7 +98,6 @@ def absorb_into_logarithm(prover: Prover, goal: Node) -> None:
             prover.cite("log_product", b.each("exp", c), smaller.args[1])
 
 
-@on_goal()
 def compare_roots(prover: Prover, goal: Node) -> None:
     """Two nonnegative quantities are equal if their squares are."""
     algebra = prover.algebra
@@ -131,7 +109,9 @@ def compare_roots(prover: Prover, goal: Node) -> None:
         plus: Poly = {monomial: value for monomial, value in poly.items() if value > 0}
         rest: Poly = {monomial: -value for monomial, value in poly.items() if value < 0}
         if len(poly) <= 2 * MAX_ROOTS:
-            prover.wish("equal_by_squares", algebra.tree(plus), algebra.tree(rest))
+            prover.cite(
+                "equal_by_squares", algebra.tree(plus), algebra.tree(rest), when="as subgoal"
+            )
     for root in roots[:MAX_ROOTS]:
         _solve_for_root(prover, goal, root)
 
@@ -147,7 +127,7 @@ def _solve_for_root(prover: Prover, goal: Node, root: Node) -> None:
         if inside and len(poly) <= 2 * MAX_ROOTS:
             for sign in (1, -1):
                 sides = (algebra.tidy(sign * algebra.tree(side)) for side in (inside, outside))
-                prover.wish("equal_by_squares", *sides)
+                prover.cite("equal_by_squares", *sides, when="as subgoal")
 
 
 def _has_root(prover: Prover, letter: Node) -> bool:
@@ -155,3 +135,10 @@ def _has_root(prover: Prover, letter: Node) -> bool:
         return any(_has_root(prover, factor) for factor in scalar_factors(prover, letter.args[0]))
     is_root = letter.op == "each" and letter.args[0] in ("sqrt", "abs")
     return letter.is_scalar and (is_root or letter.op in ("norm", "spectral"))
+
+
+STRATEGY = Strategy(
+    rules="angle_sum exp_sum log_product",
+    on_letter={"each": scalar_function},
+    on_equation=[merge_logarithms, absorb_into_logarithm, compare_roots],
+)

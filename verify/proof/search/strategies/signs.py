@@ -6,37 +6,30 @@ from itertools import combinations
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import SCALAR
-from verify.proof.search.hooks import Citation, on_goal, reason_for
+from verify.proof.search.facts import IF_EQUAL, MULTIPLE, RELATIVES, SANDWICH, SUM, Citation
 from verify.proof.search.polynomials import minus, scaled
-from verify.proof.search.prover import Prover
-from verify.proof.search.topics.inverses import scalar_factors
+from verify.proof.search.prover import Prover, Strategy
+from verify.proof.search.strategies.inverses import scalar_factors
 
 MAX_TERMS = 8
 MAX_SIGNED_TERMS = 40
 
 
-@reason_for("psd")
-def nonnegative(prover: Prover, M: Node) -> Iterator[Citation]:
-    yield from _by_each_spelling(prover, M, "psd")
-    yield "psd_if_definite", M
-
-
-@reason_for("pd")
-def positive(prover: Prover, M: Node) -> Iterator[Citation]:
-    yield from _by_each_spelling(prover, M, "pd")
-    known = any(f.kind == "invertible" and f.shape == M.shape for f in prover.assumed)
-    if known or M.op in ("each", "norm"):
-        yield "pd_if_invertible", M
-
-
-def _by_each_spelling(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
-    """As written, multiplied out, from a hypothesis, and rewritten by the known equations."""
+def has_a_sign(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+    """Try M as written, multiplied out, against each hypothesis, and rewritten."""
+    if kind not in ("psd", "pd"):
+        return
     tidy = prover.algebra.tidy(M)
     for spelling in dict.fromkeys([M, tidy]):
         yield from _by_structure(prover, spelling, kind)
     yield from _from_assumptions(prover, tidy, kind)
-    if (reduced := prover.reduced(M)) is not tidy:
-        yield f"{kind}_if_equal", reduced, M
+    if (reduced := prover.basis.rewritten(M)) is not tidy:
+        yield IF_EQUAL[kind], reduced, M
+    nonzero = (fact.kind == "invertible" and fact.shape == M.shape for fact in prover.assumed)
+    if kind == "psd":
+        yield "psd_if_definite", M
+    elif M.op in ("each", "norm") or any(nonzero):
+        yield "pd_if_invertible", M
 
 
 def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
@@ -48,15 +41,13 @@ def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
             yield "evidently_positive", M
         case ("zeros" | "norm" | "spectral", *_) | ("each", "abs", _) if not strict:
             yield "evidently_nonnegative", M
-        case "each", "sqrt", x if M.is_scalar:
-            yield ("positive_root", x) if strict else ("nonnegative_root", x)
         case "each", "reciprocal", x if M.is_scalar:
             yield "reciprocal", x
-            yield f"{kind}_if_equal", b.inverse(x), M
+            yield IF_EQUAL[kind], b.inverse(x), M
         case "add", *terms:
             half = len(terms) // 2
             left, right = b.add(terms[:half]), b.add(terms[half:])
-            yield f"{kind}_sum", left, right
+            yield SUM[kind], left, right
             if strict:
                 yield "pd_sum", right, left
         case "mul", *factors:
@@ -64,19 +55,8 @@ def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
         case "power", base, exponent:
             if exponent.constant in range(2, 1001):
                 yield from _as_product(prover, M, [base] * exponent.constant, kind)
-            yield "power_of_positive", base, b.size(exponent)
-        case "inverse", inner if strict:
-            yield "pd_relatives", inner
-        case "transpose" | "det" | "trace", inner:
-            yield f"{kind}_relatives", inner
-            if M.op == "trace" and inner.op == "mul":
-                yield from _as_trace(prover, inner, kind)
-        case "kron", left, right:
-            yield f"{kind}_kronecker", left, right
-        case "hadamard", left, right if not strict:
-            yield "psd_pair", left, right
-        case "norm", inner:
-            yield "positive_norm", inner
+        case "trace", inner if inner.op == "mul":
+            yield from _as_trace(prover, inner, kind)
 
 
 def _as_product(prover: Prover, M: Node, factors: list[Node], kind: str) -> Iterator[Citation]:
@@ -93,12 +73,12 @@ def _as_multiple(
     """Take out a square, the first scalar, or a negative number together with another scalar."""
     if root := next((scalar for scalar in scalars if scalars.count(scalar) > 1), None):
         rest = _other_factors(factors, root, root)
-        yield f"{kind}_sandwich", b.mul(rest or [b.number(1)]), root * b.identity(M.rows)
+        yield SANDWICH[kind], b.mul(rest or [b.number(1)]), root * b.identity(M.rows)
     first = scalars[0]
-    yield f"{kind}_multiple", first, b.mul(_other_factors(factors, first))
+    yield MULTIPLE[kind], first, b.mul(_other_factors(factors, first))
     if first.op == "number" and first.args[0] < 0:
         for other in scalars[1:3]:
-            yield f"{kind}_multiple", first * other, b.mul(_other_factors(factors, first, other))
+            yield MULTIPLE[kind], first * other, b.mul(_other_factors(factors, first, other))
 
 
 def _other_factors(factors: list[Node], *taken: Node) -> list[Node]:
@@ -118,9 +98,9 @@ def _as_sandwich(prover: Prover, M: Node, word: list[Node], kind: str) -> Iterat
         middle = b.mul(word[count:-count] or [b.identity(right.rows)])
         if middle.is_square and middle.rows == right.rows:
             if expand(left) == expand(right.T):
-                yield f"{kind}_sandwich", middle, right
+                yield SANDWICH[kind], middle, right
             elif prover.establish(b.equal(left, right.T)):
-                yield f"{kind}_if_equal", b.mul([right.T, middle, right]), M
+                yield IF_EQUAL[kind], b.mul([right.T, middle, right]), M
 
 
 def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Citation]:
@@ -128,7 +108,7 @@ def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Citation]:
     if split and 1 < len(word := split[1]) <= MAX_TERMS:
         for start in range(len(word)):
             turned = [split[0], *word[start:], *word[:start]]
-            yield f"{kind}_relatives", b.mul(turned)
+            yield RELATIVES[kind], b.mul(turned)
             for cut in range(2, len(turned)) if kind == "psd" else ():
                 yield "psd_pair", b.mul(turned[:cut]), b.mul(turned[cut:])
 
@@ -148,18 +128,16 @@ def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
             part = algebra.number_tree(ratio) * fact.subject
             rest = algebra.tree(minus(mine, scaled(theirs, ratio)), M.shape)
             pieces = (part, rest) if kind == "psd" or fact.kind == "pd" else (rest, part)
-            yield f"{kind}_sum", *pieces
+            yield SUM[kind], *pieces
             if prover.is_known(kind, part + rest):
-                yield f"{kind}_if_equal", part + rest, M
+                yield IF_EQUAL[kind], part + rest, M
 
 
-@on_goal()
 def by_both_signs(prover: Prover, goal: Node) -> None:
     if goal.is_square and any(fact.kind == "psd" for fact in prover.assumed):
         prover.cite("zero_by_both_signs", goal)
 
 
-@on_goal()
 def opposite_multiples(prover: Prover, goal: Node) -> None:
     """From x o >= 0 and y o >= 0, with x and y of opposite signs, o = 0."""
     scalars = [f.subject for f in prover.assumed if f.kind == "psd" and f.shape == SCALAR]
@@ -170,3 +148,6 @@ def opposite_multiples(prover: Prover, goal: Node) -> None:
             first.remove(common)
             second.remove(common)
             prover.cite("zero_by_opposite_multiples", common, b.mul(first), b.mul(second))
+
+
+STRATEGY = Strategy(on_equation=[by_both_signs, opposite_multiples], backward=[has_a_sign])

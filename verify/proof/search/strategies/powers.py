@@ -7,15 +7,13 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import Size
 from verify.proof.search.algebra import is_call
-from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
-from verify.proof.search.prover import Prover
-from verify.proof.search.topics.functions import split_number
-from verify.proof.search.topics.inverses import scalar_factors
+from verify.proof.search.prover import Prover, Strategy
+from verify.proof.search.strategies.functions import split_number
+from verify.proof.search.strategies.inverses import scalar_factors
 
 MAX_NILPOTENCY = 4
 
 
-@on_letter("power")
 def symbolic_power(prover: Prover, letter: Node) -> None:
     base, exponent = prover.algebra.tidy(letter.args[0]), letter.args[1]
     k = b.size(exponent)
@@ -56,8 +54,6 @@ def _split_base(prover: Prover, base: Node, k: Node) -> None:
         prover.cite("power_of_multiple", factors[0], b.mul(factors[1:]), k)
     elif base.op == "inverse":
         prover.cite("power_of_inverse", base.args[0], k)
-    elif base.op == "power":
-        prover.cite("power_of_power", base.args[0], b.size(base.args[1]), k)
     elif is_call(base, "sqrt"):
         prover.cite("power_of_multiple", base, base, k)
     elif base.op == "number" and base.args[0] < 0:
@@ -66,8 +62,6 @@ def _split_base(prover: Prover, base: Node, k: Node) -> None:
     elif base.op == "number":
         prover.cite("power_of_multiple", b.number(1), b.number(1), k)
         split_number(prover, base, "power_of_multiple", k)
-    elif base.op == "kron":
-        prover.cite("power_of_kronecker", *base.children, k)
     elif len(split[1]) > 1:
         first, *others = split[1]
         prover.cite("power_slides", first, base, b.mul([split[0], *others, first]), k)
@@ -92,7 +86,6 @@ def _split_sum(prover: Prover, base: Node, k: Node) -> None:
                 prover.cite("power_slides", projector, projector, I, before)
 
 
-@on_neighbours("power")
 def power_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
     if letter.op == "power":
         base, exponent = letter.args
@@ -102,23 +95,13 @@ def power_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
 
 def _eigenvector(prover: Prover, A: Node, X: Node, exponent: Size) -> bool:
     """Where AX = cX, cite A^k X = c^k X."""
-    image, own = prover.algebra.terms(prover.reduced(A * X)), prover.algebra.terms(X)
+    image, own = prover.algebra.terms(prover.basis.rewritten(A * X)), prover.algebra.terms(X)
     if len(image) != 1 or len(own) != 1 or image[0][1] != own[0][1]:
         return False
     scale = image[0][0] * b.identity(X.cols)
     return bool(prover.cite("power_slides", X, A, scale, b.size(exponent)))
 
 
-@on_trace("power")
-def power_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
-    base, exponent = prover.algebra.tidy(factors[place].args[0]), factors[place].args[1]
-    if len(factors) == 1 and base.op == "mul":
-        for cut in range(1, len(base.children)):
-            U, V = b.mul(base.children[:cut]), b.mul(base.children[cut:])
-            prover.cite("power_trace", U, V, b.size(exponent))
-
-
-@on_goal()
 def nilpotent_matrices(prover: Prover, goal: Node) -> None:
     if prover.round_number != 2 or not prover.proposition.hypotheses:
         return
@@ -130,3 +113,11 @@ def nilpotent_matrices(prover: Prover, goal: Node) -> None:
         if node.op in ("trace", "det") and not (M := node.args[0]).is_scalar:
             for N, k in product((M, M - b.identity(M.rows)), exponents):
                 prover.cite("nilpotent", prover.algebra.tidy(N), k)
+
+
+STRATEGY = Strategy(
+    rules="nilpotent power_of_disjoint_sum power_of_multiple power_of_product power_to_first_order",
+    on_letter={"power": symbolic_power},
+    on_product={"power": power_passes},
+    on_equation=[nilpotent_matrices],
+)

@@ -4,25 +4,15 @@ from collections.abc import Iterator
 
 from verify.language import build as b
 from verify.language.node import Node
-from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
+from verify.proof.search.facts import Citation
 from verify.proof.search.polynomials import scaled
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategy
 
 MAX_TERMS_TO_SQUARE = 6
 
 
-@on_letter("inverse")
-def inverse(prover: Prover, letter: Node) -> None:
-    prover.cite("inverse_cancels", letter.args[0])
-    if letter.is_scalar:
-        _split_denominator(prover, letter.args[0])
-    elif (inner := prover.algebra.tidy(letter.args[0])).op == "kron":
-        prover.cite("kronecker_inverse", *inner.children)
-
-
-def _split_denominator(prover: Prover, denominator: Node) -> None:
-    factors = scalar_factors(prover, denominator)
-    if len(factors) > 1:
+def split_denominator(prover: Prover, letter: Node) -> None:
+    if letter.is_scalar and len(factors := scalar_factors(prover, letter.args[0])) > 1:
         for factor in dict.fromkeys(factors):
             prover.canceller.inverses(factor)
 
@@ -38,7 +28,6 @@ def scalar_factors(prover: Prover, node: Node) -> list[Node]:
     return list(scale.children) if of_scalars else [scale]
 
 
-@on_goal()
 def cancel_stated_inverses(prover: Prover, goal: Node) -> None:
     """A hypothesis that a matrix is invertible lets it be cancelled, written or not."""
     for fact in list(prover.assumed):
@@ -49,30 +38,25 @@ def cancel_stated_inverses(prover: Prover, goal: Node) -> None:
                 prover.cite("inverse_cancels", factor.args[0] if factor.op == "det" else factor)
 
 
-@on_goal()
 def by_norm(prover: Prover, goal: Node) -> None:
     """Over the reals, X = 0 follows from X'X = 0."""
     short = len(prover.algebra.expand(goal)) <= MAX_TERMS_TO_SQUARE
     if prover.round_number > 2 and prover.proposition.hypotheses and short and not goal.is_scalar:
-        prover.wish("zero_by_norm", goal)
+        prover.cite("zero_by_norm", goal, when="as subgoal")
 
 
-@reason_for("invertible")
-def evidently(prover: Prover, M: Node) -> Iterator[Citation]:
+def invertible(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+    if kind != "invertible":
+        return
     tidy = prover.algebra.tidy(M)
     if tidy.op == "number":
         yield "nonzero_number", tidy
     elif tidy.op in ("identity", "size", "pi"):
         yield "invertible_if_definite", tidy
-    elif tidy.op in ("transpose", "inverse", "det"):
-        yield "invertible_relatives", tidy.args[0]
-    elif tidy.op == "kron":
-        yield "invertible_kronecker", *tidy.children
-    elif tidy.op == "power":
-        yield "power_of_inverse", tidy.args[0], b.size(tidy.args[1])
     for spelling in dict.fromkeys([M, tidy]):
         if spelling.op == "mul":
             yield from _as_product(spelling)
+    yield from _from_assumptions(prover, M)
 
 
 def _as_product(M: Node) -> Iterator[Citation]:
@@ -86,8 +70,7 @@ def _as_product(M: Node) -> Iterator[Citation]:
         yield "invertible_multiple", factors[0], size
 
 
-@reason_for("invertible")
-def from_assumptions(prover: Prover, M: Node) -> Iterator[Citation]:
+def _from_assumptions(prover: Prover, M: Node) -> Iterator[Citation]:
     algebra = prover.algebra
     own = prover.basis.remainder(algebra.expand(M))
     for fact in list(prover.assumed):
@@ -130,3 +113,10 @@ def _as_factor(prover: Prover, M: Node, known: Node) -> Iterator[Citation]:
                 yield "invertible_factors", before, factor * after
                 yield "invertible_factors", factor, after
                 yield "invertible_by_determinant", M
+
+
+STRATEGY = Strategy(
+    on_letter={"inverse": split_denominator},
+    on_equation=[cancel_stated_inverses, by_norm],
+    backward=[invertible],
+)

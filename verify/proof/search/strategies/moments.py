@@ -6,16 +6,14 @@ from verify.language import build as b
 from verify.language.node import Node, is_random, subtrees
 from verify.language.sizes import ONE, SCALAR, Shape
 from verify.proof.search.algebra import turned
-from verify.proof.search.hooks import Citation, on_goal, on_letter, reason_for
 from verify.proof.search.polynomials import Monomial, Word, without
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategy
 
 
-@on_letter("expect")
 def mean(prover: Prover, letter: Node) -> None:
     algebra = prover.algebra
     X = algebra.tidy(letter.args[0])
-    poly, reduced = algebra.expand(X), prover.reduced(X)
+    poly, reduced = algebra.expand(X), prover.basis.rewritten(X)
     if len(poly) > 1 and reduced is not X:
         _cite_and_go_on(prover, "congruence", b.expect(X), b.expect(reduced))
         return
@@ -28,7 +26,7 @@ def mean(prover: Prover, letter: Node) -> None:
 
 
 def _cite_and_go_on(prover: Prover, rule: str, *terms: Node) -> None:
-    for fact in prover.cite(rule, *terms) or ():
+    for fact in prover.cite(rule, *terms):
         prover.explorer.offer(fact.poly)
 
 
@@ -105,12 +103,11 @@ def _bound(prover: Prover, X: Node) -> None:
 
 
 def _assume(prover: Prover, rule: str, *terms: Node) -> None:
-    for fact in prover.cite(rule, *terms) or ():
+    for fact in prover.cite(rule, *terms):
         prover.assume(fact)
         prover.explorer.offer(fact.poly)
 
 
-@on_goal()
 def moments_of_equations(prover: Prover, goal: Node) -> None:
     """Multiply each equation between random matrices by the last factor of a moment in play."""
     algebra = prover.algebra
@@ -125,20 +122,16 @@ def moments_of_equations(prover: Prover, goal: Node) -> None:
                 prover.cite("congruence", b.expect(M), b.expect(b.zeros(*M.shape)))
 
 
-@on_goal()
 def by_mean_square(prover: Prover, goal: Node) -> None:
     """X = 0 almost surely if E[XX'] = 0."""
     short = is_random(goal) and prover.round_number > 1 and len(prover.algebra.expand(goal)) <= 3
     if short and any(node.op == "expect" for node in subtrees(*prover.proposition.hypotheses)):
-        prover.wish("zero_by_mean", b.trace(goal.T * goal))
+        prover.cite("zero_by_mean", b.trace(goal.T * goal), when="as subgoal")
         prover.cite("zero_by_norm", goal)
 
 
-@reason_for("psd")
-def nonnegative_mean(prover: Prover, M: Node) -> list[Citation]:
-    return [("psd_mean", M.args[0])] if M.op == "expect" else []
-
-
-@reason_for("pd")
-def positive_mean(prover: Prover, M: Node) -> list[Citation]:
-    return [("pd_mean", M.args[0])] if M.op == "expect" else []
+STRATEGY = Strategy(
+    rules="mean_is_linear",
+    on_letter={"expect": mean},
+    on_equation=[moments_of_equations, by_mean_square],
+)

@@ -11,8 +11,17 @@ from flint import fmpq
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import SCALAR
-from verify.proof.library import RULES
-from verify.proof.search.facts import Fact, Multiple, property_of, stated
+from verify.proof.search.budget import Abandoned
+from verify.proof.search.facts import (
+    IF_EQUAL,
+    RELATIVES,
+    SUM,
+    Fact,
+    Multiple,
+    property_of,
+    stated,
+    total,
+)
 from verify.proof.search.inequalities.laurent import Laurent, Terms, product
 from verify.proof.search.polynomials import Word, add_into, minus, rotations
 from verify.proof.search.prover import Prover
@@ -109,7 +118,9 @@ class Ledger:
 
     def infer(self, name: str, terms: Sequence[Node], *sources: Fact, part: int = 0) -> Fact:
         """A rule's conclusion, where its premises are exactly these facts."""
-        statement = b.conjuncts(RULES[name](*terms).conclusion)[part]
+        if name not in self.prover.rules:
+            raise Abandoned
+        statement = b.conjuncts(self.prover.rules[name](*terms).conclusion)[part]
         return stated(self.algebra, statement, ("rule", name, terms, part), *sources)
 
     def sign_of(self, letter: int) -> Fact | None:
@@ -224,13 +235,13 @@ class Ledger:
     def traced(self, fact: Fact) -> Fact:
         if fact.shape == SCALAR:
             return fact
-        return self.infer(f"{fact.kind}_relatives", [subject_of(fact)], fact, part=2)
+        return self.infer(RELATIVES[fact.kind], [subject_of(fact)], fact, part=2)
 
     def by_equations(self, fact: Fact, goal: Node, kind: str) -> Fact | None:
         """The fact about the goal, if the known equations make its subject the goal."""
         fact = self.weak(fact) if kind == "psd" else fact
         equal = self.show(b.equal(subject_of(fact), goal))
-        return equal and self.infer(f"{kind}_if_equal", [subject_of(fact), goal], fact, equal)
+        return equal and self.infer(IF_EQUAL[kind], [subject_of(fact), goal], fact, equal)
 
     def times(self, scalar: Fact, fact: Fact) -> Fact:
         terms = [subject_of(scalar), subject_of(fact)]
@@ -247,7 +258,7 @@ class Ledger:
         halves = self.sum(facts[: len(facts) // 2]), self.sum(facts[len(facts) // 2 :])
         first, second = sorted(halves, key=lambda fact: fact.kind != "pd")
         terms = [subject_of(first), subject_of(second)]
-        return self.infer(f"{first.kind}_sum", terms, first, self.weak(second))
+        return self.infer(SUM[first.kind], terms, first, self.weak(second))
 
     def restate(
         self, fact: Fact, goal: Node, kind: str, equations: Sequence[Multiple] = ()
@@ -260,8 +271,8 @@ class Ledger:
         rest = dict(gap)
         for left, equation, right in equations:
             add_into(rest, self.algebra.multiply(left, equation.poly, right), -1)
-        equal = self.prover.total(gap, SCALAR, [*equations, *self.ring.cancellations(rest)])
-        return self.infer(f"{kind}_if_equal", [subject_of(fact), goal], fact, equal)
+        equal = total(gap, SCALAR, [*equations, *self.ring.cancellations(rest)])
+        return self.infer(IF_EQUAL[kind], [subject_of(fact), goal], fact, equal)
 
 
 def _symbols(node: Node) -> set[Node]:

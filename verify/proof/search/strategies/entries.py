@@ -8,9 +8,8 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, SCALAR
 from verify.proof.search.algebra import first_column, has_few_entries, is_call, is_slot, turned
-from verify.proof.search.hooks import on_goal, on_letter, on_neighbours, on_trace
 from verify.proof.search.polynomials import Poly, Word
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategy
 
 MAX_ENTRYWISE_LETTERS = 6
 
@@ -43,7 +42,6 @@ def _is_unit(node: Node) -> bool:
     return node.op in ("slot", "unit", "any_unit") and node.cols == ONE
 
 
-@on_letter("hadamard")
 def hadamard(prover: Prover, letter: Node) -> None:
     if letter.rows == ONE:
         letter = prover.algebra.tidy(letter.T)
@@ -55,8 +53,6 @@ def hadamard(prover: Prover, letter: Node) -> None:
             prover.cite("diag_product", factor, others)
         elif factor.op == "identity":
             prover.cite("hadamard_identity", others)
-        elif factor.op == others.op == "kron":
-            prover.cite("kron_hadamard", *factor.children, *others.children)
         if word[0].op == "diag":
             rest = b.mul(word[1:] or [b.identity(letter.cols)])
             prover.cite("hadamard_scaled", rest, others, word[0].args[0])
@@ -65,16 +61,14 @@ def hadamard(prover: Prover, letter: Node) -> None:
             prover.cite("hadamard_scaled", rest.T, others.T, word[-1].args[0])
 
 
-@on_neighbours("hadamard")
 def hadamard_times_column(prover: Prover, letter: Node, following: list[Node]) -> None:
     cut = first_column(following)
     if cut and ONE not in letter.shape and not _is_unit(following[0]):
         for factor, others in _splits(letter):
             if "identity" not in (factor.op, others.op):
-                prover.cite_later("hadamard_rows", factor, others, b.mul(following[:cut]))
+                prover.cite("hadamard_rows", factor, others, b.mul(following[:cut]), when="late")
 
 
-@on_trace("hadamard", "each", "apply")
 def entrywise_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
     letter, before, after = factors[place], factors[:place], factors[place + 1 :]
     if factors[0].rows != ONE:
@@ -100,14 +94,13 @@ def _entry_signs(prover: Prover, letter: Node, units: list[Node]) -> None:
     """Where the domain says that each entry can be divided by, this one can."""
     if is_call(letter, "reciprocal"):
         divisor = b.hadamard(letter.args[1], letter.args[1])
-        if prover.cite_in_domain("entry_positive", divisor, *units):
+        if prover.cite("entry_positive", divisor, *units):
             prover.cite("entry_of", divisor, *units)
             entry = b.mul([units[0].T, letter.args[1], units[1]])
             prover.cite("pd_if_equal", b.mul([units[0].T, divisor, units[1]]), entry * entry)
             prover.cite("invertible_factors", entry, entry)
 
 
-@on_letter("each")
 def shifted_exponential(prover: Prover, letter: Node) -> None:
     """A shift of every entry comes out as a factor, also where the entries are then summed."""
     function, M = letter.args
@@ -118,10 +111,9 @@ def shifted_exponential(prover: Prover, letter: Node) -> None:
     for shift, word in algebra.terms(M):
         if word == constant and algebra.expand(rest := M - shift * ones):
             unshifted = b.each("exp", algebra.tidy(rest))
-            prover.wish("all_entries", letter - b.each("exp", shift) * unshifted)
+            prover.cite("all_entries", letter - b.each("exp", shift) * unshifted, when="as subgoal")
 
 
-@on_letter("diag")
 def diagonal_matrix(prover: Prover, letter: Node) -> None:
     (column,) = letter.children
     if column.op == "ones":
@@ -135,13 +127,11 @@ def diagonal_matrix(prover: Prover, letter: Node) -> None:
         prover.cite("diag_product", word[0].args[0], b.mul(word[1:]))
 
 
-@on_letter("inverse")
 def inverse_of_diagonal(prover: Prover, letter: Node) -> None:
     if (M := prover.algebra.tidy(letter.args[0])).op == "diag":
-        prover.cite_later("diag_inverse", M.args[0])
+        prover.cite("diag_inverse", M.args[0], when="late")
 
 
-@on_neighbours("diag")
 def diagonal_times(prover: Prover, letter: Node, following: list[Node]) -> None:
     (u,), other = letter.children, following[0]
     cut = first_column(following)
@@ -151,11 +141,8 @@ def diagonal_times(prover: Prover, letter: Node, following: list[Node]) -> None:
         prover.cite("unit_vector", other, u)
     elif cut:
         prover.cite("diag_product", u, b.mul(following[:cut]))
-    if other.op == "hadamard" and other.cols != ONE:
-        prover.cite("hadamard_scaled", *other.children, u)
 
 
-@on_trace("diag")
 def diagonal_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
     if len(factors) == 1:
         prover.cite("diag_and_ones", factors[0].args[0])
@@ -165,7 +152,6 @@ def diagonal_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
         prover.cite("hadamard_form", rest, I, factors[place].args[0], ones)
 
 
-@on_goal()
 def diagonal_by_hypothesis(prover: Prover, goal: Node) -> None:
     """Rewriting hides that a symbol equals a diagonal matrix."""
     sides = [side for h in prover.proposition.expanded.hypotheses for side in h.children]
@@ -174,17 +160,14 @@ def diagonal_by_hypothesis(prover: Prover, goal: Node) -> None:
         prover.cite("diag_product", u, v)
 
 
-@on_letter("ones")
 def ones(prover: Prover, letter: Node) -> None:
     prover.cite("ones_count", letter)
 
 
-@on_letter("unit", "any_unit")
 def unit(prover: Prover, letter: Node) -> None:
     prover.cite("unit_length", letter)
 
 
-@on_letter("slot")
 def slot(prover: Prover, letter: Node) -> None:
     if letter.cols == ONE:
         prover.cite("unit_length", letter)
@@ -198,7 +181,6 @@ def slot(prover: Prover, letter: Node) -> None:
                     prover.cite("blocks_cover", block)
 
 
-@on_neighbours("slot")
 def nested_slots(prover: Prover, letter: Node, following: list[Node]) -> None:
     other = following[0]
     if letter.op == other.op == "slot":
@@ -210,7 +192,6 @@ def nested_slots(prover: Prover, letter: Node, following: list[Node]) -> None:
             prover.cite("slot_in_slot", outer, b.slot(outer.cols, start, other.cols))
 
 
-@on_letter("any")
 def by_entries(prover: Prover, letter: Node) -> None:
     if prover.algebra.by_entries and has_few_entries(letter) and not is_slot(letter):
         by_cramer = letter.op == "inverse" and prover.cite("inverse_by_entries", letter.args[0])
@@ -218,20 +199,17 @@ def by_entries(prover: Prover, letter: Node) -> None:
             prover.cite("by_entries", letter)
 
 
-@on_trace("gradient")
 def gradient_entry(prover: Prover, factors: list[Node], place: int) -> None:
     if factors[0].rows == ONE:
         u, v = b.mul(factors[:place]).T, b.mul(factors[place + 1 :])
-        prover.cite_in_domain("gradient_entry", factors[place], u, v)
+        prover.cite("gradient_entry", factors[place], u, v)
 
 
-@on_letter("gradient")
 def scalar_gradient(prover: Prover, letter: Node) -> None:
     if letter.is_scalar:
-        prover.cite_in_domain("gradient_entry", letter, b.number(1), b.number(1))
+        prover.cite("gradient_entry", letter, b.number(1), b.number(1))
 
 
-@on_goal()
 def entry_by_entry(prover: Prover, goal: Node) -> None:
     """Entrywise functions obey the rules for scalars, one entry at a time."""
     algebra = prover.algebra
@@ -248,12 +226,12 @@ def entry_by_entry(prover: Prover, goal: Node) -> None:
     for before, after in surroundings[:MAX_ENTRYWISE_LETTERS]:
         inner = _between(poly, before, after)
         if inner and any(word for _, word in inner):
-            prover.wish("all_entries", algebra.tree(inner))
+            prover.cite("all_entries", algebra.tree(inner), when="as subgoal")
     nodes = dict.fromkeys(n for n in subtrees(algebra.tidy(goal)) if n.op == "each")
     functions = [node for node in nodes if node.shape != SCALAR][:MAX_ENTRYWISE_LETTERS]
     for first, second in combinations(functions, 2):
         if first.shape == second.shape:
-            prover.wish("all_entries", first - second)
+            prover.cite("all_entries", first - second, when="as subgoal")
 
 
 def _between(poly: Poly, before: Word, after: Word) -> Poly:
@@ -265,7 +243,6 @@ def _between(poly: Poly, before: Word, after: Word) -> Poly:
     }
 
 
-@on_goal()
 def entries_of_inequalities(prover: Prover, goal: Node) -> None:
     """An inequality between small matrices is one inequality for each entry."""
     for fact in list(prover.assumed):
@@ -273,6 +250,33 @@ def entries_of_inequalities(prover: Prover, goal: Node) -> None:
             rule = "entry_nonnegative" if fact.kind == "le" else "entry_positive"
             rows, cols = ([b.slot(n, i) for i in range(n.at({}))] for n in fact.shape)
             for row, col in product(rows, cols):
-                for entry in prover.cite(rule, fact.subject, row, col) or ():
+                for entry in prover.cite(rule, fact.subject, row, col):
                     if entry.poly and entry not in prover.assumed:
                         prover.assume(entry)
+
+
+STRATEGY = Strategy(
+    rules="diag_and_ones diag_inverse diag_positive_determinant diag_product "
+    "hadamard_form hadamard_identity hadamard_outer hadamard_rows",
+    on_letter={
+        "hadamard": hadamard,
+        "each": shifted_exponential,
+        "diag": diagonal_matrix,
+        "inverse": inverse_of_diagonal,
+        "ones": ones,
+        "unit": unit,
+        "any_unit": unit,
+        "slot": slot,
+        "any": by_entries,
+        "gradient": scalar_gradient,
+    },
+    on_product={"hadamard": hadamard_times_column, "diag": diagonal_times, "slot": nested_slots},
+    on_trace={
+        "hadamard": entrywise_in_trace,
+        "each": entrywise_in_trace,
+        "apply": entrywise_in_trace,
+        "diag": diagonal_in_trace,
+        "gradient": gradient_entry,
+    },
+    on_equation=[diagonal_by_hypothesis, entry_by_entry, entries_of_inequalities],
+)

@@ -7,20 +7,15 @@ from functools import partial
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import SCALAR
-from verify.proof.search.facts import Fact, property_of
-from verify.proof.search.hooks import Citation, first_resort, last_resort, on_goal, reason_for
+from verify.proof.search.facts import Citation, Fact, property_of
 from verify.proof.search.inequalities.goals import Inequalities
 from verify.proof.search.inequalities.relations import NORMS
 from verify.proof.search.polynomials import Poly, letters_in
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategy
 
 MAX_STEPS, LAST_ROUND = 24_000, 2
-
-
-def _inequalities(prover: Prover) -> Inequalities:
-    if Inequalities not in prover.notes:
-        prover.notes[Inequalities] = Inequalities(prover)
-    return prover.notes[Inequalities]
+RULES = """absolute_bounds absolute_value norm_kronecker norm_multiple norm_outer norm_scalar
+    norm_signed_multiple norm_transpose norm_vec spectral_gram spectral_shift norm_below_trace"""
 
 
 def _turn(prover: Prover) -> AbstractContextManager[None]:
@@ -37,26 +32,24 @@ def _norms_are_bounded(prover: Prover) -> bool:
     return any(_has(prover, fact.poly, *NORMS) for fact in prover.assumed)
 
 
-@first_resort()
-def before_exploring(prover: Prover, statement: Node) -> Fact | None:
+def before_exploring(search: Inequalities, prover: Prover, statement: Node) -> Fact | None:
     """Exploring writes each norm out as traces, which a proof by the norm rules does not need."""
     kind, goal = property_of(statement)
     if prover.algebra.unopened:  # that order is for long identities
         return None
     with _turn(prover):
         if kind in ("psd", "pd") and goal.is_scalar:
-            search = _inequalities(prover)
             fact = search.show(goal, kind, widely=False)
             if fact or _is_in_traces(prover, goal) or not _may_widen(prover):
                 return fact
             return search.show(goal, kind, widely=True)
         if kind == "zero" and goal.is_scalar:
             if _has(prover, prover.algebra.expand(goal), "spectral"):
-                return _by_both_signs(prover, goal)
+                return _by_both_signs(search, goal)
             if _follows_from_scalars(prover, goal):
-                return _by_both_signs(prover, goal, at_hand=True)
+                return _by_both_signs(search, goal, at_hand=True)
         elif kind == "zero" and _is_bounded(prover, goal):
-            return _by_small_norm(prover, goal)
+            return _by_small_norm(search, goal)
     return None
 
 
@@ -88,12 +81,10 @@ def _is_bounded(prover: Prover, M: Node) -> bool:
     return any(prover.algebra.expand(part).keys() == own for part in parts)
 
 
-@last_resort()
-def after_exploring(prover: Prover, statement: Node) -> Fact | None:
+def after_exploring(search: Inequalities, prover: Prover, statement: Node) -> Fact | None:
     kind, goal = property_of(statement)
     if kind not in ("psd", "pd") or prover.round_number > LAST_ROUND or prover.algebra.unopened:
         return None
-    search = _inequalities(prover)
     with _turn(prover):
         with prover.algebra.budget.share(4):
             if goal.is_scalar and (fact := search.show_at_hand(goal, kind)):
@@ -109,39 +100,49 @@ def after_exploring(prover: Prover, statement: Node) -> Fact | None:
     return None
 
 
-@on_goal()
-def zero_by_inequalities(prover: Prover, goal: Node) -> None:
+def zero_by_inequalities(search: Inequalities, prover: Prover, goal: Node) -> None:
     if prover.round_number != 2:
         return
     with _turn(prover):
         if goal.is_scalar:
             has_norms = _has(prover, prover.algebra.expand(goal), *NORMS)
-            fact = _by_both_signs(prover, goal) if has_norms else None
+            fact = _by_both_signs(search, goal) if has_norms else None
         else:
-            fact = _by_small_norm(prover, goal) if _norms_are_bounded(prover) else None
+            fact = _by_small_norm(search, goal) if _norms_are_bounded(prover) else None
         if fact:
             prover.basis.add(fact)
 
 
-def _by_both_signs(prover: Prover, goal: Node, at_hand: bool = False) -> Fact | None:
-    search = _inequalities(prover)
+def _by_both_signs(search: Inequalities, goal: Node, at_hand: bool = False) -> Fact | None:
     show = search.show_at_hand if at_hand else partial(search.show, widely=False)
     above = show(goal, "psd")
     below = above and show(-goal, "psd")
     return above and below and search.ledger.infer("zero_by_both_signs", [goal], above, below)
 
 
-def _by_small_norm(prover: Prover, goal: Node) -> Fact | None:
-    search = _inequalities(prover)
+def _by_small_norm(search: Inequalities, goal: Node) -> Fact | None:
     small = search.show(-b.norm(goal), "psd", widely=False)
     return small and search.ledger.infer("zero_by_small_norm", [goal], small)
 
 
-@reason_for("invertible")
-def near_the_identity(prover: Prover, M: Node) -> Iterator[Citation]:
-    if not M.is_scalar and _norms_are_bounded(prover):
+def near_the_identity(
+    search: Inequalities, prover: Prover, M: Node, kind: str
+) -> Iterator[Citation]:
+    if kind == "invertible" and not M.is_scalar and _norms_are_bounded(prover):
         A = prover.algebra.tidy(b.identity(M.rows) - M)
         shorter = len(prover.algebra.expand(A)) < len(prover.algebra.expand(M))
-        if shorter and (small := _inequalities(prover).show(1 - b.spectral(A), "pd", widely=False)):
-            prover.cite_from("neumann", (A,), small)
+        if shorter and (small := search.show(1 - b.spectral(A), "pd", widely=False)):
+            prover.learn(small)
             yield "neumann", A
+
+
+def strategy(prover: Prover) -> Strategy:
+    """Built for each prover, since it keeps the bounds that it finds from one goal to the next."""
+    search = Inequalities(prover)
+    return Strategy(
+        rules=RULES,
+        on_equation=[partial(zero_by_inequalities, search)],
+        backward=[partial(near_the_identity, search)],
+        before_search=[partial(before_exploring, search)],
+        after_round=[partial(after_exploring, search)],
+    )

@@ -9,8 +9,8 @@ from verify.language import build as b
 from verify.language.node import Node
 from verify.proof.search.algebra import is_call
 from verify.proof.search.facts import Fact, once
+from verify.proof.search.inequalities.bounds import subject_of
 from verify.proof.search.inequalities.laurent import Terms, difference, product
-from verify.proof.search.inequalities.ledger import subject_of
 from verify.proof.search.inequalities.matching import Matching
 from verify.proof.search.inequalities.relations import NORMS
 from verify.proof.search.inequalities.squares import sum_of_squares

@@ -9,17 +9,9 @@ from verify.language import build as b
 from verify.language.derivatives import rate
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
-from verify.proof.checker.axioms.time import at
-from verify.proof.checker.rule import Rejected
-from verify.proof.search.facts import Fact, combined, property_of, stated
-from verify.proof.search.hooks import (
-    FIRST_RESORTS,
-    Citation,
-    last_resort,
-    on_goal,
-    on_letter,
-    reason_for,
-)
+from verify.proof.checker.rules.book import Rejected
+from verify.proof.checker.rules.time import at
+from verify.proof.search.facts import Citation, Fact, combined, property_of, stated
 from verify.proof.search.polynomials import (
     ONE_POLY,
     Poly,
@@ -27,7 +19,7 @@ from verify.proof.search.polynomials import (
     common_scalars,
     without_factor,
 )
-from verify.proof.search.prover import Prover
+from verify.proof.search.prover import Prover, Strategy
 
 MAX_PIVOTS = 2
 
@@ -48,8 +40,6 @@ def _moments(prover: Prover) -> list[Node]:
     return [given.args[0] for given in prover.proposition.moments]
 
 
-@on_letter("path")
-@on_goal()
 def use_what_always_holds(prover: Prover, _: Node) -> None:
     """Derivatives go no higher than in the proposition."""
     statements = prover.proposition.expanded.statements
@@ -62,7 +52,7 @@ def use_what_always_holds(prover: Prover, _: Node) -> None:
             found = [prover.cite("zero_at_time", D, t, when) for when in others if when is not t]
             if _highest_derivative(D) < highest and any(n.op == "path" for n in subtrees(D)):
                 found.append(prover.cite("differentiate", D, t))
-            for new in (new for facts in found for new in facts or ()):
+            for new in (new for facts in found for new in facts):
                 if new.poly and all(new.poly != old.poly for old in prover.equations):
                     prover.equations.append(new)
     for fact in list(prover.assumed):
@@ -73,12 +63,11 @@ def use_what_always_holds(prover: Prover, _: Node) -> None:
 
 
 def _assume(prover: Prover, rule: str, *terms: Node) -> None:
-    for fact in prover.cite(rule, *terms) or ():
+    for fact in prover.cite(rule, *terms):
         if not any(fact is other for other in prover.assumed):
             prover.assume(fact)
 
 
-@on_goal()
 def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
     depth = _highest_derivative(*prover.proposition.givens)
     if goal.op == "add" and len(goal.children) == 2 and goal.children[0].op == "norm":
@@ -92,7 +81,6 @@ def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
             prover.cite("zero_at_time", D, t, when)
 
 
-@on_goal()
 def by_its_exponential(prover: Prover, goal: Node) -> None:
     """Where a path solves a linear ODE with constant coefficients, write the solution out."""
     times, moments = _times(*prover.proposition.givens), _moments(prover)
@@ -131,7 +119,7 @@ def _by_uniqueness(prover: Prover, D: Node, t: Node, depth: int) -> None:
         if not _explored(prover, at(D, t, start)):
             change = _explored(prover, rate(D, t))
             for L, R in _coefficients(prover, D, change, t):
-                prover.wish("ode_uniqueness", D, L, R, t, start)
+                prover.cite("ode_uniqueness", D, L, R, t, start, when="as subgoal")
             if change and depth > 1:
                 slope = prover.algebra.tree(change, D.shape)
                 _by_uniqueness(prover, slope, t, depth - 1)
@@ -145,9 +133,7 @@ def _as_oscillator(prover: Prover, D: Node, slope: Node, t: Node, start: Node) -
     for L, _ in _coefficients(prover, D, _explored(prover, rate(slope, t)), t):
         law = b.block([[O, b.identity(D.rows)], [L, O]])
         _explored(prover, at(state, t, start))
-        for fact in (
-            prover.cite("ode_uniqueness", state, law, b.zeros(D.cols, D.cols), t, start) or ()
-        ):
+        for fact in prover.cite("ode_uniqueness", state, law, b.zeros(D.cols, D.cols), t, start):
             top = prover.algebra.expand(b.slot(state.rows, 0, D.rows).T)
             prover.basis.add(combined(prover.algebra, D.shape, (top, fact, ONE_POLY)))
 
@@ -192,10 +178,11 @@ def _coefficients(prover: Prover, D: Node, change: Poly, t: Node) -> Iterator[tu
             yield b.inverse(scale) * L, b.inverse(scale) * R
 
 
-@reason_for("psd")
-def by_growth_rate(prover: Prover, M: Node) -> Iterator[Citation]:
+def by_growth_rate(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+    if kind != "psd" or M.is_scalar:
+        return
     norms = [n for n in subtrees(*prover.proposition.hypotheses) if n.op == "norm"]
-    for A in (n.args[0] for n in norms if n.args[0].shape == M.shape and not M.is_scalar):
+    for A in (n.args[0] for n in norms if n.args[0].shape == M.shape):
         for scale, word in prover.algebra.terms(M)[:1]:
             if not word:
                 yield "growth_rate_bound", Fraction(1, 2) * scale, A
@@ -216,9 +203,9 @@ def from_a_known_moment(prover: Prover, statement: Node) -> Fact | None:
             solves_a_linear_ode(prover, subject)
     if kind != "psd":
         return None
-    wanted = prover.reduced(subject)
+    wanted = prover.basis.rewritten(subject)
     for fact in prover.assumed[::-1]:
-        if fact.kind == kind and fact.subject and prover.reduced(fact.subject) is wanted:
+        if fact.kind == kind and fact.subject and prover.basis.rewritten(fact.subject) is wanted:
             prover.cite("psd_if_equal", fact.subject, subject)
             break
     with prover.algebra.budget.share(8):
@@ -229,11 +216,6 @@ def from_a_known_moment(prover: Prover, statement: Node) -> Fact | None:
     return prover.establish(statement) if prover.is_known(kind, subject) else None
 
 
-# The search for inequalities knows nothing of time, and would spend the budget first.
-FIRST_RESORTS.insert(0, from_a_known_moment)
-
-
-@last_resort()
 def by_its_course(prover: Prover, statement: Node) -> Fact | None:
     """A sign follows from that of the derivative, and invertibility from a linear ODE."""
     kind, subject = property_of(statement)
@@ -283,3 +265,12 @@ def _weigh_hypotheses(prover: Prover, change: Poly, D: Node) -> None:
     if common := change and common_scalars(change):
         rest = without_factor(change, common)
         _assume(prover, "psd_multiple", b.mul(algebra.trees(common)), algebra.tree(rest, D.shape))
+
+
+STRATEGY = Strategy(
+    on_letter={"path": use_what_always_holds},
+    on_equation=[use_what_always_holds, solves_a_linear_ode, by_its_exponential],
+    backward=[by_growth_rate],
+    before_search=[from_a_known_moment],
+    after_round=[by_its_course],
+)

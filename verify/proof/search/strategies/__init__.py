@@ -1,0 +1,33 @@
+"""The strategies: each chooses instances of rules where a trigger alone would not do."""
+
+from verify.proof.search.prover import Prover, Strategy
+from verify.proof.search.strategies import (
+    determinants,
+    entries,
+    exponentials,
+    functions,
+    inequalities,
+    inverses,
+    kronecker,
+    moments,
+    powers,
+    signs,
+    time,
+)
+
+
+def default_strategies(prover: Prover) -> list[Strategy]:
+    """The strategies, in the order in which they are called."""
+    return [
+        entries.STRATEGY,
+        kronecker.STRATEGY,
+        determinants.STRATEGY,
+        exponentials.STRATEGY,
+        inverses.STRATEGY,
+        functions.STRATEGY,
+        moments.STRATEGY,
+        powers.STRATEGY,
+        signs.STRATEGY,
+        time.STRATEGY,
+        inequalities.strategy(prover),  # last, since it is the costliest
+    ]
