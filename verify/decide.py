@@ -14,7 +14,8 @@ from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.sizes import ONE, Size
-from verify.proof.checker import Rejected, check_certificate
+from verify.proof.checker import Rejected
+from verify.proof.library import check_certificate
 from verify.proof.search import (
     QUICK_STEPS,
     THOROUGH_STEPS,

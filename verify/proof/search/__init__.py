@@ -32,7 +32,7 @@ The words used throughout:
 
 from functools import partial
 
-from verify.proof.checker.rules import RULES
+from verify.proof.library import RULES
 from verify.proof.search import attempts
 from verify.proof.search.attempts import QUICK_STEPS, THOROUGH_STEPS, Step, Subproof
 from verify.proof.search.strategies import default_strategies

@@ -9,11 +9,11 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.proof.checker.continuity import may_be_taken_invertible
-from verify.proof.checker.rules.book import Rule
+from verify.proof.checker.rule import Citation, Rule
 from verify.proof.search.algebra import Algebra, has_few_entries
 from verify.proof.search.basis import Contradiction
 from verify.proof.search.budget import Abandoned, Budget
-from verify.proof.search.facts import Fact, certificate, property_of
+from verify.proof.search.facts import Fact, certificate, concluded, property_of
 from verify.proof.search.prover import Prover, Strategies
 from verify.proof.search.weights import elimination_weights
 
@@ -36,8 +36,8 @@ class Subproof:
     via: Sequence["Step"]
 
 
-Step = Node | Subproof
-"""An intermediate statement that the user offers, and that is proved before it is used."""
+Step = Node | Subproof | Citation
+"""What a user offers on the way: a statement to prove first, or a rule to apply."""
 
 
 def find_proof(
@@ -86,6 +86,9 @@ def _prove_steps(prover: Prover, via: Sequence[Step], steps: int, proved: list[F
     """Prove the steps in turn, add their facts to `proved`, and return those that failed."""
     missed = []
     for step in via:
+        if isinstance(step, Citation):
+            missed += _apply(prover, step, steps, proved)
+            continue
         if isinstance(step, Subproof):
             prover.algebra.budget.left = steps
             worker, goals = prover.subprover(proved), list(step.goals)
@@ -100,6 +103,20 @@ def _prove_steps(prover: Prover, via: Sequence[Step], steps: int, proved: list[F
             if worker is not prover:
                 prover.assume(proved[-1])
     return missed
+
+
+def _apply(prover: Prover, citation: Citation, steps: int, proved: list[Fact]) -> list[Node]:
+    """Prove the rule's premises and assume its conclusions, or return the premise that failed."""
+    inference, sources = prover.rules[citation.name](*citation.terms), []
+    for premise in inference.premises:
+        if not (fact := _prove_and_assume(prover, premise, steps)):
+            return [premise]
+        sources.append(fact)
+    prover.algebra.budget.left = steps
+    for fact in concluded(prover.algebra, (citation.name, *citation.terms), inference, sources):
+        proved.append(fact)
+        prover.assume(fact)
+    return []
 
 
 def find_contradiction(

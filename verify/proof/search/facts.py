@@ -7,11 +7,12 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import SCALAR, Shape
 from verify.language.storage import node_to_json
+from verify.proof.checker.rule import Inference
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.polynomials import ONE_POLY, Poly, add_into
 
 Multiple = tuple[Poly, "Fact", Poly]
-Citation = tuple[Any, ...]  # a rule's name, then its terms
+Application = tuple[Any, ...]  # a rule's name, then its terms
 
 # The rules that come in a weak and a strict form, by the kind of fact that they conclude.
 IF_EQUAL = {"psd": "psd_if_equal", "pd": "pd_if_equal"}
@@ -56,6 +57,15 @@ def stated(algebra: Algebra, statement: Node, step: tuple[Any, ...], *sources: F
     kind, subject = property_of(statement)
     poly = {} if kind == "statement" else algebra.expand(subject)
     return Fact(kind, poly, subject.shape, step, sources, subject)
+
+
+def concluded(
+    algebra: Algebra, application: Application, inference: Inference, sources: list[Fact]
+) -> list[Fact]:
+    """The conclusions of a rule whose premises are these facts."""
+    name, *terms = application
+    parts = enumerate(b.conjuncts(inference.conclusion))
+    return [stated(algebra, x, ("rule", name, terms, part), *sources) for part, x in parts]
 
 
 def summed(poly: Poly, shape: Shape, multiples: list[Multiple]) -> Fact:

@@ -12,11 +12,11 @@ from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.language.sizes import SCALAR
-from verify.proof.checker.rules.book import Inference, Rejected, Rule
+from verify.proof.checker.rule import Inference, Rejected, Rule
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.cancelling import Canceller
 from verify.proof.search.exploring import Explorer
-from verify.proof.search.facts import Citation, Fact, property_of, stated
+from verify.proof.search.facts import Application, Fact, concluded, property_of, stated
 from verify.proof.search.polynomials import Poly, rotations, untransposed
 from verify.proof.search.triggers import Triggers
 
@@ -32,7 +32,7 @@ class Strategy:
     """Functions that the prover calls. They only make suggestions, so they cannot be unsound."""
 
     rules: str = ""
-    """The rules whose terms this strategy chooses itself. Their triggers are not used."""
+    """The rules whose terms this strategy chooses itself. They are not triggered forwards."""
     on_letter: Mapping[str, Callable[[Prover, Node], None]] = field(default_factory=dict)
     """By operator, or "any": called once with each letter."""
     on_product: Mapping[str, Callable[[Prover, Node, list[Node]], None]] = field(
@@ -43,7 +43,7 @@ class Strategy:
     """By operator: called with the letters of a trace or inner product, and the place of one."""
     on_equation: Sequence[Callable[[Prover, Node], None]] = ()
     """Called in each round with a term that is still to be shown zero."""
-    backward: Sequence[Callable[[Prover, Node, str], Iterable[Citation]]] = ()
+    backward: Sequence[Callable[[Prover, Node, str], Iterable[Application]]] = ()
     """Called with a term and a kind other than "zero"; yields citations that may show that."""
     before_search: Sequence[Callable[[Prover, Node], Fact | None]] = ()
     """Called with each goal before any term is explored, and may return its fact."""
@@ -59,11 +59,11 @@ class _Waiting:
     """A citation whose premises are missing."""
 
     version: int | None  # of the basis when it was last tried, or None if it never was
-    subgoal: Node | None = None  # a premise's term, which is explored as if it were a goal
+    subgoals: Sequence[Node] = ()  # terms of its premises, to explore as if they were goals
 
 
 class Prover:
-    """Cites only `rules`, as `strategies` and triggers suggest. `generic` symbols are invertible."""
+    """Proves statements by citing `rules`. It may take the `generic` symbols to be invertible."""
 
     def __init__(
         self,
@@ -88,12 +88,12 @@ class Prover:
         self._known: dict[Key, Fact] = {}
         self._failed: dict[Key, tuple[int, int]] = {}
         self._open: set[Key] = set()
-        self._cited: dict[Citation, list[Fact]] = {}
-        self._agenda: dict[Citation, _Waiting] = {}
+        self._cited: dict[Application, list[Fact]] = {}
+        self._agenda: dict[Application, _Waiting] = {}
         self._domain_signs: list[Fact] = []
         self.strategies = strategies(self)
         guided = {name for strategy in self.strategies for name in strategy.rules.split()}
-        self.triggers = Triggers(algebra, {k: rule for k, rule in rules.items() if k not in guided})
+        self.triggers = Triggers(algebra, rules, guided)
 
     def subprover(self, facts: Iterable[Fact] = ()) -> Prover:
         """A prover for subgoals that knows the givens and these facts, and shares the budget."""
@@ -140,8 +140,10 @@ class Prover:
         """
         kind, subject = property_of(statement)
         goal = {} if kind == "statement" else self.algebra.expand(subject)
-        self._agenda = {c: waiting for c, waiting in self._agenda.items() if not waiting.subgoal}
+        self._agenda = {c: waiting for c, waiting in self._agenda.items() if not waiting.subgoals}
         self.round_number = 0
+        if kind != "zero" and self.is_known(kind, subject):
+            return self.establish(statement)
         for hook in (hook for strategy in self.strategies for hook in strategy.before_search):
             if fact := hook(self, statement):
                 return fact
@@ -199,22 +201,23 @@ class Prover:
         """Learn a rule's conclusions. If a premise is missing, return none and retry each round.
 
         "late" is for a rule that brings in many terms: it waits until the early rounds have failed.
-        "as subgoal" works towards the rule's last premise, an equation, as it does on a goal.
+        "as subgoal" works towards the premises that are equations, as the prover does on a goal.
         """
         citation = name, *terms
         if when == "late":
             self._agenda.setdefault(citation, _Waiting(None))
         elif when == "as subgoal":
             waiting = self._agenda.get(citation)
-            if not (waiting and waiting.subgoal) and (inference := self.inference(citation)):
-                *others, equation = inference.premises
+            if not (waiting and waiting.subgoals) and (inference := self.inference(citation)):
+                others = (premise for premise in inference.premises if premise.op != "equal")
                 if all(map(self.establish, others)) and not self._apply(citation):
-                    self._agenda[citation] = _Waiting(None, property_of(equation)[1])
+                    equations = [property_of(x)[1] for x in inference.premises if x.op == "equal"]
+                    self._agenda[citation] = _Waiting(None, equations)
         elif not self._apply(citation):
             self._agenda.setdefault(citation, _Waiting(self.basis.version))
         return self._cited.get(citation, [])
 
-    def inference(self, citation: Citation) -> Inference | None:
+    def inference(self, citation: Application) -> Inference | None:
         """The premises and conclusion, unless the rule is not available or the terms do not fit."""
         name, *terms = citation
         try:
@@ -225,7 +228,7 @@ class Prover:
     def _explore(self, goal: Poly, multiples: list[Poly]) -> Poly:
         """Explore all that is in play, and return the goal's remainder from before that."""
         remainder = self.basis.remainder(goal)
-        subgoals = [self.algebra.expand(w.subgoal) for w in self._agenda.values() if w.subgoal]
+        subgoals = [self.algebra.expand(x) for w in self._agenda.values() for x in w.subgoals]
         others = *(fact.poly for fact in self.assumed), *map(self.basis.remainder, multiples)
         self.explorer.explore([remainder, goal, *subgoals, *others], self.round_number)
         return remainder
@@ -238,6 +241,8 @@ class Prover:
             for strategy in self.strategies if self.round_number else ():
                 for hook in strategy.on_equation:
                     hook(self, term)
+            for citation in self.triggers.characterising(term) if self.round_number else ():
+                self.cite(*citation, when="as subgoal")
         self._retry()
         return self.basis.zero(goal, subject.shape)
 
@@ -264,7 +269,7 @@ class Prover:
             if hook := strategy.on_product.get(untransposed(factors[0]).op):
                 hook(self, factors[0], factors[1:])
 
-    def _backward(self, kind: str, subject: Node) -> Iterator[Citation]:
+    def _backward(self, kind: str, subject: Node) -> Iterator[Application]:
         for form in dict.fromkeys([subject, self.algebra.tidy(subject)] * (kind != "statement")):
             yield from self.triggers.matching(kind, form)
         for strategy in self.strategies:
@@ -276,7 +281,7 @@ class Prover:
         self.basis.absorb()
         for citation, waiting in list(self._agenda.items()):
             due = self.round_number > 1 if waiting.version is None else True
-            if waiting.subgoal or (due and waiting.version != self.basis.version):
+            if waiting.subgoals or (due and waiting.version != self.basis.version):
                 waiting.version = self.basis.version
                 if self._apply(citation):
                     del self._agenda[citation]
@@ -285,19 +290,15 @@ class Prover:
     def _inverse_cancels(self, M: Node) -> list[Fact]:
         return self._apply(("inverse_cancels", M))
 
-    def _apply(self, citation: Citation) -> list[Fact]:
+    def _apply(self, citation: Application) -> list[Fact]:
         if citation not in self._cited and (inference := self.inference(citation)):
-            name, *terms = citation
             sources = []
             for premise in inference.premises:
-                source = self._in_domain(premise) if name in USE_THE_DOMAIN else None
+                source = self._in_domain(premise) if citation[0] in USE_THE_DOMAIN else None
                 if not (source := source or self.establish(premise)):
                     return []
                 sources.append(source)
-            self._cited[citation] = [
-                stated(self.algebra, statement, ("rule", name, terms, part), *sources)
-                for part, statement in enumerate(b.conjuncts(inference.conclusion))
-            ]
+            self._cited[citation] = concluded(self.algebra, citation, inference, sources)
             for fact in self._cited[citation]:
                 self.learn(fact)
         return self._cited.get(citation, [])

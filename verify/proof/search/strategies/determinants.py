@@ -198,7 +198,7 @@ def null_vectors(prover: Prover, goal: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="det_product det_transpose det_multiple det_sylvester",
+    rules="det_kernel det_product det_transpose det_multiple det_sylvester",
     on_letter={"det": determinant},
     on_equation=[multiply_determinants, determinants_of_hypotheses, null_vectors],
 )

@@ -186,7 +186,7 @@ def whole_turns(prover: Prover, letter: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="expm_inverse expm_sum expm_rotation expm_hyperbolic",
+    rules="expm_bounded expm_inverse expm_sum expm_rotation expm_hyperbolic",
     on_letter={"expm": exponential, "each": whole_turns},
     on_product={"expm": exponential_passes},
 )

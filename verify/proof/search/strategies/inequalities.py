@@ -7,7 +7,7 @@ from functools import partial
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import SCALAR
-from verify.proof.search.facts import Citation, Fact, property_of
+from verify.proof.search.facts import Application, Fact, property_of
 from verify.proof.search.inequalities.goals import Inequalities
 from verify.proof.search.inequalities.relations import NORMS
 from verify.proof.search.polynomials import Poly, letters_in
@@ -15,7 +15,8 @@ from verify.proof.search.prover import Prover, Strategy
 
 MAX_STEPS, LAST_ROUND = 24_000, 2
 RULES = """absolute_bounds absolute_value norm_kronecker norm_multiple norm_outer norm_scalar
-    norm_signed_multiple norm_transpose norm_vec spectral_gram spectral_shift norm_below_trace"""
+    norm_signed_multiple norm_transpose norm_vec spectral_gram spectral_shift norm_below_trace
+    cauchy_schwarz weighted_cauchy_schwarz log_det_is_concave norm_power"""
 
 
 def _turn(prover: Prover) -> AbstractContextManager[None]:
@@ -127,7 +128,7 @@ def _by_small_norm(search: Inequalities, goal: Node) -> Fact | None:
 
 def near_the_identity(
     search: Inequalities, prover: Prover, M: Node, kind: str
-) -> Iterator[Citation]:
+) -> Iterator[Application]:
     if kind == "invertible" and not M.is_scalar and _norms_are_bounded(prover):
         A = prover.algebra.tidy(b.identity(M.rows) - M)
         shorter = len(prover.algebra.expand(A)) < len(prover.algebra.expand(M))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from verify.language import build as b
 from verify.language.node import Node
-from verify.proof.search.facts import Citation
+from verify.proof.search.facts import Application
 from verify.proof.search.polynomials import scaled
 from verify.proof.search.prover import Prover, Strategy
 
@@ -45,7 +45,7 @@ def by_norm(prover: Prover, goal: Node) -> None:
         prover.cite("zero_by_norm", goal, when="as subgoal")
 
 
-def invertible(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+def invertible(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     if kind != "invertible":
         return
     tidy = prover.algebra.tidy(M)
@@ -59,7 +59,7 @@ def invertible(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
     yield from _from_assumptions(prover, M)
 
 
-def _as_product(M: Node) -> Iterator[Citation]:
+def _as_product(M: Node) -> Iterator[Application]:
     factors, size = M.children, b.identity(M.rows)
     cuts = [i for i in range(1, len(factors)) if b.mul(factors[:i]).is_square]
     for cut in sorted(cuts, key=lambda i: abs(2 * i - len(factors)))[:1]:
@@ -70,7 +70,7 @@ def _as_product(M: Node) -> Iterator[Citation]:
         yield "invertible_multiple", factors[0], size
 
 
-def _from_assumptions(prover: Prover, M: Node) -> Iterator[Citation]:
+def _from_assumptions(prover: Prover, M: Node) -> Iterator[Application]:
     algebra = prover.algebra
     own = prover.basis.remainder(algebra.expand(M))
     for fact in list(prover.assumed):
@@ -94,7 +94,7 @@ def _from_assumptions(prover: Prover, M: Node) -> Iterator[Citation]:
         yield "invertible_multiple", b.number(-1), -M
 
 
-def _as_factor(prover: Prover, M: Node, known: Node) -> Iterator[Citation]:
+def _as_factor(prover: Prover, M: Node, known: Node) -> Iterator[Application]:
     """M divides a product that is known to be invertible, or its determinant does."""
     split = prover.algebra.factors(known)
     if split is None:

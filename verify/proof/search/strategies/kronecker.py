@@ -100,7 +100,7 @@ def stack_the_goal(prover: Prover, goal: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="kron_columns kron_scalar vec_column",
+    rules="expm_kronecker kron_columns kron_scalar vec_column",
     on_letter={"kron": kronecker, "expm": exponential_of_sum, "vec": vec},
     on_product={"kron": kronecker_times},
     on_trace={"unvec": trace_with_unvec},

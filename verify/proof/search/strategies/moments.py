@@ -131,7 +131,7 @@ def by_mean_square(prover: Prover, goal: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="mean_is_linear",
+    rules="mean_cauchy_schwarz mean_of_norm mean_is_linear",
     on_letter={"expect": mean},
     on_equation=[moments_of_equations, by_mean_square],
 )

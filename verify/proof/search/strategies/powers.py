@@ -116,7 +116,8 @@ def nilpotent_matrices(prover: Prover, goal: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="nilpotent power_of_disjoint_sum power_of_multiple power_of_product power_to_first_order",
+    rules="nilpotent power_of_disjoint_sum power_of_multiple "
+    "power_of_inverse power_of_product power_to_first_order",
     on_letter={"power": symbolic_power},
     on_product={"power": power_passes},
     on_equation=[nilpotent_matrices],

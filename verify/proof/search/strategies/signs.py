@@ -6,7 +6,7 @@ from itertools import combinations
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import SCALAR
-from verify.proof.search.facts import IF_EQUAL, MULTIPLE, RELATIVES, SANDWICH, SUM, Citation
+from verify.proof.search.facts import IF_EQUAL, MULTIPLE, RELATIVES, SANDWICH, SUM, Application
 from verify.proof.search.polynomials import minus, scaled
 from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies.inverses import scalar_factors
@@ -15,7 +15,7 @@ MAX_TERMS = 8
 MAX_SIGNED_TERMS = 40
 
 
-def has_a_sign(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+def has_a_sign(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     """Try M as written, multiplied out, against each hypothesis, and rewritten."""
     if kind not in ("psd", "pd"):
         return
@@ -32,7 +32,7 @@ def has_a_sign(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
         yield "pd_if_invertible", M
 
 
-def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     strict = kind == "pd"
     match M.form:
         case "number" | "size" | "identity" | "pi", *_ if strict:
@@ -59,7 +59,7 @@ def _by_structure(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
             yield from _as_trace(prover, inner, kind)
 
 
-def _as_product(prover: Prover, M: Node, factors: list[Node], kind: str) -> Iterator[Citation]:
+def _as_product(prover: Prover, M: Node, factors: list[Node], kind: str) -> Iterator[Application]:
     scalars = [factor for factor in factors if factor.is_scalar]
     if scalars and len(factors) > 1:
         yield from _as_multiple(M, factors, scalars, kind)
@@ -69,7 +69,7 @@ def _as_product(prover: Prover, M: Node, factors: list[Node], kind: str) -> Iter
 
 def _as_multiple(
     M: Node, factors: list[Node], scalars: list[Node], kind: str
-) -> Iterator[Citation]:
+) -> Iterator[Application]:
     """Take out a square, the first scalar, or a negative number together with another scalar."""
     if root := next((scalar for scalar in scalars if scalars.count(scalar) > 1), None):
         rest = _other_factors(factors, root, root)
@@ -88,7 +88,7 @@ def _other_factors(factors: list[Node], *taken: Node) -> list[Node]:
     return rest
 
 
-def _as_sandwich(prover: Prover, M: Node, word: list[Node], kind: str) -> Iterator[Citation]:
+def _as_sandwich(prover: Prover, M: Node, word: list[Node], kind: str) -> Iterator[Application]:
     """Read a product of matrices as X'SX, with the longest X first."""
     expand = prover.algebra.expand
     for count in range(len(word) // 2, 0, -1):
@@ -103,7 +103,7 @@ def _as_sandwich(prover: Prover, M: Node, word: list[Node], kind: str) -> Iterat
                 yield IF_EQUAL[kind], b.mul([right.T, middle, right]), M
 
 
-def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Citation]:
+def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Application]:
     split = prover.algebra.factors(product)
     if split and 1 < len(word := split[1]) <= MAX_TERMS:
         for start in range(len(word)):
@@ -113,7 +113,7 @@ def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Citation]:
                 yield "psd_pair", b.mul(turned[:cut]), b.mul(turned[cut:])
 
 
-def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     """M is a positive multiple of what a hypothesis bounds, plus something simpler."""
     algebra, basis = prover.algebra, prover.basis
     own = basis.remainder(algebra.expand(M))

@@ -9,9 +9,9 @@ from verify.language import build as b
 from verify.language.derivatives import rate
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
-from verify.proof.checker.rules.book import Rejected
-from verify.proof.checker.rules.time import at
-from verify.proof.search.facts import Citation, Fact, combined, property_of, stated
+from verify.proof.checker.axioms.time import at
+from verify.proof.checker.rule import Rejected
+from verify.proof.search.facts import Application, Fact, combined, property_of, stated
 from verify.proof.search.polynomials import (
     ONE_POLY,
     Poly,
@@ -178,7 +178,7 @@ def _coefficients(prover: Prover, D: Node, change: Poly, t: Node) -> Iterator[tu
             yield b.inverse(scale) * L, b.inverse(scale) * R
 
 
-def by_growth_rate(prover: Prover, M: Node, kind: str) -> Iterator[Citation]:
+def by_growth_rate(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     if kind != "psd" or M.is_scalar:
         return
     norms = [n for n in subtrees(*prover.proposition.hypotheses) if n.op == "norm"]
