@@ -6,6 +6,7 @@ outcome goes into a file, so that xdist's other workers, and its controller, dec
 
 import pickle
 import shutil
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
@@ -14,9 +15,11 @@ import pytest
 from filelock import FileLock
 
 from verify.audit.paper import BUILT_IN, keep, load_papers
+from verify.errors import InputError
 
 SHARED = pytest.StashKey[Path]()
 CLOSING_LINES = pytest.StashKey[list[str]]()
+OF_THE_TEST_EXTRA = "dask", "distributed", "pandas", "playwright", "sklearn", "xdist"
 
 
 def pytest_configure(config):
@@ -42,6 +45,34 @@ def pytest_sessionstart(session):
         from derivations.codegen import regenerate
 
         config.stash[CLOSING_LINES] += [f"regenerated: {path}" for path in regenerate()]
+
+
+@contextmanager
+def skipping_without_extras(node):
+    """Skips where a package of the extra is missing. Any other failed import stays an error."""
+    try:
+        yield
+    except (ModuleNotFoundError, pytest.Collector.CollectError) as error:
+        missing = getattr(error, "name", None) or getattr(error.__cause__, "name", None)
+        if missing not in OF_THE_TEST_EXTRA:
+            raise
+        pytest.skip(f'{node.nodeid} needs {missing}: pip install -e ".[test]"')
+
+
+class Module(pytest.Module):
+    def collect(self):
+        with skipping_without_extras(self):
+            return super().collect()
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return Module.from_parent(parent, path=module_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    with skipping_without_extras(item):
+        return (yield)
 
 
 def pytest_generate_tests(metafunc):
@@ -79,7 +110,11 @@ def pytest_sessionfinish(session, exitstatus):
 
     audit = pickle.loads(shared.read_bytes())
     folder = config.rootpath / "reports" / ("partial" if audit.partial else "")
-    config.stash[CLOSING_LINES].append(summary(audit, write_report(audit, folder)))
+    try:
+        config.stash[CLOSING_LINES].append(summary(audit, write_report(audit, folder)))
+    except InputError as error:
+        config.stash[CLOSING_LINES].append(f"No report was written: {error}")
+        session.exitstatus = exitstatus or pytest.ExitCode.USAGE_ERROR
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -14,6 +14,7 @@ FORBIDDEN = {
     "derivations": ["solvers", "verify"],
     "solvers": ["derivations", "verify", "sympy"],
     "verify/language": UNTRUSTED,
+    "verify/report": ["verify.read", "derivations", "sympy"],
     "verify/proof/checker": UNTRUSTED,
 }
 

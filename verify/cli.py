@@ -2,17 +2,24 @@
 
 import io
 import os
+import signal
 import sys
+import threading
+import traceback
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from verify.errors import InputError
+from verify.errors import InputError, describe
 
-AS_EXPECTED, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+AS_EXPECTED, FAILED, ERROR = 0, 1, 2
 _CACHES = "MPLCONFIGDIR", "XDG_CACHE_HOME", "HYPOTHESIS_STORAGE_DIRECTORY"
+
+
+class _Stopped(KeyboardInterrupt):
+    """A signal asked the command to end. Its number is the argument."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,13 +27,37 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return AS_EXPECTED if options.run(options) else FAILED
+        with _signals_as_interrupts():
+            return AS_EXPECTED if options.run(options) else FAILED
     except (InputError, OSError) as error:
         print(f"lemmacheck: error: {error}", file=sys.stderr)
-        return BAD_INPUT
-    except KeyboardInterrupt:
+        return ERROR
+    except KeyboardInterrupt as stop:
         print("lemmacheck: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        return 128 + (stop.args[0] if isinstance(stop, _Stopped) else signal.SIGINT)
+    except BaseException as error:  # Python would exit with 1, which here is a finding.
+        traceback.print_exc()
+        print(f"lemmacheck: crashed: {describe(error)}", file=sys.stderr)
+        return ERROR
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """SIGTERM and SIGHUP unwind as Ctrl-C does, which stops the workers and removes drafts."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise _Stopped(number)
+
+    numbers = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    allowed = threading.current_thread() is threading.main_thread()
+    numbers = [n for n in numbers if allowed and signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _parser() -> ArgumentParser:
@@ -34,7 +65,7 @@ def _parser() -> ArgumentParser:
         prog="lemmacheck",
         description="Audit a paper's matrix algebra, and report what holds.",
         epilog="Exit status: 0 all is as expected; 1 a verdict differs from its expectation, or a "
-        "check failed; 2 bad usage or input.",
+        "check failed; 2 bad usage or input, or a crash.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -76,39 +107,33 @@ def _parser() -> ArgumentParser:
 
 def _audit(options: Namespace) -> bool:
     from verify.audit.paper import BUILT_IN, load_papers, select
-    from verify.audit.run import collect_garbage_seldom, run_audit
-    from verify.report.files import write_report
+    from verify.audit.run import collect_garbage_seldom, default_environment, run_audit
+    from verify.report.files import report_folder, write_report
     from verify.report.terminal import summary
 
     _check_writable(options.out)
     collect_garbage_seldom()
-    with TemporaryDirectory(prefix="lemmacheck-") as scratch, _caches_in(scratch):
+    with (
+        TemporaryDirectory(prefix="lemmacheck-") as scratch,
+        # Libraries' caches would otherwise stay behind, in the home or the current folder.
+        default_environment(dict.fromkeys(_CACHES, scratch)),
+    ):
         origins = options.papers or list(BUILT_IN)
         papers = load_papers(origins)
         if options.only:
             papers = select(papers, options.only)
-        audit = run_audit(papers, partial=bool(options.only) or set(origins) < BUILT_IN.keys())
+        partial = bool(options.only) or set(origins) < BUILT_IN.keys()
+        report_folder([paper.heading for paper in papers], partial, options.out)  # fails early
+        audit = run_audit(papers, partial)
     print(summary(audit, write_report(audit, options.out)))
     return audit.passed
 
 
 def _check_writable(folder: Path) -> None:
-    """Found out before the audit, and not after it."""
+    """Raises before the audit starts if its report could not be written."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"cannot write the report: {existing} is not a writable folder")
-
-
-@contextmanager
-def _caches_in(folder: str) -> Iterator[None]:
-    """Libraries' caches would otherwise stay behind, in the home or the current folder."""
-    unset = [name for name in _CACHES if name not in os.environ]
-    os.environ.update(dict.fromkeys(unset, folder))
-    try:
-        yield
-    finally:
-        for name in unset:
-            del os.environ[name]
 
 
 def _regenerate(options: Namespace) -> bool:

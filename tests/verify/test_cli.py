@@ -92,6 +92,9 @@ def test_broken_claims_do_not_stop_the_others(paper, capsys):
         ("CLAIMS = [Claim('lemma-1', *true, depends_on=['lemma1'])]", "did you mean 'lemma-1'"),
         ("CLAIMS = [Claim(['1', 'A1'], *true), Claim(None, repairs='A1')]", "label of the claim"),
         ("CLAIMS = [Claim('1', *true, depends_on=['1'])]", "circle: 1 -> 1"),
+        ("CLAIMS = [Claim('1', *true, repairs='1')]", "circle: 1 -> 1"),
+        ("CLAIMS = [Claim(1, *true, step_of=2), Claim(2, *true, step_of=1)]", "circle"),
+        ("CLAIMS = [Claim(1, *true, repairs=2), Claim(2, *true, step_of=1)]", "circle"),
         ("CLAIMS = [Claim('1', *true)]; FIGURES = [len]", "(caption, function)"),
         ("CLAIMS = [Claim('1', *true)]; NOTATION = {'G': 'A*B'}", "NOTATION"),
     ],
@@ -136,7 +139,7 @@ def test_a_partial_run_takes_a_folder_that_has_no_full_report(sample_file, tmp_p
         assert b"Only part of it was audited" in contents(tmp_path)["index.html"]
 
 
-@pytest.mark.parametrize("moment", ["verify.audit.entry.decide_claim", "pathlib.Path.write_text"])
+@pytest.mark.parametrize("moment", ["verify.audit.entry.decide_claim", "pathlib.Path.write_bytes"])
 def test_an_interrupted_run_leaves_the_previous_report_whole(paper, monkeypatch, moment):
     def interrupt(*_, **__):
         raise KeyboardInterrupt

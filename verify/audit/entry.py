@@ -3,6 +3,7 @@
 from typing import Any
 
 from verify.audit.declared import decide_claim
+from verify.audit.notation import read_steps
 from verify.claim import Claim
 from verify.errors import describe
 from verify.language.names import text_as_latex
@@ -15,7 +16,7 @@ from verify.verdict import Verdict
 
 
 def audit_claim(paper: str, claim: Claim, style: Style, wants_hint: bool) -> Entry:
-    """Whatever goes wrong stays in this claim's entry."""
+    """Decides and typesets one claim. An error makes it undecided, and stops no other claim."""
     try:
         result = decide_claim(claim)
         return _entry(paper, claim, result, result.repair if wants_hint else None, style)
@@ -57,7 +58,8 @@ def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: S
 def _evidence(result: Result) -> dict[str, Any]:
     match result.verdict:
         case Verdict.PROVED:
-            return {"kind": "certificate", "certificate": result.certificate}
+            caution = {"reason": result.reason} if result.reason else {}
+            return {"kind": "certificate", "certificate": result.certificate, **caution}
         case Verdict.REFUTED if result.counterexample:
             return {"kind": "counterexample", "witness": result.counterexample.to_json()}
         case Verdict.REFUTED:
@@ -79,6 +81,7 @@ def _stored_hint(hint: Hint) -> dict[str, Any]:
 def _steps(claim: Claim, style: Style) -> tuple[tuple[str, Formula], ...]:
     """Steps only illustrate, so a fault in them leaves the verdict as it is."""
     try:
-        return typeset_steps(claim.steps() if callable(claim.steps) else claim.steps, style)
-    except Exception as error:
+        steps = claim.steps() if callable(claim.steps) else claim.steps
+        return typeset_steps(read_steps(steps), style)
+    except (Exception, SystemExit) as error:
         return (("The steps could not be shown", [text_as_latex(describe(error))]),)

@@ -5,6 +5,7 @@ It may also set `TITLE`, `AUTHORS`, `SOURCE`, `NOTATION`, `TRANSPOSE` and `FIGUR
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -14,10 +15,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from verify.audit.isolation import Isolation
+from verify.audit.notation import read_style
 from verify.audit.user_file import run_file
 from verify.claim import Claim
 from verify.errors import InputError
 from verify.report.entries import Heading
+from verify.report.typeset import Style
 
 BUILT_IN = {
     "contraction": "verify.papers.contraction",
@@ -32,19 +36,24 @@ class Paper:
     claims: tuple[Claim, ...]
     explained: frozenset[str]
     """The ids of claims that have a repair, or say why they have none. They need no hint."""
-    notation: Mapping[str, Any]
-    transpose: str
+    style: Style
     figures: Sequence[tuple[str, Callable[[], Any]]]
+    isolated: Callable[[], AbstractContextManager[None]] = nullcontext
+    """The context in which the paper's own functions must be called."""
 
 
 def load_paper(origin: str) -> Paper:
     """`origin` is the name of a built-in paper, or the path of a Python file."""
     if origin in BUILT_IN:
-        name, module = origin, import_module(BUILT_IN[origin])
-    elif Path(origin).suffix.lower() == ".py":
-        name, module = Path(origin).stem, run_file(Path(origin))
-    else:
+        return _paper_of(import_module(BUILT_IN[origin]), origin, None)
+    if Path(origin).suffix.lower() != ".py":
         raise InputError(f"{origin} is neither a .py file nor one of: {', '.join(BUILT_IN)}")
+    file, isolated = Path(origin).resolve(), Isolation(Path(origin)).active
+    with isolated():
+        return replace(_paper_of(run_file(Path(origin)), origin, file), isolated=isolated)
+
+
+def _paper_of(module: ModuleType, origin: str, file: Path | None) -> Paper:
     claims = _claims_of(module, origin)
     _check_references(claims, origin)
     title, authors, source = (_text(module, key) for key in ("TITLE", "AUTHORS", "SOURCE"))
@@ -53,16 +62,31 @@ def load_paper(origin: str) -> Paper:
         raise InputError(f"{origin}: NOTATION must map LaTeX names to expressions")
     if not isinstance(figures, Sequence) or not all(map(_is_figure, figures)):
         raise InputError(f"{origin}: FIGURES must be a list of pairs (caption, function)")
-    heading = Heading(name, origin, title or name, authors, source)
+    name = Path(origin).stem
+    heading = Heading(name, origin, title or name, authors, source, file=file)
     explained = frozenset([c.repairs for c in claims] + [c.id for c in claims if c.no_repair])
-    transpose = _text(module, "TRANSPOSE") or r"\top"
-    return Paper(heading, claims, explained, notation, transpose, figures)
+    try:
+        style = read_style(notation, _text(module, "TRANSPOSE") or r"\top")
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from error
+    return Paper(heading, claims, explained, style, figures)
 
 
 def load_papers(origins: Sequence[str]) -> list[Paper]:
-    papers = [load_paper(origin) for origin in dict.fromkeys(origins)]
-    if name := _repeated([paper.heading.id.casefold() for paper in papers]):
-        raise InputError(f"two papers are named {name!r}: rename a file, or audit them apart")
+    """Loads each paper once. Files of one name get their folders' names in front of it."""
+    distinct = {
+        origin if origin in BUILT_IN else Path(origin).resolve(): origin for origin in origins
+    }
+    papers = list(map(load_paper, distinct.values()))
+    uses = Counter(paper.heading.id.casefold() for paper in papers)
+    for position, paper in enumerate(papers):
+        heading = paper.heading
+        if heading.file and uses[heading.id.casefold()] > 1:
+            name = f"{heading.file.parent.name}-{heading.id}"
+            title = name if heading.title == heading.id else heading.title
+            papers[position] = replace(paper, heading=replace(heading, id=name, title=title))
+    if repeated := _repeated([paper.heading.id.casefold() for paper in papers]):
+        raise InputError(f"two papers are named {repeated!r}: rename a file, or audit them apart")
     return papers
 
 
@@ -139,11 +163,18 @@ def _check_references(claims: Sequence[Claim], origin: str) -> None:
                 raise InputError(
                     f"{origin}: {field} of {claim.id!r} names {name!r}, which is no id{advice}"
                 )
+    _check_no_cycle({c.id: c.depends_on for c in claims}, f"{origin}: depends_on")
+    _check_no_cycle(
+        {c.id: [name for name in (c.repairs, c.step_of) if name] for c in claims},
+        f"{origin}: repairs or step_of",
+    )
+
+
+def _check_no_cycle(links: Mapping[str, Sequence[str]], subject: str) -> None:
     try:
-        TopologicalSorter({claim.id: claim.depends_on for claim in claims}).prepare()
+        TopologicalSorter(links).prepare()
     except CycleError as error:
-        circle = " -> ".join(error.args[1])
-        raise InputError(f"{origin}: depends_on goes in a circle: {circle}") from None
+        raise InputError(f"{subject} goes in a circle: {' -> '.join(error.args[1])}") from None
 
 
 def _repeated(names: list[str]) -> str | None:

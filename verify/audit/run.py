@@ -2,8 +2,9 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import chdir, closing, contextmanager
+from dataclasses import dataclass, replace
 from functools import cache
 from io import BytesIO
 from typing import Any
@@ -13,9 +14,8 @@ from tqdm import tqdm
 
 from verify.audit.entry import audit_claim
 from verify.audit.paper import BUILT_IN, Paper, load_paper
-from verify.errors import InputError, describe
-from verify.report.entries import Audit, Picture
-from verify.report.typeset import Style
+from verify.errors import describe
+from verify.report.entries import Audit, Heading, Picture
 
 # Neighbours share derivations, which each process caches, so they go to a worker together.
 _CHUNK = 4
@@ -29,16 +29,20 @@ class _Job:
     """`run(paper, items)` gives a part of the audit. A worker loads the paper for itself."""
 
     run: Callable[[Paper, Sequence[Any]], Audit]
-    origin: str
+    heading: Heading
     items: tuple[Any, ...]
 
 
+_Done = tuple[_Job, Audit]
+
+
 def run_audit(papers: Sequence[Paper], partial: bool = False) -> Audit:
-    """A progress bar shows if stderr is a terminal."""
+    """Audits the papers, with a progress bar if stderr is a terminal."""
     jobs, parts = _jobs(papers, partial), {}
     total = sum(len(paper.claims) for paper in papers)
-    with tqdm(total=total, desc="Auditing", unit="claim", leave=False, disable=None) as bar:
-        for job, part in _run_jobs(jobs, papers):
+    bar = tqdm(total=total, desc="Auditing", unit="claim", leave=False, disable=None)
+    with bar, closing(_run_jobs(jobs, papers)) as finished:
+        for job, part in finished:
             parts[job] = part
             bar.update(len(part.entries))
     audit = Audit([paper.heading for paper in papers], partial)
@@ -55,59 +59,74 @@ def collect_garbage_seldom() -> None:
     gc.set_threshold(50_000, 20, 100)
 
 
+@contextmanager
+def default_environment(values: dict[str, str]) -> Iterator[None]:
+    """Sets those of the variables that the user has not set, for this process and its workers."""
+    unset = {name: value for name, value in values.items() if name not in os.environ}
+    os.environ.update(unset)
+    try:
+        yield
+    finally:
+        for name in unset:
+            os.environ.pop(name, None)
+
+
 def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
     """The long jobs come first, so that the workers finish together."""
-    origins = [paper.heading.origin for paper in papers]
+    built_in = [paper.heading for paper in papers if paper.heading.origin in BUILT_IN]
     jobs = []
-    if not partial and set(origins) >= BUILT_IN.keys():
-        jobs.append(_Job(_check_kernels, origins[0], ()))
-    for origin, paper in zip(origins, papers, strict=True):
+    if not partial and len(built_in) == len(BUILT_IN):
+        jobs.append(_Job(_check_kernels, built_in[0], ()))
+    for paper in papers:
         if paper.figures:  # They often share a computation, which one process caches.
-            jobs.append(_Job(_draw, origin, tuple(range(len(paper.figures)))))
-    for origin, paper in zip(origins, papers, strict=True):
+            jobs.append(_Job(_draw, paper.heading, tuple(range(len(paper.figures)))))
+    for paper in papers:
         ids = tuple(claim.id for claim in paper.claims)
-        jobs += [_Job(_decide, origin, ids[i : i + _CHUNK]) for i in range(0, len(ids), _CHUNK)]
+        chunks = (ids[i : i + _CHUNK] for i in range(0, len(ids), _CHUNK))
+        jobs += [_Job(_decide, paper.heading, chunk) for chunk in chunks]
     return jobs
 
 
-def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Iterable[tuple[_Job, Audit]]:
-    """Each job with its result, as they finish."""
+def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Generator[_Done, None, None]:
+    """Each job with its result, as they finish. Closing this stops the workers."""
     if len(jobs) < 2 * _JOBS_PER_WORKER:
-        loaded = {paper.heading.origin: paper for paper in papers}
-        return ((job, job.run(loaded[job.origin], job.items)) for job in jobs)
+        loaded = {paper.heading: paper for paper in papers}
+        yield from (_run(job, loaded[job.heading]) for job in jobs)
+        return
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(cpu_count(), _MAX_WORKERS, len(jobs) // _JOBS_PER_WORKER)
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    run = uuid4()
-    return parallel(delayed(_run_in_worker)(job, os.getcwd(), run) for job in jobs)
+    run, folder = uuid4(), os.getcwd()
+    # A worker would otherwise start by importing from the working folder, which may have random.py.
+    with default_environment({"PYTHONSAFEPATH": run.hex}):
+        yield from parallel(delayed(_run_in_worker)(job, folder, run) for job in jobs)
 
 
-def _run_in_worker(job: _Job, folder: str, run: UUID) -> tuple[_Job, Audit]:
+def _run(job: _Job, paper: Paper) -> _Done:
+    with paper.isolated():
+        return job, job.run(paper, job.items)
+
+
+def _run_in_worker(job: _Job, folder: str, run: UUID) -> _Done:
     collect_garbage_seldom()
-    os.chdir(folder)
-    return job, job.run(_load(job.origin, run), job.items)
+    return _run(job, _load(job.heading, folder, run))
 
 
 @cache
-def _load(origin: str, run: UUID) -> Paper:
-    """Workers outlive a run, and the file may have changed by the next."""
-    return load_paper(origin)
-
-
-@cache
-def _style(paper: Paper) -> Style:
-    try:
-        return Style(paper.notation, paper.transpose)
-    except Exception as error:
-        raise InputError(f"{paper.heading.origin}: NOTATION: {describe(error)}") from error
+def _load(heading: Heading, folder: str, run: UUID) -> Paper:
+    """Loads a paper once in each run: workers outlive a run, and the file may then change."""
+    if os.environ.get("PYTHONSAFEPATH") == run.hex:
+        del os.environ["PYTHONSAFEPATH"]  # Scripts that the paper starts should not inherit it.
+    with chdir(folder):
+        return replace(load_paper(heading.origin), heading=heading)
 
 
 def _decide(paper: Paper, ids: Sequence[str]) -> Audit:
+    claims = {claim.id: claim for claim in paper.claims}
     entries = [
-        audit_claim(paper.heading.id, claim, _style(paper), claim.id not in paper.explained)
-        for claim in paper.claims
-        if claim.id in ids
+        audit_claim(paper.heading.id, claims[name], paper.style, name not in paper.explained)
+        for name in ids
     ]
     return Audit([], entries=entries)
 
@@ -123,7 +142,7 @@ def _draw(paper: Paper, indices: Sequence[int]) -> Audit:
             with rc_context({"svg.hashsalt": "lemmacheck"}):
                 draw().savefig(svg, format="svg", bbox_inches="tight", metadata={"Date": None})
             part.pictures.append(Picture(paper.heading.id, caption, svg.getvalue()))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             part.failures.append(f"{paper.heading.id}, figure {index + 1}: {describe(error)}")
     return part
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+from verify.audit.isolation import PACKAGE
 from verify.errors import InputError, describe
 
 _FORMULAS = ("lhs", "rhs", "assuming", "unstated", "via", "steps", "witness")
@@ -15,15 +16,14 @@ _GUARD = "__lemmacheck_attempt__"
 
 
 def run_file(path: Path) -> ModuleType:
-    """As with `python FILE`, the file can import its neighbours."""
+    """Runs the file as a module. Call it inside the file's `Isolation`."""
     try:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    module = ModuleType(f"lemmacheck_paper_{path.stem}")
-    vars(module).update({"__file__": str(path), _GUARD: _attempt})
+    module = ModuleType(f"{PACKAGE}.__paper__")
+    vars(module).update({"__file__": str(path.absolute()), _GUARD: _attempt})
     sys.modules[module.__name__] = module
-    sys.path.insert(0, str(path.resolve().parent))
     try:
         tree = _GuardFormulas().visit(ast.parse(source, path))
         exec(compile(ast.fix_missing_locations(tree), path, "exec"), vars(module))

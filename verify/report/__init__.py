@@ -2,7 +2,7 @@
 
 A claim is typeset in the process that decides it. The files are written later, from plain data.
 
-    typeset, notation, witnesses, evident    one result as LaTeX, in its paper's notation
+    typeset, notation, witnesses, signs      one result as LaTeX, in its paper's notation
     entries                                  the plain data
     findings                                 what a paper's verdicts add up to
     page, graph, mathml, templates/          index.html

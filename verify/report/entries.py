@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verify.verdict import Verdict
@@ -24,6 +25,8 @@ class Heading:
     source: str
     whole: bool = True
     """False if some of its claims were left out."""
+    file: Path | None = None
+    """The absolute path of a user's file."""
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ class Findings:
             fallen = sum(entry.main for entry in [found.cause, *found.knock_ons])
             return fallen, len(found.reaches), len(found.knock_ons)
 
-        # A result falls once, so an error gets no credit for those that an earlier one fells.
+        # A refuted result is counted once, under the first error that it follows from.
         pending = [erratum(entry) for entry in self.refuted if not faults[entry.id]]
         errata = []
         while pending:
@@ -134,8 +134,9 @@ class Findings:
         return "Yes, for the claims that were audited.", detail
 
     def _has_repair(self, entry: Entry) -> bool:
+        """A hint is no repair: it is true, but nobody has said that the paper meant it."""
         holding = Verdict.PROVED, Verdict.CERTIFIED, Verdict.TESTED
-        return bool(entry.hint) or any(r.verdict in holding for r in self.repairs_of(entry))
+        return any(repair.verdict in holding for repair in self.repairs_of(entry))
 
     def name(self, entry: Entry) -> str:
         if entry.name:
@@ -145,7 +146,7 @@ class Findings:
         return label_as_printed(entry.id)
 
     def title(self, entry: Entry) -> str:
-        """To stand after the name, and so without it."""
+        """The claim's title without its name, which is shown just before it."""
         name = self.name(entry)
         if entry.title.startswith(f"{name}'s "):
             return "Its" + entry.title.removeprefix(f"{name}'s")

@@ -106,6 +106,8 @@ class _Writer:
         yield "From the [notation](#notation)", _inline(findings.shared_names(entry))
         if entry.evidence["kind"] == "shapes":
             yield "The shapes do not fit", _text(entry.evidence["reason"])
+        if entry.evidence["kind"] == "certificate":
+            yield "Caution", _text(entry.evidence.get("reason", ""))
         yield "A step of", self._links([entry.step_of])
         yield "Rests on", self._links(findings.premises[entry.id])
         yield "No repair", _text(entry.no_repair)

@@ -1,11 +1,12 @@
 """A result as typeset mathematics, for a notebook."""
 
+from typing import Any
+
 from verify.language.names import text_as_latex
 from verify.report.typeset import Style, typeset
-from verify.result import Result
 
 
-def result_as_latex(result: Result) -> str:
+def result_as_latex(result: Any) -> str:
     shown = typeset(result, result.repair, Style())
     hint = result.repair.change if result.repair else ""
     rows = [(rf"\textbf{{{result.verdict}}}", [shown.conclusion])]

@@ -1,12 +1,13 @@
 """`report.json`. Format 1 is fixed: docs/report-format.md describes it."""
 
 import json
+import os
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
-from verify.report.entries import Audit, Entry
+from verify.report.entries import Audit, Entry, Heading
 
 FORMAT = 1
 MAX_BYTES = 200_000_000
@@ -34,13 +35,22 @@ _WHERE_SET = (
 )
 
 
-def report_as_json(audit: Audit) -> str:
+def report_as_json(audit: Audit, folder: Path) -> str:
     """One claim on each line, so that grep and diff work on it."""
-    keys = "id", "title", "authors", "source"
-    papers = [{key: getattr(paper, key) for key in keys} for paper in audit.papers]
+    papers = [paper_as_json(paper, folder) for paper in audit.papers]
     head = json.dumps({"format": FORMAT, "partial": audit.partial, "papers": papers})
     claims = (json.dumps(claim_as_json(entry), separators=(",", ":")) for entry in audit.entries)
     return head.removesuffix("}") + ', "claims": [\n' + ",\n".join(claims) + "\n]}\n"
+
+
+def paper_as_json(paper: Heading, folder: Path) -> dict[str, Any]:
+    """`file` is relative to the report's folder, and tells apart two papers of one name."""
+    stored = {key: getattr(paper, key) for key in ("id", "title", "authors", "source")}
+    if file := paper.file:
+        same_drive = file.drive == folder.resolve().drive
+        path = Path(os.path.relpath(file, folder.resolve())) if same_drive else file
+        stored["file"] = path.as_posix()
+    return stored
 
 
 def claim_as_json(entry: Entry) -> dict[str, Any]:

@@ -20,7 +20,7 @@ def test_kernels_agree_with_mpmath_and_figures_are_drawn(audit):
 
 def test_recheck_replays_everything(audit, tmp_path):
     stored = tmp_path / "report.json"
-    stored.write_text(report_as_json(audit), encoding="utf-8")
+    stored.write_text(report_as_json(audit, stored.parent), encoding="utf-8")
     outcome = recheck(stored)
     assert outcome.failures == []
     verdicts = [claim["verdict"] for claim in json.loads(stored.read_bytes())["claims"]]

@@ -92,3 +92,9 @@ def test_ids_that_differ_only_in_punctuation_get_their_own_links():
 def test_the_command_is_quoted_for_a_shell():
     command = CHAIN.command(CHAIN.by_id["new error"])
     assert command == "lemmacheck audit 'my paper.py' --only 'new error'"
+
+
+def test_a_hint_is_not_counted_as_a_repair():
+    hinted = entry("1", "refuted", hint={"change": "transpose A"})
+    _, detail = findings(hinted, entry("2", "refuted"), entry("3", "proved", repairs="2")).answer
+    assert detail.endswith("Refuted in all: 2, of which 1 repaired.")

@@ -4,9 +4,9 @@ from fractions import Fraction
 import pytest
 
 from verify.language import build as b
-from verify.report.evident import is_evident
 from verify.report.lines import cut, width
 from verify.report.mathml import as_mathml, as_prose
+from verify.report.signs import follows_from_signs
 
 A, x, y = b.symbol("A", "n", "n"), b.symbol("x"), b.symbol("y")
 
@@ -43,7 +43,7 @@ def test_prose_gets_its_symbols_and_stays_text():
 
 
 @pytest.mark.parametrize(
-    ("condition", "evident"),
+    ("condition", "hidden"),
     [
         (b.le(0, 1 + b.power(b.norm(A), 2)), True),
         (b.invertible(b.sqrt(x * x + b.norm(A))), True),
@@ -54,5 +54,5 @@ def test_prose_gets_its_symbols_and_stays_text():
         (b.invertible(b.identity("n") + A), False),
     ],
 )
-def test_a_condition_is_hidden_only_if_it_always_holds(condition, evident):
-    assert is_evident(condition, [b.lt(0, x)]) == evident
+def test_a_condition_is_hidden_only_if_it_always_holds(condition, hidden):
+    assert follows_from_signs(condition, [b.lt(0, x)]) == hidden

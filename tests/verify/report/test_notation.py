@@ -1,8 +1,8 @@
 from sympy import MatrixSymbol, Symbol, sqrt
 
 from derivations.matrix.vocabulary import norm
+from verify.audit.notation import read_style
 from verify.read.sympy.statements import Translator
-from verify.report.typeset import Style
 
 n, theta = Symbol("n"), Symbol("theta")
 A, B, X = (MatrixSymbol(name, n, n) for name in "ABX")
@@ -11,7 +11,7 @@ W = A * B / sqrt(1 + norm(A) ** 2)
 
 def written(lhs, rhs, **notation):
     statement = Translator(lhs, rhs).proposition.conclusion
-    writer = Style(notation, r"\prime").for_trees([statement])
+    writer = read_style(notation, r"\prime").for_trees([statement])
     return [" ".join(formula) for formula in [writer.pieces(statement), *writer.where()]]
 
 

@@ -1,4 +1,4 @@
-"""Conditions of domain that a reader need not be shown, such as 1 + |A|^2 >= 0."""
+"""Finds the conditions that always hold, such as 1 + |A|^2 >= 0, which a report leaves out."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from verify.language.node import Node
 _UNKNOWN, _NONNEGATIVE, _POSITIVE = range(3)
 
 
-def is_evident(condition: Node, hypotheses: Sequence[Node]) -> bool:
+def follows_from_signs(condition: Node, hypotheses: Sequence[Node]) -> bool:
     """Whether the condition follows from the signs of its parts, and so restricts nothing."""
     match condition.form:
         case "invertible", term if term.is_scalar:
