@@ -13,6 +13,8 @@ from sympy import Expr, Mul, S
 from derivations.codegen.kernel import ROWS
 from derivations.codegen.program import Code
 
+MASKED = "np.where({}, {}, 0.0)[()]"
+
 
 @dataclass(frozen=True)
 class Value:
@@ -44,7 +46,12 @@ def literal(text: object, rows: Expr = S.One, cols: Expr = S.One) -> Value:
 
 
 def size_value(size: Expr) -> Value:
-    return literal(size) if size.is_Integer else Value(Code("{}", size))
+    return literal(size) if size.is_Integer else as_double(Value(Code("{}", size)))
+
+
+def as_double(whole: Value) -> Value:
+    """A Python number as a NumPy double, since arithmetic on integers wraps round or raises."""
+    return entrywise("np.float64({})", whole)
 
 
 def _union(values: Sequence[Value]) -> str:
@@ -70,12 +77,27 @@ def entrywise(template: str, *values: Value) -> Value:
     return Value(Code(template, *(_aligned(value, axes) for value in values)), axes, rows, cols)
 
 
+def is_masked(value: Value) -> bool:
+    """Whether the value is 0 outside a branch. So is its product with anything, even a NaN."""
+    return value.code.template == MASKED
+
+
+def _is_indicator(value: Value) -> bool:
+    return is_masked(value) and value.code.args[1].template == "1"
+
+
 def times(*values: Value) -> Value:
     """The entrywise product, smallest arrays first."""
-    factors = sorted((v for v in values if v.code.template != "1"), key=lambda v: len(v.axes))
+    masks = [v for v in values if is_masked(v)]
+    kept = (v for v in values if v.code.template != "1" and not _is_indicator(v))
+    factors = sorted(kept, key=lambda v: len(v.axes))
     if len(factors) > 1 and factors[0].code.template == "-1":
         factors[:2] = [entrywise("-{}", factors[1])]
-    result = reduce(lambda a, b: entrywise("{} * {}", a, b), factors or values[:1])
+    result = reduce(lambda a, b: entrywise("{} * {}", a, b), factors or [literal(1)])
+    for mask in masks if len(values) > 1 else ():
+        condition = replace(mask, code=mask.code.args[0]) if _is_indicator(mask) else mask
+        result = entrywise(MASKED, condition, result)
+    result = result if len(values) > 1 else values[0]
     shape = entrywise("", *values)
     return replace(result, rows=shape.rows, cols=shape.cols)
 
@@ -164,7 +186,9 @@ def inner(A: Value, B: Value, over: str = "rc") -> Value:
     axes = "".join(axis for axis in _union([A, B]) if axis not in over)
     (a, left), (b, right) = _stored(A), _stored(B)
     if left == right and not axes:
-        code = Code("np.vdot({}, {})", a, b) if left else Code("{} * {}", a, b)
+        # Unlike np.vdot, the operator reports an overflow or an underflow.
+        flat = (Code("{}.ravel()", x, view=True) if len(left) > 1 else x for x in (a, b))
+        code = Code("{} @ {}" if left else "{} * {}", *flat)
     else:
         code = Code(f"np.einsum('{left},{right}->{axes}', {{}}, {{}})", a, b)
     return Value(code, axes, S.One if "r" in over else A.rows, S.One if "c" in over else A.cols)
@@ -278,11 +302,16 @@ def sliced(A: Value, start: tuple[Expr, Expr], shape: tuple[Expr, Expr]) -> Valu
     for axis, first, count in zip("rc", start, shape, strict=True):
         if axis in A.axes:
             index.append("{}" if count == 1 else "{}:{}")
-            bounds += [first] if count == 1 else [first, first + count]
+            bounds += map(_index, [first] if count == 1 else [first, first + count])
             axes += axis * (count != 1)
     if not bounds or shape == (A.rows, A.cols):
         return Value(A.code, A.axes, *shape)
     return Value(Code(f"{{}}[{', '.join(index)}]", A.code, *bounds, view=True), axes, *shape)
+
+
+def _index(index: Expr) -> Code | Expr:
+    """An index that NumPy cannot count from the end."""
+    return index if index.is_nonnegative else Code("in_range({})", index)
 
 
 def joined(grid: list[list[Value]]) -> Value:

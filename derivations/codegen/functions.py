@@ -1,20 +1,30 @@
 """Generated code as functions to call right away."""
 
 import inspect
+import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial, update_wrapper
 from typing import Any
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple
 
+from derivations.codegen.arrays import as_double
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import lower
-from derivations.codegen.program import Code
+from derivations.codegen.program import borrowed
 from derivations.codegen.signature import Signature
-from derivations.codegen.source import function_text, kernel_source, standalone, statements
+from derivations.codegen.source import (
+    function_text,
+    kernel_source,
+    standalone,
+    statements,
+    with_wide_range,
+)
 from derivations.matrix.build import is_matrix, parts
 from derivations.matrix.calculus import worked_out
+
+# Steps that can leave the range of doubles on the way to an ordinary result.
+_STEEP = re.compile(r"\.((ld)?exp|s?log|det|sqrt|cosh|sinh|where|special|matrix_power)|\*\*| / ")
 
 
 class Generated(partial[Any]):
@@ -52,15 +62,16 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     symbols = [arguments] if isinstance(arguments, Symbol | MatrixSymbol) else list(arguments)
     kernel = Kernel("generated", "", symbols, {str(k): f for k, f in enumerate(formulas)})
     signature = Signature(kernel)
-    outputs = lower(kernel, signature.values(), order_at_run_time=True)
-    # A result must never be a view of an argument.
-    outputs = [
-        replace(v, code=Code("{}.copy()", v.code)) if v.axes and not v.code.owner().args else v
-        for v in outputs
-    ]
-    lines, results = statements(signature, outputs)
-
     matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
+    inputs = {
+        s: as_double(v) if _is_whole(s, matrices) else v for s, v in signature.values().items()
+    }
+    outputs = lower(kernel, inputs, order_at_run_time=True)
+    lines, results = statements(signature, outputs)
+    shared = borrowed([value.code for value in outputs], signature.names.values())
+    results = [f"({r}).copy()" if copy else r for r, copy in zip(results, shared, strict=True)]
+    is_steep = _STEEP.search("\n".join(lines + results))
+
     head = [_conversion(symbol, name, matrices) for symbol, name in signature.names.items()]
     vectors = [(s.name, name) for s, name in signature.names.items() if _is_vector(s)]
     if vectors and any(map(_is_vector, formulas)):
@@ -73,7 +84,14 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
             results[k] = f"{name} if flat else " * bool(vectors) + _with_two_axes(name, formula)
     lines.append(f"return ({', '.join(results)},)" if several else f"return {results[0]}")
     header = f"def generated({', '.join(signature.names.values())}):"
-    return _compile("generated", standalone(function_text(header, head + lines)))
+    source = standalone(function_text(header, head + lines))
+    return _compile("generated", with_wide_range(source, "generated") if is_steep else source)
+
+
+def _is_whole(symbol: Expr, matrices: set[MatrixExpr]) -> bool:
+    """Whether an argument is passed on as an integer, to serve as a size or an index."""
+    sizes = (Tuple(*A.shape) for A in matrices)
+    return not is_matrix(symbol) and any(symbol.is_integer or s.has(symbol) for s in sizes)
 
 
 def _is_vector(expr: Expr) -> bool:
@@ -91,8 +109,7 @@ def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr]) -> str:
         # With no matrix about, arrays are welcome, and the formula is taken entry by entry.
         helper = "as_real"
     elif not is_matrix(symbol):
-        whole = symbol.is_integer or any(Tuple(*A.shape).has(symbol) for A in matrices)
-        helper = "as_integer" if whole else "as_number"
+        helper = "as_integer" if _is_whole(symbol, matrices) else "as_number"
     elif symbol.shape == (1, 1):
         helper = "as_number"
     elif 1 in symbol.shape:

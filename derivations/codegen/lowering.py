@@ -175,7 +175,10 @@ class Lowering:
         if not A.exp.is_integer:
             raise UnsupportedError(f"{A}: the exponent of a matrix must be declared an integer")
         base = arrays.filled(self.value(A.base))
-        return replace(base, code=Code("np.linalg.matrix_power({}, {})", base.code, A.exp))
+        # The first power is the matrix itself.
+        return replace(
+            base, code=Code("np.linalg.matrix_power({}, {})", base.code, A.exp, view=True)
+        )
 
     def _entrywise(self, function: Lambda, entries: Value) -> Value:
         (variable,) = function.variables

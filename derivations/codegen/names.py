@@ -4,10 +4,19 @@ import keyword
 import re
 import unicodedata
 
-from derivations.codegen import runtime
+from derivations.codegen import runtime, wide
 
 _BUILTINS = {"float", "round", "int", "bool", "tuple", "ValueError", "Any", "Array"}
-_RESERVED = {*keyword.kwlist, *_BUILTINS, *vars(runtime), "scipy", "given", "expected", "flat"}
+_RESERVED = {
+    *keyword.kwlist,
+    *_BUILTINS,
+    *vars(runtime),
+    *vars(wide),
+    "scipy",
+    "given",
+    "expected",
+    "flat",
+}
 
 
 class Namespace:

@@ -82,7 +82,7 @@ class Products:
             return times(scale, self.remember(chain, Value(code, "rc", *A.shape)))
         plan = self._planner()
         cut = plan.step(chain).cut
-        if cut and chain[cut].rows == 1 and coefficient != 1:
+        if cut and chain[cut].rows == 1 and coefficient != 1 and not arrays.is_masked(scale):
             # An outer product is larger than its factors, so scale one of those.
             left, right = self._halves(chain, cut, plan)
             return arrays.product(times(scale, left), right)

@@ -2,7 +2,7 @@
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import count
 
 from sympy import Expr
@@ -68,6 +68,16 @@ def render(
             source = name
         text[code] = source
     return lines, [text[code] for code in outputs]
+
+
+def borrowed(results: Sequence[Code], arguments: Collection[str]) -> list[bool]:
+    """For each result, whether it may use the memory of an argument or of an earlier result."""
+    first = _merge(results)
+    owners = [first[code.owner()] for code in results]
+    return [
+        owner.template in arguments or (bool(owner.args) and owner in owners[:k])
+        for k, owner in enumerate(owners)
+    ]
 
 
 def _is_transpose(code: Code) -> bool:

@@ -27,18 +27,32 @@ def lu_solve(lu: tuple[np.ndarray, np.ndarray], right: np.ndarray, transposed: b
     return scipy.linalg.lapack.dgetrs(*lu, right, transposed)[0] if right.size else right
 
 
+def in_range(index: int) -> int:
+    if index < 0:
+        raise IndexError(f"an index lies {-index} before the start of its axis")
+    return index
+
+
 def as_real(name: str, value: Any) -> np.ndarray:
     if type(value) is np.ndarray and value.dtype.char == "d":
         return value
     try:
+        if has_mask(value):
+            raise ValueError("some entries are masked; fill or drop them first")
         array = np.asarray(value)
         if array.dtype.kind in "biuf":
             return array.astype(float, copy=False)
-        if array.dtype.kind == "O":
+        if array.dtype.kind == "O" and not any(map(np.iscomplexobj, array.flat)):
             return np.array([float(entry) for entry in array.flat]).reshape(array.shape)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None
     raise ValueError(f"{name} must hold real numbers, and holds {array.dtype}")
+
+
+def has_mask(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return not {*map(type, value)} <= {int, float} and any(map(has_mask, value))
+    return isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value)
 
 
 def as_matrix(name: str, value: Any) -> np.ndarray:

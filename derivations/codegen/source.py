@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count
 from textwrap import indent
 
-from derivations.codegen import runtime
+from derivations.codegen import runtime, wide
 from derivations.codegen.arrays import Value, entrywise
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import lower
@@ -100,6 +100,12 @@ def standalone(function: str) -> str:
     return "\n".join(filter(None, _imports(text))) + "\n\n" + text
 
 
+def with_wide_range(module: str, name: str) -> str:
+    """A module whose function `name` runs again in wide numbers where doubles fail."""
+    helpers = inspect.getsource(wide).split('"""\n\n', 1)[1]
+    return f"{module}\n\n{helpers}\n\n{name} = with_wide_range({name})\n"
+
+
 def module_source(doc: str, kernels: Sequence[Kernel]) -> str:
     """A module of `solvers.generated`."""
     names = [kernel.name for kernel in kernels]
@@ -114,6 +120,6 @@ def module_source(doc: str, kernels: Sequence[Kernel]) -> str:
 
 def runtime_source() -> str:
     """The helpers that kernels call, as a module of `solvers.generated`."""
-    used = ("shape_error", "lu_factor", "lu_solve")
+    used = ("shape_error", "lu_factor", "lu_solve", "in_range")
     helpers = standalone("\n\n".join(inspect.getsource(_HELPERS[name]) for name in used))
     return f"{BANNER}{docstring(runtime.__doc__)}\n\n{helpers}"

@@ -1,9 +1,37 @@
 """Rewrites of scalar formulas that would overflow or cancel if computed as written."""
 
-from sympy import Abs, Add, Determinant, Dummy, Expr, Function, Mul, Pow, S, cosh, exp, expand, log
+from collections.abc import Callable
+from functools import lru_cache
+
+from sympy import (
+    Abs,
+    Add,
+    Determinant,
+    Dummy,
+    Expr,
+    Function,
+    Mul,
+    Ne,
+    Poly,
+    Pow,
+    Rational,
+    S,
+    cosh,
+    erf,
+    erfc,
+    exp,
+    expand,
+    factor,
+    gcd,
+    log,
+    sinh,
+    tanh,
+)
 from sympy.codegen.cfunctions import expm1, log1p
 
-from derivations.matrix.build import absolute, is_matrix
+from derivations.matrix.branches import indicator
+from derivations.matrix.build import absolute, is_matrix, mul, split
+from derivations.matrix.vocabulary import FrobeniusNorm
 
 
 class Softplus(Function):
@@ -12,6 +40,23 @@ class Softplus(Function):
 
 class Logistic(Function):
     """1 / (1 + exp(-x))."""
+
+
+class SechSquared(Function):
+    """1 / cosh(x)**2."""
+
+
+# Each as a multiple k of its argument x, and a rational function of exp(k x).
+_BY_EXPONENTIAL: dict[type, tuple[int, Callable[[Expr], Expr]]] = {
+    exp: (1, lambda t: t),
+    expm1: (1, lambda t: t - 1),
+    Logistic: (1, lambda t: t / (1 + t)),
+    tanh: (2, lambda t: (t - 1) / (t + 1)),
+    sinh: (1, lambda t: (t - 1 / t) / 2),
+    cosh: (1, lambda t: (t + 1 / t) / 2),
+}
+# Larger sums take long to factor.
+MAX_OPERATIONS, MAX_VARIABLES = 300, 5
 
 
 class OfDeterminant(Expr):
@@ -42,7 +87,100 @@ def stabilised(expr: Expr) -> Expr:
                 return -constant * expm1(rest.args[0])
             if isinstance(rest, Logistic):
                 return constant * Logistic(-rest.args[0])
-    return expr
+            if isinstance(rest, erf) or isinstance(-rest, erf):
+                return constant * erfc(
+                    rest.args[0] if isinstance(rest, erf) else -(-rest).args[0], evaluate=False
+                )
+    return _without_cancellation(expr) if isinstance(expr, Add) else expr
+
+
+def by_cosh(product: Expr) -> Expr:
+    """Use logistic(x) logistic(-x) = sech(x/2)**2 / 4, which NumPy computes many times faster."""
+    powers = dict(f.as_base_exp() for f in Mul.make_args(product))
+    for base, exponent in powers.items():
+        if isinstance(base, Logistic) and exponent.is_Integer and exponent > 0:
+            other = Logistic(-base.args[0])
+            if powers.get(other) == exponent:
+                return product * (SechSquared(base.args[0] / 2) / (4 * base * other)) ** exponent
+    return product
+
+
+def with_unit_vectors(product: Expr) -> Expr:
+    """Take A / norm(A) for 0 at A = 0, where it is a subgradient of the norm."""
+    coefficient, factors = split(product)
+    for size, exponent in (f.as_base_exp() for f in Mul.make_args(coefficient)):
+        divides = isinstance(size, FrobeniusNorm) and exponent.is_Number and -1 <= exponent < 0
+        if divides and {*split(size.args[0])[1]} <= {*factors}:
+            return mul(indicator(Ne(size, 0)), product)
+    return product
+
+
+def _without_cancellation(total: Add) -> Expr:
+    """A sum of sigmoids as a product, if over one denominator nothing is left to cancel.
+
+    So 1 - tanh(x)**2 is 4 logistic(2x) logistic(-2x).
+    """
+    powers: dict[Expr, dict[Expr, Expr]] = {}
+    names: dict[Expr, Expr] = {}
+
+    def rational(expr: Expr) -> Expr:
+        if type(expr) in _BY_EXPONENTIAL:
+            multiple, form = _BY_EXPONENTIAL[type(expr)]
+            number, x = (multiple * expr.args[0]).as_content_primitive()
+            number, x = (-number, -x) if x.could_extract_minus_sign() else (number, x)
+            return form(powers.setdefault(x, {}).setdefault(number, Dummy(positive=True)))
+        if isinstance(expr, Add | Mul) or (
+            expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) < 9
+        ):
+            return expr.func(*map(rational, expr.args))
+        return (
+            Rational(expr) if expr.is_Float or expr.is_Rational else names.setdefault(expr, Dummy())
+        )
+
+    if _operations(total) > MAX_OPERATIONS:
+        return total
+    quotient, variables = rational(total), {}
+    exponentials = [name for multiples in powers.values() for name in multiples.values()]
+    divisors = (p.base for p in quotient.atoms(Pow) if p.exp < 0 and p.base.is_Add)
+    if len(powers) + len(names) > MAX_VARIABLES or not any(d.has(*exponentials) for d in divisors):
+        return total
+    for x, multiples in powers.items():
+        t, unit = Dummy(positive=True), gcd(list(multiples))
+        if max(map(abs, multiples)) > 8 * abs(unit):
+            return total
+        variables[t] = abs(unit) * x
+        quotient = quotient.xreplace({name: t ** (k / abs(unit)) for k, name in multiples.items()})
+    if {term.is_positive for term in Add.make_args(quotient)} in ({True}, {False}):
+        return total
+    factors = [f.as_base_exp() for f in Mul.make_args(factor(quotient))]
+    for base, _ in factors:
+        signs = {term.could_extract_minus_sign() for term in Add.make_args(base)}
+        if len(signs) > 1 and base + 1 not in variables:
+            return total
+    return _in_sigmoids(factors, variables).xreplace({name: x for x, name in names.items()})
+
+
+@lru_cache(maxsize=4096)
+def _operations(expr: Expr) -> int:
+    """The size of the arithmetic at the top of an expression."""
+    return 1 + (sum(map(_operations, expr.args)) if isinstance(expr, Add | Mul | Pow) else 0)
+
+
+def _in_sigmoids(factors: list[tuple[Expr, Expr]], variables: dict[Expr, Expr]) -> Expr:
+    """A product of powers of polynomials in exponentials, with bounded factors where it can."""
+    (t, x), *others = variables.items()
+    if others or not any(base == t + 1 and exponent < 0 for base, exponent in factors):
+        values = {t: exp(x) for t, x in variables.items()}
+        return Mul(*(stabilised(base.xreplace(values)) ** k for base, k in factors))
+    # Each polynomial of degree d is divided by (1 + t)**d.
+    up, down = Logistic(x), Logistic(-x)
+    result = S.One
+    for base, exponent in factors:
+        degree = (polynomial := Poly(base, t)).degree()
+        bounded = Add(*(c * up**k * down ** (degree - k) for (k,), c in polynomial.terms()))
+        bounded = {t + 1: S.One, t - 1: tanh(x / 2)}.get(base, bounded)
+        result *= bounded**exponent * down ** (-degree * exponent)
+    return result
 
 
 def _positive_log(term: Expr) -> Expr | None:
@@ -65,7 +203,7 @@ def _exponential_pair(total: Expr) -> tuple[Expr, Expr] | None:
 
 
 def _has_exponential(term: Expr) -> bool:
-    return any(isinstance(factor, exp) for factor in Mul.make_args(term))
+    return any(isinstance(f, exp) for f in Mul.make_args(term))
 
 
 def _logarithm(x: Expr) -> Expr:
@@ -95,15 +233,15 @@ def _logarithm(x: Expr) -> Expr:
 
 def _absorb_exponentials(product: Expr) -> Expr:
     """Use exp(-x) logistic(x) = logistic(-x), since the left side can be inf * 0."""
-    exponentials = [factor for factor in product.args if isinstance(factor, exp)]
-    for factor in product.args if exponentials else ():
-        base, power = factor.as_base_exp()
+    exponentials = [f for f in product.args if isinstance(f, exp)]
+    for part in product.args if exponentials else ():
+        base, power = part.as_base_exp()
         if isinstance(base, Logistic) and power.is_Integer:
             (x,) = base.args
             for count in range(1, power + 1):
                 left = _constant(Add(*(e.args[0] for e in exponentials), count * x))
                 if left is not None:
-                    others = (f for f in product.args if f != factor and f not in exponentials)
+                    others = (f for f in product.args if f != part and f not in exponentials)
                     return Mul(*others, exp(left), Logistic(-x) ** count, base ** (power - count))
     return product
 

@@ -17,14 +17,16 @@ from sympy import (
     MatrixBase,
     MatrixExpr,
     Mul,
+    Piecewise,
     Trace,
     Transpose,
 )
 
-from derivations.codegen.stable import stabilised
+from derivations.codegen.stable import stabilised, with_unit_vectors
 from derivations.matrix import build
+from derivations.matrix.branches import with_series
 from derivations.matrix.build import is_matrix, kronecker, mul, same_size, transpose
-from derivations.matrix.tidy import rebuild
+from derivations.matrix.tidy import as_function, rebuild
 from derivations.matrix.vocabulary import Inert, Norm
 
 
@@ -39,11 +41,13 @@ class Explicit(Inert):
 @lru_cache(maxsize=4096, typed=True)
 def prepared(expr: Basic) -> Basic:
     """An equal expression that is cheaper or safer to compute, given a tidy one."""
-    expr = rebuild(expr, prepared)
+    expr = rebuild(with_series(expr) if isinstance(expr, Piecewise) else expr, prepared)
+    if isinstance(expr, MatAdd) and (function := as_function(expr)):
+        return build.entrywise(build.ENTRY, prepared(function[0]), function[1])
     if isinstance(expr, MatrixBase):
         return Explicit(expr)
     if isinstance(expr, MatMul):
-        return _merge_kroneckers(expr)
+        return with_unit_vectors(_merge_kroneckers(expr))
     if isinstance(expr, MatPow | Trace | Determinant | Norm):
         coefficient, (first, *others) = build.split(expr.args[0])
         if isinstance(first, KroneckerProduct) and not others:

@@ -23,15 +23,16 @@ from sympy import (
     MatrixSlice,
     Mul,
     OneMatrix,
-    Piecewise,
     S,
     Trace,
     Transpose,
+    sign,
 )
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix import build, differentials
+from derivations.matrix.branches import indicated_sum
 from derivations.matrix.build import (
     add,
     hadamard,
@@ -78,7 +79,7 @@ def reverse(f: Expr, X: MatrixExpr) -> MatrixExpr:
     while len(pending) > 1:
         node = max((node for node in pending if node != X), key=height)
         rule = _matrix_rule if is_matrix(node) else _scalar_rule
-        for child, adjoint in rule(node, add(*pending.pop(node)), moves):
+        for child, adjoint in rule(node, indicated_sum(pending.pop(node)), moves):
             send(child, adjoint)
     return _collected(add(*pending[X]))
 
@@ -92,10 +93,11 @@ def _collected(total: MatrixExpr) -> MatrixExpr:
     terms = []
     for (head, _), tails in groups.items():
         if len(tails) > 1 and is_matrix(tails[0]) and not same_size(*head.shape):
-            sizes = {build.split(tail)[0].as_coeff_Mul() for tail in tails}
-            (number, rest), *others = {(abs(number), rest) for number, rest in sizes}
-            common = S.One if others else number * rest
-            terms.append(mul(common, head, _collected(add(*(mul(1 / common, T) for T in tails)))))
+            pairs = [(c.as_coeff_Mul(), factors) for c, factors in map(build.split, tails)]
+            common, *others = {abs(number) * rest for (number, rest), _ in pairs}
+            if not others:
+                tails = [mul(sign(number), *factors) for (number, _), factors in pairs]
+            terms.append(mul(1 if others else common, head, _collected(add(*tails))))
         else:
             terms += [mul(head, tail) for tail in tails]
     return add(*terms)
@@ -112,10 +114,6 @@ def _scalar_rule(node: Expr, g: Expr, moves: Moves) -> Adjoints:
             yield A, mul(g / node, A)
         case MatrixElement():
             yield A, mul(g, selector(A.rows, node.i, 1), transpose(selector(A.cols, node.j, 1)))
-        case Piecewise():
-            for k, (value, _) in enumerate(node.args):
-                taken = Piecewise(*((int(k == j), c) for j, (_, c) in enumerate(node.args)))
-                yield value, g * taken
         case _:
             for argument, partial in differentials.partials(node, moves):
                 yield argument, g * partial

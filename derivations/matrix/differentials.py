@@ -20,6 +20,8 @@ from sympy import (
     MatrixBase,
     MatrixExpr,
     MatrixSlice,
+    Max,
+    Min,
     Mul,
     Piecewise,
     Pow,
@@ -34,7 +36,7 @@ from sympy.core.function import Application, AppliedUndef
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.matrix import build
+from derivations.matrix import branches, build
 from derivations.matrix.build import UnsupportedError, add, hadamard, is_matrix, mul, power
 from derivations.matrix.tidy import tidy
 from derivations.matrix.vocabulary import (
@@ -78,7 +80,9 @@ def forward(expr: Expr, tangents: Mapping[Expr, Any]) -> Expr:
             return directions[node]
         if not build.depends_on(node, *directions):
             return build.zero_like(node)
-        return (_matrix_rule if is_matrix(node) else _scalar_rule)(node, d)
+        if is_matrix(node):
+            return _matrix_rule(node, d)
+        return _scalar_rule(node, d, lambda arg: build.depends_on(arg, *directions))
 
     return d(expr)
 
@@ -141,7 +145,7 @@ def _matrix_rule(node: MatrixExpr, d: Callable) -> MatrixExpr:
     raise no_rule(node)
 
 
-def _scalar_rule(node: Expr, d: Callable) -> Expr:
+def _scalar_rule(node: Expr, d: Callable, moves: Callable) -> Expr:
     first = node.args[0]
     match node:
         case Trace() if isinstance(first, MatPow) and build.is_zero(d(first.exp)):
@@ -155,10 +159,8 @@ def _scalar_rule(node: Expr, d: Callable) -> Expr:
         case MatrixElement():
             moved = d(first)
             return S.Zero if build.is_zero(moved) else MatrixElement(moved, node.i, node.j)
-        case Piecewise():
-            return Piecewise(*((d(value), condition) for value, condition in node.args))
-    moving = partials(node, lambda arg: not build.is_zero(d(arg)))
-    return Add(*(partial * d(arg) for arg, partial in moving))
+    moving = partials(node, moves)
+    return Add(*(partial * d(arg) for arg, partial in moving if d(arg) != 0))
 
 
 def partials(node: Expr, moves: Callable[[Expr], bool]) -> list[tuple[Expr, Expr]]:
@@ -166,6 +168,10 @@ def partials(node: Expr, moves: Callable[[Expr], bool]) -> list[tuple[Expr, Expr
     if isinstance(node, log) and isinstance(node.args[0], Abs):
         (inside,) = node.args[0].args
         return [(inside, 1 / inside)]
+    if isinstance(node, Piecewise):
+        return list(branches.piecewise_partials(node, moves))
+    if isinstance(node, Max | Min):
+        return list(branches.extreme_partials(node, moves))
     if not isinstance(node, Add | Mul | Pow | Application):
         raise no_rule(node)
     return [(arg, _partial(node, k)) for k, arg in enumerate(node.args) if moves(arg)]

@@ -6,6 +6,7 @@ SymPy turns `(u.T*A*v)[0, 0]` into a `Sum` over indices, and people write losses
 from sympy import (
     Add,
     Basic,
+    Dummy,
     Expr,
     Identity,
     KroneckerDelta,
@@ -39,11 +40,14 @@ Sizes = dict[Symbol, Expr]
 def contract(total: Sum, outer: Sizes | None = None) -> Expr:
     """`total` without its indices. Each must run over a whole axis, from 0."""
     sizes = dict(outer or {})
+    indices: list[Symbol] = []
     for index, first, last in total.limits:
         if first != 0 or last.has(*sizes, *total.variables):
             raise UnsupportedError(f"{total}: each index must run from 0 over a whole axis")
-        sizes[index] = last + 1
-    return _sum_out(_contract_inside(total.function, sizes), list(total.variables), sizes)
+        # An index that is used again is bound by the inner sum, so the outer one only counts.
+        indices.append(Dummy(integer=True) if index in indices else index)
+        sizes[indices[-1]] = last + 1
+    return _sum_out(_contract_inside(total.function, sizes), indices, sizes)
 
 
 def _contract_inside(expr: Expr, sizes: Sizes) -> Expr:

@@ -36,6 +36,7 @@ from sympy import (
     ZeroMatrix,
     conjugate,
     exp,
+    im,
     log,
     sympify,
 )
@@ -63,6 +64,7 @@ def _tidy(expr: Basic) -> Basic:
 
 def rebuild(expr: Basic, visit: Callable[[Basic], Any]) -> Basic:
     """`expr`, tidy at the top, with `visit` applied to each of its parts."""
+    _require_real(expr)
     match expr:
         case MatrixSymbol() | Identity() | ZeroMatrix() | OneMatrix():
             return expr
@@ -73,13 +75,8 @@ def rebuild(expr: Basic, visit: Callable[[Basic], Any]) -> Basic:
         case BlockMatrix():
             return build.blocks([list(map(visit, row)) for row in build.grid(expr)])
         case ElementwiseApplyFunction():
-            (variable,) = expr.function.variables
-            body, A = expr.function.expr, visit(expr.expr)
-            if isinstance(A, ElementwiseApplyFunction) and not body.has(MatrixExpr):
-                # As one function, log(logistic(z)) can be computed stably.
-                (inside,), image = A.function.args
-                variable, body, A = inside, body.xreplace({variable: image}), A.expr
-            return build.entrywise(variable, visit(body), A)
+            (variable,), body = expr.function.args
+            return _composed(variable, body, visit(expr.expr), visit)
         case MatrixSlice():
             if expr.rowslice[2] != 1 or expr.colslice[2] != 1:
                 raise UnsupportedError(f"{expr}: SymPy miscounts the rows of a slice with a step")
@@ -87,6 +84,42 @@ def rebuild(expr: Basic, visit: Callable[[Basic], Any]) -> Basic:
         case Sum():
             return visit(_sum(expr))
     return _from_args(expr, list(map(visit, expr.args))) if expr.args else expr
+
+
+def _composed(variable: Expr, body: Expr, A: MatrixExpr, visit: Callable) -> MatrixExpr:
+    if not body.has(MatrixExpr) and (inner := as_function(A)):
+        # As one function, log(1 - logistic(z)) can be computed without cancellation.
+        variable, body, A = ENTRY, body.xreplace({variable: inner[0]}), inner[1]
+    return build.entrywise(variable, visit(body), A)
+
+
+@lru_cache(maxsize=4096)
+def as_function(A: MatrixExpr) -> tuple[Expr, MatrixExpr] | None:
+    """A formula in `ENTRY` and a matrix B, if A is made of functions of the entries of B alone."""
+    if isinstance(A, ElementwiseApplyFunction):
+        scale, factors = build.split(A.expr)
+        if A.function.variables != (ENTRY,):
+            return None
+        if scale != -1 or A.function.has(MatrixExpr):
+            return A.function.expr, A.expr
+        return A.function.expr.xreplace({ENTRY: -ENTRY}), mul(*factors)
+    if not isinstance(A, Add | MatMul | HadamardProduct):
+        return None
+    if isinstance(A, MatMul) and len(build.split(A)[1]) > 1:
+        return None
+    bodies, arguments = [], set()
+    for part in A.args:
+        scale, (first, *others) = build.split(part) if is_matrix(part) else (part, [None])
+        if first is None or (isinstance(first, OneMatrix) and not others):
+            bodies.append(scale)
+        elif inner := as_function(part):
+            bodies.append(inner[0])
+            arguments.add(inner[1])
+        else:
+            return None
+    if len(arguments) != 1 or any(body.has(MatrixExpr) for body in bodies):
+        return None
+    return (Add if isinstance(A, Add) else Mul)(*bodies), arguments.pop()
 
 
 def _sum(total: Sum) -> Expr:
@@ -100,6 +133,17 @@ def _sum(total: Sum) -> Expr:
         return Add(*(body.subs(index, first + k) for k in range(last - first + 1)))
 
 
+def _require_real(expr: Basic) -> None:
+    is_scalar = (
+        (expr.is_Atom or expr.is_Function) and isinstance(expr, Expr) and not is_matrix(expr)
+    )
+    if is_scalar and expr.is_commutative is False and all(a.is_commutative for a in expr.args):
+        raise UnsupportedError(f"{expr} does not commute: declare it as a MatrixSymbol")
+    imaginary = is_scalar and expr.is_Atom and expr.is_extended_real is False
+    if imaginary or isinstance(expr, Adjoint | conjugate | im):
+        raise UnsupportedError(f"formulas are read over the real numbers, and {expr} is complex")
+
+
 def _from_args(expr: Basic, args: list[Any]) -> Basic:
     first = args[0]
     match expr:
@@ -109,12 +153,10 @@ def _from_args(expr: Basic, args: list[Any]) -> Basic:
             return mul(*args)
         case Mul():
             return mul(*(build.scalar(a) if getattr(a, "shape", 0) == (1, 1) else a for a in args))
-        case Transpose() | Adjoint():
+        case Transpose():
             return build.transpose(first)
         case Abs():
             return build.absolute(_scalar_argument(expr, first))
-        case conjugate():
-            return first
         case MatPow() | Pow() if is_matrix(first):
             exponent = build.scalar(args[1]) if len(args) > 1 else sympify(-1)
             if first.shape == (1, 1) and not exponent.is_Integer:
@@ -166,8 +208,8 @@ def _scalar_argument(function: Basic, argument: Expr) -> Expr:
 
 def _entrywise_power(base: Expr, exponent: Expr) -> MatrixExpr:
     if not is_matrix(exponent):
-        return build.entrywise(ENTRY, ENTRY**exponent, base)
+        return _composed(ENTRY, ENTRY**exponent, base, tidy)
     if not is_matrix(base):
         return build.entrywise(ENTRY, base**ENTRY, exponent)
-    logarithm = build.entrywise(ENTRY, log(ENTRY), base)
+    logarithm = _composed(ENTRY, log(ENTRY), base, tidy)
     return build.entrywise(ENTRY, exp(ENTRY), build.hadamard(exponent, logarithm))

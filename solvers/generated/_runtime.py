@@ -26,3 +26,9 @@ def lu_factor(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def lu_solve(lu: tuple[np.ndarray, np.ndarray], right: np.ndarray, transposed: bool = False) -> Any:
     return scipy.linalg.lapack.dgetrs(*lu, right, transposed)[0] if right.size else right
+
+
+def in_range(index: int) -> int:
+    if index < 0:
+        raise IndexError(f"an index lies {-index} before the start of its axis")
+    return index

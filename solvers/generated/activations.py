@@ -34,8 +34,7 @@ def softplus_curvature(u: Any, alpha: Any) -> Any:
     Takes u, alpha.
     Returns curvature.
     """
-    t0 = scipy.special.expit(u * alpha)
-    curvature = alpha * t0 - alpha * t0 ** 2
+    curvature = 0.25 * alpha * (1 / np.cosh(np.clip(0.5 * u * alpha, -700, 700))) ** 2
     return curvature
 
 
@@ -65,7 +64,7 @@ def tanh_slope(u: Any) -> Any:
     Takes u.
     Returns slope.
     """
-    slope = 1 - np.tanh(u) ** 2
+    slope = (1 / np.cosh(np.clip(-u, -700, 700))) ** 2
     return slope
 
 
@@ -75,8 +74,7 @@ def tanh_curvature(u: Any) -> Any:
     Takes u.
     Returns curvature.
     """
-    t0 = np.tanh(u)
-    curvature = -(2 - 2 * t0 ** 2) * t0
+    curvature = -2 * (1 / np.cosh(np.clip(-u, -700, 700))) ** 2 * np.tanh(u)
     return curvature
 
 
@@ -105,7 +103,7 @@ def logistic_slope(u: Any) -> Any:
     Takes u.
     Returns slope.
     """
-    slope = scipy.special.expit(u) * scipy.special.expit(-u)
+    slope = 0.25 * (1 / np.cosh(np.clip(0.5 * u, -700, 700))) ** 2
     return slope
 
 
@@ -115,9 +113,8 @@ def logistic_curvature(u: Any) -> Any:
     Takes u.
     Returns curvature.
     """
-    t0 = scipy.special.expit(u)
-    t1 = scipy.special.expit(-u)
-    curvature = 2 * t1 ** 2 * t0 - t0 * t1
+    t0 = 0.5 * u
+    curvature = -0.25 * (1 / np.cosh(np.clip(t0, -700, 700))) ** 2 * np.tanh(t0)
     return curvature
 
 

@@ -19,7 +19,8 @@ def recurrent_weights(F_U: np.ndarray, mu: np.ndarray, theta_W: float, kappa: fl
     if given != expected:
         raise shape_error(('F_U', 'mu'), given, expected)
     t0 = F_U.T @ mu
-    W = 1 / (theta_W * np.sqrt(kappa ** 2 + np.vdot(t0, t0))) * t0
+    t1 = t0.ravel()
+    W = 1 / (theta_W * np.sqrt(kappa ** 2 + t1 @ t1)) * t0
     return W
 
 
@@ -38,10 +39,12 @@ def constrained_recurrent_weights(F_U: np.ndarray, mu: np.ndarray, theta_W: floa
         raise shape_error(('F_U', 'mu', 'R', 'r'), given, expected)
     t0 = lu_factor(R @ R.T)
     t1 = (R.T @ lu_solve(t0, r)).reshape(m, m)
-    t2 = mu.T @ F_U
-    t3 = t2.T - (R.T @ lu_solve(t0, R @ t2.ravel())).reshape(m, m).T
-    t4 = np.sqrt(1 - theta_W ** 2 * np.vdot(t1, t1)) / (theta_W * np.sqrt(kappa ** 2 + np.vdot(t3, t3)))
-    W = t4 * t3 + t1.T
+    t2 = t1.ravel()
+    t3 = mu.T @ F_U
+    t4 = t3.T - (R.T @ lu_solve(t0, R @ t3.ravel())).reshape(m, m).T
+    t5 = t4.ravel()
+    t6 = np.sqrt(1 - theta_W ** 2 * (t2 @ t2)) / (theta_W * np.sqrt(kappa ** 2 + t5 @ t5))
+    W = t6 * t4 + t1.T
     return W
 
 

@@ -195,7 +195,7 @@ def loss(F: np.ndarray, R: np.ndarray, Sigma: np.ndarray) -> float:
     if given != expected:
         raise shape_error(('F', 'R', 'Sigma'), given, expected)
     t0 = F - R
-    loss = 0.5 * np.vdot(t0, t0 @ Sigma)
+    loss = 0.5 * (t0.ravel() @ (t0 @ Sigma).ravel())
     return loss
 
 

@@ -20,8 +20,9 @@ def objective(U: np.ndarray, V: np.ndarray, W: np.ndarray, height: float, Y: np.
     if given != expected:
         raise shape_error(('U', 'V', 'W', 'Y', 'beta'), given, expected)
     epsilon = Y - U @ beta
-    t0 = 0.5 * (epsilon @ epsilon) + 0.5 * theta_V * np.vdot(V, V)
-    loss = t0 + kappa * theta_W * np.vdot(W, W) / (1 + height * theta_W)
+    t0 = V.ravel()
+    t1 = W.ravel()
+    loss = 0.5 * (epsilon @ epsilon) + 0.5 * theta_V * (t0 @ t0) + kappa * theta_W * (t1 @ t1) / (1 + height * theta_W)
     return loss, epsilon
 
 
