@@ -7,7 +7,7 @@ from typing import Any
 _MODULES = {
     "claim": ["Claim", "Lemma"],
     "decide": ["assert_holds", "check"],
-    "fits": ["certify_fit"],
+    "papers.contraction.certification": ["certify_fit"],
     "relations": [
         "at_most",
         "equal",

@@ -12,9 +12,8 @@ import numpy as np
 from sympy import MatAdd, MatMul
 
 from derivations.codegen import Kernel
-from derivations.contraction.conditions import reduced_system
+from derivations.contraction.first_order import reduced_system
 from derivations.contraction.model import (
-    MODEL,
     V_0,
     Model,
     N,
@@ -36,6 +35,7 @@ from derivations.contraction.model import (
     theta_V,
     theta_W,
 )
+from derivations.contraction.standard_form import STANDARD
 from derivations.contraction.state_kernels import F_U, HELD_FIXED, slope
 from derivations.contraction.sylvester import solve_sylvester, sylvester_form
 from derivations.contraction.weights import recurrent_weights
@@ -44,7 +44,7 @@ from derivations.matrix.normal_form import normal_form
 TYPICAL_SIZES = {n: 10_000, p: 20, q: 10, m: 8, h: 16}
 
 
-def kernels(model: Model = MODEL) -> list[Kernel]:
+def kernels(model: Model = STANDARD) -> list[Kernel]:
     """The free and the constrained form of each kernel."""
     return [build(model, flag) for build in (_weights, _partial_solution) for flag in (False, True)]
 

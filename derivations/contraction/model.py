@@ -1,7 +1,8 @@
 """The statistical model (6), its constrained form (18), and their Lagrangians (7) and (19).
 
-This is the only place where the model is written. To derive and generate a solver for another
-loss, pass `dataclasses.replace(MODEL, loss=...)` to the functions that take a `Model`.
+After an edit here, run `lemmacheck regenerate`. The solvers follow constant factors, as
+`standard_form` explains. To derive the conditions of another loss, pass
+`dataclasses.replace(MODEL, loss=...)` to the functions that take a `Model`.
 """
 
 from dataclasses import dataclass

@@ -11,7 +11,6 @@ from sympy import Expr, Identity, MatrixSymbol, Symbol, symbols
 from derivations.codegen import Kernel, RowSum
 from derivations.contraction import sensitivity as row
 from derivations.contraction.model import (
-    MODEL,
     U,
     V,
     W,
@@ -29,6 +28,7 @@ from derivations.contraction.model import (
     theta_W,
 )
 from derivations.contraction.sphere import LIFTED_LOSS, SPHERE, STABLE_LOSS, height, k
+from derivations.contraction.standard_form import STANDARD
 from derivations.contraction.state_kernels import (
     ERRORS,
     F_U,
@@ -55,7 +55,7 @@ def kernels() -> list[Kernel]:
 
 def _first_order() -> list[Kernel]:
     lagrangian = LIFTED_LOSS + STATE_TERM
-    multiplier = mul(diag(gradient(MODEL.loss, epsilon)), A)
+    multiplier = mul(diag(gradient(STANDARD.loss, epsilon)), A)
     # With the multiplier diag(epsilon) A, this term's derivatives are those of the squared error.
     weighted = STATE_TERM.xreplace({mu: mul(diag(epsilon), A)})
     return [
@@ -175,7 +175,7 @@ def _hessian_products() -> list[Kernel]:
             "state_push",
             "The right-hand side that makes dU the solution of the forward linearisation.",
             [X, F_U, dV, dW],
-            rhs=-differential(MODEL.state, {V: dV, W: dW}),
+            rhs=-differential(STANDARD.state, {V: dV, W: dW}),
         ),
         kernel(
             "multiplier_push",

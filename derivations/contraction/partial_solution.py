@@ -5,7 +5,7 @@ from functools import cache
 
 from sympy import Identity, Inverse, MatMul, MatrixExpr, MatrixSymbol
 
-from derivations.contraction.conditions import reduced_system
+from derivations.contraction.first_order import reduced_system
 from derivations.contraction.model import MODEL, Model, U, X, beta, mu, n, p
 from derivations.contraction.sylvester import B_1, B_2, solve_pair
 from derivations.matrix.elimination import factor_right, partition, solve_ansatz

@@ -16,7 +16,8 @@ from functools import cache
 
 from sympy import Expr, HadamardProduct, Identity, MatrixExpr, MatrixSymbol, OneMatrix
 
-from derivations.contraction.model import MODEL, F, U, V, W, X, m, ones, p
+from derivations.contraction.model import F, U, V, W, X, m, ones, p
+from derivations.contraction.standard_form import STANDARD
 from derivations.matrix.build import (
     blocks,
     diag,
@@ -77,7 +78,7 @@ class RowDerivatives:
 @cache
 def row_derivatives() -> RowDerivatives:
     """Differentiate the model, cut down to one observation."""
-    g = transpose(tidy(MODEL.state.xreplace({X: x.T, U: u.T, ones: OneMatrix(1, 1)})))
+    g = transpose(tidy(STANDARD.state.xreplace({X: x.T, U: u.T, ones: OneMatrix(1, 1)})))
     l_u = gradient(inner(mu, g), u)
     g_V, g_W = _in_matrix(g, V), _in_matrix(g, W)
     if (g_V.matrix, g_V.after) != (g_W.matrix, g_W.after) or l_u.has(V):

@@ -7,7 +7,25 @@ from sympy import Inverse, MatrixExpr, MatrixSymbol
 
 from derivations.codegen import Kernel
 from derivations.contraction import sensitivity as row
-from derivations.contraction.model import MODEL, F, U, V, W, X, Y, b, beta, epsilon, m, mu, n, p
+from derivations.contraction.model import (
+    F,
+    U,
+    V,
+    W,
+    X,
+    Y,
+    b,
+    beta,
+    epsilon,
+    kappa,
+    m,
+    mu,
+    n,
+    p,
+    theta_V,
+    theta_W,
+)
+from derivations.contraction.standard_form import STANDARD, standard_form
 from derivations.matrix.build import inner, mul, transpose
 from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.elimination import partition, solve_linear
@@ -19,17 +37,23 @@ F_U, slope, curvature, dU, drive, rhs = (
 HELD_FIXED = {F(U): F_U, F.slope(U): slope, F.curvature(U): curvature}
 TYPICAL_SIZES = {n: 10_000, p: 20, m: 8}
 
-ERRORS = solve_linear(MODEL.prediction, epsilon)
+ERRORS = solve_linear(STANDARD.prediction, epsilon)
 # The state equation's term of the Lagrangian (7).
-STATE_TERM = inner(mu, MODEL.state)
+STATE_TERM = inner(mu, STANDARD.state)
 
 
 def kernels() -> list[Kernel]:
-    recurrent, constant = partition(MODEL.state, lambda word, _: any(w.has(U) for w in word))
-    forward = differential(MODEL.state, {U: dU})
+    recurrent, constant = partition(STANDARD.state, lambda word, _: any(w.has(U) for w in word))
+    forward = differential(STANDARD.state, {U: dU})
     backward = gradient(STATE_TERM, U)
     g_u = row.row_derivatives().g_u
     return [
+        kernel(
+            "standard_form",
+            "The settings and factors that make the model a multiple of the paper's.",
+            [theta_W, theta_V, kappa],
+            **standard_form()._asdict(),
+        ),
         kernel("drive", "What the inputs add to the state.", [X, V, b], drive=-constant),
         kernel(
             "state_gap",

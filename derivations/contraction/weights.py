@@ -4,7 +4,7 @@ from functools import cache
 
 from sympy import MatAdd, MatMul, MatrixExpr, Symbol
 
-from derivations.contraction.conditions import first_order_conditions
+from derivations.contraction.first_order import first_order_conditions
 from derivations.contraction.model import MODEL, Model, W, gamma
 from derivations.matrix.elimination import EliminationError, partition, solve_linear, solve_scale
 from derivations.matrix.normal_form import from_terms, normal_form, terms

@@ -8,6 +8,7 @@ inner loop take the exponentials `turn` and `stretch` as inputs, so that they ar
 from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Poly, exp, expand
 
 from derivations.codegen import Kernel
+from derivations.factors import constant_factors, require_equal
 from derivations.linear_networks import variations
 from derivations.linear_networks.characteristic import (
     UNCORRELATED,
@@ -37,19 +38,23 @@ from derivations.linear_networks.model import (
     X,
     Z,
     d,
+    final_cost,
     lam,
     running_cost,
     t,
+    target,
+    velocity,
     x,
+    xi,
     y,
     z,
 )
 from derivations.linear_networks.operations import factored, inverted, substituted
 from derivations.linear_networks.variations import eta, eta_rate
 from derivations.linear_networks.weights import flow, weights
-from derivations.matrix.build import add, mul, split, transpose
+from derivations.matrix.build import add, inner, mul, split, transpose
 from derivations.matrix.calculus import differential, gradient
-from derivations.matrix.elimination import factor_right
+from derivations.matrix.elimination import factor_right, partition
 from derivations.matrix.normal_form import normal_form, terms
 from derivations.matrix.tidy import tidy
 from derivations.matrix.vocabulary import MatrixExp
@@ -58,12 +63,28 @@ turn, stretch, cross = (MatrixSymbol(name, d, d) for name in ("turn", "stretch",
 
 
 def kernels() -> list[Kernel]:
-    return [*_depth(), *_middle(), *_costs(), *_scalar(), *_training()]
+    return [_regularisation(), *_depth(), *_middle(), *_costs(), *_scalar(), *_training()]
+
+
+def _regularisation() -> Kernel:
+    """Read the factors on the two costs, and refuse a model of any other form."""
+    error = add(x, -z)
+    (final,) = constant_factors("the final cost", final_cost, [inner(error, error) / 2], (), True)
+    (running,) = constant_factors(
+        "the running cost", running_cost, [lam * inner(B, B) / 2], (), True
+    )
+    require_equal("the velocity", velocity, mul(B, x))
+    require_equal("the target", target, add(mul(R, X(0)), xi))
+    return Kernel(
+        "regularisation",
+        "The curvature of the running cost, and its ratio to that of the final cost.",
+        inputs=[lam],
+        outputs={"curvature": running * lam, "ratio": running * lam / final},
+    )
 
 
 def _depth() -> list[Kernel]:
-    signal, fitted = (mul(*word) for word in terms(equation_in_F().value.rhs))
-    signal, fitted = (signal, fitted) if signal.has(R) else (fitted, signal)
+    signal, rest = partition(equation_in_F().value.rhs, lambda word, _: R in word)
     return [
         Kernel(
             "weights",
@@ -86,7 +107,7 @@ def _depth() -> list[Kernel]:
             outputs={
                 "regularisation": equation_in_F().value.lhs,
                 "signal": signal,
-                "fitted": fitted,
+                "fitted": normal_form(-rest),
             },
         ),
     ]

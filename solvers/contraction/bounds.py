@@ -44,6 +44,7 @@ def thresholds(X: Any, y: Any, **model: Any) -> Thresholds:
     (6.0, 32873)
     """
     problem = make_problem(X, y, **model)
+    problem.require_unweighted("the thresholds")
     N, V0 = problem.V_set.subspace()
     l = _spectrum(np.linalg.svdvals(problem.X @ N) ** 2 / problem.theta_V, len(problem.X))
     g = _spectrum(np.array([problem.beta @ problem.beta]), len(problem.beta))

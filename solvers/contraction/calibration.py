@@ -22,6 +22,7 @@ def calibrate(
     *,
     beta: Any,
     b: Any,
+    sample_weight: Any = None,
     theta_w: float = 1.2,
     theta_v: float = 0.05,
     activation: Any = "softplus",
@@ -52,6 +53,7 @@ def calibrate(
     Args:
         X, y: One row for each observation.
         beta, b: Each neuron's fixed output weight and bias.
+        sample_weight: A factor on each row's squared error, so that k counts as k copies.
         theta_w, theta_v: The strengths of the penalties, above 1 and above 0.
         activation: "softplus", "tanh", "logistic", "identity", a result of
             `derivations.activation`, or a list with one of those for each neuron.
@@ -65,7 +67,7 @@ def calibrate(
         restarts: How many starts to run from. All but `start` are random, drawn from `seed`.
         n_jobs: How many joblib workers run them. The result does not depend on it.
         method: "contraction" is the paper's iteration, with the step size `delta`. It converges
-            only for a large theta_w, and does not check the curvature.
+            only for a large theta_w, and takes no `sample_weight`.
         tol: The largest relative residual of the first-order conditions.
         max_iter: The most steps in a run: by default 1,000, or 20,000 for "contraction".
 
@@ -74,7 +76,7 @@ def calibrate(
         ConvergenceError: No run converged. It carries the last iterate and the history.
     """
     problem = make_problem(
-        X, y, beta=beta, b=b, theta_w=theta_w, theta_v=theta_v,
+        X, y, beta=beta, b=b, sample_weight=sample_weight, theta_w=theta_w, theta_v=theta_v,
         activation=activation, alpha=alpha, penalty=penalty,
         W_constraint=W_constraint, W_mask=W_mask, W_fixed=W_fixed,
         V_subspace=V_subspace, V_mask=V_mask, V_fixed=V_fixed,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from solvers import labels
 from solvers.contraction import inputs
 from solvers.contraction.activations import Activation
 from solvers.contraction.arrays import Array
@@ -34,14 +35,14 @@ class Network:
     beta: Array
     b: Array
     activation: Activation
-    columns: tuple[str, ...] | None = None
+    columns: labels.Labels = ()
+    input_scale: float = 1.0
 
     def predict(self, X: Any) -> Array:
         """The output U beta for each row of X."""
-        names = inputs.column_names(X)
-        if names and self.columns and names != self.columns:
-            raise ValueError(f"X needs the columns {self.columns}, as in the fit, and has {names}")
-        rows = inputs.array("X", X)
+        rows = self.input_scale * inputs.array(
+            "X", labels.in_fitted_order(X, self.columns, len(self.V))
+        )
         # A flat list is one row, unless the network has one input, when it is one column.
         rows = inputs.table("X", rows[None] if rows.ndim == 1 and len(self.V) > 1 else rows)
         if rows.shape[1] != len(self.V):
@@ -66,8 +67,8 @@ class Fit:
 
     @classmethod
     def of(cls, at: Conditions, iterations: int) -> "Fit":
-        point = at.point
-        return cls(point.W, point.V, float(point.objective), at.residual, iterations, at.problem)
+        point, objective = at.point, float(at.problem.loss_scale * at.point.objective)
+        return cls(point.W, point.V, objective, at.residual, iterations, at.problem)
 
     @classmethod
     def at(cls, problem: Problem, W: Array, V: Array, iterations: int = 0) -> "Fit":
@@ -81,8 +82,13 @@ class Fit:
 
     @property
     def network(self) -> Network:
-        problem = self.problem
-        return Network(self.W, self.V, problem.beta, problem.b, problem.activation, problem.columns)
+        p = self.problem
+        arrays = self.W.copy(), self.V.copy(), p.beta.copy(), p.b.copy()
+        return Network(*arrays, p.activation, p.columns, p.input_scale)
+
+    def conditions(self) -> Conditions:
+        """The state, the multipliers and the gradient at these weights."""
+        return Conditions(Point(self.problem, self.W, self.V))
 
     def predict(self, X: Any) -> Array:
         """The network's output for each row of X."""
@@ -93,7 +99,7 @@ class Fit:
         """The uniqueness test. It is infinite away from a critical point, where it says nothing."""
         if not self.residual <= 1e-6:
             return math.inf
-        return uniqueness_ratio(Conditions(Point(self.problem, self.W, self.V)))
+        return uniqueness_ratio(self.conditions())
 
     @property
     def is_global(self) -> bool:

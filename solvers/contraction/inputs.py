@@ -1,7 +1,7 @@
 """Turning arguments into checked numbers and arrays. Each error names its argument."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -18,6 +18,8 @@ def array(name: str, value: Any) -> Array:
     """A copy of `value` in double precision, with real and finite entries."""
     if value is None:
         raise ValueError(f"{name} needs a value, and is None")
+    if isinstance(value, Mapping):
+        raise ValueError(f"{name} must be an array or a data frame, and is a mapping")
     try:
         given = np.ma.asarray(value) if np.ma.isMaskedArray(value) else np.asarray(value)
         if given.dtype.kind not in "biufO" or np.ma.is_masked(given):
@@ -65,10 +67,12 @@ def filled(value: Any, shape: int | tuple[int, ...]) -> Any:
     return np.full(shape, value) if np.isscalar(value) else value
 
 
-def column_names(value: Any) -> tuple[str, ...] | None:
-    """A data frame's labels, unless they are only the default numbers."""
-    names = tuple(getattr(value, "columns", ()))
-    return names if names and all(isinstance(name, str) for name in names) else None
+def weights(name: str, value: Any, rows: int) -> Array:
+    """A weight for each row, all of them 1 if `value` is None."""
+    numbers = vector(name, filled(1 if value is None else value, rows), rows, per="row of X")
+    if numbers.min() < 0 or not numbers.any():
+        raise ValueError(f"{name} must not be negative, nor be zero for all rows")
+    return numbers
 
 
 def mask(name: str, value: Any, shape: tuple[int, int]) -> NDArray[np.bool_]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from solvers.contraction.arrays import Array, norm
 from solvers.contraction.fit import Fit
+from solvers.contraction.newton import is_saddle
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem
 from solvers.errors import ConvergenceError
@@ -39,6 +40,7 @@ def iterate(
     problem: Problem, start: tuple[Array, Array], *, delta: float, tol: float, max_iter: int
 ) -> Fit:
     """Run from the weights (W, V) until their residual is within `tol`."""
+    problem.require_unweighted("the paper's iteration")
     at = Conditions(Point(problem, *start))
     fit = Fit.of(at, iterations=0)
     history: list[Move] = []
@@ -51,6 +53,9 @@ def iterate(
             if fit.residual <= SPARE_ACCURACY * tol or stalled or diverged:
                 break
     if fit.residual <= tol:
+        if is_saddle(fit.conditions()):
+            message = 'The paper\'s iteration ended at a saddle. Use method="newton" or restarts.'
+            raise ConvergenceError(message, last=fit, history=history)
         return fit
     raise ConvergenceError(
         f"The paper's iteration did not converge: after {len(history):,} steps the residual is "

@@ -11,13 +11,14 @@ from solvers.contraction.linearised import Linearised
 from solvers.contraction.point import Conditions, join, parts
 from solvers.contraction.preconditioner import Preconditioner
 from solvers.contraction.quadratic import NoMinimum, Quadratic
+from solvers.errors import ConvergenceError
 from solvers.generated import newton as kernels
 
-MAX_PRODUCTS = 400
+MAX_PRODUCTS, MAX_PROBE_PRODUCTS = 400, 20_000
 # Until the final steps, a solve ends once a product adds this share of the mean decrease so far.
 LEVELLED, FINAL_RESIDUAL = 0.3, 0.02
 # Curvature below this share of the metric is looked for, by a solve to this relative accuracy.
-PROBE_DAMPING, PROBE_ACCURACY = 1e-9, 1e-4
+PROBE_DAMPING, PROBE_ACCURACY = 1e-8, 1e-8
 
 
 class _Downhill(NoMinimum):
@@ -46,32 +47,40 @@ class MatrixFreeQuadratic(Quadratic):
         return model.solve(gradient, damping)[0]
 
     def lowest_curvature(self) -> tuple[float, Array]:
-        """A probe: from a random right-hand side, a solve ends only if no direction curves down.
+        """Solve from a random right-hand side, which succeeds only if no direction curves down.
 
-        It can miss a direction that the right-hand side barely touches.
+        Until conjugate gradients meet negative curvature, they cannot shrink the remainder's part
+        along a negative eigenvector. That part starts far above `PROBE_ACCURACY`.
         """
         noise = np.random.default_rng(0).standard_normal(self.metric.size)
+        rhs = self._project(np.sqrt(self.metric) * noise)
         try:
-            rhs = self._project(np.sqrt(self.metric) * noise)
-            return 0.0, self._conjugate_gradients(rhs, PROBE_DAMPING, PROBE_ACCURACY)
+            return 0.0, self._conjugate_gradients(rhs, PROBE_DAMPING, PROBE_ACCURACY, probe=True)
         except _Downhill as found:
-            # Rough products can make a flat direction look downhill, so measure it properly.
-            image = self.product(found.direction, precise=True)
-            return float(found.direction @ image), found.direction
+            return found.curvature, found.direction
 
     def product(self, step: Array, precise: bool = False) -> Array:
         """The Hessian times a step."""
         result = self.at.error_gradient(self.at.error_change(step)) + self.penalty * step
         if self.exact:
-            result += (_bending(self.at, np.float64, 1e-12) if precise else self._rough)(step)
+            result += (self._precise if precise else self._rough)(step)
         return result
 
     @cached_property
     def _rough(self) -> Callable[[Array], Array]:
         return _bending(self.at, np.float32, 0.02)
 
+    @cached_property
+    def _precise(self) -> Callable[[Array], Array]:
+        return _bending(self.at, np.float64, PROBE_DAMPING / 100)
+
     def _conjugate_gradients(
-        self, rhs: Array, damping: float, accuracy: float, levelled: float = 0.0
+        self,
+        rhs: Array,
+        damping: float,
+        accuracy: float,
+        levelled: float = 0.0,
+        probe: bool = False,
     ) -> Array:
         """Stop at a relative `accuracy`, or when the model's decrease has nearly levelled off.
 
@@ -85,10 +94,12 @@ class MatrixFreeQuadratic(Quadratic):
         direction = precondition(remainder)
         first = energy = float(remainder @ direction)
         decrease = 0.0
-        for count in range(1, MAX_PRODUCTS):
+        for count in range(1, MAX_PROBE_PRODUCTS if probe else MAX_PRODUCTS):
             if energy <= accuracy**2 * first:
                 break
-            image = self._project(self.product(direction) + damping * self.metric * direction)
+            image = self._project(
+                self.product(direction, probe) + damping * self.metric * direction
+            )
             curvature = float(direction @ image)
             if curvature <= 0:
                 length = self.squared_length(direction)
@@ -102,6 +113,11 @@ class MatrixFreeQuadratic(Quadratic):
             smoothed = precondition(remainder)
             previous, energy = energy, float(remainder @ smoothed)
             direction = smoothed + energy / previous * direction
+        if probe and not energy <= accuracy**2 * first:
+            raise ConvergenceError(
+                "The Hessian is too ill-conditioned to tell a minimum from a saddle. "
+                "Standardise X and y, or raise theta_v."
+            )
         return step
 
     def _project(self, vector: Array) -> Array:

@@ -20,6 +20,8 @@ MAX_DENSE_WEIGHTS = 600
 MIN_SLACK, MAX_SLACK = 1e-13, 0.03
 FIRST_DAMPING, MIN_DAMPING, MAX_DAMPING = 1e-2, 1e-18, 1e18
 MAX_CORRECTIONS = 4
+# The share of a result's objective that may be rounding error.
+MAX_NOISE = 1e-4
 # Curvatures as shares of the largest: what rounding can explain, and what a result may have.
 ROUNDING_CURVATURE, SADDLE_CURVATURE = -1e-13, -1e-8
 
@@ -27,10 +29,9 @@ ROUNDING_CURVATURE, SADDLE_CURVATURE = -1e-13, -1e-8
 def minimise(problem: Problem, start: tuple[Array, Array], *, tol: float, max_iter: int) -> Fit:
     """Descend from `start` = (W, V) until the residual is within `tol` at a local minimum."""
     point = Point(problem, *start)
-    dense = point.V.size + point.W.size <= MAX_DENSE_WEIGHTS
-    quadratic = DenseQuadratic if dense else MatrixFreeQuadratic
+    quadratic = _quadratic_for(point)
     at, damping, exact = Conditions(point), FIRST_DAMPING, False
-    history = [Progress(point.objective, at.residual)]
+    history = [Progress(problem.loss_scale * point.objective, at.residual)]
     while True:
         better = None
         if not at.point.slack and _is_critical(history, tol):
@@ -39,7 +40,7 @@ def minimise(problem: Problem, start: tuple[Array, Array], *, tol: float, max_it
             if curvature < ROUNDING_CURVATURE:
                 better = _leave_saddle(at, direction)
             if better is None and curvature >= SADDLE_CURVATURE:
-                return Fit.of(at, len(history) - 1)
+                return _resolved(at, history)
         if len(history) > max_iter:
             raise _failure(f"after max_iter={max_iter} steps", "max_iter", at, history, tol)
         if better is None:
@@ -52,7 +53,30 @@ def minimise(problem: Problem, start: tuple[Array, Array], *, tol: float, max_it
         at = Conditions(better)
         if better.slack and at.residual <= tol:
             at = Conditions(better.exact())
-        history.append(Progress(at.point.objective, at.residual))
+        history.append(Progress(problem.loss_scale * at.point.objective, at.residual))
+
+
+def is_saddle(at: Conditions) -> bool:
+    """Whether the loss curves down in some direction from this critical point."""
+    return _quadratic_for(at.point)(at, exact=True).lowest_curvature()[0] < SADDLE_CURVATURE
+
+
+def _quadratic_for(point: Point) -> type[Quadratic]:
+    dense = point.V.size + point.W.size <= MAX_DENSE_WEIGHTS
+    return DenseQuadratic if dense else MatrixFreeQuadratic
+
+
+def _resolved(at: Conditions, history: list[Progress]) -> Fit:
+    """The fit, unless rounding in the errors hides the penalties that decide it."""
+    fit, problem = Fit.of(at, len(history) - 1), at.problem
+    if at.noise > MAX_NOISE * (at.point.objective + MAX_NOISE * problem.kappa / problem.theta_W):
+        raise ConvergenceError(
+            f"Rounding in the errors can change the objective, {fit.objective:.3g}, by "
+            f"{problem.loss_scale * at.noise:.3g}. Standardise X and y, or raise theta_v.",
+            fit,
+            history[1:],
+        )
+    return fit
 
 
 def _is_critical(history: list[Progress], tol: float) -> bool:

@@ -65,10 +65,12 @@ class Point:
         else:
             # A gap in the state moves the errors by up to |beta| / (1 - |W|) times its size.
             reach = max(norm(problem.beta), EPS) / (1 - 1 / problem.theta_W)
+            if problem.root_weights is not None:
+                reach *= problem.root_weights.max()
             gap = slack * math.sqrt(near.objective) / reach
             self.state, self.linear = solve_state(drive, W, problem.activation, near.state, gap)
         self.objective, self.errors = kernels.objective(
-            self.state.U, V, W, height, problem.Y, problem.beta,
+            problem.weighted(self.state.U), V, W, height, problem.weighted(problem.Y), problem.beta,
             problem.theta_W, problem.theta_V, problem.kappa,
         )  # fmt: skip
 
@@ -99,6 +101,7 @@ class Conditions:
         self.A = np.empty_like(U)
         for rows in blocks(*U.shape):
             self.A[rows] = point.linear.backward(rhs[rows], slope[rows], accuracy)
+        self.A = problem.weighted(self.A)
         self.mu, in_V, in_W, in_height = kernels.gradient(
             problem.X, F, self.A, point.errors, point.V, problem.theta_V, problem.kappa
         )
@@ -136,7 +139,7 @@ class Conditions:
         """The sum of the magnitudes of the terms that make up each error."""
         problem, point = self.problem, self.point
         terms = abs(problem.X) @ abs(point.V) + abs(problem.b) + abs(point.state.F) @ abs(point.W)
-        return abs(problem.Y) + np.einsum("ij,ij->i", abs(self.A), terms)
+        return abs(problem.weighted(problem.Y)) + np.einsum("ij,ij->i", abs(self.A), terms)
 
     @cached_property
     def noise(self) -> float:

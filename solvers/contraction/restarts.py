@@ -35,8 +35,8 @@ def random_starts(problem: Problem, count: int, rng: np.random.Generator) -> lis
     After the first start, V is up to `WIDEST_START` times as large. Some minima, among them the
     best of the paper's example, have neurons that nearly cancel, and small starts seldom find them.
     """
-    reach = norm(problem.beta) * np.linalg.norm(problem.X, axis=0)[:, None]
-    target = norm(problem.Y - problem.b @ problem.beta)
+    reach = norm(problem.beta) * np.linalg.norm(problem.weighted(problem.X), axis=0)[:, None]
+    target = norm(problem.weighted(problem.Y - problem.b @ problem.beta))
     V_scale = target * reach / (reach**2 + problem.theta_V) / np.sqrt(len(reach))
     starts: list[Start] = []
     for _ in range(count):
@@ -135,7 +135,8 @@ def _same(one: Fit, other: Fit) -> bool:
     if abs(one.objective - other.objective) > SAME_WEIGHTS * (one.objective + 1e-12):
         return False
     # The ridge limits |V| to this, which is also its natural size where the best V is 0.
-    V_scale = norm(one.V) + 1e-3 * np.sqrt(2 * (one.objective + 1e-12) / problem.theta_V)
+    ridge = problem.loss_scale * problem.theta_V
+    V_scale = norm(one.V) + 1e-3 * np.sqrt(2 * (one.objective + 1e-12) / ridge)
     return bool(
         norm(one.W - other.W) <= SAME_WEIGHTS * problem.radius
         and norm(one.V - other.V) <= SAME_WEIGHTS * V_scale

@@ -22,13 +22,17 @@ def uniqueness_ratio(at: Conditions) -> float:
     # This k comes from the free part of F'mu alone. Counting the fixed entries would overstate it.
     root_k = math.sqrt(at.k_lemma)
     scaled_inputs = np.hstack([problem.X / math.sqrt(problem.theta_V), point.state.F / root_k])
-    g = problem.theta_W / (problem.theta_W - 1) * np.linalg.norm(scaled_inputs, 2)
+    g = problem.theta_W / (problem.theta_W - 1) * np.linalg.norm(problem.weighted(scaled_inputs), 2)
+    # A row of weight w counts as w copies, each with that share of its multiplier.
+    roots = problem.weighted(np.ones((len(at.mu), 1)))
+    roots[roots == 0] = 1
+    mu, A = at.mu / roots, at.A / roots
 
     def ratio(doubt: float) -> float:
         """With errors that may be this far from those at hand."""
-        pull = np.abs(at.mu @ point.W.T).max() + doubt * np.abs(at.A @ point.W.T).max()
-        mu = np.linalg.norm(at.mu, 2) + doubt * np.linalg.norm(at.A, axis=1).max()
-        return float(M * pull * g**2 + 2 * g * mu / root_k)
+        pull = np.abs(mu / roots @ point.W.T).max() + doubt * np.abs(A / roots @ point.W.T).max()
+        size = np.linalg.norm(mu, 2) + doubt * np.linalg.norm(A, axis=1).max()
+        return float(M * pull * g**2 + 2 * g * size / root_k)
 
     if (tau := ratio(0.0)) >= 1:
         return tau

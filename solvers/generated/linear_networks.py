@@ -7,6 +7,15 @@ import scipy.linalg
 from solvers.generated._runtime import shape_error
 
 
+def regularisation(lambda_: float) -> tuple[float, float]:
+    """The curvature of the running cost, and its ratio to that of the final cost.
+
+    Takes lambda_.
+    Returns curvature, ratio.
+    """
+    return lambda_, lambda_
+
+
 def weights(C: np.ndarray, t: np.ndarray) -> np.ndarray:
     """The weights at each depth t.
 

@@ -6,6 +6,15 @@ import numpy as np
 from solvers.generated._runtime import shape_error
 
 
+def standard_form(theta_W: float, theta_V: float, kappa: float) -> tuple[float, float, float, float, float, float]:
+    """The settings and factors that make the model a multiple of the paper's.
+
+    Takes theta_W, theta_V, kappa.
+    Returns loss_scale, ridge, penalty, on_X, on_b, on_beta.
+    """
+    return 1, theta_V, kappa, 1, 1, 1
+
+
 def drive(X: np.ndarray, V: np.ndarray, b: np.ndarray) -> np.ndarray:
     """What the inputs add to the state.
 

@@ -10,7 +10,14 @@ from scipy.optimize import brentq
 from solvers.errors import ConvergenceError
 from solvers.linear_networks.critical import TOLERANCE, solve
 from solvers.linear_networks.point import CriticalPoint
-from solvers.linear_networks.problem import Array, Problem, checked_problem, number, square_matrix
+from solvers.linear_networks.problem import (
+    WEIGHT_RATIO,
+    Array,
+    Problem,
+    checked_problem,
+    number,
+    square_matrix,
+)
 from solvers.linear_networks.roots import nearby_root, solve_linear
 from solvers.linear_networks.shooting import Operator, Shot, slope
 
@@ -18,6 +25,7 @@ MAX_POINTS = 5000
 MAX_CORRECTIONS = 8
 MAX_BEND = 0.3  # radians from one tangent to the next
 MIN_STEP = 1e-9
+PLACE_ERROR = 1e-8
 MAX_START_ERROR = np.pi / 2
 
 
@@ -30,7 +38,7 @@ class Branch:
 
 
 @dataclass(frozen=True, eq=False)
-class _Station:
+class _BranchPoint:
     """A point of the branch, its coordinates, and the unit tangent there."""
 
     shot: Shot
@@ -57,7 +65,7 @@ def follow_branch(
 
     It ends at `lam_max`, or where it merges into a more symmetric branch, or on coming back down to
     `lam_min`, which by default is a millionth of the largest lam reached. `max_step` bounds the
-    change of T C and of log(lam) from one point to the next; two folds within a step go unseen.
+    change of T C and of log(lam) from one point to the next. Steps shorten where folds may lie.
 
     >>> quarter_turn = np.array([[0, -1], [1, 0]])
     >>> branch = follow_branch(quarter_turn, np.eye(2), -1.5 * np.pi * quarter_turn, lam_max=1)
@@ -69,19 +77,21 @@ def follow_branch(
     lam_min = None if lam_min is None else number("lam_min", lam_min)
     branch = Branch([_first_point(problem, start)], [])
     curve = _Curve(problem, lam_max)
-    here, step = curve.first_station(branch), max_step / 4
+    here, step = curve.first_point(branch), max_step / 4
     while len(branch.points) < MAX_POINTS and step > MIN_STEP:
         try:
             there, turns = curve.advance(here, step), False
             if there.tangent[-1] * here.tangent[-1] < 0:
                 there, turns = curve.fold(here, step), True
+            if _may_hide_folds(here, there, turns):
+                raise _StepRejectedError
             lowest = lam_min or 1e-6 * max(point.lam for point in branch.points)
             lam = there.shot.problem.lam
             end = lam_max if lam >= lam_max else None
             if here.tangent[-1] < 0 and lam <= lowest:
                 end = min(lowest, here.shot.problem.lam)
             if end is not None:
-                branch.points.append(CriticalPoint.at(curve.landing(here, there, end)))
+                branch.points.append(CriticalPoint.at(curve.point_at(here, there, end)))
                 return branch
         except _StepRejectedError:
             step /= 2
@@ -98,6 +108,19 @@ def follow_branch(
         last=branch,
         history=[point.lam for point in branch.points],
     )
+
+
+def _may_hide_folds(here: _BranchPoint, there: _BranchPoint, turns: bool) -> bool:
+    """Whether the slope of lam dips towards zero between two points, by cubic interpolation."""
+    move, sign = there.place - here.place, np.sign(here.tangent[-1])
+    length = norm(move)
+    first, last = abs(here.tangent[-1]), 0.0 if turns else abs(there.tangent[-1])
+    # The parabola that has these slopes at its ends, and the secant's slope as its mean.
+    sag = 6 * ((first + last) / 2 - sign * move[-1] / length)
+    if not sag > abs(last - first) + PLACE_ERROR / length:
+        return False
+    lowest = first - (sag + first - last) ** 2 / (4 * sag)
+    return bool(lowest < min(first, last) / 2)
 
 
 def _first_point(problem: Problem, start: ArrayLike) -> CriticalPoint:
@@ -123,9 +146,9 @@ class _Curve:
         self.inputs_span_all = basis.shape[1] == problem.d
         # Up to about this lam, regularisation hardly moves the weakest direction of the fit.
         weakest = norm(problem.R @ basis, -2) ** 2 * norm(basis.T @ problem.Sigma @ basis, -2)
-        self.unit = min(0.03 * problem.T * weakest, lam_max)
+        self.unit = min(0.03 * problem.T * weakest / WEIGHT_RATIO, lam_max)
 
-    def first_station(self, branch: Branch) -> _Station:
+    def first_point(self, branch: Branch) -> _BranchPoint:
         shot = Shot.from_first(self.problem, branch.points[0].C)
         if not self.inputs_span_all:
             # Exact fits then form a continuum, and only a positive lam singles out a curve.
@@ -138,9 +161,9 @@ class _Curve:
                     last=branch,
                 )
             shot = root
-        return self._station(shot, self._place(shot), self._upward())
+        return self._with_tangent(shot, self._place(shot), self._upward())
 
-    def advance(self, here: _Station, step: float) -> _Station:
+    def advance(self, here: _BranchPoint, step: float) -> _BranchPoint:
         """Step along the tangent, then return to the branch at a right angle to it."""
         place, allowed = here.place + step * here.tangent, MAX_BEND * step + 1e-7
         for _ in range(MAX_CORRECTIONS):
@@ -148,7 +171,7 @@ class _Curve:
             precondition = shot.preconditioner()
             error = np.append(precondition(shot.gradient) * self.problem.T, 0)
             if norm(error) < 1e-9 and shot.residual <= TOLERANCE / 2:
-                there = self._station(shot, place, here.tangent)
+                there = self._with_tangent(shot, place, here.tangent)
                 if there.tangent @ here.tangent > np.cos(MAX_BEND):
                     return there
                 break
@@ -159,26 +182,26 @@ class _Curve:
             place, allowed = place - correction, norm(correction) + 1e-7
         raise _StepRejectedError
 
-    def fold(self, here: _Station, step: float) -> _Station:
+    def fold(self, here: _BranchPoint, step: float) -> _BranchPoint:
         """The point within this step at which lam is stationary."""
 
-        def climb(length: float) -> float:
+        def lam_slope(length: float) -> float:
             return (self.advance(here, length) if length else here).tangent[-1]
 
-        fold = self.advance(here, brentq(climb, 0, step, xtol=1e-11))
+        fold = self.advance(here, brentq(lam_slope, 0, step, xtol=1e-11))
         # The sign of a rounding error must not decide whether the next step sees this fold again.
         fold.tangent[-1] = np.copysign(1e-8, -here.tangent[-1])
         return fold
 
-    def is_junction(self, turn: _Station) -> bool:
+    def is_junction(self, turn: _BranchPoint) -> bool:
         """Whether another branch passes through this turn, with a lam that does not turn there."""
         upward = self._upward()
         bordered = self._bordered(turn.shot, turn.shot.preconditioner(), upward)
         tangent = solve_linear(bordered, upward, 1e-3)
         return bool(norm(bordered(tangent) - upward) < 1e-2 and norm(tangent) < 1e6)
 
-    def landing(self, here: _Station, there: _Station, lam: float) -> Shot:
-        """The point between two stations that has this lam."""
+    def point_at(self, here: _BranchPoint, there: _BranchPoint, lam: float) -> Shot:
+        """The point between two others that has this lam."""
         height = np.arcsinh(lam / self.unit)
         share = (height - here.place[-1]) / (there.place[-1] - here.place[-1])
         B = here.shot.B + share * (there.shot.B - here.shot.B)
@@ -188,10 +211,10 @@ class _Curve:
             raise _StepRejectedError
         return shot
 
-    def _station(self, shot: Shot, place: Array, heading: Array) -> _Station:
+    def _with_tangent(self, shot: Shot, place: Array, heading: Array) -> _BranchPoint:
         bordered = self._bordered(shot, shot.preconditioner(), heading)
         tangent = solve_linear(bordered, self._upward(), 1e-10)
-        return _Station(shot, place, tangent / norm(tangent))
+        return _BranchPoint(shot, place, tangent / norm(tangent))
 
     def _bordered(self, shot: Shot, precondition: Operator, heading: Array) -> Operator:
         """The derivative of the equation in all coordinates, and one more row for the heading."""

@@ -14,6 +14,7 @@ from solvers.linear_networks.paths import Path
 from solvers.linear_networks.point import CriticalPoint
 from solvers.linear_networks.problem import (
     EPS,
+    WEIGHT_RATIO,
     Problem,
     checked_problem,
     checked_samples,
@@ -26,6 +27,7 @@ from solvers.linear_networks.shooting import Shot
 
 TOLERANCE = 1e-10
 MAX_DESCENTS = 20
+MAX_INPUT_CONDITION = 1e8
 # Relative to the weakest direction of R. Each update of the multipliers gains that factor.
 SLIGHT_REGULARISATIONS = (1e-4, 1e-6)
 MULTIPLIER_UPDATES = 2
@@ -83,11 +85,17 @@ def solve(problem: Problem, start: ArrayLike | None, tol: float) -> CriticalPoin
     if not problem.Sigma.any():
         keeps_start = problem.lam == 0 and shot
         return CriticalPoint.at(keeps_start or Shot(problem, np.zeros_like(problem.R)))
+    posed = problem
     if problem.lam == 0:
         _require_exact_fit(problem)
+        # An exact fit depends on the range of Sigma alone, and the residual overlooks weak inputs.
+        basis = problem.input_basis()
+        if np.linalg.cond(basis.T @ problem.Sigma @ basis) > MAX_INPUT_CONDITION:
+            problem = replace(problem, Sigma=basis @ basis.T)
+            shot = shot and Shot(problem, shot.B)
     root = shot and nearby_root(shot, tol, history)
-    search = _minimiser if problem.lam else _least_norm_fit
-    return CriticalPoint.at(root or search(problem, shot, tol, history))
+    root = root or (_minimiser if problem.lam else _least_norm_fit)(problem, shot, tol, history)
+    return CriticalPoint.at(root if problem is posed else Shot(posed, root.B))
 
 
 def _checked_start(problem: Problem, start: ArrayLike) -> Shot:
@@ -124,7 +132,7 @@ def _minimiser(problem: Problem, shot: Shot | None, tol: float, history: list[fl
 def _least_norm_fit(problem: Problem, shot: Shot | None, tol: float, history: list[float]) -> Shot:
     """The limit of minimisers as lam falls to 0. It depends on Sigma through its range alone."""
     basis = problem.input_basis()
-    unit = problem.T * norm(problem.R @ basis, -2) ** 2
+    unit = problem.T * norm(problem.R @ basis, -2) ** 2 / WEIGHT_RATIO
     for lam in SLIGHT_REGULARISATIONS:
         slight = replace(problem, Sigma=basis @ basis.T, lam=lam * unit)
         shot = _minimiser(slight, shot and Shot(slight, shot.B), tol, history)
@@ -163,6 +171,6 @@ def _failure(shot: Shot, tol: float, history: list[float]) -> ConvergenceError:
     return ConvergenceError(
         f"no minimiser was found: the residual is {shot.residual:.1e} and tol is {tol:.1e}. "
         "The problem may be too ill-conditioned; raise lam or tol, or give a start.",
-        last=CriticalPoint.at(shot),
+        last=CriticalPoint.at(shot, converged=False),
         history=history,
     )

@@ -12,7 +12,7 @@ import numpy as np
 
 from solvers.errors import ConvergenceError
 from solvers.linear_networks.paths import Path
-from solvers.linear_networks.problem import Array
+from solvers.linear_networks.problem import RUNNING_WEIGHT, Array
 from solvers.linear_networks.shooting import Operator
 
 FLAT = 1e-6  # relative to the curvature that the regularisation has at A = 0
@@ -22,7 +22,7 @@ MAX_STEPS = 5000
 
 def negative_directions(path: Path) -> Iterator[Array]:
     """As many deformations as the Hessian has negative eigenvalues, found one at a time."""
-    unit = path.problem.lam / path.problem.T
+    unit = RUNNING_WEIGHT * path.problem.lam / path.problem.T
     stiffness, axes = np.linalg.eigh(path.final_stiffness())
     stiffness = stiffness.clip(0)
     # Scaling the first mode makes H the identity plus a compact operator, and keeps its inertia.

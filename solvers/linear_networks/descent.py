@@ -10,7 +10,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from solvers.linear_networks.paths import Path
-from solvers.linear_networks.problem import EPS, Array
+from solvers.linear_networks.problem import EPS, RUNNING_WEIGHT, Array
 
 MAX_STEPS = 1000
 MAX_REACH = 0.7
@@ -56,7 +56,7 @@ def _quasi_newton_step(path: Path, memory: Memory) -> Array:
     for moved, change, curvature in reversed(memory):
         shares.append(np.vdot(moved, step) / curvature)
         step -= shares[-1] * change
-    unit = path.problem.lam / path.problem.T
+    unit = RUNNING_WEIGHT * path.problem.lam / path.problem.T
     stiffness = path.final_stiffness()
     stiffness[np.diag_indices_from(stiffness)] += unit + EPS * np.trace(stiffness)
     step[0] = np.linalg.solve(stiffness, step[0].T).T

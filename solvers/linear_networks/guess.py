@@ -5,7 +5,7 @@ from scipy.linalg import schur
 
 from solvers.linear_networks.exponential import exponentials
 from solvers.linear_networks.paths import Path, grid_for
-from solvers.linear_networks.problem import EPS, Array, Problem
+from solvers.linear_networks.problem import EPS, WEIGHT_RATIO, Array, Problem
 
 
 def first_guess(problem: Problem) -> Path:
@@ -14,7 +14,8 @@ def first_guess(problem: Problem) -> Path:
     # Regularisation pulls the map towards the identity, most where the inputs are weak. It grows
     # with the logarithm of the gain, so it pulls less on a large map.
     gain_squared = max(1, np.vdot(problem.R, problem.R) / problem.d)
-    ridge = problem.lam / (problem.T * gain_squared) + problem.d * EPS * np.trace(problem.Sigma)
+    ridge = WEIGHT_RATIO * problem.lam / (problem.T * gain_squared)
+    ridge += problem.d * EPS * np.trace(problem.Sigma)
     pulled = np.linalg.solve(
         problem.Sigma + ridge * identity, problem.Sigma @ (problem.R - identity).T
     )

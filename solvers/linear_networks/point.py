@@ -33,9 +33,9 @@ class CriticalPoint:
     _shot: Shot = field(repr=False)
 
     @classmethod
-    def at(cls, shot: Shot) -> "CriticalPoint":
-        p = shot.problem
-        return cls(shot.C.copy(), shot.F.copy(), p.lam, p.T, shot.cost, shot.residual, shot)
+    def at(cls, shot: Shot, converged: bool = True) -> "CriticalPoint":
+        p, cost = shot.problem, shot.critical_cost() if converged else shot.cost
+        return cls(shot.C.copy(), shot.F.copy(), p.lam, p.T, cost, shot.residual, shot)
 
     def weights(self, t: ArrayLike) -> Array:
         """A(t), with one matrix for each entry if t is an array."""

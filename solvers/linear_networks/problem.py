@@ -1,10 +1,14 @@
 """The data of one problem, and the checks that a caller's arguments go through."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from solvers import labels
+from solvers.generated.linear_networks import regularisation
 
 Array = NDArray[np.floating]
 
@@ -13,6 +17,8 @@ MAX_WEIGHTS = 10**8
 # The residual squares products such as R' R Sigma, which must neither overflow nor underflow.
 MAX_SCALE = 1e50
 EPS = float(np.finfo(float).eps)
+# Per unit of lam: the running cost's curvature, and its ratio to the final cost's.
+RUNNING_WEIGHT, WEIGHT_RATIO = regularisation(1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +39,20 @@ class Problem:
 
     def input_basis(self) -> Array:
         """Orthonormal columns that span the inputs, which is the range of Sigma."""
-        variances, directions = np.linalg.eigh(self.Sigma)
-        return directions[:, variances > 4 * self.d * EPS * variances[-1]]
+        # The rank is read from correlations, so that the units of an input have no say in it.
+        spread = np.sqrt(self.Sigma.diagonal().clip(0))
+        units = np.where(spread > 0, spread, 1)
+        variances, directions = np.linalg.eigh((self.Sigma / units / units[:, None]).clip(-1, 1))
+        kept = variances > 4 * self.d * EPS * variances[-1]
+        if kept.all():
+            return np.eye(self.d)
+        return np.linalg.qr(spread[:, None] * directions[:, kept]).Q
 
 
 def checked_problem(R: ArrayLike, Sigma: ArrayLike, lam: float, T: float) -> Problem:
+    for name, given in (("the columns of R", labels.columns(R)), ("its rows", labels.rows(Sigma))):
+        labels.require_same_order("the columns of Sigma", labels.columns(Sigma), name, given)
+    labels.require_same_order("the rows of R", labels.rows(R), "its columns", labels.columns(R))
     R = square_matrix("R", R)
     Sigma = _second_moment(Sigma, len(R))
     _require_scale("R", R)
@@ -56,6 +71,8 @@ def problem_from_samples(X0: Array, Z: Array, lam: float, T: float) -> Problem:
 
 def checked_samples(X0: ArrayLike, Z: ArrayLike) -> tuple[Array, Array]:
     """Inputs and targets with one sample in each row. A flat array holds scalar samples."""
+    labels.require_same_rows(X0=X0, Z=Z)
+    labels.require_same_order("the columns of X0", labels.columns(X0), "of Z", labels.columns(Z))
     X0, Z = real_array("X0", X0), real_array("Z", Z)
     X0, Z = (rows[:, None] if rows.ndim == 1 else rows for rows in (X0, Z))
     if X0.ndim != 2 or X0.size == 0:
@@ -71,6 +88,8 @@ def checked_samples(X0: ArrayLike, Z: ArrayLike) -> tuple[Array, Array]:
 def real_array(name: str, value: ArrayLike) -> Array:
     """A copy of `value` as finite floats."""
     try:
+        if np.ma.is_masked(value) or isinstance(value, Mapping):
+            raise TypeError("it is a mapping, or has masked entries")
         array = np.asarray(value)
         if array.dtype.kind not in "biufcO":
             raise TypeError(f"its entries have type {array.dtype}")

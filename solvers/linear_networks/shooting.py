@@ -8,12 +8,14 @@ from numpy.linalg import norm
 
 from solvers.generated import linear_networks as kernels
 from solvers.linear_networks.exponential import exponentials
-from solvers.linear_networks.problem import EPS, Array, Problem
+from solvers.linear_networks.problem import EPS, RUNNING_WEIGHT, WEIGHT_RATIO, Array, Problem
 
 Operator = Callable[[Array], Array]
 
 # The imaginary part of f(x + i STEP v) is STEP times the derivative, with no cancellation.
 STEP = 1e-40
+# Past this ratio of the loss's terms to the cost, the error in R - F shows in the cost.
+MAX_CANCELLATION = 1e10
 
 
 class Shot:
@@ -62,6 +64,25 @@ class Shot:
         running = kernels.running_cost(self.B[None], p.lam)[0]
         return float(p.T * running + kernels.loss(self.F, p.R, p.Sigma))
 
+    def critical_cost(self) -> float:
+        """The cost at the root that this shot approximates, even if R - F is lost in rounding.
+
+        Where the data are stiff, the characteristic equation gives R - F with no cancellation.
+        """
+        p, F = self.problem, self.F
+        if p.lam == 0:
+            return 0.0
+        zero = np.zeros_like(F)
+        if kernels.loss(norm(F) * np.eye(p.d), zero, p.Sigma) < MAX_CANCELLATION * self.cost:
+            return self.cost
+        (U, gains, Vh), (variances, Q) = np.linalg.svd(F), np.linalg.eigh(p.Sigma)
+        variances = variances.clip(0)
+        pull, stiffness = WEIGHT_RATIO * p.lam * Vh @ self.C @ Q, np.outer(gains, variances)
+        stiff = norm(pull) < 1e-4 * gains[0] * stiffness
+        miss = np.divide(pull, stiffness, out=U.T @ (p.R - F) @ Q, where=stiff)
+        running = kernels.running_cost(self.B[None], p.lam)[0]
+        return float(p.T * running + kernels.loss(miss, zero, np.diag(variances)))
+
     def nudged(self, V: Array, lam: float = 0.0) -> "Shot":
         """This shot after a complex step in B and lam. Read its derivatives with `slope`."""
         p = self.problem
@@ -77,7 +98,7 @@ class Shot:
         (left, right), (U, V) = np.linalg.eigh(sides)
         # Without regularisation, directions that no input takes are left alone.
         right[right < 4 * p.d * EPS * right[-1]] = 0
-        stiffness = p.lam + np.outer(left.clip(EPS * left[-1]), right)
+        stiffness = RUNNING_WEIGHT * p.lam + np.outer(left.clip(EPS * left[-1]), right)
         give = np.divide(1, stiffness, out=np.zeros_like(stiffness), where=stiffness > 0)
 
         @cache

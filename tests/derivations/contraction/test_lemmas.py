@@ -6,7 +6,7 @@ import pytest
 from sympy import Identity, Inverse, KroneckerProduct, Rational, Trace, sqrt
 
 from derivations.contraction import sylvester
-from derivations.contraction.conditions import first_order_conditions, reduced_system
+from derivations.contraction.first_order import first_order_conditions, reduced_system
 from derivations.contraction.model import (
     MODEL,
     F,

@@ -5,7 +5,7 @@ From (21) on, the premises are the lines of (20) as printed, under which W is th
 
 from sympy import Identity, Inverse, Matrix, MatrixExpr, MatrixSymbol, Symbol, eye
 
-from derivations.contraction.conditions import first_order_conditions, reduced_system
+from derivations.contraction.first_order import first_order_conditions, reduced_system
 from derivations.contraction.model import (
     MODEL,
     V_0,

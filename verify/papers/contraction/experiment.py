@@ -8,9 +8,9 @@ from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import X, Y, theta_V, theta_W
 from verify import Claim, equal, less
-from verify.fits.certification import guesses, model_values
-from verify.fits.conditions import STANDING, Point
 from verify.papers.contraction import example
+from verify.papers.contraction.certification import guesses, model_values
+from verify.papers.contraction.local_minimum import STANDING, Point
 from verify.papers.contraction.notation import lipschitz_bound
 from verify.witness import Witness
 

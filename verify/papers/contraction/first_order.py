@@ -6,7 +6,7 @@ therefore charged to that line alone.
 
 from sympy import Identity, Inverse, MatrixSymbol, Symbol
 
-from derivations.contraction.conditions import first_order_conditions, reduced_system
+from derivations.contraction.first_order import first_order_conditions, reduced_system
 from derivations.contraction.model import (
     MODEL,
     U,

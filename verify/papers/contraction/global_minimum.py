@@ -24,8 +24,8 @@ from sympy.logic.boolalg import Boolean
 from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
 from derivations.matrix.vocabulary import norm, spectral_norm
 from verify import Claim, Lemma, at_most, equal, less
-from verify.fits.conditions import STANDING, Point
 from verify.papers.contraction.differences import CURVATURE, M
+from verify.papers.contraction.local_minimum import STANDING, Point
 from verify.papers.contraction.notation import THEOREM_1_THRESHOLD, stack
 from verify.witness import Curve, Witness
 

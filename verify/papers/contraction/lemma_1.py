@@ -4,7 +4,7 @@ from typing import Any
 
 from sympy import Trace, sqrt
 
-from derivations.contraction.conditions import first_order_conditions
+from derivations.contraction.first_order import first_order_conditions
 from derivations.contraction.model import F, U, W, mu, theta_W
 from derivations.contraction.weights import recurrent_weights
 from verify import Claim, equal

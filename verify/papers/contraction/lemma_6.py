@@ -4,7 +4,7 @@ from typing import Any
 
 from sympy import Expr, Inverse, Matrix, Rational, Trace, UnevaluatedExpr, diag, sqrt
 
-from derivations.contraction.conditions import first_order_conditions
+from derivations.contraction.first_order import first_order_conditions
 from derivations.contraction.model import MODEL, F, R, U, W, gamma, kappa, m, mu, r, theta_W
 from derivations.contraction.weights import recurrent_weights
 from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec

@@ -48,9 +48,9 @@ from derivations.contraction.model import (
 from derivations.matrix.processes import Rate
 from derivations.matrix.vocabulary import condition_number, norm, spectral_norm
 from verify import Claim, Lemma, at_most, equal, invertible, less
-from verify.fits import certify_fit
-from verify.fits.conditions import STANDING
 from verify.papers.contraction import notation as paper
+from verify.papers.contraction.certification import certify_fit
+from verify.papers.contraction.local_minimum import STANDING
 from verify.papers.contraction.notation import U_1, U_2, Omega, delta, in_box, in_S, mu_1, mu_2
 from verify.witness import Curve, Witness
 

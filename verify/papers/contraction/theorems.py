@@ -14,10 +14,10 @@ from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, kappa, p, r, theta_V, theta_W
 from verify import Claim, equal, invertible, less
-from verify.fits.certification import guesses, model_values
-from verify.fits.conditions import STANDING, Point
 from verify.papers.contraction import notation as paper
+from verify.papers.contraction.certification import guesses, model_values
 from verify.papers.contraction.differences import ABOVE_ONE, SLOPE, W_A, W_B
+from verify.papers.contraction.local_minimum import STANDING, Point
 from verify.papers.contraction.notation import U_1, U_2, Omega, in_S, mu_1, mu_2
 from verify.witness import Curve, Witness
 

@@ -77,14 +77,14 @@ class Point:
         return kappa * theta_W / self.s
 
     def feasible(self) -> list[Boolean]:
-        """U and s belong to these weights."""
+        """The equations that give U and s from the weights."""
         return [
             equal(self.U, X * self.V + ones * b.T + F(self.U) * self.W),
             equal(self.s**2 + theta_W**2 * Trace(self.W.T * self.W), 1),
         ]
 
     def consistent(self) -> list[Boolean]:
-        """So does mu."""
+        """The equations that give U, s and the multiplier mu from the weights."""
         feedback = HadamardProduct(F.slope(self.U), self.mu * self.W.T)
         return [*self.feasible(), equal(self.mu, self.errors * beta.T + feedback)]
 
@@ -104,7 +104,7 @@ class Point:
         return MatMul(Inverse(Identity(m * n) - feedback), direct)
 
     def hessian(self) -> MatrixExpr:
-        """Of the objective, in (vec V; vec W). It is the Lagrangian's, along the state equation."""
+        """The objective's Hessian in (vec V; vec W): the Lagrangian's, along the state equation."""
         W, U, mu, S = self.W, self.U, self.mu, self.sensitivity()
         output = MatMul(KroneckerProduct(beta.T, Identity(n)), S)
         bending = _spread(HadamardProduct(F.curvature(U), mu * W.T))
@@ -157,10 +157,10 @@ def _where(mask: MatrixExpr, inside: MatrixExpr, outside: MatrixExpr) -> MatrixE
 
 
 def _spread(M: MatrixExpr) -> MatrixExpr:
-    """Multiplies vec(Z) as M multiplies Z entry by entry."""
+    """The matrix that takes vec(Z) to vec of the entrywise product of M and Z."""
     return DiagMatrix(vec(M))
 
 
 def _each_column(M: MatrixExpr) -> MatrixExpr:
-    """Multiplies vec(Z) as M multiplies Z."""
+    """The matrix that takes vec(Z) to vec(M Z)."""
     return KroneckerProduct(Identity(m), M)

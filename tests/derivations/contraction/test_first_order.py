@@ -6,7 +6,7 @@ import pytest
 
 from derivations import to_numpy
 from derivations.contraction import model
-from derivations.contraction.conditions import first_order_conditions, reduced_system
+from derivations.contraction.first_order import first_order_conditions, reduced_system
 from derivations.contraction.state_kernels import HELD_FIXED
 from tests.solvers.contraction import high_precision
 from tests.solvers.contraction.high_precision import precise

@@ -5,10 +5,19 @@ from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
-from sympy import symbols
+from sympy import Rational, symbols
 
 from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
-from verify.fits.conditions import STANDING, K, Point, fixed_V, fixed_W, free_V, free_W
+from derivations.contraction.standard_form import standard_form
+from verify.papers.contraction.local_minimum import (
+    STANDING,
+    K,
+    Point,
+    fixed_V,
+    fixed_W,
+    free_V,
+    free_W,
+)
 from verify.read.sympy.statements import Translator
 from verify.relations import equal, slope_between
 from verify.witness import Counterexample, Curve, Witness, examine
@@ -41,8 +50,8 @@ def certify_fit(fit: Any) -> FitCertificate:
     """Enclose the strict local minimum that a fit from `solvers.calibrate` approximates.
 
     Each float of the data means its shortest decimal. Raises `ValueError` where the fit is too
-    large, has linear constraints other than masks, has an activation of the user's own, or
-    cannot be shown to lie at a strict local minimum.
+    large, has sample weights, linear constraints other than masks or an activation of the user's
+    own, or cannot be shown to lie at a strict local minimum.
     """
     if not hasattr(fit, "problem"):
         raise TypeError(f"expected a fit from calibrate, and got {type(fit).__name__}")
@@ -65,7 +74,7 @@ def certify_fit(fit: Any) -> FitCertificate:
         *point.stationary(),
         slope_between(F, -M, M, derivative=1),
         point.feedback_within(feedback),
-        equal(J, point.objective),
+        equal(J, _exact_form(problem)[0] * point.objective),
         equal(tau, point.tau(M, feedback)),
     ]
     proposition = Translator(point.curves_upward(), None, hypotheses).proposition
@@ -92,15 +101,16 @@ def model_values(problem: Any) -> dict[Any, Any]:
     sets = problem.W_set, problem.V_set
     if any(len(each.normals) or (each.mask.all() and not each.is_free) for each in sets):
         raise ValueError("a fit with W_constraint or V_subspace cannot be certified: use masks")
-    neurons = len(problem.beta)
+    problem.require_unweighted("certify_fit")
+    neurons, (_, ridge, penalty) = len(problem.beta), _exact_form(problem)
     return {
         X: problem.X,
         Y: problem.Y,
         beta: problem.beta,
         b: problem.b,
         theta_W: problem.theta_W,
-        theta_V: problem.theta_V,
-        kappa: problem.kappa,
+        theta_V: str(ridge),
+        kappa: str(penalty),
         F: list(map(_curve, getattr(problem.activation, "each", [problem.activation]))),
         free_W: problem.W_set.mask.astype(int),
         fixed_W: problem.W_set.offset,
@@ -110,12 +120,22 @@ def model_values(problem: Any) -> dict[Any, Any]:
     }
 
 
+def _exact_form(problem: Any) -> list[Rational]:
+    """The factor on the loss, theta_V and kappa that bring today's model to its standard form."""
+    given = (Rational(str(value)) for value in (problem.theta_W, *problem.given))
+    settings = dict(zip((theta_W, theta_V, kappa), given, strict=True))
+    form = [factor.xreplace(settings) for factor in standard_form()]
+    if form[3:] != [1, 1, 1] or not all(factor.is_Rational for factor in form):
+        raise ValueError("only rational factors on the terms of the model's loss can be certified")
+    fitted = problem.loss_scale, problem.theta_V, problem.kappa
+    if not np.allclose(np.array(form[:3], float), fitted, rtol=1e-12, atol=0):
+        raise ValueError("the model has changed since this fit: regenerate, and fit again")
+    return form[:3]
+
+
 def guesses(point: Point, fit: Any) -> dict[Any, Any]:
     """The fit's floating-point values of the point's unknowns."""
-    from solvers.contraction import point as numeric  # `import verify` must not need the solvers
-
-    problem = fit.problem
-    at = numeric.Conditions(numeric.Point(problem, fit.W, fit.V))
+    problem, at = fit.problem, fit.conditions()
     s = problem.kappa * problem.theta_W / at.k_lemma
     return {point.W: fit.W, point.V: fit.V, point.U: at.point.state.U, point.mu: at.mu, point.s: s}
 

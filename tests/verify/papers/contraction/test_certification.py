@@ -3,11 +3,11 @@ import pytest
 import sympy as sp
 
 from derivations import activation
-from solvers import calibrate
+from solvers import ConvergenceError, calibrate
 from solvers.contraction.fit import Fit
 from verify import Witness, certify_fit, equal
-from verify.fits.certification import guesses, model_values
-from verify.fits.conditions import Point
+from verify.papers.contraction.certification import guesses, model_values
+from verify.papers.contraction.local_minimum import Point
 from verify.read.sympy.statements import Translator
 from verify.witness import examine
 from verify.witness.matrices import to_floats
@@ -60,7 +60,9 @@ def test_one_of_two_equal_minima_is_not_called_the_only_one():
 
 
 def test_a_saddle_is_refused():
-    saddle = calibrate(**MIRRORED, alpha=1, method="contraction")
+    with pytest.raises(ConvergenceError, match="saddle") as caught:
+        calibrate(**MIRRORED, alpha=1, method="contraction")
+    saddle = caught.value.last
     with pytest.raises(ValueError, match="is not positive definite"):
         certify_fit(saddle)
 
