@@ -35,7 +35,7 @@ def _groups(X: Array, y: Array) -> Array:
 def _near_copies(rows: Array) -> Array:
     """A number for each row, which it shares with its near copies."""
     distinct, place = np.unique(rows, axis=0, return_inverse=True)
-    n, varying = len(distinct), max(1, np.count_nonzero(np.ptp(distinct, axis=0)))
+    n, varying = len(distinct), max(1, int(np.count_nonzero(np.ptp(distinct, axis=0))))
     radius = NEAR * n ** (-1 / varying)
     _, nearest = KDTree(distinct).query(distinct, NEIGHBOURS, p=np.inf, distance_upper_bound=radius)
     row, rank = np.nonzero(nearest < n)

@@ -8,6 +8,7 @@ From the top down:
     newton, iteration                       one run: Newton's method, or the paper's iteration
     quadratic                               a Newton step, by `dense` with `hessian`, or by
                                               `matrix_free` with `preconditioner`
+    rounding                                the descent that rounding hides from the residual
     point, state, linearised                the loss and its gradient, with U eliminated
     fit, uniqueness, bounds                 the result, and whether it is the global minimum
     arrays                                  helpers that all of these share

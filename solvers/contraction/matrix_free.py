@@ -37,7 +37,7 @@ class MatrixFreeQuadratic(Quadratic):
         self._preconditioned: tuple[float, Preconditioner] | None = None
 
     def solve(self, gradient: Array, damping: float) -> tuple[Array, float]:
-        gradient = self._project(gradient)
+        gradient = self.at.tangent(gradient)
         levelled = LEVELLED if self.at.residual > FINAL_RESIDUAL else 0.0
         step = self._conjugate_gradients(-gradient, damping, 0.03 if self.exact else 0.1, levelled)
         return step, (damping * self.squared_length(step) - float(gradient @ step)) / 2
@@ -53,7 +53,7 @@ class MatrixFreeQuadratic(Quadratic):
         along a negative eigenvector. That part starts far above `PROBE_ACCURACY`.
         """
         noise = np.random.default_rng(0).standard_normal(self.metric.size)
-        rhs = self._project(np.sqrt(self.metric) * noise)
+        rhs = self.at.tangent(np.sqrt(self.metric) * noise)
         try:
             return 0.0, self._conjugate_gradients(rhs, PROBE_DAMPING, PROBE_ACCURACY, probe=True)
         except _Downhill as found:
@@ -97,7 +97,7 @@ class MatrixFreeQuadratic(Quadratic):
         for count in range(1, MAX_PROBE_PRODUCTS if probe else MAX_PRODUCTS):
             if energy <= accuracy**2 * first:
                 break
-            image = self._project(
+            image = self.at.tangent(
                 self.product(direction, probe) + damping * self.metric * direction
             )
             curvature = float(direction @ image)
@@ -119,10 +119,6 @@ class MatrixFreeQuadratic(Quadratic):
                 "Standardise X and y, or raise theta_v."
             )
         return step
-
-    def _project(self, vector: Array) -> Array:
-        normal = self.at.normal
-        return self.at.within_constraints(vector) - (vector @ normal) / (normal @ normal) * normal
 
 
 def _bending(at: Conditions, precision: type, accuracy: float) -> Callable[[Array], Array]:

@@ -14,14 +14,15 @@ from solvers.contraction.matrix_free import MatrixFreeQuadratic
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem
 from solvers.contraction.quadratic import NoMinimum, Quadratic
+from solvers.contraction.rounding import overlooked_step
 from solvers.errors import ConvergenceError
 
 MAX_DENSE_WEIGHTS = 600
 MIN_SLACK, MAX_SLACK = 1e-13, 0.03
 FIRST_DAMPING, MIN_DAMPING, MAX_DAMPING = 1e-2, 1e-18, 1e18
-MAX_CORRECTIONS = 4
-# The share of a result's objective that may be rounding error.
-MAX_NOISE = 1e-4
+MAX_CORRECTIONS, REFIT_DAMPING = 4, 1e-8
+# Shares of a result's objective: what rounding may change, and a decrease that is not pursued.
+MAX_NOISE, MIN_GAIN = 1e-4, 1e-8
 # Curvatures as shares of the largest: what rounding can explain, and what a result may have.
 ROUNDING_CURVATURE, SADDLE_CURVATURE = -1e-13, -1e-8
 
@@ -40,7 +41,9 @@ def minimise(problem: Problem, start: tuple[Array, Array], *, tol: float, max_it
             if curvature < ROUNDING_CURVATURE:
                 better = _leave_saddle(at, direction)
             if better is None and curvature >= SADDLE_CURVATURE:
-                return _resolved(at, history)
+                better = _overlooked_descent(at, tol, history)
+                if better is None:
+                    return Fit.of(at, len(history) - 1)
         if len(history) > max_iter:
             raise _failure(f"after max_iter={max_iter} steps", "max_iter", at, history, tol)
         if better is None:
@@ -66,17 +69,34 @@ def _quadratic_for(point: Point) -> type[Quadratic]:
     return DenseQuadratic if dense else MatrixFreeQuadratic
 
 
-def _resolved(at: Conditions, history: list[Progress]) -> Fit:
-    """The fit, unless rounding in the errors hides the penalties that decide it."""
-    fit, problem = Fit.of(at, len(history) - 1), at.problem
-    if at.noise > MAX_NOISE * (at.point.objective + MAX_NOISE * problem.kappa / problem.theta_W):
-        raise ConvergenceError(
-            f"Rounding in the errors can change the objective, {fit.objective:.3g}, by "
-            f"{problem.loss_scale * at.noise:.3g}. Standardise X and y, or raise theta_v.",
-            fit,
-            history[1:],
-        )
-    return fit
+def _overlooked_descent(at: Conditions, tol: float, history: list[Progress]) -> Point | None:
+    """A lower point that rounding hid from the residual. Raises if rounding hides too much."""
+    point, problem = at.point, at.problem
+    size = point.objective + MAX_NOISE * problem.kappa / problem.theta_W
+    if at.noise <= MAX_NOISE * size:
+        step = overlooked_step(at, max(tol, MIN_GAIN) * size + at.noise)
+        if step is None:
+            return None
+        for cuts in range(MAX_CORRECTIONS):
+            trial = _refitted(point.moved(step / 4**cuts, point, 0.0))
+            if trial.objective < point.objective - at.noise:
+                return trial
+        if overlooked_step(at, MAX_NOISE * size) is None:
+            return None
+    raise ConvergenceError(
+        "Rounding in the errors hides the penalties, so the minimum cannot be located. "
+        "Standardise X and y, or raise theta_v.",
+        Fit.of(at, len(history) - 1),
+        history[1:],
+    )
+
+
+def _refitted(point: Point) -> Point:
+    """The point after a few Gauss-Newton steps, which undo what a long step did to the errors."""
+    for _ in range(MAX_CORRECTIONS):
+        model = _quadratic_for(point)(Conditions(point), exact=False)
+        point = (_descend(model, REFIT_DAMPING)[0] or point).exact()
+    return point
 
 
 def _is_critical(history: list[Progress], tol: float) -> bool:

@@ -129,6 +129,11 @@ class Conditions:
         V, W = parts(self.problem, vector)
         return join(self.problem.V_set.project(V), self.problem.W_set.project(W), vector[-1])
 
+    def tangent(self, vector: Array) -> Array:
+        """The part of a step that the linear constraints and the sphere allow."""
+        normal = self.normal
+        return self.within_constraints(vector) - (vector @ normal) / (normal @ normal) * normal
+
     def penalty_curvature(self, k: float) -> Array:
         """The diagonal that the penalties add to the Hessian."""
         counts = (self.point.V.size, self.point.W.size, 1)
