@@ -22,7 +22,7 @@ Proof = Iterator[Inference | Citation | Node]
 
 @dataclass(frozen=True)
 class Lemma(Rule):
-    outline: Callable[..., Proof]
+    outline: Callable[..., Any]
     overrides: tuple[dict[str, Node], ...] = field(compare=False)
 
     @property
@@ -36,7 +36,10 @@ class Lemma(Rule):
         named = zip(signature(self.outline).parameters, shapes, strict=True)
         symbols = {name: b.symbol(name, *shape) for name, shape in named}
         cases = [tuple((symbols | override).values()) for override in self.overrides or [{}]]
-        return {c: Theorem(self(*c), partial(self._certificate, i)) for i, c in enumerate(cases)}
+        return {
+            case: Theorem(next(self.outline(*case)), partial(self._certificate, place))
+            for place, case in enumerate(cases)
+        }
 
     def match(self, *terms: Node) -> tuple[Theorem, Substitution]:
         """The first case of which these terms are an instance."""
@@ -76,6 +79,16 @@ def by(name: str, *terms: Operand) -> Citation:
     return Citation(name, tuple(map(as_node, terms)))
 
 
+def natural(name: str, least: int = 0) -> Node:
+    """An exponent that stands for any integer from `least` on."""
+    return b.size(Size.of(name) + least - 1)
+
+
+def integer(name: str) -> Node:
+    """An exponent that stands for any integer."""
+    return b.size(Size.of(name) - Size.of(f"{name}_"))
+
+
 @cache
 def stored(file: Path) -> dict[str, str]:
     """The lines of a file of proofs, by name. Each is `[name, certificate, ...]`, one to a case."""
@@ -105,7 +118,7 @@ def _bind_size(pattern: Size, value: Size, found: Substitution) -> None:
         case [((name,), 1)]:
             require(found.sizes.setdefault(name, value) == value, "the sizes differ")
             return
-        case [((_,), 1), ((name,), -1)]:
+        case [((_,), 1), ((name,), -1)]:  # as `integer` writes it
             found.sizes[name] = Size.collect((n, -k) for n, k in value.terms if k < 0) + 1
     for name in (name for name in pattern.names if name not in found.sizes):
         found.sizes[name] = value - found.size(pattern - Size.of(name))

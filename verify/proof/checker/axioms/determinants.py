@@ -19,54 +19,11 @@ def det_transpose(A: Node) -> Inference:
     return always(equal(det(A.T), det(A)))
 
 
-@axiom("11 nn")
-def det_multiple(c: Node, A: Node) -> Inference:
-    """det(cA) = c^n det(A), and det(I) = 1."""
-    return always(equal(det(c * A), power(c, A.rows) * det(A)), equal(det(identity(A.rows)), 1))
-
-
-@axiom("11 nk kn")
-def det_sylvester(c: Node, U: Node, V: Node) -> Inference:
-    """c^k det(cI + UV) = c^n det(cI + VU), for U of size n x k (Sylvester)."""
-    n, k = U.shape
-    large, small = det(c * identity(n) + U * V), det(c * identity(k) + V * U)
-    if n == k:
-        return always(equal(large, small))
-    return always(equal(power(c, k) * large, power(c, n) * small))
-
-
-@axiom("nk kn")
-def det_low_rank(U: Node, V: Node) -> Inference:
-    """A product through a smaller dimension is singular."""
-    require(U.rows.at_least(U.cols + 1), "the inner dimension may not be smaller")
-    return always(equal(det(U * V), 0))
-
-
 @axiom("nn nm mn mm")
 def det_triangular(A: Node, B: Node, C: Node, D: Node) -> Inference:
     """A block triangular matrix has the product of its diagonal blocks' determinants."""
     upper, lower = block([[A, B], [zeros(*C.shape), D]]), block([[A, zeros(*B.shape)], [C, D]])
     return always(equal(det(upper), det(A) * det(D)), equal(det(lower), det(A) * det(D)))
-
-
-@axiom("nn nm mn mm")
-def det_schur(A: Node, B: Node, C: Node, D: Node) -> Inference:
-    """det [A B; C D] = det(A) det(D - C A^-1 B) (Schur)."""
-    whole = det(block([[A, B], [C, D]]))
-    return given(invertible(A), then=equal(whole, det(A) * det(D - C * inverse(A) * B)))
-
-
-@axiom("nn nm mn mm")
-def det_swap_blocks(A: Node, B: Node, C: Node, D: Node) -> Inference:
-    """det [A B; C D] = det [D C; B A]."""
-    return always(equal(det(block([[A, B], [C, D]])), det(block([[D, C], [B, A]]))))
-
-
-@axiom("nn nn nn nn")
-def det_shear(A: Node, B: Node, C: Node, D: Node) -> Inference:
-    """det [A B; C D] is det(A + B) det(A - B) if C = B and D = A."""
-    whole = det(block([[A, B], [C, D]]))
-    return given(equal(C, B), equal(D, A), then=equal(whole, det(A + B) * det(A - B)))
 
 
 @axiom("nn nn nn nn")
@@ -97,12 +54,6 @@ def inverse_by_entries(A: Node) -> Inference:
         [(-1) ** (i + j) * _minor(A, others[j], others[i]) for j in others] for i in others
     ]
     return given(invertible(A), then=equal(inverse(A), inverse(det(A)) * block(cofactors)))
-
-
-@axiom("nn nk")
-def det_kernel(A: Node, X: Node) -> Inference:
-    """AX = 0 gives det(A) X = 0: a matrix with a null vector is singular."""
-    return given(is_zero(A * X), then=is_zero(det(A) * X))
 
 
 def _indices(A: Node) -> tuple[int, ...]:

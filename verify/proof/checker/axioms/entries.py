@@ -13,84 +13,24 @@ from verify.proof.checker.rule import Inference, always, axiom, given, require
 MAX_ENTRIES = 400
 
 
-@axiom("mn m1 n1")
-def hadamard_outer(A: Node, u: Node, v: Node) -> Inference:
-    """A o uv' = diag(u) A diag(v)."""
-    return always(equal(hadamard(A, u * v.T), diag(u) * A * diag(v)))
-
-
-@axiom("mn mn m1")
-def hadamard_scaled(A: Node, B: Node, u: Node) -> Inference:
-    """diag(u) (A o B) = (diag(u) A) o B."""
-    return always(equal(diag(u) * hadamard(A, B), hadamard(diag(u) * A, B)))
-
-
 @axiom("mn mn m1 n1")
 def hadamard_form(A: Node, B: Node, u: Node, v: Node) -> Inference:
     """u'(A o B)v = tr(diag(u) A diag(v) B')."""
     return always(equal(u.T * hadamard(A, B) * v, trace(diag(u) * A * diag(v) * B.T)))
 
 
-@axiom("mn mn n1")
-def hadamard_rows(A: Node, B: Node, v: Node) -> Inference:
-    """(A o B)v is the diagonal of A diag(v) B'."""
-    return always(equal(hadamard(A, B) * v, diagonal(A * diag(v) * B.T)))
-
-
-@axiom("nn")
-def hadamard_identity(A: Node) -> Inference:
-    """A o I is the diagonal matrix with A's diagonal, and I o I = I."""
-    I = identity(A.rows)
-    return always(
-        equal(hadamard(A, I), diag(diagonal(A))),
-        equal(hadamard(A, I), hadamard(A.T, I)),
-        equal(hadamard(I, I), I),
-    )
-
-
-@axiom("n1 n1")
-def diag_product(u: Node, v: Node) -> Inference:
-    """diag(u) diag(v) = diag(u o v), and diag(u) v = u o v."""
-    both = hadamard(u, v)
-    return always(equal(diag(u) * diag(v), diag(both)), equal(diag(u) * v, both))
-
-
-@axiom("n1")
-def diag_and_ones(u: Node) -> Inference:
-    """diag(1) = I, diag(u) 1 = u, and tr(diag u) = 1'u."""
-    one = ones(u.rows)
-    return always(
-        equal(diag(one), identity(u.rows)),
-        equal(diag(u) * one, u),
-        equal(trace(diag(u)), one.T * u),
-    )
-
-
-@axiom("n1")
-def diag_inverse(u: Node) -> Inference:
-    """An invertible diagonal matrix is inverted entry by entry."""
-    return given(invertible(diag(u)), then=equal(inverse(diag(u)), diag(each("reciprocal", u))))
-
-
-@axiom("n1")
-def diag_determinant(u: Node) -> Inference:
-    """det(diag(exp u)) = exp(1'u)."""
-    return always(equal(det(diag(each("exp", u))), each("exp", ones(u.rows).T * u)))
-
-
-@axiom("n1")
-def diag_positive_determinant(u: Node) -> Inference:
-    """det(diag u) = exp(1' log u) if every entry of u is positive."""
-    by_logarithms = equal(det(diag(u)), each("exp", ones(u.rows).T * each("log", u)))
-    return given(lt(zeros(*u.shape), u), then=by_logarithms)
-
-
 @axiom("mn")
 def all_entries(P: Node) -> Inference:
     """A matrix is zero if an arbitrary entry of it is."""
-    require(all(node.op != "any_unit" for node in subtrees(P)), "the entry is not arbitrary")
-    row, col = Node("any_unit", 0, P.rows), Node("any_unit", 1, P.cols)
+    row, col = any_units(P)
     return given(equal(row.T * P * col, 0), then=is_zero(P))
+
+
+@axiom("mn")
+def nonnegative_entries(P: Node) -> Inference:
+    """If an arbitrary entry of a matrix is nonnegative, then all are, and so is their sum."""
+    (row, col), total = any_units(P), ones(P.rows).T * P * ones(P.cols)
+    return given(le(0, row.T * P * col), then=[le(zeros(*P.shape), P), le(0, total)])
 
 
 @axiom("mn")
@@ -137,12 +77,6 @@ def unit_length(e: Node) -> Inference:
     return always(equal(e.T * e, 1), equal(e.T * ones(e.rows), 1))
 
 
-@axiom("n1")
-def ones_count(u: Node) -> Inference:
-    """1'1 = n, for the vector of ones that is as long as u."""
-    return always(equal(ones(u.rows).T * ones(u.rows), size(u.rows)))
-
-
 @axiom("mn m1 n1")
 def gradient_entry(G: Node, u: Node, v: Node) -> Inference:
     """u' (the gradient of f) v is the derivative of f along uv'."""
@@ -171,6 +105,12 @@ def slot_in_slot(E: Node, F: Node) -> Inference:
     require(E.op == F.op == "slot", "not columns of the identity")
     inner = slot(E.rows, E.args[1] + F.args[1], F.cols)
     return always(equal(E * F, inner), equal(E.T * inner, F))
+
+
+def any_units(P: Node) -> tuple[Node, Node]:
+    """The unit vectors that pick an arbitrary entry of P."""
+    require(all(node.op != "any_unit" for node in subtrees(P)), "the entry is not arbitrary")
+    return Node("any_unit", 0, P.rows), Node("any_unit", 1, P.cols)
 
 
 def _require_units(*vectors: Node) -> None:

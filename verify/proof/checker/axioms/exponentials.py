@@ -10,15 +10,6 @@ from verify.proof.checker.rule import Inference, always, axiom, given, require
 MAX_NILPOTENT_INDEX = 12
 
 
-@axiom("nn")
-def expm_inverse(A: Node) -> Inference:
-    """exp(0) = I, and exp(-A) is the inverse of exp(A)."""
-    I, up, down = identity(A.rows), expm(A), expm(-A)
-    return always(
-        equal(expm(zeros(*A.shape)), I), equal(up * down, I), equal(down * up, I), invertible(up)
-    )
-
-
 @axiom("nn nn")
 def expm_sum(A: Node, B: Node) -> Inference:
     """exp(A + B) = exp(A) exp(B) = exp(B) exp(A) if AB = BA."""
@@ -73,19 +64,6 @@ def expm_rotation(x: Node, J: Node) -> Inference:
     """exp(xJ) = I + sin(x) J + (1 - cos x) J^2 if J^3 = -J (Euler, Rodrigues)."""
     formula = identity(J.rows) + each("sin", x) * J + (1 - each("cos", x)) * J * J
     return given(equal(J * J * J, -J), then=equal(expm(x * J), formula))
-
-
-@axiom("11 nn")
-def expm_hyperbolic(x: Node, J: Node) -> Inference:
-    """exp(xJ) = I + sinh(x) J + (cosh x - 1) J^2 if J^3 = J, as for a projection."""
-    formula = identity(J.rows) + each("sinh", x) * J + (each("cosh", x) - 1) * J * J
-    return given(equal(J * J * J, J), then=equal(expm(x * J), formula))
-
-
-@axiom("nn")
-def expm_positive(A: Node) -> Inference:
-    """The exponential of a symmetric matrix is positive definite."""
-    return given(equal(A.T, A), then=pd(expm(A)))
 
 
 @axiom("nn")

@@ -2,7 +2,7 @@
 
 from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.rule import Inference, always, axiom, given, require
+from verify.proof.checker.rule import Inference, always, axiom, require
 
 
 @axiom("ab cd be df")
@@ -17,21 +17,6 @@ def kron_associates(A: Node, B: Node, C: Node) -> Inference:
     return always(equal(kron(kron(A, B), C), kron(A, kron(B, C))))
 
 
-@axiom("nn mm")
-def kron_trace(A: Node, B: Node) -> Inference:
-    """tr(A x B) = tr(A) tr(B), and I x I = I."""
-    identities = kron(identity(A.rows), identity(B.rows))
-    return always(
-        equal(trace(kron(A, B)), trace(A) * trace(B)), equal(identities, identity(A.rows * B.rows))
-    )
-
-
-@axiom("11 mn")
-def kron_scalar(c: Node, A: Node) -> Inference:
-    """c x A = A x c = cA for a scalar c."""
-    return always(equal(kron(c, A), c * A), equal(kron(A, c), c * A))
-
-
 @axiom("m1 n1")
 def kron_columns(u: Node, v: Node) -> Inference:
     """u x v' = v' x u = uv', and v x u = vec(uv')."""
@@ -42,12 +27,6 @@ def kron_columns(u: Node, v: Node) -> Inference:
         equal(kron(v, u), vec(outer)),
         equal(kron(ones(v.rows), ones(u.rows)), ones(u.rows * v.rows)),
     )
-
-
-@axiom("m1 n1")
-def kron_diag(u: Node, v: Node) -> Inference:
-    """diag(u) x diag(v) = diag(u x v)."""
-    return always(equal(kron(diag(u), diag(v)), diag(kron(u, v))))
 
 
 @axiom("ab cd ab cd")
@@ -72,24 +51,6 @@ def vec_product(A: Node, X: Node, B: Node) -> Inference:
 
 
 @axiom("mn mn")
-def vec_pair(A: Node, B: Node) -> Inference:
-    """vec(A)' vec(B) = tr(A'B)."""
-    return always(equal(vec(A).T * vec(B), trace(A.T * B)))
-
-
-@axiom("mn mn")
 def vec_hadamard(A: Node, B: Node) -> Inference:
     """vec(A o B) = vec(A) o vec(B)."""
     return always(equal(vec(hadamard(A, B)), hadamard(vec(A), vec(B))))
-
-
-@axiom("n1")
-def vec_column(x: Node) -> Inference:
-    """vec(x) = vec(x') = x for a column."""
-    return always(equal(vec(x), x), equal(vec(x.T), x))
-
-
-@axiom("mn")
-def zero_by_vec(X: Node) -> Inference:
-    """vec(X) = 0 gives X = 0."""
-    return given(is_zero(vec(X)), then=is_zero(X))

@@ -35,12 +35,6 @@ def psd_if_equal(A: Node, B: Node) -> Inference:
     return given(psd(A), equal(A, B), then=psd(B))
 
 
-@axiom("nn nn")
-def pd_if_equal(A: Node, B: Node) -> Inference:
-    """A matrix that equals a positive definite one is so too."""
-    return given(pd(A), equal(A, B), then=pd(B))
-
-
 @axiom("nn")
 def psd_if_definite(A: Node) -> Inference:
     """Positive definite implies positive semidefinite."""
@@ -56,13 +50,7 @@ def pd_if_invertible(A: Node) -> Inference:
 @axiom("nn")
 def psd_relatives(A: Node) -> Inference:
     """A positive semidefinite matrix is symmetric, with nonnegative trace and determinant."""
-    return given(psd(A), then=all_of([equal(A.T, A), psd(A.T), psd(trace(A)), psd(det(A))]))
-
-
-@axiom("nn")
-def pd_relatives(A: Node) -> Inference:
-    """A positive definite matrix has a positive inverse, trace and determinant."""
-    return given(pd(A), then=all_of(map(pd, [A.T, inverse(A), trace(A), det(A)])))
+    return given(psd(A), then=[equal(A.T, A), psd(A.T), psd(trace(A)), psd(det(A))])
 
 
 @axiom("nn nn")
@@ -77,61 +65,19 @@ def pd_sum(A: Node, B: Node) -> Inference:
     return given(pd(A), psd(B), then=pd(A + B))
 
 
-@axiom("11 nn")
-def psd_multiple(c: Node, A: Node) -> Inference:
-    """A nonnegative multiple of a positive semidefinite matrix is positive semidefinite."""
-    return given(psd(c), psd(A), then=psd(c * A))
-
-
-@axiom("11 nn")
-def pd_multiple(c: Node, A: Node) -> Inference:
-    """A positive multiple of a positive definite matrix is positive definite."""
-    return given(pd(c), pd(A), then=pd(c * A))
-
-
 @axiom("mm mn")
 def psd_sandwich(A: Node, X: Node) -> Inference:
     """X'AX is positive semidefinite if A is. With A = I, a square is nonnegative."""
     return given(psd(A), then=psd(X.T * A * X))
 
 
-@axiom("mm mn")
-def pd_sandwich(A: Node, X: Node) -> Inference:
-    """X'AX is positive definite if A is and X has independent columns."""
-    return given(pd(A), invertible(X.T * X), then=pd(X.T * A * X))
-
-
 @axiom("nn nn")
 def psd_pair(A: Node, B: Node) -> Inference:
     """For positive semidefinite A and B, tr(AB) >= 0 and A o B is positive semidefinite."""
-    return given(psd(A), psd(B), then=all_of([psd(trace(A * B)), psd(hadamard(A, B))]))
-
-
-@axiom("nn mm")
-def psd_kronecker(A: Node, B: Node) -> Inference:
-    """The Kronecker product of positive semidefinite matrices is positive semidefinite."""
-    return given(psd(A), psd(B), then=psd(kron(A, B)))
-
-
-@axiom("nn mm")
-def pd_kronecker(A: Node, B: Node) -> Inference:
-    """The Kronecker product of positive definite matrices is positive definite."""
-    return given(pd(A), pd(B), then=pd(kron(A, B)))
+    return given(psd(A), psd(B), then=[psd(trace(A * B)), psd(hadamard(A, B))])
 
 
 @axiom("nn")
 def zero_by_both_signs(A: Node) -> Inference:
     """If A and -A are both positive semidefinite, then A = 0."""
     return given(psd(A), psd(-A), then=is_zero(A))
-
-
-@axiom("nn nn")
-def equal_by_squares(A: Node, B: Node) -> Inference:
-    """Nonnegative square roots are unique."""
-    return given(psd(A), psd(B), equal(A * A, B * B), then=equal(A, B))
-
-
-@axiom("11 11 11")
-def zero_by_opposite_multiples(x: Node, a: Node, c: Node) -> Inference:
-    """If ax >= 0 and cx >= 0, where a and c have opposite signs, then x = 0."""
-    return given(pd(-a * c), psd(a * x), psd(c * x), then=equal(x, 0))

@@ -25,54 +25,45 @@ def nonexpansive(value: Node, V: Node) -> Inference:
     return always(le(norm(value - each(name, V)), norm(U - V)), *from_zero)
 
 
-@axiom("mn mn 11")
-def bounded_entries_damp(D: Node, Z: Node, c: Node) -> Inference:
-    """|D o Z| <= c |Z| in the Frobenius norm, if each entry of D lies in [-c, c]."""
-    return given(*_entries_within(D, c), then=le(norm(hadamard(D, Z)), c * norm(Z)))
-
-
 @axiom("mn mn 11 11 11")
 def lipschitz(value: Node, V: Node, low: Node, high: Node, c: Node) -> Inference:
     """|F(U) - F(V)| <= c |U - V| in the Frobenius norm, if F has slopes in [-c, c]."""
-    name, order, U = _call(value)
+    name, order, U = call_of(value)
     change = value - Node(value.op, name, order, V)
-    slopes = _slopes_within(name, order, low, high, c)
+    slopes = slopes_within(name, order, low, high, c)
     return given(*slopes, then=le(norm(change), c * norm(U - V)))
 
 
 @axiom("mn mn 11 11 11")
 def derivative_damps(slope: Node, Z: Node, low: Node, high: Node, c: Node) -> Inference:
     """|F'(U) o Z| <= c |Z| in the Frobenius norm, if F has slopes in [-c, c]."""
-    name, order, _ = _call(slope)
+    name, order, _ = call_of(slope)
     require(order > 0, "not a derivative")
-    slopes = _slopes_within(name, order - 1, low, high, c)
+    slopes = slopes_within(name, order - 1, low, high, c)
     return given(*slopes, then=le(norm(hadamard(slope, Z)), c * norm(Z)))
 
 
-@axiom("mn mn mn 11 11 11 11")
-def taylor(value: Node, V: Node, Z: Node, d: Node, low: Node, high: Node, c: Node) -> Inference:
-    """Taylor: for |F''| <= c, remainders with weights in [-d, d] sum to at most cd|V - U|^2/2."""
-    name, order, U = _call(value)
-    change, slope = Node(value.op, name, order, V) - value, Node(value.op, name, order + 1, U)
-    remainder = trace(Z.T * change) - trace(hadamard(slope, Z).T * (V - U))
-    bound = Fraction(1, 2) * c * d * norm(V - U) * norm(V - U)
-    return given(
-        *_slopes_within(name, order + 1, low, high, c),
-        *_entries_within(Z, d),
-        then=all_of([le(remainder, bound), le(-bound, remainder)]),
-    )
+@axiom("mn mn 11 11")
+def taylor_remainder(value: Node, V: Node, low: Node, high: Node) -> Inference:
+    """Taylor's theorem: if low <= F'' <= high, they bound the remainder over (V - U)^2 / 2."""
+    name, order, U = call_of(value)
+    tangent = value + hadamard(Node(value.op, name, order + 1, U), V - U)
+    remainder = Node(value.op, name, order, V) - tangent
+    square = Fraction(1, 2) * hadamard(V - U, V - U)
+    between = [le(low * square, remainder), le(remainder, high * square)]
+    return given(Node("slope", name, order + 1, low, high), then=between)
 
 
-def _call(value: Node) -> tuple[str, int, Node]:
+def call_of(value: Node) -> tuple[str, int, Node]:
     require(value.op in ("apply", "activate"), "not a value of an unknown function")
     name, order, argument = value.args
     return name, order, argument
 
 
-def _slopes_within(name: str, order: int, low: Node, high: Node, c: Node) -> list[Node]:
+def slopes_within(name: str, order: int, low: Node, high: Node, c: Node) -> list[Node]:
     return [Node("slope", name, order, low, high), le(-c, low), le(high, c)]
 
 
-def _entries_within(M: Node, c: Node) -> list[Node]:
+def entries_within(M: Node, c: Node) -> list[Node]:
     limit = c * ones(*M.shape)
     return [le(-limit, M), le(M, limit)]

@@ -38,13 +38,6 @@ def nondecreasing(D: Node, t: Node, early: Node, late: Node) -> Inference:
     return given(*_smooth(t, D), *ordered, psd(rate(D, t)), then=psd(gain))
 
 
-@axiom("11 nn")
-def growth_rate_bound(c: Node, A: Node) -> Inference:
-    """If |A| <= c, then -2cI <= A + A' <= 2cI, which bounds how fast dx/dt = Ax changes |x|."""
-    bound = 2 * c * identity(A.rows)
-    return given(le(norm(A), c), then=all_of([psd(bound + A + A.T), psd(bound - A - A.T)]))
-
-
 @axiom("mn mm nn 11 11")
 def ode_uniqueness(D: Node, L: Node, R: Node, t: Node, start: Node) -> Inference:
     """Uniqueness for linear ODEs (Picard-Lindelof): dD/dt = LD + DR and D = 0 once give D = 0."""

@@ -1,0 +1,80 @@
+"""Lemmas on Kronecker products and vec."""
+
+from verify.language.build import *
+from verify.language.node import Node
+from verify.proof.checker.axioms.entries import any_units
+from verify.proof.checker.rule import always, given
+from verify.proof.library.lemma import Proof, by, lemma
+
+
+@lemma("mn")
+def zero_by_vec(X: Node) -> Proof:
+    """vec(X) = 0 gives X = 0."""
+    yield given(is_zero(vec(X)), then=is_zero(X))
+    yield by("vec_pair", X, X)
+    yield by("zero_by_norm", X)
+
+
+@lemma("n1")
+def vec_column(x: Node) -> Proof:
+    """vec(x) = vec(x') = x for a column."""
+    yield always(equal(vec(x), x), equal(vec(x.T), x))
+    yield by("kron_scalar", 1, x)
+    yield by("kron_columns", x, 1)
+    yield by("kron_columns", 1, x)
+
+
+@lemma("11 mn")
+def kron_scalar(c: Node, A: Node) -> Proof:
+    """c x A = A x c = cA for a scalar c."""
+    yield always(equal(kron(c, A), c * A), equal(kron(A, c), c * A))
+    _, e = any_units(A)
+    yield by("kron_product", 1, A, 1, e)
+    yield by("kron_product", A, 1, e, 1)
+    yield by("kron_columns", e, 1)
+    yield by("kron_columns", A * e, 1)
+    yield by("all_entries", kron(number(1), A) - A)
+    yield by("all_entries", kron(A, number(1)) - A)
+
+
+@lemma("nn mm")
+def kron_trace(A: Node, B: Node) -> Proof:
+    """tr(A x B) = tr(A) tr(B), and I x I = I."""
+    identities = kron(identity(A.rows), identity(B.rows))
+    yield always(
+        equal(trace(kron(A, B)), trace(A) * trace(B)), equal(identities, identity(A.rows * B.rows))
+    )
+    I, J, u, v = identity(A.rows), identity(B.rows), ones(A.rows), ones(B.rows)
+    yield by("kron_slots", slot(A.rows, 0, A.rows), slot(B.rows, 0, B.rows))
+    yield by("kron_hadamard", I, J, A, B)
+    yield by("kron_columns", v, u)
+    yield by("kron_product", hadamard(I, A), hadamard(J, B), u, v)
+    yield by("kron_product", u.T, v.T, hadamard(I, A) * u, hadamard(J, B) * v)
+    for M in (A, B, kron(A, B)):
+        yield by("sum_of_products", identity(M.rows), M)
+
+
+@lemma("mn mn")
+def vec_pair(A: Node, B: Node) -> Proof:
+    """vec(A)' vec(B) = tr(A'B)."""
+    yield always(equal(vec(A).T * vec(B), trace(A.T * B)))
+    u, v = ones(A.rows), ones(A.cols)
+    yield by("vec_hadamard", A, B)
+    yield by("kron_columns", u, v)
+    yield by("vec_product", u.T, hadamard(A, B), v)
+    yield by("sum_of_products", A, B)
+    yield by("sum_of_products", vec(A), vec(B))
+
+
+@lemma("m1 n1")
+def kron_diag(u: Node, v: Node) -> Proof:
+    """diag(u) x diag(v) = diag(u x v)."""
+    yield always(equal(kron(diag(u), diag(v)), diag(kron(u, v))))
+    I, J, p, q = identity(u.rows), identity(v.rows), ones(u.rows), ones(v.rows)
+    for w, one in ((u, p), (v, q), (kron(u, v), ones(u.rows * v.rows))):
+        yield by("hadamard_outer", identity(w.rows), w, one)
+        yield by("diag_of_ones", w)
+    yield by("kron_hadamard", I, J, u * p.T, v * q.T)
+    yield by("kron_product", u, v, p.T, q.T)
+    yield by("kron_columns", q, p)
+    yield by("kron_trace", I, J)
