@@ -56,7 +56,7 @@ def _prove(lemma: Lemma, case: tuple[Node, ...], proved: dict[str, Lemma], check
     _, *steps = lemma.outline(*case)
     missing = [s.name for s in steps if isinstance(s, Citation) and s.name not in rules]
     require(not missing, f"it cites {', '.join(missing)}, which is no axiom or proved lemma")
-    attempt = find_proof(theorem.proposition, steps, QUICK_STEPS, rules)
+    attempt = find_proof(theorem.proposition, steps, QUICK_STEPS, rules=rules)
     require(attempt.certificate is not None, attempt.reason or "its premises are contradictory")
     checker.check(theorem.proposition, attempt.certificate, (theorem.inference,))
     return attempt.certificate

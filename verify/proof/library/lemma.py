@@ -106,6 +106,8 @@ def _bind(pattern: Node, term: Node, found: Substitution) -> None:
     require(pattern.op == term.op, "the operations differ")
     if pattern.op == "size":
         _bind_size(pattern.args[0], term.args[0], found)
+        positive = (found.sizes[name].at_least(1) for name in pattern.args[0].names)
+        require(all(positive), "an exponent may be too small")
     else:
         assert pattern.op in CALLS, "a case is a symbol, a size or a call of an unknown function"
         found.functions[pattern.args[0]] = term.args[0], term.args[1] - pattern.args[1]

@@ -257,7 +257,7 @@ def entries_of_inequalities(prover: Prover, goal: Node) -> None:
 
 STRATEGY = Strategy(
     rules="diag_and_ones diag_inverse diag_positive_determinant diag_product "
-    "hadamard_form hadamard_identity hadamard_outer hadamard_rows",
+    "hadamard_form hadamard_identity hadamard_outer hadamard_rows sum_of_products",
     on_letter={
         "hadamard": hadamard,
         "each": shifted_exponential,

@@ -16,7 +16,8 @@ from verify.proof.search.prover import Prover, Strategy
 MAX_STEPS, LAST_ROUND = 24_000, 2
 RULES = """absolute_bounds absolute_value norm_kronecker norm_multiple norm_outer norm_scalar
     norm_signed_multiple norm_transpose norm_vec spectral_gram spectral_shift norm_below_trace
-    cauchy_schwarz weighted_cauchy_schwarz log_det_is_concave norm_power"""
+    cauchy_schwarz weighted_cauchy_schwarz log_det_is_concave norm_power norm_of_left_factor
+    nonnegative_pair"""
 
 
 def _turn(prover: Prover) -> AbstractContextManager[None]:

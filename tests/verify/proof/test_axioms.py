@@ -1,17 +1,22 @@
-"""Every rule of the book is true on random instances of its premises, at odd shapes too."""
+"""Every axiom holds on 50 instances of its premises, with size 1 and singular matrices among them.
 
-from itertools import islice, product
+Premises hold exactly. Balls cannot confirm a tie such as exp(log x) = x, so there a conclusion
+counts as decided if they confirm it to within 10^-20.
+"""
+
+from fractions import Fraction
+from itertools import product
 
 import pytest
 from flint import fmpq_mat
 
-from tests.verify.proof.test_time_rules import CASES as TIME_CASES
+from tests.verify.proof.test_time_axioms import CASES as TIME_CASES
 from verify.language import build as b
-from verify.language.node import Node
+from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.proof.checker import Rejected
+from verify.proof.checker.axioms import AXIOMS
 from verify.proof.checker.axioms.slopes import NONEXPANSIVE
-from verify.proof.library import RULES
 from verify.witness import Instance, evaluate, instances
 
 A, B, C, D = (b.symbol(name, "n", "n") for name in "ABCD")
@@ -28,6 +33,7 @@ x = Node("random", "x", n, c.cols)
 shift = b.block([[O, A, B], [O, O, C], [O, O, O]])
 turn = b.block([[O, -A], [b.inverse(A), O]])
 projection = u * b.inverse(v.T * u) * v.T
+SLOTS = [b.slot(i + j + w, i, w) for i, j, w in product(range(6), range(6), (1, 2, 4))]
 SLOPES = [tuple(map(b.number, ends)) for ends in [(0, 1, 1), (-2, 1, 2), (-1, 1, 3)]]
 
 
@@ -39,41 +45,40 @@ def calls(order):
 # Terms for the rules that plain symbols cannot satisfy.
 EXAMPLES = {
     "congruence": [(b.inverse(A), b.inverse(B)), (b.kron(A, X), b.kron(B, Y))],
-    "nonzero_number": [(b.number(-3),)],
-    "evidently_positive": [(b.identity(n),), (b.size(n * 2 - 1),), (b.each("cosh", c),)],
+    "nonzero_number": [(b.number(Fraction(p, 7)),) for p in range(-25, 26) if p],
+    "evidently_positive": [
+        (b.identity(n),),
+        (b.size(n * 2 - 1),),
+        *((b.each(f, c),) for f in ("cosh", "exp")),
+    ],
     "evidently_nonnegative": [(b.zeros(n, n),), (b.spectral(X),), (b.each("abs", c),)],
     "power_sum": [(A, j, k), (A, j, down)],
     "power_of_power": [(A, j, k), (A, down, j)],
-    "power_of_multiple": [(c, A, k), (c, A, down)],
-    "power_of_inverse": [(A, k)],
     "power_determinant": [(A, k), (A, down)],
     "power_slides": [(X, X * X.T, X.T * X, k), (B, B * A * b.inverse(B), A, down)],
     "power_of_product": [(A, A * A + b.identity(n), k), (A, c * A, down)],
     "power_of_kronecker": [(A, T, k), (A, T, down)],
-    "power_of_disjoint_sum": [(b.block([[A, O], [O, O]]), b.block([[O, O], [O, B]]), k)],
     "power_to_first_order": [(b.block([[A, A * A], [O, A]]), b.block([[O, A], [O, O]]), k)],
     "nilpotent": [(b.block([[A * B, -(A * B * A)], [B, -(B * A)]]), b.size(2))],
-    "power_trace": [(X, Y.T, k), (u, v.T, k)],
-    "power_of_positive": [(c, k), (c, down)],
-    "det_low_rank": [(b.symbol("U", n + 1, n), b.symbol("V", n, n + 1))],
     "det_by_entries": [(T,)],
     "inverse_by_entries": [(T,), (c,)],
-    "kron_slots": [(b.slot(n + 1, 1), b.slot(m + 2, 1, m)), (b.slot(n + 1, 1, n), b.slot(m, 0, m))],
+    "kron_slots": [(b.slot(n + 1, 1), b.slot(m + 2, 1, m)), (b.slot(n + 1, 1, n), b.slot(m, 0, m))]
+    + [(b.slot(n + 1, 1), F) for F in SLOTS[::4]],
     "by_entries": [(E,)],
     "entry_of": [(b.hadamard(X, Y), row, col), (b.each("abs", X), row, b.slot(n, 0))],
     "entry_nonnegative": [(b.hadamard(X, X), row, col)],
     "entry_positive": [(b.each("exp", X), row, col)],
     "unit_vector": [(col, u)],
-    "unit_length": [(col,), (b.slot(n + 1, n),)],
+    "unit_length": [(col,), (b.slot(n + 1, n),), *((E,) for E in SLOTS if E.args[2] == c.rows)],
     "gradient_entry": [(Node("gradient", b.trace(b.kron(b.inverse(A), A * B)), A), u, v)],
     "blocks_cover": [(b.block([[A], [X], [u.T]]),)],
-    "slot_in_slot": [(b.slot(n + 3, 2, n + 1), b.slot(n + 1, 1, n))],
+    "slot_in_slot": [(b.slot(n + 3, 2, n + 1), b.slot(n + 1, 1, n))]
+    + [(E, F) for E, F in product(SLOTS[::3], repeat=2) if E.cols == F.rows],
     "expm_sum": [(A, A * A + c * A), (b.kron(A, b.identity(m)), b.kron(b.identity(n), X * Y.T))],
     "expm_slides": [(X, X * Y.T, Y.T * X), (u, u * v.T, v.T * u), (u.T, u.T * v, v * u.T)],
     "expm_power": [(A, k), (A, down), (c, k)],
     "expm_nilpotent": [(shift, b.size(3)), (O, b.size(1))],
     "expm_rotation": [(c, turn), (c, b.kron(projection, turn))],
-    "expm_hyperbolic": [(c, projection), (c, b.identity(n) - 2 * projection), (c, b.number(-1))],
     "quarter_turns": [(b.number(q), whole) for q in range(-4, 5) for whole in (k, c)],
     "mean_is_linear": [
         (Y.T * W * A + c * B,),
@@ -84,30 +89,29 @@ EXAMPLES = {
     ],
     "psd_mean": [(W.T * W,), (x * x.T,)],
     "pd_mean": [(W.T * W + b.identity(n),)],
-    "zero_by_mean": [(b.power(Node("random", "r", *c.shape), 2),)],
+    "zero_by_mean": [(b.power(Node("random", "r", *c.shape), 2),), (W.T * W - W.T * W,)],
     "mean_cauchy_schwarz": [(W, Z), (W, X), (x, c * x)],
     "mean_of_norm": [(W,), (x,)],
-    "zero_by_norm": [(X - X,)],
-    "zero_by_vec": [(X - X,)],
     "zero_by_both_signs": [(A - A,)],
-    "zero_by_opposite_multiples": [(c - c, b.number(2), b.number(-1))],
     "triangle": [(X + Y,), (b.add([u, v, -u]),)],
-    "norm_vector": [(u,), (u.T,)],
     "norm_of_blocks": [(b.block([[A, B], [X, Y]]),), (b.block([[u], [y]]),)],
     "norm_of_one_block": [(b.block([[A, B], [X, Y]]),), (b.block([[c, u.T]]),)],
     "norm_power": [(A, k), (A, b.size(k.args[0] - 1))],
     "power_is_monotone": [(c, b.symbol("d"), e) for e in (k, b.size(k.args[0] - 1))],
+    "taylor_remainder": [(F, Y, low, high) for F in calls(0) for low, high, _ in SLOPES],
     "nonexpansive": [(b.each(name, X), Y) for name in NONEXPANSIVE],
     "lipschitz": [(F, Y, *slopes) for F in calls(0) for slopes in SLOPES],
     "derivative_damps": [(F, Y, *slopes) for F in calls(1) for slopes in SLOPES],
-    "taylor": [
-        (F, Y, weights, b.number(2), *slopes)
-        for F in calls(0)
-        for weights in (b.symbol("H", m, n), -2 * b.ones(m, n))
-        for slopes in SLOPES
-    ],
-    "equal_by_squares": [(X.T * X, (-X).T * -X)],
 }
+
+
+TESTED_APART = {"all_entries", "nonnegative_entries", *TIME_CASES}
+# The premises of these rule out every singular term, or their terms are numbers and unit vectors.
+NEVER_SINGULAR = """evidently_positive exp_log inverse_by_entries inverse_cancels
+    invertible_by_determinant invertible_if_definite kron_slots log_det_is_concave nonzero_number
+    one_sided_inverse pd_if_invertible psd_if_definite reciprocal slot_in_slot unit_length"""
+
+TOLERANCE = Fraction(1, 10**20)
 
 
 def generic_terms(rule, thin=""):
@@ -121,24 +125,61 @@ def generic_terms(rule, thin=""):
 def cases(name):
     if name in EXAMPLES:
         return EXAMPLES[name]
-    letters = sorted(set("".join(RULES[name].shapes)) - {"1"})
-    return [generic_terms(RULES[name], thin) for thin in ["", *letters]]
+    letters = sorted(set("".join(AXIOMS[name].shapes)) - {"1"})
+    plain = [generic_terms(AXIOMS[name], thin) for thin in ["", *letters]]
+    # The search draws few distinct values for one scalar.
+    return plain if letters else [*plain, tuple(x + c for x in plain[0])]
 
 
-TESTED_APART = {"all_entries", *TIME_CASES}
+def loosened(statement):
+    """The statement, to within the tolerance."""
+    match statement.form:
+        case "equal", left, right:
+            return b.all_of([loosened(b.le(left, right)), loosened(b.le(right, left))])
+        case "le", small, large:
+            return b.le(small, large + TOLERANCE * b.ones(*large.shape))
+        case "psd", M:
+            shifted = M + M.T + TOLERANCE * b.identity(M.rows)
+            return b.all_of([loosened(b.equal(M.T, M)), b.psd(shifted)])
+    return statement
 
 
-@pytest.mark.parametrize("name", [name for name in RULES if name not in TESTED_APART])
-def test_a_rule_holds_wherever_its_premises_do(name):
-    checked = 0
-    for terms in cases(name):
-        premises, conclusion = RULES[name](*terms)
-        # The conclusion stays out, so that its own domain is not assumed.
-        mention = b.all_of(b.equal(term, term) for term in terms)
-        for instance in islice(instances(Proposition(mention, premises), 30), 5):
-            assert evaluate(conclusion, instance) is not False, (terms, instance)
-            checked += 1
-    assert checked, "no instance met the premises: add terms to EXAMPLES"
+def is_confirmed(conclusion, instance):
+    """Fails if a part is false, and returns whether all are decided."""
+    truths = []
+    for part in b.conjuncts(conclusion):
+        holds = evaluate(part, instance)
+        truths.append(evaluate(loosened(part), instance, 256) if holds is None else holds)
+        assert truths[-1] is not False, (part, instance)
+    return all(truths)
+
+
+def features(terms, instance):
+    values = [evaluate(part, instance) for part in subtrees(*terms) if part.op == "symbol"]
+    values += [M for name, M in instance.values.items() if "[" in name]  # outcomes of a random one
+    if all(size == 1 for size in instance.sizes.values()):
+        yield "size 1"
+    if any(M.rank() < min(M.nrows(), M.ncols()) for M in values if isinstance(M, fmpq_mat)):
+        yield "singular"
+
+
+@pytest.mark.parametrize("name", [name for name in AXIOMS if name not in TESTED_APART])
+def test_an_axiom_holds_wherever_its_premises_do(name):
+    decided, seen = set(), set()
+    wanted = {"size 1"} if name in NEVER_SINGULAR.split() else {"size 1", "singular"}
+    for attempts in (75 // len(cases(name)) + 1, 150, 600):
+        for terms in cases(name):
+            premises, conclusion = AXIOMS[name](*terms)
+            # The conclusion stays out, so that its own domain is not assumed.
+            mention = b.all_of(b.equal(term, term) for term in terms)
+            for instance in instances(Proposition(mention, premises), attempts):
+                key = terms, str(instance.to_json())
+                if key not in decided and is_confirmed(conclusion, instance):
+                    decided.add(key)
+                    seen.update(features(terms, instance) if wanted - seen else ())
+        if len(decided) >= 50 and wanted <= seen:
+            return
+    pytest.fail(f"{len(decided)} instances, lacking {wanted - seen}: add terms to EXAMPLES")
 
 
 @pytest.mark.parametrize(
@@ -153,11 +194,10 @@ def test_a_rule_holds_wherever_its_premises_do(name):
         ("evidently_positive", (b.size(n - 1),)),
         ("evidently_positive", (b.each("exp", A),)),
         ("evidently_nonnegative", (b.each("abs", A),)),
-        ("det_low_rank", (X, X.T)),
         ("all_entries", (Node("any_unit", 0, n),)),
+        ("nonnegative_entries", (Node("any_unit", 0, n),)),
         ("entry_of", (b.hadamard(X, Y), y, u)),
         ("entry_of", (Node("activate", "F", 0, X), row, col)),
-        ("norm_vector", (X,)),
         ("norm_power", (A, down)),
         ("power_is_monotone", (c, c, down)),
         ("nonexpansive", (b.each("exp", X), Y)),
@@ -169,18 +209,24 @@ def test_a_rule_holds_wherever_its_premises_do(name):
         ("expm_nilpotent", (A, k)),
         ("expm_nilpotent", (A, b.size(0))),
         ("quarter_turns", (c, k)),
-        ("power_of_disjoint_sum", (A, B, b.size(k.args[0] - 1))),
         ("nilpotent", (A, down)),
     ],
 )
-def test_a_rule_refuses_terms_that_it_is_false_for(name, terms):
+def test_an_axiom_refuses_terms_that_it_is_false_for(name, terms):
     with pytest.raises(Rejected):
-        RULES[name](*terms)
+        AXIOMS[name](*terms)
 
 
-def test_the_premise_of_all_entries_ranges_over_every_entry():
-    (premise,), _ = RULES["all_entries"](T)
-    for i, j in product(range(3), repeat=2):
-        lone = fmpq_mat(3, 3, [int(place == 3 * i + j) for place in range(9)])
-        at = [{"#0": r, "#1": s} for r, s in product(range(3), repeat=2)]
-        assert not all(evaluate(premise, Instance({}, {"T": lone}, indices=ij)) for ij in at)
+@pytest.mark.parametrize("name", ["all_entries", "nonnegative_entries"])
+def test_an_arbitrary_entry_ranges_over_every_entry(name):
+    met = 0
+    for rows, cols in product(range(1, 9), repeat=2):
+        (premise,), conclusion = AXIOMS[name](b.symbol("P", rows, cols))
+        for lone in (0, 1, -1):
+            P = fmpq_mat(rows, cols)
+            P[rows // 2, cols - 1] = lone
+            places = ({"#0": i, "#1": j} for i, j in product(range(rows), range(cols)))
+            holds = all(evaluate(premise, Instance({}, {"P": P}, indices=at)) for at in places)
+            assert evaluate(conclusion, Instance({}, {"P": P})) is holds
+            met += holds
+    assert met >= 50

@@ -1,4 +1,4 @@
-"""The rules for time, on explicit functions over the interval [0, 1].
+"""The axioms for time, on explicit functions over the interval [0, 1].
 
 Each list of cases holds near misses too, in which a premise fails and so does the conclusion.
 """
@@ -36,10 +36,18 @@ FLOWS = [b.expm(t * A) * start * b.expm(t * B) for start in (O, C, B)]
 RATES = [zero, one, 2 * b.inverse(t), b.inverse(t - half)]
 ODES = [(D, L, zero) for D, L in product(SCALARS, RATES)]
 ODES += [(D, *sides) for D in FLOWS for sides in ((A, B), (B, A))]
+SIDES = [(A, B), (C, O), (O, A), (C, C), (B, C), (O, O), (A, A)]
+ODES += [(b.expm(t * L) * start * b.expm(t * R), L, R) for L, R in SIDES for start in (O, C, A, B)]
+VANISHING = [
+    (b.each("abs", t - end) + t - end) * factor  # zero on the interval, and not beyond it
+    for end in range(2, 9)
+    for factor in (one, t, b.each("exp", t), *SQUARES)
+]
+SQUARES += [t * t * C, (2 - t) * C, b.expm(t * A).T * C * b.expm(t * A)]
 
 CASES = {
-    "differentiate": product([*SCALARS, *FLOWS], [t]),
-    "zero_at_time": product([*SCALARS, *FLOWS], [t], MOMENTS),
+    "differentiate": product(SCALARS + FLOWS + VANISHING, [t]),
+    "zero_at_time": product(SCALARS + FLOWS + VANISHING[::4], [t], MOMENTS),
     "psd_at_time": product(SCALARS + SQUARES, [t], MOMENTS),
     "nondecreasing": product(SCALARS + SQUARES, [t], MOMENTS, MOMENTS),
     "ode_uniqueness": ((*ode, t, start) for ode in ODES for start in MOMENTS),
@@ -60,10 +68,10 @@ def holds(statement):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_rule_holds_wherever_its_premises_do(name):
+def test_an_axiom_holds_wherever_its_premises_do(name):
     inferences = [RULES[name](*terms) for terms in CASES[name]]
     met = [conclusion for premises, conclusion in inferences if all(map(holds, premises))]
-    assert met
+    assert len(met) >= 50
     assert [conclusion for conclusion in met if not holds(conclusion)] == []
     assert not all(holds(conclusion) for _, conclusion in inferences)
 
@@ -78,7 +86,7 @@ def test_a_rule_holds_wherever_its_premises_do(name):
         ("ode_uniqueness", (t, Node("apply", "f", 0, t), zero, t, zero)),
     ],
 )
-def test_a_rule_refuses_what_is_no_time_or_may_not_be_smooth(name, terms):
+def test_an_axiom_refuses_what_is_no_time_or_may_not_be_smooth(name, terms):
     with pytest.raises(Rejected):
         RULES[name](*terms)
 
