@@ -23,11 +23,11 @@ CLAIMS = [
 """
 
 
-def run_pytest(tree, *arguments):
+def run_pytest(tree, *arguments, status=0):
     command = [sys.executable, "-m", "pytest", "-q", *arguments]
     environment = {key: value for key, value in os.environ.items() if "PYTEST" not in key}
     done = subprocess.run(command, cwd=tree, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
     return done.stdout.splitlines()
 
 
@@ -74,3 +74,18 @@ def test_a_label_selects_its_claim_and_leaves_the_full_report(full_run):
     assert contents(tree / "reports") == before
     claims = json.loads((tree / "reports" / "partial" / "report.json").read_bytes())["claims"]
     assert [claim["id"] for claim in claims] == ["lemma-1", "lemma-1"]
+
+
+def test_only_a_missing_extra_is_skipped_and_with_the_reason(tmp_path):
+    hooks = "pytest_pycollect_makemodule", "pytest_runtest_call"
+    files = {
+        "conftest.py": f"import runpy, sys\nours = runpy.run_path({str(ROOT / 'conftest.py')!r})\n"
+        f"globals().update({{hook: ours[hook] for hook in {hooks}}})\nsys.modules['pandas'] = None",
+        "test_whole.py": "import pandas",
+        "test_some.py": "def test_frame(): import pandas\ndef test_typo(): import pandaz",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    lines = run_pytest(tmp_path, "-rs", status=1)
+    assert lines[-1].startswith("1 failed, 2 skipped")
+    assert sum(line.endswith('needs pandas: pip install -e ".[test]"') for line in lines) == 2

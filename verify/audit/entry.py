@@ -79,7 +79,7 @@ def _stored_hint(hint: Hint) -> dict[str, Any]:
 
 
 def _steps(claim: Claim, style: Style) -> tuple[tuple[str, Formula], ...]:
-    """Steps only illustrate, so a fault in them leaves the verdict as it is."""
+    """The claim's steps, typeset. They only illustrate, so an error leaves the verdict alone."""
     try:
         steps = claim.steps() if callable(claim.steps) else claim.steps
         return typeset_steps(read_steps(steps), style)

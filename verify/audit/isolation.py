@@ -17,7 +17,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from pkgutil import iter_modules
-from symtable import symtable
+from symtable import Symbol, SymbolTable, symtable
 from threading import RLock
 from types import ModuleType
 from typing import Any
@@ -25,7 +25,9 @@ from typing import Any
 PACKAGE = "lemmacheck_paper"
 """The file's folder as a package, through which a neighbour with a taken name is imported."""
 
-_OURS = "derivations", "solvers", "verify"
+_OURS = {
+    Path(__file__).resolve().parents[2] / name for name in ("derivations", "solvers", "verify")
+}
 _ONE_AT_A_TIME = RLock()  # What is swapped belongs to the whole process.
 _import = builtins.__import__
 
@@ -47,29 +49,36 @@ class Isolation:
     @contextmanager
     def active(self) -> Iterator[None]:
         with _ONE_AT_A_TIME, chdir(self._cwd):
-            outer, known = (sys.path, sys.argv, builtins.__import__), set(sys.modules)
+            outer = sys.path, sys.argv, sys.meta_path, builtins.__import__
             sys.path, sys.argv = self._path, self._argv
-            sys.modules.update(self._modules)
             if self._clashes:
+                sys.meta_path = [self, *sys.meta_path]
                 builtins.__import__ = self._import  # type: ignore[assignment]
+            hidden = {name: sys.modules.pop(name) for name in self._modules if name in sys.modules}
+            known = set(sys.modules)
+            sys.modules.update(self._modules)
             try:
                 yield
             finally:
                 self._path, self._cwd = sys.path, os.getcwd()
                 own = [name for name in sys.modules.keys() - known if self._is_own(name)]
                 self._modules = {name: sys.modules.pop(name) for name in own}
-                sys.path, sys.argv, builtins.__import__ = outer
+                sys.modules.update(hidden)
+                sys.path, sys.argv, sys.meta_path, builtins.__import__ = outer
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
+        """Finds the installed module of a taken name, even if the file puts its folder first."""
+        return PathFinder.find_spec(name, self._outer_path) if name in self._clashes else None
 
     def _is_own(self, name: str) -> bool:
         """Whether the module came from the file's folder, or from one that the file added."""
         top = name.partition(".")[0]
         spec = getattr(sys.modules.get(top), "__spec__", None)
-        if top in (PACKAGE, *_OURS) or spec is None:
+        if top == PACKAGE or spec is None:
             return top == PACKAGE
-        installed = {Path(entry).resolve() for entry in self._outer_path}
-        folders = {Path(entry).resolve() for entry in self._path} - installed | {Path(self._folder)}
+        added = {Path(entry).resolve() for entry in self._path if entry not in self._outer_path}
+        found_in = {place.parent for place in _places(spec) - _OURS} & {*added, Path(self._folder)}
         # A compiled module cannot be loaded twice, so an added folder of libraries is shared.
-        found_in = {place.parent for place in _places(spec)} & folders
         return any(folder.name not in ("site-packages", "dist-packages") for folder in found_in)
 
     def _import(
@@ -85,12 +94,13 @@ class Isolation:
         if not (neighbour and globals and self._is_own(globals.get("__name__", ""))):
             return _import(name, globals, locals, fromlist, level)
         importer = Path(globals["__file__"]).resolve()
-        defined = _defined_by(neighbour, importer)
+        starred = "*" in (fromlist or ())
+        defined = _defined_by(neighbour, importer, starred)
         is_users = rest.partition(".")[0] in defined
         module = _import(f"{PACKAGE}.{name}" if is_users else name, fromlist=fromlist)
         if rest and fromlist:
             return module
-        if "*" in (fromlist or ()):
+        if starred:
             return _starred(top, with_neighbour=bool(defined & _undefined_in(importer)))
         return _combined(top, defined)
 
@@ -106,8 +116,9 @@ def _clashes(folder: str) -> Iterator[tuple[str, ModuleSpec]]:
 
 def _places(spec: ModuleSpec) -> set[Path]:
     """A package's folders, or a module's file."""
-    places = spec.submodule_search_locations or [spec.origin] * spec.has_location
-    return {Path(str(place)).parent.resolve() / Path(str(place)).name for place in places}
+    file = [spec.origin] if spec.origin and spec.has_location else []
+    places = map(Path, spec.submodule_search_locations or file)
+    return {place.parent.resolve() / place.name for place in places}
 
 
 def _combined(name: str, defined: set[str]) -> ModuleType:
@@ -134,8 +145,11 @@ def _starred(name: str, with_neighbour: bool) -> ModuleType:
     return module
 
 
-def _defined_by(neighbour: ModuleSpec, importer: Path) -> set[str]:
-    """Its submodules and, unless it is importing its own name, what its source binds."""
+def _defined_by(neighbour: ModuleSpec, importer: Path, starred: bool) -> set[str]:
+    """The neighbour's submodules and, unless it is importing its own name, what its source binds.
+
+    A name that it imports from its namesake is not its own. For `import *` no absolute import is.
+    """
     names = {module.name for module in iter_modules(neighbour.submodule_search_locations or [])}
     file = Path(neighbour.origin or "").resolve()
     if file.suffix != ".py" or file == importer:
@@ -145,21 +159,29 @@ def _defined_by(neighbour: ModuleSpec, importer: Path) -> set[str]:
     except SyntaxError:  # It is reported if the file is ever run.
         return names
     borrowed = {
-        alias.name
+        alias.asname or alias.name.partition(".")[0]
         for node in ast.walk(tree)
-        if isinstance(node, ast.ImportFrom) and (node.module, node.level) == (neighbour.name, 0)
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
+        if starred or getattr(node, "module", None) == neighbour.name
         for alias in node.names
     }
-    symbols = symtable(ast.unparse(tree), str(file), "exec").get_symbols()
-    bound = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
-    return names | (bound - borrowed)
+    return names | (_bound(_scopes(tree)[0].get_symbols()) - borrowed)
 
 
 def _undefined_in(file: Path) -> set[str]:
     """The global names that a file uses and never binds."""
-    tables = [symtable(ast.unparse(ast.parse(file.read_bytes())), str(file), "exec")]
-    for table in tables:
-        tables += table.get_children()
-    symbols = [symbol for table in tables for symbol in table.get_symbols() if symbol.is_global()]
-    bound = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
-    return {symbol.get_name() for symbol in symbols} - bound
+    scopes = _scopes(ast.parse(file.read_bytes()))
+    symbols = [symbol for scope in scopes for symbol in scope.get_symbols() if symbol.is_global()]
+    return {symbol.get_name() for symbol in symbols} - _bound(symbols)
+
+
+def _scopes(tree: ast.Module) -> list[SymbolTable]:
+    """The module's scope, and then all that are nested in it."""
+    scopes = [symtable(ast.unparse(tree), "", "exec")]
+    for scope in scopes:
+        scopes += scope.get_children()
+    return scopes
+
+
+def _bound(symbols: list[Symbol]) -> set[str]:
+    return {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}

@@ -140,7 +140,7 @@ def _claims_of(module: ModuleType, origin: str) -> tuple[Claim, ...]:
 
 
 def _with_text(claim: Claim) -> Claim:
-    """People write `depends_on="3"`, `repairs=3` and `title=None`, and mean the obvious."""
+    """The claim with `depends_on="3"`, `repairs=3` and `title=None` in their standard form."""
     names: Any = claim.depends_on or ()
     names = [names] if isinstance(names, str | int | float) else names
     texts: dict[str, Any] = {field: str(getattr(claim, field) or "") for field in _TEXT_FIELDS}

@@ -55,7 +55,7 @@ def run_audit(papers: Sequence[Paper], partial: bool = False) -> Audit:
 
 
 def collect_garbage_seldom() -> None:
-    """Formulas are many small objects that live long. For a process that only audits."""
+    """Tunes a process that only audits: formulas are many small objects that live long."""
     gc.set_threshold(50_000, 20, 100)
 
 
@@ -72,7 +72,7 @@ def default_environment(values: dict[str, str]) -> Iterator[None]:
 
 
 def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
-    """The long jobs come first, so that the workers finish together."""
+    """The audit's jobs, with the long ones first so that the workers finish together."""
     built_in = [paper.heading for paper in papers if paper.heading.origin in BUILT_IN]
     jobs = []
     if not partial and len(built_in) == len(BUILT_IN):

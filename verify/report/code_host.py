@@ -30,7 +30,7 @@ def cost(markdown: str) -> int:
 
 
 def page_name(paper: str, number: int = 1) -> str:
-    """The suffix keeps a user's own paper.md safe beside paper.py."""
+    """The page's file name, whose suffix keeps it apart from a user's own paper.md."""
     return f"{paper}-audit.md" if number == 1 else f"{paper}-audit-{number}.md"
 
 

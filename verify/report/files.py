@@ -58,7 +58,7 @@ def write_report(audit: Audit, folder: Path) -> Path:
 
 
 def _write_all(files: dict[Path, bytes]) -> None:
-    """No file is replaced until all are written."""
+    """Writes the files, and replaces none until all of them are written."""
     # A draft is made beside its file, since a temporary folder passes on its private permissions.
     drafts = {path: path.with_name(f".writing-{uuid4().hex}") for path in files}
     try:
@@ -108,7 +108,7 @@ def _report_in(folder: Path) -> dict[str, Any] | None:
 
 
 def _holds_full_report(folder: Path, names: list[str]) -> bool:
-    """A fresh checkout has only the Markdown, which is always that of a full audit."""
+    """Whether a full report is there. Markdown alone, as in a fresh checkout, counts as one."""
     if report := _report_in(folder):
         return not report.get("partial")
     return any(folder.glob("*-audit.md")) or any((folder / name).exists() for name in names)

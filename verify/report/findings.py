@@ -58,7 +58,7 @@ class Findings:
         return premises
 
     @cached_property
-    def foundations(self) -> dict[str, set[str]]:
+    def all_premises(self) -> dict[str, set[str]]:
         """What each claim rests on, directly or not."""
         found: dict[str, set[str]] = {}
         for name in TopologicalSorter(self.premises).static_order():
@@ -67,7 +67,7 @@ class Findings:
 
     def faults_under(self, entry: Entry) -> list[Entry]:
         """The first errors among all that the claim rests on."""
-        return [e.cause for e in self.errata if e.cause.id in self.foundations[entry.id]]
+        return [e.cause for e in self.errata if e.cause.id in self.all_premises[entry.id]]
 
     def look_up(self, ids: Iterable[str]) -> list[Entry]:
         return [self.by_id[name] for name in ids if name in self.by_id]
@@ -87,7 +87,7 @@ class Findings:
 
         def erratum(cause: Entry) -> Erratum:
             knock_ons = [e for e in self.refuted if e is not cause and cause.id in roots[e.id]]
-            reaches = [e for e in self.main if cause.id in self.foundations[e.id]]
+            reaches = [e for e in self.main if cause.id in self.all_premises[e.id]]
             route = [entry for entry in knock_ons if entry.main][:1]
             while route and route[0] is not cause:
                 nearer = (name for name in faults[route[0].id] if cause.id in roots[name])

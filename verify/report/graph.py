@@ -29,7 +29,7 @@ class Graph:
     """The premise, what rests on it, and an SVG path between them."""
     width: float = 0
     height: float = 0
-    climb: float = 0
+    steepness: float = 0
     """How steep the arrows are, in all. Steep ones cross, and are hard to follow."""
 
 
@@ -47,12 +47,12 @@ def lay_out(findings: Findings) -> Graph:
     # The layout depends on the order of the boxes, so a few orders compete.
     tries = _TRIES if len(shown) <= _FEW_BOXES else 1
     orders = (Random(seed).sample(shown, len(shown)) for seed in range(tries))
-    graphs = (_drawn(order, findings.foundations, whole) for order in orders)
-    return min(graphs, key=lambda graph: graph.climb)
+    graphs = (_drawn(order, findings.all_premises, whole) for order in orders)
+    return min(graphs, key=lambda graph: graph.steepness)
 
 
-def _drawn(shown: list[Entry], foundations: dict[str, set[str]], whole: bool) -> Graph:
-    graph, edges = Graph(whole), _direct_edges(shown, foundations)
+def _drawn(shown: list[Entry], all_premises: dict[str, set[str]], whole: bool) -> Graph:
+    graph, edges = Graph(whole), _direct_edges(shown, all_premises)
     parts = from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True) if edges else []
     for positions, _, _, segments in sorted(parts, key=lambda part: -len(part[0])):
         # The library draws downwards, and numbers the bends of long edges from 0.
@@ -68,7 +68,7 @@ def _drawn(shown: list[Entry], foundations: dict[str, set[str]], whole: bool) ->
                     route.append(onward[route[-1]])
                 corners: list[Point] = [at[n] for n in (start, *route)]
                 graph.arrows.append((entries[start], entries[route[-1]], _path(corners)))
-                graph.climb += sum((y1 - y0) ** 2 for (_, y0), (_, y1) in pairwise(corners))
+                graph.steepness += sum((y1 - y0) ** 2 for (_, y0), (_, y1) in pairwise(corners))
         graph.width = max(graph.width, max(x for x, _ in at.values()) + BOX_WIDTH + _MARGIN)
         graph.height = max(y for _, y in at.values()) + _ROW
     return graph
@@ -78,18 +78,18 @@ def box_lines(name: str) -> list[str]:
     return wrap(name, 17, max_lines=2, placeholder="\u2026")
 
 
-def _direct_edges(shown: list[Entry], foundations: dict[str, set[str]]) -> list[tuple[int, int]]:
-    """Pairs of ~position in `shown`, leaving out those that a longer path already joins."""
+def _direct_edges(shown: list[Entry], all_premises: dict[str, set[str]]) -> list[tuple[int, int]]:
+    """The edges that no longer path implies. A box is numbered ~(its position in `shown`)."""
     edges = []
     for end, entry in enumerate(shown):
-        under = {i: e.id for i, e in enumerate(shown) if e.id in foundations[entry.id]}
-        indirect = set().union(*(foundations[name] for name in under.values()))
+        under = {i: e.id for i, e in enumerate(shown) if e.id in all_premises[entry.id]}
+        indirect = set().union(*(all_premises[name] for name in under.values()))
         edges += [(~start, ~end) for start, name in under.items() if name not in indirect]
     return edges
 
 
 def _path(corners: list[Point]) -> str:
-    """From the first box's right side, level through each column between, to the last's left."""
+    """An arrow's SVG path, from the right side of one box to the left side of another."""
     points = [(x, y + BOX_HEIGHT / 2) for x, y in corners]
     path = f"M{points[0][0] + BOX_WIDTH:g} {points[0][1]:g}"
     for (x0, y0), (x1, y1) in pairwise(points):

@@ -15,7 +15,7 @@ _SIGN = re.compile(r"[-+=]|\\(otimes|circ|cdot|le|lt|ge|gt|neq|quad|succ|succeq|
 
 
 def width(latex: str) -> int:
-    """Of a matrix its longest row counts, and of a fraction its longer half."""
+    """The width in glyphs, counting a matrix's longest row and a fraction's longer half."""
     latex = _MATRIX.sub(lambda matrix: max(matrix[1].split(r"\\"), key=len), latex)
     glyphs = _NO_GLYPH.sub(" ", latex.replace(r"\frac", "\0"))
     glyphs = re.sub(r"\\[A-Za-z]+", "x", glyphs).replace(" ", "")

@@ -27,7 +27,7 @@ _LINKS = re.compile(r"\\(href|url|class|style|cssId|require|def|let|newcommand|l
 
 
 def as_mathml(formula: Formula, other: Sequence[str] = ()) -> Markup:
-    """Browsers never break a line inside an element, so the formula is nested boxes of them.
+    """The formula as nested boxes of MathML, since browsers never break a line in one element.
 
     A line then breaks between clauses first, then at a relation, and then between terms.
     If the formula resembles `other`, the parts in which it differs are marked.
@@ -74,7 +74,7 @@ def latex_or_text(name: str) -> str:
 
 
 def _differences(parts: list[str], others: list[str]) -> list[bool]:
-    """Marks on most of a formula would point at nothing, so then there are none."""
+    """Which parts differ from the other formula. None is marked if most of them would be."""
     shared = SequenceMatcher(None, parts, others, autojunk=False).get_matching_blocks()
     kept = {index for start, _, size in shared for index in range(start, start + size)}
     alike = len(kept) >= max(len(parts), len(others)) / 2

@@ -69,7 +69,7 @@ class Notation:
         return all(width(latex) <= LINE and ABBREVIATION not in latex for latex in written)
 
     def _definitions(self, folded: Sequence[Node]) -> list[Node]:
-        """Of the names in these trees, and of the names in those definitions."""
+        """The definitions of the names in these trees, and of the names that those use."""
         pending, definitions = list(folded), {}
         while pending:
             for node in subtrees(pending.pop(0)):
@@ -83,7 +83,7 @@ class Notation:
         self._folds[tree], self._meanings[stand_in], self._names[stand_in] = stand_in, tree, name
 
     def _prepare(self) -> None:
-        """Larger patterns are tried first."""
+        """Sets up folding and printing with the current names, trying larger patterns first."""
         self._folds = dict(sorted(self._folds.items(), key=lambda fold: -weight(fold[0])))
         self._fold = cache(self._fold_once)
         self._latex = Latex(self._names, self._transpose)
@@ -121,7 +121,7 @@ class Notation:
 
 
 def _parts(tree: Node) -> list[Node]:
-    """Terms or factors. SymPy gathers a product's scalars into one factor, which is opened."""
+    """A sum's terms or a product's factors, with SymPy's one factor of scalars split up."""
     parts = []
     for child in tree.children:
         gathered = tree.op == child.op == "mul" and all(map(is_scalar, child.children))
@@ -145,7 +145,7 @@ def _replace_among(parts: list[Node], pattern: Node, name: Node) -> list[Node] |
 
 
 def _spell_symbols(trees: Sequence[Node]) -> dict[Node, str]:
-    """Symbols that would look alike, such as x1 and x_1, are shown as they were typed."""
+    """Each symbol's LaTeX. Those that would look alike, as x1 and x_1 do, are shown as typed."""
     nodes = list(subtrees(*trees))
     spelled = {node: name_as_latex(node.args[0]) for node in nodes if node.op in _SYMBOLS}
     uses = Counter(latex for latex, _ in {(latex, n.args[0]) for n, latex in spelled.items()})
@@ -157,7 +157,7 @@ def _spell_symbols(trees: Sequence[Node]) -> dict[Node, str]:
 
 
 def _bare(latex: str) -> str:
-    """W_2 and W_{2} are one name."""
+    """The LaTeX without braces and spaces, so that W_2 and W_{2} compare equal."""
     return "".join(character for character in latex if character not in "{ }")
 
 

@@ -36,7 +36,7 @@ _WHERE_SET = (
 
 
 def report_as_json(audit: Audit, folder: Path) -> str:
-    """One claim on each line, so that grep and diff work on it."""
+    """The text of report.json, with one claim on each line so that grep and diff work on it."""
     papers = [paper_as_json(paper, folder) for paper in audit.papers]
     head = json.dumps({"format": FORMAT, "partial": audit.partial, "papers": papers})
     claims = (json.dumps(claim_as_json(entry), separators=(",", ":")) for entry in audit.entries)
@@ -44,7 +44,7 @@ def report_as_json(audit: Audit, folder: Path) -> str:
 
 
 def paper_as_json(paper: Heading, folder: Path) -> dict[str, Any]:
-    """`file` is relative to the report's folder, and tells apart two papers of one name."""
+    """The paper's heading, with its file's path from the folder to tell it from a namesake."""
     stored = {key: getattr(paper, key) for key in ("id", "title", "authors", "source")}
     if file := paper.file:
         same_drive = file.drive == folder.resolve().drive
@@ -60,7 +60,7 @@ def claim_as_json(entry: Entry) -> dict[str, Any]:
 
 
 def digest(claim: dict[str, Any]) -> str:
-    """Shows an edit even where the edited claim is still true. It is no signature."""
+    """The claim's SHA-256, which shows an edit even where the edited claim is still true."""
     content = {key: value for key, value in claim.items() if key != "digest"}
     canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))
     return sha256(canonical.encode("ascii")).hexdigest()

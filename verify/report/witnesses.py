@@ -37,7 +37,7 @@ def witness_values(
             values.append(Value([f"{spell(name)} = {first}", *others]))
     large = [spell(name) for name, table in witness.tables.items() if _is_large(table)]
     values += [
-        _value(spell(name), table, _is_settled(name, witness))
+        _value(spell(name), table, _is_portable(name, witness))
         for name, table in witness.tables.items()
         if not _is_large(table)
     ]
@@ -46,7 +46,7 @@ def witness_values(
 
 
 def witness_notes(witness: Counterexample) -> list[str]:
-    """What the values leave unsaid: the functions, and what the balls stand for."""
+    """Notes on the witness's unknown functions, and on what its balls stand for."""
     formulas = {f"{name} = {formula}" for name, formula in witness.instance.formulas.items()}
     return [note for note in witness.notes if note not in formulas]
 
@@ -63,11 +63,11 @@ def side_values(witness: Counterexample, conclusion: Node) -> list[Value]:
     ]
 
 
-def _is_settled(name: str, witness: Counterexample) -> bool:
-    """What floating point helped to find may be a round number on one machine only."""
+def _is_portable(name: str, witness: Counterexample) -> bool:
+    """Whether the value was found without floating point, and so is the same on every machine."""
     instance = witness.instance
     if name in instance.formulas:
-        return all(_is_settled(other, witness) for other in names_in(instance.formulas[name]))
+        return all(_is_portable(other, witness) for other in names_in(instance.formulas[name]))
     return name not in instance.unknowns
 
 
@@ -79,12 +79,12 @@ def _elsewhere(names: str) -> Value:
     return Value([rf"{names} \text{{ in report.json}}"])
 
 
-def _value(name: str, table: Table, settled: bool) -> Value:
+def _value(name: str, table: Table, portable: bool) -> Value:
     exact = all(_is_short_fraction(cell) for row in table for cell in row)
     cells = [list(map(_cell, row)) for row in table]
     latex = cells[0][0] if len(table) == len(table[0]) == 1 else matrix_as_latex(cells)
     relation = "=" if exact else r"\approx"
-    return Value([f"{name} {relation} {latex}"], exact and settled)
+    return Value([f"{name} {relation} {latex}"], exact and portable)
 
 
 def _is_short_fraction(cell: str) -> bool:

@@ -20,7 +20,7 @@ A, B = (MatrixSymbol(name, Symbol("n"), Symbol("n")) for name in "AB")
 """
 RIGHT, WRONG = HEADER + "RHS = B.T * A.T\n", HEADER + "RHS = A.T * B.T\n"
 CLAIM = "\nCLAIMS = [Claim('1', (A * B).T, RHS)]"
-SCRIPT = "from verify import check\nA = 1\nraise SystemExit('this script must not run')"
+SCRIPT = "from sympy import Symbol\nfrom verify import Claim\nA = 1\nraise SystemExit('it ran')"
 TAKEN = ["verify", "solvers", "derivations", "random"]
 
 
@@ -100,6 +100,13 @@ CLAIMS, FIGURES = [Claim("1", test=test)], [("Nothing", draw)]
     page = Path("reports/index.html").read_text(encoding="utf-8")
     assert "b, figure 1: SystemExit" in page
     assert "a, figure 1" not in page
+
+
+def test_a_neighbour_hides_no_library_even_if_the_paper_puts_its_folder_first(monkeypatch):
+    monkeypatch.delitem(sys.modules, "this", raising=False)  # a module that is not yet loaded
+    first = "import os, sys\nsys.path.insert(0, os.path.dirname(__file__))\n"
+    write({"p.py": first + RIGHT + "__import__('this').s" + CLAIM, "this.py": SCRIPT})
+    assert main(["audit", "p.py"]) == 0
 
 
 def start(*arguments):

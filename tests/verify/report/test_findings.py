@@ -57,7 +57,7 @@ def test_labels_read_as_printed(label, name):
 
 def test_a_step_that_cites_its_own_result_closes_no_circle():
     found = findings(entry("lemma", "proved"), entry("step", "refuted", "lemma", step_of="lemma"))
-    assert found.foundations == {"lemma": set(), "step": {"lemma"}}
+    assert found.all_premises == {"lemma": set(), "step": {"lemma"}}
 
 
 def test_the_graph_has_premises_on_the_left_and_no_boxes_that_overlap():
