@@ -12,7 +12,7 @@ from verify.language.sizes import ONE
 from verify.report.entries import Formula, Typeset
 from verify.report.notation import Notation
 from verify.report.signs import follows_from_signs
-from verify.report.witnesses import side_values, witness_notes, witness_values
+from verify.report.witnesses import side_values, witness_values
 
 Names = tuple[dict[Node, str], dict[Node, Node]]
 """`named` and `transposed`, as `Notation` takes them."""
@@ -59,7 +59,7 @@ def typeset(result: Any, hint: Any, style: Style) -> Typeset:
         hint=notation.pieces(hint.proposition.conclusion) if hint else [],
         hint_hypotheses=[notation.pieces(hypothesis) for hypothesis in added],
         witness=witness_values(witness, proposition, notation) if witness else [],
-        witness_notes=witness_notes(witness) if witness else [],
+        witness_notes=witness.notes if witness else [],
         sides=side_values(witness, proposition.conclusion) if witness else [],
         where=notation.where(),
         shapes=_shapes(proposition.statements, notation),

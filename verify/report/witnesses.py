@@ -45,12 +45,6 @@ def witness_values(
     return values + [_elsewhere(", ".join(large))] * bool(large)
 
 
-def witness_notes(witness: Counterexample) -> list[str]:
-    """Notes on the witness's unknown functions, and on what its balls stand for."""
-    formulas = {f"{name} = {formula}" for name, formula in witness.instance.formulas.items()}
-    return [note for note in witness.notes if note not in formulas]
-
-
 def side_values(witness: Counterexample, conclusion: Node) -> list[Value]:
     names, sides = ["left", "right"], witness.sides
     if len(sides) != len(names):

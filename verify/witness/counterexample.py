@@ -81,13 +81,12 @@ class Counterexample:
 
     @property
     def notes(self) -> list[str]:
-        """What the tables do not say."""
+        """What the values leave unsaid: the unknown functions, and what the balls stand for."""
         given = self.instance
         notes = [
             f"{name}(u) = " + "; then, by column, ".join(map(str, curves))
             for name, curves in given.curves.items()
         ]
-        notes += [f"{name} = {formula}" for name, formula in given.formulas.items()]
         if given.outcomes > 1:
             notes.append(f"the {given.outcomes} outcomes, numbered in brackets, are equally likely")
         if given.taylor:
@@ -102,9 +101,10 @@ class Counterexample:
     def __str__(self) -> str:
         words = [f"{name} = {size}" for name, size in self.sizes.items()]
         words += [f"{name} = {_line(table)}" for name, table in self.tables.items()]
+        formulas = [f"{name} = {tree}" for name, tree in self.instance.formulas.items()]
         labels = ("lhs", "rhs") if len(self.sides) == 2 else ("value",)
         sides = [f"{name} = {_line(t)}" for name, t in zip(labels, self.sides, strict=False)]
-        return "; ".join(filter(None, [", ".join(words), *self.notes, ", ".join(sides)]))
+        return "; ".join(filter(None, [", ".join(words), *formulas, *self.notes, ", ".join(sides)]))
 
     __repr__ = __str__
 
