@@ -73,7 +73,7 @@ EXAMPLES = {
     "gradient_entry": [(Node("gradient", b.trace(b.kron(b.inverse(A), A * B)), A), u, v)],
     "blocks_cover": [(b.block([[A], [X], [u.T]]),)],
     "slot_in_slot": [(b.slot(n + 3, 2, n + 1), b.slot(n + 1, 1, n))]
-    + [(E, F) for E, F in product(SLOTS[::3], repeat=2) if E.cols == F.rows],
+    + [(E, F) for E, F in product(SLOTS[::2], repeat=2) if E.cols == F.rows],
     "expm_sum": [(A, A * A + c * A), (b.kron(A, b.identity(m)), b.kron(b.identity(n), X * Y.T))],
     "expm_slides": [(X, X * Y.T, Y.T * X), (u, u * v.T, v.T * u), (u.T, u.T * v, v * u.T)],
     "expm_power": [(A, k), (A, down), (c, k)],
