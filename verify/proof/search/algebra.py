@@ -1,7 +1,7 @@
 """From trees to polynomials. The checker has its own, separate version of this step."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import accumulate, product
 
 from flint import fmpq
@@ -58,6 +58,7 @@ class Algebra(Ring):
         self.by_entries = by_entries
         self._numbers: dict[Hashable, int] = {}
         self._expanded: dict[Node, Poly] = {}
+        self.tidy = cache(self._tidy)
 
     def expand(self, node: Node) -> Poly:
         """The result is shared: copy it before changing it."""
@@ -201,7 +202,7 @@ class Algebra(Ring):
         """The letters that the node has, once it is multiplied out."""
         return self.trees(letters_in(self.expand(node)))
 
-    def tidy(self, node: Node) -> Node:
+    def _tidy(self, node: Node) -> Node:
         """The node multiplied out."""
         return self.tree(self.expand(node), node.shape)
 

@@ -17,7 +17,7 @@ from verify.proof.search.facts import Fact, certificate, concluded, property_of
 from verify.proof.search.prover import Prover, Strategies
 from verify.proof.search.weights import elimination_weights
 
-QUICK_STEPS, THOROUGH_STEPS = 40_000, 500_000
+QUICK_STEPS, THOROUGH_STEPS = 40_000, 200_000
 _MULTIPLYING = ("mul", "power", "kron", "hadamard")
 
 
@@ -49,12 +49,14 @@ def find_proof(
     strategies: Strategies,
 ) -> Attempt:
     """Each intermediate statement, and each part of the conclusion, may take `steps`."""
-    reasons = []
-    for algebra, generic in _orders(proposition, steps):
+    reasons, budget = [], Budget(steps)
+    for algebra, generic in _orders(proposition, budget):
         prover = Prover(proposition, rules, strategies, algebra, generic)
+        granted = budget.refill()
         try:
-            attempt = _attempt(prover, via, steps)
+            attempt = _attempt(prover, via)
         except Abandoned:
+            budget.write_off(granted)
             attempt = Attempt(reason=f"the hypotheses alone spent the budget of {steps:,} steps")
         except Contradiction:
             if not prover.generic:
@@ -66,37 +68,39 @@ def find_proof(
     return Attempt(reason=reasons[0])
 
 
-def _attempt(prover: Prover, via: Sequence[Step], steps: int) -> Attempt:
+def _attempt(prover: Prover, via: Sequence[Step]) -> Attempt:
     prover.assume_givens()
-    missed = _prove_steps(prover, via, steps, [])
+    missed = _prove_steps(prover, via, [])
     facts = []
     for goal in b.conjuncts(prover.proposition.expanded.conclusion):
-        if fact := _prove_and_assume(prover, goal, steps):
+        if fact := _prove_and_assume(prover, goal):
             facts.append(fact)
         elif missed:
             return Attempt(reason=f"the intermediate step {missed[0]} was not proved")
         elif prover.algebra.budget.left < 0:
-            return Attempt(reason=f"the search spent its budget of {steps:,} steps")
+            return Attempt(
+                reason=f"the search spent its budget of {prover.algebra.budget.steps:,} steps"
+            )
         else:
             return Attempt(reason="no known rule settles it")
     return Attempt(certificate(prover.algebra, facts))
 
 
-def _prove_steps(prover: Prover, via: Sequence[Step], steps: int, proved: list[Fact]) -> list[Node]:
+def _prove_steps(prover: Prover, via: Sequence[Step], proved: list[Fact]) -> list[Node]:
     """Prove the steps in turn, add their facts to `proved`, and return those that failed."""
     missed = []
     for step in via:
         if isinstance(step, Citation):
-            missed += _apply(prover, step, steps, proved)
+            missed += _apply(prover, step, proved)
             continue
         if isinstance(step, Subproof):
-            prover.algebra.budget.left = steps
+            prover.algebra.budget.refill()
             worker, goals = prover.subprover(proved), list(step.goals)
-            missed_inside = _prove_steps(worker, step.via, steps, list(proved))
+            missed_inside = _prove_steps(worker, step.via, list(proved))
         else:
             worker, goals, missed_inside = prover, [step], []
         for goal in goals:
-            if not (fact := _prove_and_assume(worker, goal, steps)):
+            if not (fact := _prove_and_assume(worker, goal)):
                 missed += [*missed_inside, goal]
                 continue
             proved.append(replace(fact, subject=property_of(goal)[1]))
@@ -105,14 +109,14 @@ def _prove_steps(prover: Prover, via: Sequence[Step], steps: int, proved: list[F
     return missed
 
 
-def _apply(prover: Prover, citation: Citation, steps: int, proved: list[Fact]) -> list[Node]:
+def _apply(prover: Prover, citation: Citation, proved: list[Fact]) -> list[Node]:
     """Prove the rule's premises and assume its conclusions, or return the premise that failed."""
     inference, sources = prover.rules[citation.name](*citation.terms), []
     for premise in inference.premises:
-        if not (fact := _prove_and_assume(prover, premise, steps)):
+        if not (fact := _prove_and_assume(prover, premise)):
             return [premise]
         sources.append(fact)
-    prover.algebra.budget.left = steps
+    prover.algebra.budget.refill()
     for fact in concluded(prover.algebra, (citation.name, *citation.terms), inference, sources):
         proved.append(fact)
         prover.assume(fact)
@@ -149,30 +153,31 @@ def _signs_conflict(prover: Prover) -> bool:
     return any(subject and prover.establish(opposites[kind](-subject)) for kind, subject in signs)
 
 
-def _prove_and_assume(prover: Prover, statement: Node, steps: int) -> Fact | None:
+def _prove_and_assume(prover: Prover, statement: Node) -> Fact | None:
     """Prove the statement on a fresh budget, and let what follows use it."""
-    prover.algebra.budget.left = steps
+    granted = prover.algebra.budget.refill()
     with suppress(Abandoned):
         if fact := prover.prove(statement):
-            prover.algebra.budget.left = steps
+            prover.algebra.budget.refill()
             prover.assume(replace(fact, subject=property_of(statement)[1]))
             return fact
+    prover.algebra.budget.write_off(granted)
     return None
 
 
-def _orders(proposition: Proposition, steps: int) -> Iterator[tuple[Algebra, list[Node]]]:
+def _orders(proposition: Proposition, budget: Budget) -> Iterator[tuple[Algebra, list[Node]]]:
     """Each order on monomials that may help, with the symbols to take as invertible under it."""
     nodes = list(subtrees(*proposition.expanded.statements))
     weights = elimination_weights(proposition)
-    yield Algebra(Budget(steps), weights), []
+    yield Algebra(budget, weights), []
     if any(map(has_few_entries, nodes)):
-        yield Algebra(Budget(steps), weights, by_entries=True), []
+        yield Algebra(budget, weights, by_entries=True), []
     if weights or any(node.op == "inverse" for node in nodes):
-        yield Algebra(Budget(steps), light_inverses=True), []
+        yield Algebra(budget, light_inverses=True), []
     if any(node.op == "det" for node in nodes):
         generic = [node for node in nodes if may_be_taken_invertible(node, proposition)]
         if generic := [node for node in generic if not node.is_scalar]:
-            yield Algebra(Budget(steps), weights), generic
+            yield Algebra(budget, weights), generic
     # Long products of sums are too large to multiply out, and often need not be.
     if sums := [c for n in nodes if n.op in _MULTIPLYING for c in n.children if c.op == "add"]:
-        yield Algebra(Budget(steps), unopened=dict.fromkeys(sums)), []
+        yield Algebra(budget, unopened=dict.fromkeys(sums)), []

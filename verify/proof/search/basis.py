@@ -59,6 +59,8 @@ class Basis:
         self._waiting: list[tuple[int, int, Fact]] = []
         self._overlaps: list[tuple[int, int, Monomial, Rewrite, int, Rewrite, int]] = []
         self._overlapped = 0
+        self._normal_forms: dict[Node, Poly] = {}  # these two hold until the next rewrite arrives
+        self._irreducible: set[Monomial] = set()
         self._absorbing = False
 
     @property
@@ -97,8 +99,9 @@ class Basis:
             value = rest.pop(monomial, None)
             if not value:
                 continue
-            found = self.divisor(monomial)
+            found = None if monomial in self._irreducible else self.divisor(monomial)
             if found is None:
+                self._irreducible.add(monomial)
                 if value := remainder.pop(monomial, 0) + value:
                     remainder[monomial] = value
                 continue
@@ -122,9 +125,15 @@ class Basis:
         remainder, taken = self.reduce(poly)
         return None if remainder else total(poly, shape, taken)
 
+    def normal_form(self, node: Node) -> Poly:
+        """The remainder of the node. The result is shared: copy it before changing it."""
+        if node not in self._normal_forms:
+            self._normal_forms[node] = self.remainder(self.algebra.expand(node))
+        return self._normal_forms[node]
+
     def rewritten(self, node: Node) -> Node:
         """The node, rewritten as far as the known equations allow."""
-        return self.algebra.tree(self.remainder(self.algebra.expand(node)), node.shape)
+        return self.algebra.tree(self.normal_form(node), node.shape)
 
     def reduced(self, fact: Fact) -> Fact:
         remainder, taken = self.reduce(fact.poly)
@@ -185,6 +194,7 @@ class Basis:
                 self._retire_if_divided(old, scalars, word)
         rewrite = Rewrite(fact, scalars, word)
         self.rewrites.append(rewrite)
+        self._normal_forms, self._irreducible = {}, set()
         self._by_lead.setdefault(word or scalars[-1:], []).append(rewrite)
         self._prefixes.update(word[:stop] for stop in range(1, len(word) + 1))
         if word:

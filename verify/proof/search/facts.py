@@ -1,6 +1,7 @@
 """What the search has shown, and how; and the certificate that says so."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from verify.language import build as b
@@ -34,6 +35,7 @@ class Fact:
     subject: Node | None = None
 
 
+@lru_cache(maxsize=4096)
 def property_of(statement: Node) -> tuple[str, Node]:
     """A statement as a property of one term, such as ("psd", b - a) for a <= b."""
     op, args = statement.op, statement.args

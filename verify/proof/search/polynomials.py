@@ -6,7 +6,7 @@ Letters are numbered. A monomial is a sorted tuple of scalar letters and a word 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 from typing import Any
 
@@ -230,7 +230,7 @@ class Ring:
 
     def term_tree(self, monomial: Monomial, value: fmpq, size: Size = ONE) -> Node:
         scalars, word = monomial
-        factors = [] if value == 1 else [b.number(Fraction(int(value.p), int(value.q)))]
+        factors = [] if value == 1 else [_number(int(value.p), int(value.q))]
         factors += self.trees(scalars + word)
         return b.mul(factors if word or size == ONE else [*factors, b.identity(size)])
 
@@ -242,6 +242,11 @@ class Ring:
             shape = next((self.word_tree(word).shape for _, word in poly if word), SCALAR)
         terms = [self.term_tree(m, poly[m], shape[0]) for m in sorted(poly, key=self.rank)]
         return b.add(terms) if terms else b.zeros(*shape)
+
+
+@lru_cache(maxsize=1024)
+def _number(numerator: int, denominator: int) -> Node:
+    return b.number(Fraction(numerator, denominator))
 
 
 def rotations(word: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 from typing import Literal
 
@@ -85,6 +86,7 @@ class Prover:
         self.equations: list[Fact] = []
         """Hypotheses and proved steps that are equations."""
         self.round_number = 0
+        self.inference = cache(self._inference)
         self._known: dict[Key, Fact] = {}
         self._failed: dict[Key, tuple[int, int]] = {}
         self._open: set[Key] = set()
@@ -217,7 +219,7 @@ class Prover:
             self._agenda.setdefault(citation, _Waiting(self.basis.version))
         return self._cited.get(citation, [])
 
-    def inference(self, citation: Application) -> Inference | None:
+    def _inference(self, citation: Application) -> Inference | None:
         """The premises and conclusion, unless the rule is not available or the terms do not fit."""
         name, *terms = citation
         try:

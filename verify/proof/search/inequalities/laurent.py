@@ -4,6 +4,7 @@ A monomial is an integer whose signed digits are its exponents, so that multiply
 """
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -23,6 +24,7 @@ _MAX_DEGREE = 60  # far enough below 2^_BITS that no product of the search overf
 class Laurent:
     def __init__(self, prover: Prover) -> None:
         self.prover, self.algebra = prover, prover.algebra
+        self.degree = cache(self._degree)
         self._letters: list[int] = []
         self._monomials: dict[int, int] = {}
         self._powers: dict[int, dict[int, int]] = {0: {}}
@@ -67,7 +69,7 @@ class Laurent:
             self._powers[monomial] = found
         return found
 
-    def degree(self, monomial: int) -> int:
+    def _degree(self, monomial: int) -> int:
         return sum(map(abs, self.powers(monomial).values()))
 
     def letters_in(self, terms: Terms) -> list[int]:

@@ -142,7 +142,7 @@ class Matching:
 
     def _reduced(self, M: Node) -> Poly:
         self.prover.basis.absorb()
-        return self.prover.basis.remainder(self.algebra.expand(M))
+        return self.prover.basis.normal_form(M)
 
     def _inner_products(self, goal: Node, larger: Terms) -> None:
         """Cauchy-Schwarz for each trace as it is written, and for each product of two norms."""

@@ -96,7 +96,7 @@ class Moves:
     def _by_factors(self, goal: Node, kind: str, finish: Show) -> Fact | None:
         """Show that each factor has a sign, and that an even number are negative."""
         ring, ledger = self.ring, self.ledger
-        terms = ring.read(self.prover.basis.remainder(self.algebra.expand(goal)))
+        terms = ring.read(self.prover.basis.normal_form(goal))
         if not 1 < len(terms) <= MAX_TERMS_TO_FACTOR:
             return None
         single, sums = ring.factors(terms)

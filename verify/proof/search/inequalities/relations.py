@@ -76,7 +76,7 @@ class Relations:
     def _match_earlier(self, norm: Node) -> None:
         """Tie the norm to the first whose argument is the same, up to a number and a transpose."""
         op, Z = norm.op, norm.args[0]
-        poly = self.prover.basis.remainder(self.algebra.expand(Z))
+        poly = self.prover.basis.normal_form(Z)
         if not poly:
             self.equate(norm, b.number(0) * Z)
             self._scale(op, b.number(0), Z)
@@ -153,7 +153,7 @@ class Relations:
 
     def _square(self, Z: Node) -> None:
         self.ledger.use("norm_square", Z)
-        if self.prover.basis.remainder(self.algebra.expand(b.trace(Z.T * Z))) == ONE_POLY:
+        if self.prover.basis.normal_form(b.trace(Z.T * Z)) == ONE_POLY:
             self.prover.cite("norm_square", Z)
             self.ledger.use("equal_by_squares", b.norm(Z), b.number(1))
 

@@ -51,9 +51,11 @@ class Simplex:
         useful = {index for row, y in prices.items() for index in self._serving[row, y > 0]}
         self.budget.spend(1 + len(useful) // _OPERATIONS_PER_STEP)
         for index in sorted(useful):
-            column = self._columns[index]
-            gain = sum([x * prices[row] for row, x in column.items() if row in prices], _ZERO)
-            if gain > 0:
+            gain = _ZERO
+            for row, x in self._columns[index].items():
+                if row in prices:
+                    gain += x * prices[row]
+            if gain > _ZERO:
                 return index, gain
         return None
 
@@ -93,7 +95,7 @@ def sign_programme(goal: Mapping[Any, fmpq], kind: str, budget: Budget) -> Simpl
 
 def _add(target: Vector, source: Mapping[Any, fmpq], factor: fmpq) -> None:
     for key, x in source.items():
-        if total := target.get(key, 0) + factor * x:
+        if total := target.get(key, _ZERO) + factor * x:
             target[key] = total
         else:
             target.pop(key, None)

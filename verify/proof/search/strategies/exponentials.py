@@ -61,7 +61,7 @@ def _in_closed_form(prover: Prover, M: Node, scale: Node, N: Node) -> bool:
     if not (constrained or any(n.cols.constant or n.op == "slot" for n in subtrees(N))):
         return False
     _cover_blocks(prover, N)
-    powers = [prover.basis.remainder(algebra.expand(N))]
+    powers = [prover.basis.normal_form(N)]
     while powers[-1] and len(powers) < (MAX_NILPOTENT_INDEX if len(powers[-1]) < 20 else 3):
         powers.append(prover.basis.remainder(algebra.multiply(powers[-1], powers[0])))
     if not powers[-1]:

@@ -72,7 +72,7 @@ def _as_product(M: Node) -> Iterator[Application]:
 
 def _from_assumptions(prover: Prover, M: Node) -> Iterator[Application]:
     algebra = prover.algebra
-    own = prover.basis.remainder(algebra.expand(M))
+    own = prover.basis.normal_form(M)
     for fact in list(prover.assumed):
         known = fact.subject
         if fact.kind != "invertible" or known is None:
@@ -81,7 +81,7 @@ def _from_assumptions(prover: Prover, M: Node) -> Iterator[Application]:
         if known.shape != M.shape or not own:
             continue
         for other in (known, known.T):
-            theirs = prover.basis.remainder(algebra.expand(other))
+            theirs = prover.basis.normal_form(other)
             if theirs.keys() == own.keys():
                 lead = algebra.lead(own)
                 ratio = algebra.number_tree(own[lead] / theirs[lead])

@@ -116,11 +116,14 @@ def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Application]
 def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     """M is a positive multiple of what a hypothesis bounds, plus something simpler."""
     algebra, basis = prover.algebra, prover.basis
-    own = basis.remainder(algebra.expand(M))
+    own = basis.normal_form(M)
     for fact in list(prover.assumed):
         if fact.kind not in ("psd", "pd") or fact.shape != M.shape or not fact.subject:
             continue
-        for mine, theirs in ((algebra.expand(M), fact.poly), (own, basis.remainder(fact.poly))):
+        for mine, theirs in (
+            (algebra.expand(M), fact.poly),
+            (own, basis.normal_form(fact.subject)),
+        ):
             lead = algebra.lead(theirs) if theirs else None
             if lead is None or lead not in mine or mine[lead] / theirs[lead] < 0:
                 continue

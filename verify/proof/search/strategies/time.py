@@ -150,7 +150,7 @@ def _coefficients(prover: Prover, D: Node, change: Poly, t: Node) -> Iterator[tu
     algebra = prover.algebra
     nothing = b.zeros(D.rows, D.rows), b.zeros(D.cols, D.cols)
     yield nothing
-    poly, count = prover.basis.remainder(algebra.expand(D)), 0
+    poly, count = prover.basis.normal_form(D), 0
     for monomial in sorted(poly, key=algebra.rank, reverse=True) if change else ():
         unknown = monomial[0] if D.is_scalar else monomial[1]
         trees = list(subtrees(*algebra.trees(unknown)))
@@ -194,11 +194,7 @@ def from_a_known_moment(prover: Prover, statement: Node) -> Fact | None:
         return None
     use_what_always_holds(prover, statement)
     kind, subject = property_of(statement)
-    if (
-        kind == "zero"
-        and _times(subject)
-        and prover.basis.remainder(prover.algebra.expand(subject))
-    ):
+    if kind == "zero" and _times(subject) and prover.basis.normal_form(subject):
         with prover.algebra.budget.share(4):
             solves_a_linear_ode(prover, subject)
     if kind != "psd":
