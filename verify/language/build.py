@@ -105,6 +105,11 @@ def sqrt(value: Node) -> Node:
     return each("sqrt", value)
 
 
+def piecewise(switch: Node, above: Node, below: Node) -> Node:
+    """In each entry, `above` where the switch is positive and `below` elsewhere."""
+    return Node("piecewise", switch, above, below)
+
+
 def norm(matrix: Node) -> Node:
     return Node("norm", matrix)
 

@@ -1,18 +1,120 @@
-"""The tree type. `signatures` lists its node types, and `build` has a function for each."""
+"""The tree type, and the type of the records in `operators`, which say what each node means."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, auto
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, Union
+from threading import Lock
+from typing import Any, Generic, Literal, TypeVar, Union, cast
 from weakref import WeakValueDictionary
 
 from verify.language.errors import Unsupported
-from verify.language.signatures import shape_of
 from verify.language.sizes import SCALAR, Shape, Size
 
-MAX_DEPTH = 120
+MAX_DEPTH, MAX_TEXT = 120, 2000
+# How tightly a written piece holds together. A looser piece than its place needs gets brackets.
+CLAUSES, SUM, INFIX, PRODUCT, RAISED, ATOM = range(6)
+Piece = tuple[str, int]
 Operand = Union["Node", int, Fraction]
+OPERATORS: dict[str, "Operator"] = {}
+FUNCTIONS: dict[str, "Function"] = {}
+TERMS: set[str] = set()
+STATEMENTS: set[str] = set()
 _INTERNED: WeakValueDictionary[tuple[Any, ...], "Node"] = WeakValueDictionary()
+_INTERNING = Lock()
+Value = TypeVar("Value")
+
+
+class Arguments(Enum):
+    EAGER = auto()  # it needs the value of each, so their domains are part of its own
+    LAZY = auto()  # its `value` evaluates those that it needs, and its `domain` covers them
+    BOUND = auto()  # as LAZY, but it binds a variable: equal values may not stand for each other
+
+
+class Regularity(Enum):
+    POLYNOMIAL = auto()
+    SMOOTH = auto()
+    POLE = auto()  # smooth on its domain, and unbounded near the edge
+    CORNER = auto()  # continuous, with points at which it has no derivative
+    JUMP = auto()
+    UNKNOWN = auto()  # it depends on time, on chance or on an unknown function
+
+
+class Linearity(Enum):
+    JOINT = auto()  # linear in all of its arguments together
+    EACH = auto()  # linear in each argument, and their plain product if it is a scalar
+    NONE = auto()
+
+
+class Transpose(Enum):
+    INSIDE = auto()  # f(A, B)' = f(A', B')
+    SYMMETRIC = auto()  # f(A)' = f(A)
+    OUTSIDE = auto()  # neither
+
+
+@dataclass(frozen=True)
+class Operator:
+    """All that the language knows of one type of node. Making a record enters it in `OPERATORS`."""
+
+    name: str
+    signature: str
+    """The kinds of its arguments. "+" repeats one, and a "dimension" is a size of at least 1."""
+    _: KW_ONLY
+    kind: Literal["term", "statement"]
+    arguments: Arguments
+    shape: Callable[["Node"], Any]
+    """Raises `ShapeMismatch` unless the arguments fit. A statement counts as a scalar."""
+    domain: Callable[["Node"], Sequence["Node"]]
+    regularity: Regularity | Callable[["Node"], Regularity]
+    derivative: Callable[["Node", Any], "Node | None"] | None
+    """From the node and a `Differential`. It must be undefined wherever there is no derivative."""
+    adjoint: Callable[["Node", int, "Node"], "Node | None"] | None
+    """From the node, the place of a linear child and G: the H with tr(G' node) = tr(H' child)."""
+    value: Callable[..., Any] | None
+    """From an `Evaluator`, the node, and for an eager term its children's values."""
+    text: Callable[["Node"], Piece]
+    """Reports store this spelling and `recheck` compares it, so it is part of the format."""
+    latex: Callable[[Any, "Node"], Piece]
+    linearity: Linearity
+    transpose: Transpose
+    commutative: bool
+
+    def __post_init__(self) -> None:
+        OPERATORS[self.name] = self
+        (TERMS if self.kind == "term" else STATEMENTS).add(self.name)
+
+    def argument_kinds(self, count: int) -> list[str]:
+        """The kind of each argument, with a repeated kind written out to make `count` if it can."""
+        kinds = self.signature.removesuffix("+").split()
+        return kinds + kinds[-1:] * (count - len(kinds)) * self.signature.endswith("+")
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function f of one number, which `each` applies. Making one enters it in `FUNCTIONS`."""
+
+    name: str
+    domain: Callable[["Node"], Sequence["Node"]]
+    regularity: Regularity
+    slope: Callable[["Node", "Node"], "Node"] | None
+    """The derivative as a tree, from the trees x and f(x)."""
+    value: Callable[[Any, int, Any], Any]
+    """From the number type, k and x: the k-th derivative at x, found without `slope`."""
+    latex: Callable[[Any, "Node"], Piece]
+
+    def __post_init__(self) -> None:
+        FUNCTIONS[self.name] = self
+
+
+class _Cached(Generic[Value]):
+    """As `functools.cached_property`, whose locks can deadlock two threads in Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self.compute = compute
+
+    def __get__(self, node: Any, owner: type) -> Value:
+        name = self.compute.__name__
+        return cast(Value, vars(node).setdefault(name, self.compute(node)) if node else self)
 
 
 class Node:
@@ -36,7 +138,8 @@ class Node:
             node.depth = 1 + max((child.depth for child in node.children), default=0)
             if node.depth > MAX_DEPTH:
                 raise Unsupported(f"a formula is nested more than {MAX_DEPTH} deep")
-            _INTERNED[op, args] = node
+            with _INTERNING:
+                node = _INTERNED.setdefault((op, args), node)
         return node
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -47,10 +150,21 @@ class Node:
         """The type and then the arguments, for `match`."""
         return self.op, *self.args
 
-    @cached_property
+    @property
+    def operator(self) -> Operator:
+        return OPERATORS[self.op]
+
+    @property
+    def regularity(self) -> Regularity:
+        known = self.operator.regularity
+        return known(self) if callable(known) else known
+
+    @_Cached
     def shape(self) -> Shape:
         """Raises `ShapeMismatch` if anything in the tree does not fit."""
-        return shape_of(self)
+        for child in self.children:
+            _ = child.shape
+        return self.operator.shape(self)
 
     @property
     def rows(self) -> Size:
@@ -60,7 +174,7 @@ class Node:
     def cols(self) -> Size:
         return self.shape[1]
 
-    @cached_property
+    @_Cached
     def is_scalar(self) -> bool:
         return self.shape == SCALAR
 
@@ -93,10 +207,17 @@ class Node:
     def __rsub__(self, other: Operand) -> "Node":
         return as_node(other) + -self
 
-    def __repr__(self) -> str:
-        from verify.language.text import text  # which imports this module
+    def text(self, place: int = SUM) -> str:
+        """One line of plain text, in brackets if it binds less tightly than its place needs."""
+        words, binding = self._spelling
+        return words if binding >= place else f"({words})"
 
-        return text(self)
+    __repr__ = text
+
+    @_Cached
+    def _spelling(self) -> Piece:
+        words, binding = self.operator.text(self)
+        return words if len(words) <= MAX_TEXT else words[:MAX_TEXT] + " ...", binding
 
     def with_children(self, change: Callable[["Node"], "Node"]) -> "Node":
         return Node(self.op, *(change(a) if isinstance(a, Node) else a for a in self.args))

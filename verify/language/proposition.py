@@ -1,14 +1,12 @@
 """A conclusion under hypotheses, and the conditions under which it has a meaning."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from verify.language import build as b
-from verify.language.derivatives import any_direction, differential, without_derivatives
+from verify.language.derivatives import without_derivatives
 from verify.language.errors import Malformed
-from verify.language.node import Node, subtrees
-from verify.language.signatures import argument_kinds
+from verify.language.node import Arguments, Node, subtrees
 from verify.language.sizes import Size
 
 
@@ -65,7 +63,7 @@ class Proposition:
 
 
 def size_limits(node: Node) -> list[Size]:
-    kinds = argument_kinds(node.op, len(node.args))
+    kinds = node.operator.argument_kinds(len(node.args))
     needed = [arg for arg, kind in zip(node.args, kinds, strict=True) if kind == "dimension"]
     if node.op == "slot":
         total, offset, width = node.args
@@ -74,22 +72,19 @@ def size_limits(node: Node) -> list[Size]:
 
 
 def domain_of(*trees: Node) -> tuple[Node, ...]:
-    conditions = (condition for node in subtrees(*trees) for condition in _conditions(node))
-    return tuple(dict.fromkeys(map(without_derivatives, conditions)))
+    """The conditions under which the trees have a value, innermost first."""
+    done: dict[Node, dict[Node, None]] = {}
+
+    def conditions(node: Node) -> dict[Node, None]:
+        if node not in done:
+            eager = node.children if node.operator.arguments is Arguments.EAGER else ()
+            found = {c: None for child in eager for c in conditions(child)}
+            done[node] = found | dict.fromkeys(_own_domain(node))
+        return done[node]
+
+    return tuple(dict.fromkeys(c for tree in trees for c in conditions(tree)))
 
 
-def _conditions(node: Node) -> Iterator[Node]:
-    match node.form:
-        case "inverse", matrix:
-            yield b.invertible(matrix)
-        case "power", base, exponent if not exponent.at_least(0):
-            yield b.invertible(base)
-        case "each", "sqrt", x:
-            yield b.le(b.number(0) if x.is_scalar else b.zeros(*x.shape), x)
-        case "each", "log", x:
-            yield b.lt(b.number(0) if x.is_scalar else b.zeros(*x.shape), x)
-        case "each", "reciprocal", x:
-            yield b.lt(b.zeros(*x.shape), b.hadamard(x, x))
-        case "gradient" | "rate", term, variable:
-            term = without_derivatives(term)
-            yield from domain_of(differential(term, variable, any_direction(variable)))
+@lru_cache(maxsize=20_000)
+def _own_domain(node: Node) -> tuple[Node, ...]:
+    return tuple(map(without_derivatives, node.operator.domain(node)))

@@ -6,8 +6,7 @@ from itertools import combinations, permutations
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch
-from verify.language.node import Node, subtrees
-from verify.language.signatures import STATEMENTS
+from verify.language.node import STATEMENTS, Node, subtrees
 
 Slip = tuple[str, Node]
 _Kind = Callable[[Node, bool], Iterator[Slip]]

@@ -6,9 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from verify.language.errors import Malformed, Unsupported
-from verify.language.node import MAX_DEPTH, Node, subtrees
+from verify.language.node import FUNCTIONS, MAX_DEPTH, OPERATORS, Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.signatures import FUNCTIONS, STATEMENTS, TERMS, argument_kinds
 from verify.language.sizes import Size
 
 MAX_NODES = 200_000
@@ -60,8 +59,8 @@ def node_to_json(node: Node, write_child: Callable[[Node], Any]) -> list[Any]:
 
 def node_from_json(data: Any, read_child: Callable[[Any, str], Node]) -> Node:
     match data:
-        case [str(op), *args] if op in TERMS or op in STATEMENTS:
-            kinds = argument_kinds(op, len(args))
+        case [str(op), *args] if op in OPERATORS:
+            kinds = OPERATORS[op].argument_kinds(len(args))
             if len(kinds) == len(args):
                 pairs = zip(args, kinds, strict=True)
                 return Node(op, *(_read_argument(arg, kind, read_child) for arg, kind in pairs))
@@ -69,7 +68,7 @@ def node_from_json(data: Any, read_child: Callable[[Any, str], Node]) -> Node:
 
 
 def of_kind(node: Node, kind: str) -> Node:
-    if node.op not in (TERMS if kind == "term" else STATEMENTS):
+    if node.operator.kind != kind:
         raise Malformed(f"a {kind} was expected, and not {node.op}")
     return node
 

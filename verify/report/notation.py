@@ -7,8 +7,7 @@ from functools import cache
 from verify.language import build as b
 from verify.language.latex import Latex, is_scalar, shape_if_any
 from verify.language.names import name_as_latex, text_as_latex
-from verify.language.node import Node, subtrees
-from verify.language.signatures import TERMS
+from verify.language.node import TERMS, Node, subtrees
 from verify.report.lines import LINE, cut, width
 
 WORTH_A_NAME, MAX_ABBREVIATIONS = 12, 8

@@ -18,7 +18,6 @@ from verify.witness.errors import NotAnInstance, Undefined, Undetermined
 from verify.witness.evaluation import Evaluator, Work, names_in
 from verify.witness.matrices import Matrix
 from verify.witness.puzzle import Puzzle, is_affine
-from verify.witness.truth import truth
 from verify.witness.written import defining_formula
 
 MAX_PROPOSALS = 70
@@ -61,7 +60,7 @@ def _solve_jointly(
             value.assign(
                 symbol.args[0], mat.matrix(height, width, [*islice(entries, height * width)])
             )
-        if all(truth(condition, value) for condition in conditions):
+        if all(value.holds(condition) for condition in conditions):
             return
     raise NotAnInstance(f"no value was found for {stuck}")
 
@@ -77,7 +76,7 @@ def _setting(
             if name not in puzzle.same_in_all_columns and draws.chance(0.3):
                 curves[name] += (draws.curve(),)
         value = Evaluator(replace(puzzle.frame, sizes=sizes, curves=curves, indices=indices), work)
-        if all(truth(c, value) for c in conditions if not names_in(c)):
+        if all(value.holds(c) for c in conditions if not names_in(c)):
             return value
     raise NotAnInstance("no functions or indices meet the hypotheses")
 
@@ -108,7 +107,7 @@ class _Choice:
             self.value.assign(self.name, candidate)
             if self._meets(self.open):
                 nonlinear = any(condition.op == "equal" for condition in self.open)
-                if not (to_break and nonlinear) or truth(to_break, self.value) is False:
+                if not (to_break and nonlinear) or self.value.holds(to_break) is False:
                     return True
                 fallbacks.append(candidate)
         return bool(fallbacks) and self._meets_with(fallbacks[0])
@@ -122,7 +121,7 @@ class _Choice:
 
     def _meets(self, conditions: list[Node]) -> bool:
         try:
-            return all(truth(condition, self.value) for condition in conditions)
+            return all(self.value.holds(condition) for condition in conditions)
         except Undefined:
             return False
 

@@ -192,7 +192,7 @@ class Draws:
 
     def _reflect(self, M: Matrix) -> Matrix:
         v = self.plain(M.nrows(), 1)
-        length = mat.squared_norm(v)
+        length = mat.inner(v, v)
         return M - v * (v.transpose() * M) * (2 / length) if length else M
 
     def _basis(self, n: int, orthogonal: bool) -> Matrix:

@@ -14,7 +14,6 @@ from verify.witness.errors import Undefined, Undetermined
 from verify.witness.evaluation import Evaluator, names_in
 from verify.witness.matrices import Matrix, Number
 from verify.witness.puzzle import Puzzle, is_affine, snapshot
-from verify.witness.truth import truth
 
 STEPS_PER_ENTRY, MAX_STEPS = 25, 300
 _FACTORS = list(
@@ -73,7 +72,7 @@ def _keep_if(value: Evaluator, name: str, edited: Matrix, is_better: Callable[[]
 def _mend(puzzle: Puzzle, value: Evaluator, edited: str, rng: Random) -> None:
     """Restore the equations that an edit broke, by solving them for another symbol."""
     equations = [condition for condition in puzzle.conditions if condition.op == "equal"]
-    broken = [names_in(equation) for equation in equations if not truth(equation, value)]
+    broken = [names_in(equation) for equation in equations if not value.holds(equation)]
     names = [name for name in value.values if name != edited and all(name in b for b in broken)]
     for name in rng.sample(names, len(names)) if broken else []:
         symbol, M = puzzle.symbols[name], value.values[name]
@@ -90,7 +89,7 @@ def strain(puzzle: Puzzle, value: Evaluator) -> float:
     sides = puzzle.conclusion.children
     small, large = (value(side) for side in sides)
     scales = [small, large]
-    if any(not names_in(side) and mat.squared_norm(value(side)) == 0 for side in sides):
+    if any(not names_in(side) and mat.inner(value(side), value(side)) == 0 for side in sides):
         # Against 0, the measure is how far the other side's terms cancel.
         positive = {name: mat.entrywise(abs, M) for name, M in value.values.items()}
         uncancelled = Evaluator(replace(snapshot(value), values=positive), value.work)

@@ -3,39 +3,34 @@
 Balls are computed at Arb's current precision, which callers set with `ctx.workprec`.
 """
 
-import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import lru_cache, reduce
+from functools import lru_cache, partial
+from math import prod
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, fmpq
 
-from verify.language.derivatives import any_direction, differential, without_derivatives
-from verify.language.node import Node
+from verify.language.node import FUNCTIONS, Arguments, Node
 from verify.language.sizes import Size
 from verify.witness import matrices as mat
+from verify.witness import spectra
+from verify.witness.arithmetic import Arithmetic, Dual, Work, primal
 from verify.witness.curves import Curve
-from verify.witness.errors import NotAnInstance, TooLarge, Undefined
+from verify.witness.errors import NotAnInstance, TooLarge, Undefined, Undetermined
+from verify.witness.forms import same_form
 from verify.witness.instance import MAX_ENTRIES, Instance
 from verify.witness.matrices import Matrix, Number
-from verify.witness.spectra import squared_spectral_norm
 
-MAX_WORK = 60_000_000
-# What an operation costs for each entry of its argument times the argument's height.
-_CUBIC_COST = {"inverse": 0.5, "det": 0.1, "power": 0.05, "spectral": 0.3, "expm": 5}
+Truth = bool | None
+DIRECTIONS_AT_ONCE = 64
+_COMPARISONS = {"equal": (eq, ne), "le": (ge, lt), "lt": (gt, le)}
 
 
-class Work:
-    """A budget in steps, each about the cost of one operation on a small number."""
-
-    def __init__(self, steps: float = MAX_WORK) -> None:
-        self.left = steps
-
-    def spend(self, steps: float) -> None:
-        self.left -= steps
-        if self.left < 0:
-            raise TooLarge("the evaluation is past its budget")
+@lru_cache(maxsize=50_000)
+def _leaves_in(node: Node) -> frozenset[Node]:
+    return frozenset().union(*map(_leaves_in, node.children)) or frozenset([node])
 
 
 @lru_cache(maxsize=50_000)
@@ -46,7 +41,7 @@ def names_in(node: Node) -> frozenset[str]:
     return frozenset().union(*map(names_in, node.children))
 
 
-class Evaluator:
+class Evaluator(Arithmetic):
     """Evaluates trees that are free of paths and chance (see `grounding`), each subtree once."""
 
     def __init__(self, instance: Instance, work: Work | None = None) -> None:
@@ -56,6 +51,8 @@ class Evaluator:
         self.formulas = dict(instance.formulas)
         self._known: dict[Node, Matrix] = {}
         self._squares: dict[Node, Number] = {}
+        self._scope: tuple[Node, Evaluator] | None = None
+        self._level, self._directions = 0, 1
         for name, radius in instance.radii.items():
             if name not in self.values or mat.shape(radius) != mat.shape(self.values[name]):
                 raise NotAnInstance(f"the box around {name} needs a centre of the same shape")
@@ -64,10 +61,68 @@ class Evaluator:
     def __call__(self, term: Node) -> Matrix:
         value = self._known.get(term)
         if value is None:
+            if self._scope and self._scope[0] not in _leaves_in(term):
+                return self._scope[1](term)
             rows, cols = self.shape(term)
-            self.work.spend(5 + rows * cols * (1 + len(term.children)) / 4)
-            value = self._known[term] = self._compute(term, rows, cols)
+            self.work.spend(self._directions * (5 + rows * cols * (1 + len(term.children)) / 4))
+            value = self._known[term] = self._compute(term)
         return value
+
+    def _compute(self, term: Node) -> Matrix:
+        operator = term.operator
+        if operator.value is None or operator.kind != "term":
+            raise NotAnInstance(f"{term} has no value")
+        if operator.arguments is not Arguments.EAGER:
+            return operator.value(self, term)
+        parts = list(map(self, term.children))
+        try:
+            return operator.value(self, term, *parts)
+        except Undetermined:
+            # Arb answers alike for a point outside the domain and for a ball that is too wide.
+            if False in map(self.holds, operator.domain(term)):
+                raise Undefined(f"{term} is taken outside its domain") from None
+            raise
+
+    def holds(self, statement: Node) -> Truth:
+        """True and False are certain, and None means that balls could not tell."""
+        operator = statement.operator
+        if operator.value is None or operator.kind != "statement":
+            raise NotAnInstance(f"{statement} is not a statement")
+        try:
+            return operator.value(self, statement)
+        except Undetermined:
+            return None
+
+    def require(self, condition: Node) -> None:
+        if not (holds := self.holds(condition)):
+            raise (Undetermined if holds is None else Undefined)(f"a term needs {condition}")
+
+    def binding(self, variable: Node, value: Matrix) -> "Evaluator":
+        """An evaluator in which one leaf has another value. Symbols' formulas do not see it."""
+        inner = copy(self)
+        inner._scope, inner._known, inner._squares = (variable, self), {variable: value}, {}
+        return inner
+
+    def derivatives(self, term: Node, variable: Node, places: Sequence[int]) -> Iterator[Matrix]:
+        """The derivative of the term by each of those entries of the variable, by dual numbers."""
+        if variable.children or not names_in(variable):
+            raise NotAnInstance(f"a derivative by {variable}, which is not a symbol")
+        level = self._level + 1
+        for start in range(0, len(places), DIRECTIONS_AT_ONCE):
+            units = [*mat.basis(*self.shape(variable), places[start : start + DIRECTIONS_AT_ONCE])]
+            inner = self.binding(variable, Dual(level, self(variable), units))
+            inner._level, inner._directions = level, self._directions * len(units)
+            M = inner(term)
+            moved = type(M) is Dual and M.level == level
+            yield from M.slopes if moved else [mat.zeros(*self.shape(term))] * len(units)
+
+    def moves(self, term: Node) -> bool:
+        """Whether the term holds a variable by which a derivative is being taken."""
+        return bool(self._level) and any(type(self(leaf)) is Dual for leaf in _leaves_in(term))
+
+    def point(self, term: Node) -> Matrix:
+        """The value as a plain matrix, without the derivatives that it may carry."""
+        return primal(self(term))
 
     def assign(self, name: str, value: Matrix) -> None:
         """Change one symbol, and forget what depended on it."""
@@ -97,148 +152,78 @@ class Evaluator:
     def curves(self, name: str) -> tuple[Curve, ...]:
         return _given(self.instance.curves, name)
 
+    def index(self, name: str) -> int:
+        return _given(self.instance.indices, name)
+
+    def symbol(self, term: Node) -> Matrix:
+        name, shape = term.args[0], self.shape(term)
+        if name in self.formulas:
+            value = mat.tamed(self(self.formulas[name]))
+        else:
+            value = _given(self.values, name)
+        if mat.shape(value) != shape:
+            raise NotAnInstance(f"{name} must have shape {shape}, not {mat.shape(value)}")
+        return value
+
+    def unknown_function(self, name: str, order: int, M: Matrix, by_column: bool) -> Matrix:
+        curves = self.curves(name)
+        if len(curves) > 1 and not by_column:
+            raise NotAnInstance(f"{name} is one function, and cannot differ by column")
+
+        def derivative(k: int, M: Matrix) -> Matrix:
+            self.work.spend(5 * M.nrows() * M.ncols())
+            columns = enumerate(M.transpose().tolist())
+            images = [x for j, us in columns for x in curves[j % len(curves)].derivative(k, us)]
+            return mat.matrix(M.ncols(), M.nrows(), images).transpose()
+
+        return self.entrywise(derivative, M, order)
+
+    def root(self, term: Node, square: Matrix) -> Matrix:
+        """The value of a scalar term that is the square root of `square`."""
+        if type(square) is Dual:
+            return self.each(partial(FUNCTIONS["sqrt"].value, mat), square)
+        x = self._squares[term] = square[0, 0]
+        # A root has to exist, while a sum of squares only seems negative where its ball is wide.
+        return mat.scalar(FUNCTIONS["sqrt"].value(mat, 0, x) if term.op == "each" else mat.root(x))
+
     def exact_square(self, term: Node) -> fmpq | None:
         """The square of a scalar, where it is a rational that we know: products of roots."""
         value = self(term)
         square = value[0, 0] ** 2 if mat.is_exact(value) else self._squares.get(term)
         return square if isinstance(square, fmpq) else None
 
-    def derivatives(self, term: Node, variable: Node, places: Iterable[int]) -> Iterator[Matrix]:
-        """The derivative of the term by each of those entries of the variable."""
-        direction = any_direction(variable)
-        change = _differential(term, variable)
-        self(term)
-        inner = copy(self)
-        inner.values = dict(self.values)
-        for unit in mat.basis(*self.shape(variable), places):
-            inner.assign(direction.args[0], unit)
-            yield inner(change)
-
-    def _compute(self, term: Node, rows: int, cols: int) -> Matrix:
-        match term.op:
-            case "symbol" | "time":
-                return self._symbol(term, rows, cols)
-            case "gradient":
-                slopes = self.derivatives(term.args[0], term.args[1], range(rows * cols))
-                return mat.matrix(rows, cols, [slope[0, 0] for slope in slopes])
-            case "rate":
-                return next(self.derivatives(term.args[0], term.args[1], [0]))
-        if not term.children:
-            return self._constant(term, rows, cols)
-        parts = [self(child) for child in term.children]
-        if term.op in _CUBIC_COST:
-            height, width = mat.shape(parts[0])
-            self.work.spend(_CUBIC_COST[term.op] * height * width * min(height, width) + 10)
-        value = self._operation(term, parts, rows, cols)
-        return value if mat.is_exact(value) or not term.is_scalar else self._sharpen(term, value)
-
-    def _symbol(self, term: Node, rows: int, cols: int) -> Matrix:
-        name = term.args[0]
-        if name in self.formulas:
-            value = mat.tamed(self(self.formulas[name]))
-        else:
-            value = _given(self.values, name)
-        if mat.shape(value) != (rows, cols):
-            raise NotAnInstance(f"{name} must have shape {(rows, cols)}, not {mat.shape(value)}")
-        return value
-
-    def _constant(self, term: Node, rows: int, cols: int) -> Matrix:
-        match term.op:
-            case "number":
-                return fmpq_mat(1, 1, [mat.rational(term.args[0])])
-            case "pi":
-                return mat.scalar(arb.pi())
-            case "size":
-                return mat.scalar(self.size(term.args[0]))
-            case "identity":
-                return mat.identity(rows)
-            case "zeros":
-                return fmpq_mat(rows, cols)
-            case "ones":
-                return fmpq_mat(rows, cols, [1] * (rows * cols))
-            case "slot":
-                return mat.slot(rows, self.size(term.args[1]), cols)
-            case "unit" | "any_unit":
-                return mat.slot(rows, _given(self.instance.indices, _index_name(term)), 1)
-        raise NotAnInstance(f"{term} has no value")
-
-    def _operation(self, term: Node, parts: list[Matrix], rows: int, cols: int) -> Matrix:
-        M = parts[0]
-        match term.op:
-            case "add":
-                return reduce(operator.add, parts)
-            case "mul":
-                return reduce(self._times, parts)
-            case "transpose":
-                return M.transpose()
-            case "inverse":
-                return mat.inverse(M)
-            case "power":
-                exponent = self.size(term.args[1])
-                self.work.spend(exponent.bit_length() * (5 + rows**3))
-                return mat.power(M, exponent)
-            case "trace":
-                return mat.scalar(mat.trace(M))
-            case "det":
-                return mat.tamed(mat.scalar(mat.fit_to_eliminate(M).det()))
-            case "block":
-                return mat.block(term.args[0], parts)
-            case "kron":
-                return mat.kron(*parts)
-            case "hadamard":
-                return mat.entrywise(operator.mul, *parts)
-            case "vec" | "unvec":
-                return mat.unvec(M, rows, cols)
-            case "diag":
-                return mat.diagonal(M.entries())
-            case "each":
-                if term.args[0] == "sqrt" and term.is_scalar:
-                    self._squares[term] = M[0, 0]
-                return mat.entrywise(lambda x: mat.elementary(term.args[0], x), M)
-            case "apply" | "activate":
-                return self._activate(term, M)
-            case "norm" | "spectral":
-                square = mat.squared_norm(M) if term.op == "norm" else squared_spectral_norm(M)
-                self._squares[term] = square
-                return mat.scalar(mat.root(square))
-            case "expm":
-                return _exponential(M)
-        raise NotAnInstance(f"{term} has no value")
-
-    def _times(self, left: Matrix, right: Matrix) -> Matrix:
-        rows, inner, cols = left.nrows(), left.ncols(), right.ncols()
-        if rows * cols > MAX_ENTRIES:
-            raise TooLarge(f"a product has more than {MAX_ENTRIES:,} entries")
-        self.work.spend(2 + rows * inner * cols / 20)
-        return mat.times(left, right)
-
-    def _activate(self, term: Node, M: Matrix) -> Matrix:
-        name, order, _ = term.args
-        curves, columns = self.curves(name), M.transpose().tolist()
-        if term.op == "apply" and len(curves) > 1:
-            raise NotAnInstance(f"{name} is one function, and cannot differ by column")
-        self.work.spend(5 * M.nrows() * M.ncols())
-        images = (curves[j % len(curves)].derivative(order, us) for j, us in enumerate(columns))
-        return mat.matrix(M.ncols(), M.nrows(), [x for xs in images for x in xs]).transpose()
-
-    def _sharpen(self, term: Node, ball: Matrix) -> Matrix:
-        """Carry exact squares through products, so that sqrt(2) * sqrt(8) is exactly 4."""
-        of_scalars = all(child.is_scalar for child in term.children)
-        if term.op not in ("mul", "inverse", "power") or not of_scalars:
+    def sharpened(self, term: Node, ball: Matrix, exponent: int) -> Matrix:
+        """For a power of the product of its children, so that sqrt(2) * sqrt(8) is exactly 4."""
+        if mat.is_exact(ball) or type(ball) is Dual or not all(c.is_scalar for c in term.children):
             return ball
         squares: list[Any] = [self.exact_square(child) for child in term.children]
         if any(square is None for square in squares):
             return ball
-        exponent = self.size(term.args[1]) if term.op == "power" else 1 if term.op == "mul" else -1
-        square = mat.power(mat.scalar(reduce(operator.mul, squares)), exponent)[0, 0]
+        square = mat.power(mat.scalar(prod(squares)), exponent)[0, 0]
         self._squares[term], x = square, ball[0, 0]
         if isinstance(size := mat.root(square), fmpq) and (x != 0 or size == 0):
             return mat.scalar(size if x > 0 else -size)
         return ball
 
+    def positive_entries(self, term: Node) -> list[bool]:
+        """Which entries are positive. If the term moves, none may be 0."""
+        moves = type(self(term)) is Dual
+        return [(moves or not x <= 0) and mat.sign(x) > 0 for x in self.point(term).entries()]
 
-def _index_name(unit: Node) -> str:
-    return unit.args[0] if unit.op == "unit" else f"#{unit.args[0]}"
+    def compare(self, relation: Node) -> Truth:
+        """A ball that holds 0 never makes an equation true, but sides of one form are equal."""
+        left, right = relation.args
+        gaps = (self.point(right) - self.point(left)).entries()
+        holds, fails = _COMPARISONS[relation.op]
+        if all(holds(gap, 0) for gap in gaps):
+            return True
+        if any(fails(gap, 0) for gap in gaps):
+            return False
+        return relation.op != "lt" if not self._level and same_form(left, right, self) else None
+
+    def is_semidefinite(self, term: Node, strictly: bool) -> Truth:
+        self.work.spend(self.size(term.rows) ** 3)
+        return spectra.is_semidefinite(self.point(term), strictly)
 
 
 def _given(items: Any, name: str) -> Any:
@@ -254,19 +239,3 @@ def _ball(centre: fmpq, radius: fmpq) -> Number:
 @lru_cache(maxsize=10_000)
 def _size_at(size: Size, *values: tuple[str, int]) -> int:
     return size.at(dict(values))
-
-
-@lru_cache(maxsize=200)
-def _differential(term: Node, variable: Node) -> Node:
-    return differential(without_derivatives(term), variable, any_direction(variable))
-
-
-def _exponential(M: Matrix) -> Matrix:
-    """Exact for a nilpotent matrix, whose series ends."""
-    n = M.nrows()
-    if not mat.is_exact(M) or any(M.charpoly().coeffs()[:-1]):
-        return mat.settled(arb_mat(M).exp())
-    total = mat.identity(n)
-    for k in range(n - 1, 0, -1):
-        total = mat.identity(n) + mat.tamed(M * total) * fmpq(1, k)
-    return total

@@ -9,17 +9,15 @@ from flint import ctx
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.node import Node, subtrees
+from verify.language.node import STATEMENTS, Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.signatures import STATEMENTS
 from verify.witness.counterexample import Counterexample
 from verify.witness.errors import NotAnInstance, Undetermined
-from verify.witness.evaluation import Evaluator, Work, names_in
+from verify.witness.evaluation import Evaluator, Truth, Work, names_in
 from verify.witness.grounding import givens, ground, times_in
 from verify.witness.instance import Instance
 from verify.witness.krawczyk import enclose
 from verify.witness.matrices import Matrix
-from verify.witness.truth import Truth, truth
 
 PRECISIONS = (128, 512, 2048)
 
@@ -28,7 +26,7 @@ def evaluate(tree: Node, instance: Instance, precision: int = PRECISIONS[0]) -> 
     """A term's value, as an `fmpq_mat` or an `arb_mat`; or a statement's truth."""
     with ctx.workprec(precision):
         tree, value = ground(tree, instance), Evaluator(instance)
-        return truth(tree, value) if tree.op in STATEMENTS else value(tree)
+        return value.holds(tree) if tree.op in STATEMENTS else value(tree)
 
 
 def replay(proposition: Proposition, data: Any) -> Truth:
@@ -85,14 +83,14 @@ def _check_at(
         leaves = [n for n in subtrees(conclusion, *conditions) if not n.children]
         for leaf in leaves:
             value(leaf)
-        holds = truth(conclusion, value)
+        holds = value.holds(conclusion)
         # One moment cannot show that something holds at all times.
         holds = None if holds and (instance.taylor or times_in(conclusion)) else holds
         return holds, Counterexample.of(value, leaves, _sides(conclusion, value))
 
 
 def _require(condition: Node, value: Evaluator, solved: list[Node]) -> None:
-    holds = truth(condition, value)
+    holds = value.holds(condition)
     if holds is False:
         raise NotAnInstance(f"the values do not meet the condition {condition}")
     if holds is None and condition not in solved:
@@ -116,7 +114,7 @@ def _check_formulas(proposition: Proposition, instance: Instance) -> None:
 def _sides(conclusion: Node, value: Evaluator) -> list[Matrix]:
     """The values to show: of the first part of the conclusion that fails, or else the last."""
     parts = b.conjuncts(conclusion)
-    part = next((part for part in parts if truth(part, value) is False), parts[-1])
+    part = next((part for part in parts if value.holds(part) is False), parts[-1])
     part = part.args[0] if part.op == "not" else part
     try:
         return [value(side) for side in part.children if side.op not in STATEMENTS]

@@ -4,9 +4,8 @@ from fractions import Fraction
 
 from verify.language import build as b
 from verify.language.derivatives import rate, without_derivatives
-from verify.language.node import Node, is_random, subtrees
+from verify.language.node import STATEMENTS, Linearity, Node, Regularity, is_random, subtrees
 from verify.language.proposition import Proposition, domain_of
-from verify.language.signatures import STATEMENTS
 from verify.proof.checker.expansion import Expansion
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import Evaluator, names_in
@@ -14,7 +13,6 @@ from verify.witness.instance import Instance
 from verify.witness.laws import at_one_time, paths_in
 
 MAX_DEGREE = 100
-_LINEAR = ("add", "transpose", "trace", "block", "vec", "unvec", "diag", "equal")
 
 
 def times_in(*trees: Node) -> list[Node]:
@@ -61,7 +59,7 @@ def _on_an_interval(bound: Node, moments: list[Node]) -> list[Node]:
 
 def _is_open(statement: Node) -> bool:
     """Whether the statement, if it holds at one time, holds at all times near that."""
-    return statement.op in ("invertible", "lt") and not _has_curve(statement)
+    return statement.op in ("invertible", "lt") and _is_continuous(*statement.children)
 
 
 def ground(tree: Node, instance: Instance) -> Node:
@@ -114,7 +112,7 @@ def _path_at(path: Node, instance: Instance, variables: set[Node]) -> Node:
         raise NotAnInstance(f"the path {name} must not depend on a variable of differentiation")
     if is_random(formula) and not random:
         raise NotAnInstance(f"the path {name} is not random")
-    if times_in(*domain_of(formula, rate(formula, time))) or _has_curve(formula):
+    if times_in(*domain_of(formula, rate(formula, time))) or not _is_continuous(formula):
         raise NotAnInstance(f"the path {name} is not evidently smooth at all times")
     for _ in range(order):
         formula = rate(formula, time)
@@ -132,8 +130,9 @@ def shaped_like(model: Node, formula: Node, instance: Instance) -> Node:
     return b.mul([rows, formula, cols.T])
 
 
-def _has_curve(formula: Node) -> bool:
-    return any(node.op in ("apply", "activate") for node in subtrees(formula))
+def _is_continuous(*terms: Node) -> bool:
+    curves = ("apply", "activate")
+    return not any(n.op in curves or n.regularity is Regularity.JUMP for n in subtrees(*terms))
 
 
 def _at_all_times(statement: Node) -> list[Node]:
@@ -170,9 +169,9 @@ def degree(tree: Node, *names: str) -> int | None:
             degrees[node] = 0
         elif not parts:
             degrees[node] = 1
-        elif node.op in _LINEAR:
+        elif node.op == "equal" or node.operator.linearity is Linearity.JOINT:
             degrees[node] = max(parts)
-        elif node.op in ("mul", "kron", "hadamard"):
+        elif node.operator.linearity is Linearity.EACH:
             degrees[node] = sum(parts)
         elif node.op == "power" and not node.args[1].names and node.args[1].at_least(0):
             degrees[node] = parts[0] * node.args[1].constant

@@ -4,12 +4,14 @@ A comparison of balls is True only if it holds for all their points, so `not x >
 mean `x <= 0`.
 """
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from math import factorial, prod
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, arb_series, ctx, fmpq, fmpq_mat
 
 from verify.witness.errors import Undefined, Undetermined
 
@@ -41,6 +43,18 @@ def matrix(rows: int, cols: int, entries: Sequence[Number]) -> Matrix:
 
 def scalar(x: Number) -> Matrix:
     return matrix(1, 1, [x])
+
+
+def pi() -> Matrix:
+    return scalar(arb.pi())
+
+
+def zeros(rows: int, cols: int) -> Matrix:
+    return fmpq_mat(rows, cols)
+
+
+def ones(rows: int, cols: int) -> Matrix:
+    return fmpq_mat(rows, cols, [1] * (rows * cols))
 
 
 def settled(M: Matrix) -> Matrix:
@@ -119,8 +133,39 @@ def trace(M: Matrix) -> Number:
     return sum(M[i, i] for i in range(M.nrows()))
 
 
-def squared_norm(M: Matrix) -> Number:
-    return sum(x * x for x in M.entries())
+def hadamard(A: Matrix, B: Matrix) -> Matrix:
+    return entrywise(operator.mul, A, B)
+
+
+def inner(A: Matrix, B: Matrix) -> Number:
+    return sum(map(operator.mul, A.entries(), B.entries()))
+
+
+def det(M: Matrix) -> Matrix:
+    return tamed(scalar(fit_to_eliminate(M).det()))
+
+
+def is_invertible(M: Matrix) -> bool | None:
+    if is_exact(M := fit_to_eliminate(M)):
+        return M.rank() == M.nrows()
+    return True if (x := M.det()) != 0 else False if x == 0 else None
+
+
+def spanning_columns(M: Matrix) -> Matrix:
+    """The columns of the identity that pick a basis from the columns of M."""
+    exact = is_exact(M := fit_to_eliminate(M))
+    echelon, rank = (
+        M if exact else fmpq_mat(*shape(M), [x.mid().fmpq() for x in M.entries()])
+    ).rref()
+    picks = [next(j for j, x in enumerate(row) if x) for row in echelon.tolist()[:rank]]
+    E = fmpq_mat(M.ncols(), rank, [int(j == k) for j in range(M.ncols()) for k in picks])
+    if not (exact or (rank == min(shape(M)) and is_invertible((M * E).transpose() * (M * E)))):
+        raise Undetermined("balls show a rank only where it is full")
+    return E
+
+
+def is_integer(M: Matrix) -> bool | None:
+    return M[0, 0].q == 1 if is_exact(M) else None if M[0, 0].contains_integer() else False
 
 
 def inverse(M: Matrix) -> Matrix:
@@ -142,13 +187,18 @@ def power(M: Matrix, exponent: int) -> Matrix:
     return result
 
 
-def kron(left: Matrix, right: Matrix) -> Matrix:
-    upper, lower = left.tolist(), right.tolist()
-    entries = [x * y for xs in upper for ys in lower for x in xs for y in ys]
-    return matrix(len(upper) * len(lower), left.ncols() * right.ncols(), entries)
+def expm(M: Matrix) -> Matrix:
+    """Exact for a nilpotent matrix, whose series ends."""
+    n = M.nrows()
+    if not is_exact(M) or any(M.charpoly().coeffs()[:-1]):
+        return settled(arb_mat(M).exp())
+    total = identity(n)
+    for k in range(n - 1, 0, -1):
+        total = identity(n) + tamed(M * total) * fmpq(1, k)
+    return total
 
 
-def block(width: int, blocks: Sequence[Matrix]) -> Matrix:
+def block(width: int, *blocks: Matrix) -> Matrix:
     rows: list[list[Number]] = []
     for start in range(0, len(blocks), width):
         band = [M.tolist() for M in blocks[start : start + width]]
@@ -168,27 +218,34 @@ def root(x: Number) -> Number:
     return x.sqrt() if x.p.is_square() and x.q.is_square() else arb(x).sqrt()
 
 
-def elementary(name: str, x: Number) -> Number:
-    """One of the statement language's functions."""
-    match name:
-        case "sqrt":
-            _require(name, inside=x >= 0, outside=x < 0)
-            return root(x)
-        case "log":
-            _require(name, inside=x > 0, outside=x <= 0)
-        case "reciprocal":
-            _require(name, inside=x != 0, outside=x == 0)
-            return 1 / x
-        case "abs":
-            return abs(x)
-    return getattr(arb(x), name)()
+def sign(x: Number) -> int:
+    """The sign of a number at which a function has a joint if it is 0."""
+    if not (x > 0 or x < 0):
+        raise (Undefined if x == 0 else Undetermined)("a function is taken where it may not exist")
+    return 1 if x > 0 else -1
 
 
-def _require(function: str, inside: bool, outside: bool) -> None:
-    if outside:
-        raise Undefined(f"{function} is taken outside its domain")
-    if not inside:
-        raise Undetermined(f"{function} may be taken outside its domain")
+def monomial(exponent: Fraction | int, order: int, x: Number) -> Number:
+    """A derivative of x^exponent, for the exponent -1 or 1/2."""
+    if order or exponent < 0:
+        sign(x)
+    if exponent > 0 and not x >= 0:
+        raise (Undefined if x < 0 else Undetermined)("sqrt is taken where it may not exist")
+    value = root(x) if exponent > 0 else 1 / x
+    return value * rational(prod(exponent - k for k in range(order))) / x**order if order else value
+
+
+def analytic(name: str, on_series: Any, order: int, x: Number) -> Number:
+    """A derivative of one of Arb's functions, read from its power series in balls."""
+    if order == 0:
+        return getattr(arb(x), name)()
+    if order + 2 > ctx.cap:
+        raise Undetermined(f"a derivative of {name} has too high an order")
+    try:
+        series = on_series(arb_series([x, 1], prec=order + 2))
+    except (ValueError, ZeroDivisionError):
+        raise Undetermined(f"{name} may have no derivative here") from None
+    return series[order] * factorial(order)
 
 
 def to_floats(M: Matrix) -> np.ndarray:

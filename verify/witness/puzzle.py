@@ -11,11 +11,10 @@ from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import Size
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import Evaluator, names_in
+from verify.witness.evaluation import Evaluator, Truth, names_in
 from verify.witness.frames import frames
 from verify.witness.grounding import degree, givens, ground, times_in
 from verify.witness.instance import Instance
-from verify.witness.truth import Truth, truth
 
 
 class Puzzle:
@@ -44,7 +43,7 @@ class Puzzle:
         self.symbols = {n.args[0]: n for n in named}
 
     def verdict(self, value: Evaluator) -> Truth:
-        return truth(self.conclusion, value)
+        return value.holds(self.conclusion)
 
     def is_refuted_by(self, value: Evaluator) -> bool:
         try:
@@ -53,7 +52,7 @@ class Puzzle:
             return False
 
     def is_met_by(self, value: Evaluator) -> bool:
-        return all(truth(condition, value) for condition in self.conditions)
+        return all(value.holds(condition) for condition in self.conditions)
 
     def schedule(
         self, conditions: list[Node], rng: Random, noise: float

@@ -23,7 +23,6 @@ from verify.witness.evaluation import Evaluator, Work, names_in
 from verify.witness.examination import check_instance, within_limits
 from verify.witness.instance import Instance
 from verify.witness.puzzle import Puzzle, puzzles, snapshot
-from verify.witness.truth import truth
 
 PRECISION = 256
 QUICK_INSTANCES = 2
@@ -45,11 +44,13 @@ class SearchResult:
     counterexample: Counterexample | None = None
     instances: int = 0
     """How many instances met every hypothesis and did not break the conclusion."""
+    example: Instance | None = None
+    """The first of those."""
 
 
 def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
     """Try a few generic instances; or, if thorough, many sizes and structures too."""
-    passed = 0
+    passed, example = 0, None
     with suppress(ValueError), within_limits(), ctx.workprec(PRECISION):
         forms = list(islice(puzzles(proposition), None if thorough else 1))
         # The first form has had the quick search, so the others have a turn before its long one.
@@ -60,13 +61,13 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
             else:
                 hunt = _Search(puzzle, OTHER_FRAME_STEPS)
                 found = hunt.briefly()
-            passed += hunt.passed
+            passed, example = passed + hunt.passed, example or hunt.example
             if found is not None:
                 # The search has only proposed these values.
                 holds, checked = check_instance(proposition, found)
                 if holds is False:
                     return SearchResult(checked, passed)
-        return SearchResult(None, passed)
+        return SearchResult(None, passed, example)
     return SearchResult()
 
 
@@ -82,6 +83,7 @@ class _Search:
     def __init__(self, puzzle: Puzzle, steps: int) -> None:
         self.puzzle, self.work, self.rng = puzzle, Work(steps), Random(0)
         self.passed = self.turn = 0
+        self.example: Instance | None = None
         self.tightest: list[tuple[float, Evaluator]] = []
 
     def quickly(self) -> Instance | None:
@@ -136,7 +138,7 @@ class _Search:
         with suppress(NotAnInstance):
             if self.puzzle.verdict(value) is False:
                 return True
-            self.passed += 1
+            self.passed, self.example = self.passed + 1, self.example or snapshot(value)
         return False
 
     def _sizes(self, largest: int, unequal: bool) -> dict[str, int]:
@@ -167,7 +169,7 @@ class _Search:
         for condition in self.puzzle.conditions:
             # A condition that needs a function or an index raises, and is met later.
             with suppress(NotAnInstance):
-                if not names_in(condition) and truth(condition, value) is False:
+                if not names_in(condition) and value.holds(condition) is False:
                     return False
         return True
 

@@ -16,12 +16,11 @@ from verify.witness import matrices as mat
 from verify.witness.counterexample import Counterexample
 from verify.witness.curves import Curve
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import names_in
+from verify.witness.evaluation import Truth, names_in
 from verify.witness.examination import check_instance, within_limits
 from verify.witness.grounding import givens, outcome_name
 from verify.witness.instance import Instance
 from verify.witness.krawczyk import polish
-from verify.witness.truth import Truth
 
 
 @dataclass(frozen=True)

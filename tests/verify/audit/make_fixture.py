@@ -14,7 +14,7 @@ from tests.verify import sample_paper
 from tests.verify.textbook import identities, inequalities, time_and_chance
 from verify import Claim
 from verify.audit.entry import audit_claim
-from verify.language.signatures import SIGNATURES
+from verify.language.node import OPERATORS
 from verify.proof.library import RULES
 from verify.report.stored import claim_as_json, read_report
 from verify.report.typeset import Style
@@ -52,7 +52,7 @@ def node_types(data):
     if isinstance(data, dict):
         data = [None, *(value for key, value in data.items() if key != "steps")]
     if isinstance(data, list) and data:
-        if isinstance(data[0], str) and data[0] in SIGNATURES:
+        if isinstance(data[0], str) and data[0] in OPERATORS:
             yield data[0]
         for item in data:
             yield from node_types(item)
@@ -78,7 +78,7 @@ def main(report_path):
     head = json.dumps({"format": 1, "partial": True, "papers": papers}).removesuffix("}")
     FIXTURE.write_text(head + ', "claims": [\n' + ",\n".join(lines) + "\n]}\n", encoding="ascii")
     print(f"{len(lines)} claims, {FIXTURE.stat().st_size:,} bytes")
-    for kind, names in (("rule", RULES), ("node", SIGNATURES)):
+    for kind, names in (("rule", RULES), ("node", OPERATORS)):
         missing = [name for name in names if f"{kind} {name}" not in covered]
         print(f"{kind}s: {len(names) - len(missing)} of {len(names)}; missing:", *missing)
 

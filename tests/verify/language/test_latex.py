@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from verify.language import build as b
 from verify.language.latex import Latex
 from verify.language.names import name_as_latex
-from verify.language.node import Node
-from verify.language.signatures import FUNCTIONS, SIGNATURES, argument_kinds
+from verify.language.node import FUNCTIONS, OPERATORS, Node
 from verify.language.sizes import Size
 from verify.report.mathml import as_mathml
 
@@ -102,12 +101,12 @@ def test_any_name_typesets_and_holds_no_markup(name):
     assert "<code" not in as_mathml([latex])
 
 
-@pytest.mark.parametrize("op", sorted(SIGNATURES.keys() - {"any_unit"}))
+@pytest.mark.parametrize("op", sorted(OPERATORS.keys() - {"any_unit"}))
 def test_every_node_type_typesets(op):
     for term in (A, x):
         for function in FUNCTIONS:
             samples = {"term": term, "statement": b.psd(A), "name": "f", "count": 1}
             samples |= {"function": function, "fraction": Fraction(1, 3)}
-            kinds = argument_kinds(op, len(SIGNATURES[op]))
+            kinds = OPERATORS[op].argument_kinds(1)
             tree = Node(op, *(samples.get(kind, Size.of("n") + 1) for kind in kinds))
             assert "<code" not in as_mathml(Latex().pieces(tree))

@@ -12,9 +12,8 @@ from random import Random
 from joblib import Parallel, delayed
 
 from verify.language import build as b
-from verify.language.node import Node, subtrees
+from verify.language.node import STATEMENTS, Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.signatures import STATEMENTS
 from verify.language.slips import times
 from verify.language.storage import proposition_from_json
 from verify.proof.checker import Rejected

@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import mpmath
 import numpy as np
 import pytest
@@ -7,8 +5,7 @@ from flint import arb, ctx, fmpq, fmpq_mat
 from scipy.linalg import expm
 
 from verify.language import build as b
-from verify.language.node import Node
-from verify.language.signatures import FUNCTIONS
+from verify.language.node import FUNCTIONS, Node
 from verify.language.sizes import Size
 from verify.witness import Curve, Instance, evaluate
 from verify.witness.errors import NotAnInstance, TooLarge, Undefined
@@ -70,9 +67,14 @@ def test_other_terms_are_narrow_balls(term, expected):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_each_function(name):
-    reference = getattr(mpmath, {"abs": "fabs"}.get(name, name), lambda z: 1 / z)
-    value = evaluate(b.each(name, b.number(Fraction(3, 2))), INSTANCE)
-    assert to_floats(value)[0, 0] == pytest.approx(float(reference(1.5)), rel=1e-14)
+    others = {"abs": abs, "reciprocal": lambda z: 1 / z, "lgamma": mpmath.loggamma}
+    reference, x = others.get(name) or getattr(mpmath, name), 1.5 if name == "acosh" else 0.75
+    term = b.each(name, b.symbol("x"))
+    instance = Instance(values={"x": fmpq_mat([[fmpq(*x.as_integer_ratio())]])})
+    for order in range(4):
+        value = to_floats(evaluate(term, instance))[0, 0]
+        assert value == pytest.approx(float(mpmath.diff(reference, x, order)), rel=1e-13)
+        term = Node("rate", term, b.symbol("x"))
 
 
 def test_the_spectral_norm_of_a_box_holds_that_of_its_corners():

@@ -1,13 +1,8 @@
 """When a proof may take a square symbol to be invertible, though the claim does not."""
 
 from verify.language import build as b
-from verify.language.node import Node, subtrees
+from verify.language.node import Node, Regularity, subtrees
 from verify.language.proposition import Proposition
-
-_CONTINUOUS = {
-    *("number", "size", "symbol", "identity", "zeros", "ones", "slot", "add", "mul", "transpose"),
-    *("inverse", "power", "trace", "det", "block", "kron", "hadamard", "vec", "unvec", "diag"),
-}
 
 
 def may_be_taken_invertible(symbol: Node, proposition: Proposition) -> bool:
@@ -33,4 +28,5 @@ def _is_equation(statement: Node) -> bool:
 
 
 def _is_continuous(statement: Node) -> bool:
-    return all(node.op in _CONTINUOUS for node in subtrees(*statement.children))
+    kinds = {node.regularity for node in subtrees(*statement.children)}
+    return kinds.isdisjoint({Regularity.JUMP, Regularity.UNKNOWN})

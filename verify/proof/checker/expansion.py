@@ -13,8 +13,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from verify.language import build as b
-from verify.language.node import Node
-from verify.language.signatures import block_sizes
+from verify.language.node import OPERATORS, Arguments, Linearity, Node, Transpose
+from verify.language.operators.layout import block_sizes
 from verify.language.sizes import ONE, SCALAR, ZERO, Shape, Size
 from verify.proof.checker.rule import Rejected
 
@@ -23,9 +23,6 @@ Word = tuple[int, ...]
 Monomial = tuple[Word, Word]  # the scalars, sorted, and the word
 Polynomial = dict[Monomial, Fraction | int]
 UNIT: Polynomial = {((), ()): 1}
-
-_MULTILINEAR = {"kron", "hadamard", "vec", "unvec", "diag"}
-_TRANSPOSES_INSIDE = {"kron", "hadamard", "each", "apply", "inverse", "power", "expm", "expect"}
 
 
 class Argument(NamedTuple):
@@ -60,9 +57,10 @@ class Expansion:
         self._flip = cache(self._transposed_letter)
 
     def _expand(self, node: Node) -> Polynomial:
-        if node in self._unopened or node.op in ("gradient", "rate"):
+        if node in self._unopened or node.operator.arguments is Arguments.BOUND:
             return self._single(Letter("tree", (node,), node.shape))
         parts = [self.expand(child) for child in node.children]
+        multilinear = node.operator.linearity is Linearity.EACH
         match node.form:
             case "number", value:
                 return total([{((), ()): value.numerator if value.denominator == 1 else value}])
@@ -80,7 +78,7 @@ class Expansion:
                 return self.expand(b.ones(rows) * b.ones(cols).T)
             case "add", *_:
                 return total(parts)
-            case op, *_ if op == "mul" or (op in _MULTILINEAR and node.is_scalar):
+            case op, *_ if op == "mul" or (multilinear and node.is_scalar):
                 return reduce(self.multiply, parts)
             case "power", _, exponent if exponent.constant in range(1001):
                 return reduce(self.multiply, parts * exponent.constant, UNIT)
@@ -94,7 +92,7 @@ class Expansion:
                 rows, cols = map(_slots, block_sizes(node))
                 places = zip(product(rows, cols), node.children, strict=True)
                 return total(self.expand(row * part * col.T) for (row, col), part in places)
-            case op, *_ if op in _MULTILINEAR:
+            case _ if multilinear:
                 choices = product(*(part.items() for part in parts))
                 return total(self._multilinear(node, choice) for choice in choices)
         args = (_argument(a.shape, self.expand(a)) if isinstance(a, Node) else a for a in node.args)
@@ -190,7 +188,7 @@ class Expansion:
 
     def _number(self, letter: Letter) -> int:
         key = letter
-        if letter.op == "hadamard":  # its factors commute
+        if letter.op != "tree" and OPERATORS[letter.op].commutative:
             key = letter._replace(args=(frozenset(Counter(letter.args).items()),))
         if key not in self._numbers:
             self._numbers[key] = len(self._letters)
@@ -202,9 +200,10 @@ class Expansion:
 
     def _transposed_letter(self, number: int) -> int:
         op, args, shape, transposed = self._letters[number]
-        if op == "diag":
+        rule = Transpose.OUTSIDE if op == "tree" else OPERATORS[op].transpose
+        if rule is Transpose.SYMMETRIC:
             return number
-        if op not in _TRANSPOSES_INSIDE:
+        if rule is Transpose.OUTSIDE:
             return self._number(Letter(op, args, shape[::-1], not transposed))
         turned = (
             _argument(a.shape[::-1], self.transpose(dict(a.terms))) if type(a) is Argument else a

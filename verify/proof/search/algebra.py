@@ -8,7 +8,7 @@ from flint import fmpq
 
 from verify.language import build as b
 from verify.language.node import Node
-from verify.language.signatures import block_sizes
+from verify.language.operators.layout import block_sizes
 from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.axioms.entries import MAX_ENTRIES
 from verify.proof.search.budget import Budget

@@ -13,8 +13,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.matrix import processes, vocabulary
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.node import Node
-from verify.language.signatures import FUNCTIONS
+from verify.language.node import FUNCTIONS, Node
 from verify.language.sizes import ONE, SCALAR, Shape, Size
 from verify.read.sympy.processes import is_statistical, statistic
 from verify.read.sympy.sums import sum_of_entries

@@ -5,8 +5,8 @@ from itertools import pairwise
 from verify.language.build import *
 from verify.language.derivatives import any_direction, differential
 from verify.language.node import Node, is_random, subtrees
+from verify.language.operators.layout import block_sizes
 from verify.language.proposition import domain_of
-from verify.language.signatures import block_sizes
 from verify.language.sizes import ONE, ZERO
 from verify.proof.checker.rule import Inference, always, axiom, given, require
 

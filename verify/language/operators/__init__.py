@@ -1,0 +1,23 @@
+"""One record for each operator, in a file for each family. Importing a file enters its records."""
+
+from verify.language.operators import (
+    calculus,
+    functions,
+    layout,
+    leaves,
+    products,
+    pseudoinverse,
+    square,
+    statements,
+)
+
+__all__ = [
+    "calculus",
+    "functions",
+    "layout",
+    "leaves",
+    "products",
+    "pseudoinverse",
+    "square",
+    "statements",
+]
