@@ -6,9 +6,8 @@ import pytest
 
 from tests.verify.proof.test_checker import handwritten
 from verify.language import build as b
-from verify.language.node import Node
+from verify.language.node import OPERATORS, Node
 from verify.language.proposition import Proposition
-from verify.language.signatures import SIGNATURES
 from verify.language.sizes import Size
 from verify.proof.checker import Checker, Rejected
 from verify.proof.checker.axioms import AXIOMS
@@ -123,7 +122,7 @@ def test_each_operator_is_known_to_be_pointwise_or_not():
     pointwise = """number pi size symbol identity zeros ones slot any_unit add mul transpose inverse
         pinv power trace det block kron hadamard vec unvec diag each apply activate norm spectral
         expm equal le lt psd pd invertible integer slope and or not"""
-    assert SIGNATURES.keys() - pointwise.split() == NOT_POINTWISE
+    assert OPERATORS.keys() - pointwise.split() == NOT_POINTWISE
 
 
 @pytest.mark.parametrize(
