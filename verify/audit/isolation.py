@@ -28,7 +28,7 @@ PACKAGE = "lemmacheck_paper"
 _OURS = {
     Path(__file__).resolve().parents[2] / name for name in ("derivations", "solvers", "verify")
 }
-_ONE_AT_A_TIME = RLock()  # What is swapped belongs to the whole process.
+PROCESS_STATE = RLock()  # Held while the working folder or the import system is changed.
 _import = builtins.__import__
 
 
@@ -42,15 +42,17 @@ class Isolation:
         package.submodule_search_locations = [self._folder]
         self._modules = {PACKAGE: module_from_spec(package)}
         self._cwd, self._argv = os.getcwd(), [str(file)]
-        with _ONE_AT_A_TIME:
+        with PROCESS_STATE:
             self._outer_path, self._path = sys.path, [*sys.path, self._folder]
             self._clashes = dict(_clashes(self._folder))
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        with _ONE_AT_A_TIME, chdir(self._cwd):
+        with PROCESS_STATE, chdir(self._cwd):
             outer = sys.path, sys.argv, sys.meta_path, builtins.__import__
             sys.path, sys.argv = self._path, self._argv
+            # Cached bytecode would miss an edit of the same length within the same second.
+            uncached, sys.dont_write_bytecode = sys.dont_write_bytecode, True
             if self._clashes:
                 sys.meta_path = [self, *sys.meta_path]
                 builtins.__import__ = self._import  # type: ignore[assignment]
@@ -64,6 +66,7 @@ class Isolation:
                 own = [name for name in sys.modules.keys() - known if self._is_own(name)]
                 self._modules = {name: sys.modules.pop(name) for name in own}
                 sys.modules.update(hidden)
+                sys.dont_write_bytecode = uncached
                 sys.path, sys.argv, sys.meta_path, builtins.__import__ = outer
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
@@ -124,16 +127,21 @@ def _places(spec: ModuleSpec) -> set[Path]:
 def _combined(name: str, defined: set[str]) -> ModuleType:
     """Both modules as one. The neighbour may be a script, so it runs only if it is needed."""
 
-    def look_up(attribute: str) -> Any:
+    def home(attribute: str) -> ModuleType:
         if attribute not in defined:
             installed = _import(name, fromlist=[attribute])
             if hasattr(installed, attribute) or attribute.startswith("__"):
-                return getattr(installed, attribute)
-        return getattr(_import(f"{PACKAGE}.{name}", fromlist=[attribute]), attribute)
+                return installed
+        return _import(f"{PACKAGE}.{name}", fromlist=[attribute])
 
-    module = ModuleType(name)
-    vars(module)["__getattr__"] = look_up
-    return module
+    class Combined(ModuleType):
+        def __getattr__(self, attribute: str) -> Any:
+            return getattr(home(attribute), attribute)
+
+        def __setattr__(self, attribute: str, value: Any) -> None:
+            setattr(home(attribute), attribute, value)
+
+    return Combined(name)
 
 
 def _starred(name: str, with_neighbour: bool) -> ModuleType:

@@ -13,6 +13,7 @@ from uuid import UUID, uuid4
 from tqdm import tqdm
 
 from verify.audit.entry import audit_claim
+from verify.audit.isolation import PROCESS_STATE
 from verify.audit.paper import BUILT_IN, Paper, load_paper
 from verify.errors import describe
 from verify.report.entries import Audit, Heading, Picture
@@ -118,7 +119,7 @@ def _load(heading: Heading, folder: str, run: UUID) -> Paper:
     """Loads a paper once in each run: workers outlive a run, and the file may then change."""
     if os.environ.get("PYTHONSAFEPATH") == run.hex:
         del os.environ["PYTHONSAFEPATH"]  # Scripts that the paper starts should not inherit it.
-    with chdir(folder):
+    with PROCESS_STATE, chdir(folder):
         return replace(load_paper(heading.origin), heading=heading)
 
 

@@ -109,6 +109,19 @@ def test_a_neighbour_hides_no_library_even_if_the_paper_puts_its_folder_first(mo
     assert main(["audit", "p.py"]) == 0
 
 
+def test_a_helper_is_read_anew_after_an_edit():
+    for helper, status in (RIGHT, 0), (WRONG, 1):
+        write({"p.py": "from helper import *" + CLAIM, "helper.py": helper})
+        os.utime("helper.py", (0, 0))
+        assert main(["audit", "p.py"]) == status
+
+
+def test_a_setting_reaches_a_neighbour_with_a_taken_name():
+    use = "import solvers\nsolvers.RHS = B.T * A.T\nRHS = solvers.get()"
+    write({"p.py": HEADER + use + CLAIM, "solvers.py": WRONG + "def get(): return RHS"})
+    assert main(["audit", "p.py"]) == 0
+
+
 def start(*arguments):
     command = [sys.executable, "-m", "verify", "audit", *arguments]
     environment = os.environ | {"PYTHONPATH": str(ROOT), "LOKY_MAX_CPU_COUNT": "2"}
