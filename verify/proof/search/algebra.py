@@ -114,7 +114,7 @@ class Algebra(Ring):
             weight = 1
         elif node.op == "inverse" and self.light_inverses:
             weight = 2
-        elif node.op == "inverse" and tidy.args[0].op == "kron":  # above its factors' inverses
+        elif node.op == "inverse" and tidy.args[0].op in LINEAR_IN_EACH:  # above those of its parts
             weight *= 2
         elif node.op == "det":  # above the product of the determinants of its parts
             weight *= weight
