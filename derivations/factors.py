@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from sympy import Add, Expr, Float, Rational, S, Symbol, Trace, cancel, expand
 
 from derivations.codegen import RegenerationError
-from derivations.matrix.build import is_matrix, mul
 from derivations.matrix.normal_form import normal_form, terms
+from derivations.operators.build import is_matrix, mul
 
 ADVICE = "For a model of another form, derive a solver with gradient and to_numpy"
 

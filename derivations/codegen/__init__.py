@@ -4,10 +4,11 @@ A formula passes through these in turn:
 
     kernel, signature, names    the function's arguments, and their shapes
     structure, stable           rewrites into a cheaper or safer formula
-    lowering                    each node to code, through `scalars`, or through `products` in
-                                  the order that `ordering` plans. `arrays` spells the NumPy
+    lowering                    each node to code, by its operator's rule, or through `products`
+                                  in the order that `ordering` plans
     program                     that code as lines, with shared parts computed once
     source, runtime             the text of a function or a module, and the helpers that it calls
+    wide                        a second run of that code, where doubles overflow
 
 `functions` compiles the text at once. `regeneration` writes it out, for all that `registry` lists.
 """

@@ -8,7 +8,6 @@ from typing import Any
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple
 
-from derivations.codegen.arrays import as_double
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import lower
 from derivations.codegen.program import borrowed
@@ -20,8 +19,9 @@ from derivations.codegen.source import (
     statements,
     with_wide_range,
 )
-from derivations.matrix.build import is_matrix, parts
 from derivations.matrix.calculus import worked_out
+from derivations.operators.arrays import as_double
+from derivations.operators.build import is_matrix, parts
 
 # Steps that can leave the range of doubles on the way to an ordinary result.
 _STEEP = re.compile(r"\.((ld)?exp|s?log|det|sqrt|cosh|sinh|where|special|matrix_power)|\*\*| / ")

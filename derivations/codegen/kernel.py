@@ -4,29 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sympy import Basic, Dummy, Expr, Identity, MatrixSymbol, Symbol, Trace
+from sympy import Basic, Expr, MatrixSymbol, Symbol
 
-from derivations.matrix.build import depends_on, is_matrix, mul
-from derivations.matrix.vocabulary import Inert
-
-# The number of rows that a kernel with `per_row` inputs is called with.
-ROWS = Dummy("rows", integer=True, positive=True)
-
-
-class RowSum(Inert):
-    """The sum, over all rows, of a scalar or matrix that is stated for one row."""
-
-    def __new__(cls, term: Expr) -> Any:
-        if is_matrix(term):
-            return super().__new__(cls, term)
-        return Trace(super().__new__(cls, mul(term, Identity(1))))
-
-    @property
-    def shape(self) -> tuple[Expr, Expr]:
-        return self.args[0].shape
-
-    def _latex(self, printer: Any) -> str:
-        return rf"\sum_{{\text{{rows}}}}\left({printer._print(self.args[0])}\right)"
+from derivations.operators.arrays import ROWS
+from derivations.operators.build import depends_on, is_matrix
+from derivations.operators.sums import RowSum
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The cheapest way to multiply out a chain of matrices.
 
 A factor need not be formed to be used: an inverse can be solved with, a diagonal can scale, and a
-sum or a Kronecker product can be applied part by part. Costs count multiplications.
+sum or an operator with a `Shortcut` can be applied part by part. Costs count multiplications.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -13,7 +13,6 @@ from sympy import (
     BlockMatrix,
     Expr,
     Inverse,
-    KroneckerProduct,
     MatAdd,
     MatMul,
     MatPow,
@@ -25,8 +24,8 @@ from sympy import (
 
 from derivations.codegen.kernel import ROWS
 from derivations.codegen.structure import is_diagonal
-from derivations.matrix import build
-from derivations.matrix.build import transpose
+from derivations.operators import SHORTCUTS, build
+from derivations.operators.build import transpose
 
 Chain = tuple[MatrixExpr, ...]
 TYPICAL_SIZE, LARGE_SIZE, TYPICAL_ROWS = 100, 10_000, 1000
@@ -123,7 +122,7 @@ class Planner:
             return entries
         if isinstance(A, MatMul):
             return self.step(tuple(build.split(A)[1])).cost
-        if isinstance(A, MatAdd | KroneckerProduct | BlockMatrix):
+        if isinstance(A, MatAdd) or type(A) in SHORTCUTS:
             return entries + sum(self.step((part,)).cost for part in _parts(A))
         if isinstance(A, MatPow):
             return self.step((A.base,)).cost + self._volume(A.rows, *A.shape, batched=batched)
@@ -148,11 +147,9 @@ class Planner:
             return formed, False
         if isinstance(A, Inverse):
             return formed - 2 / 3 * (self._forming(A) - self.step((A.base,)).cost), True
-        if isinstance(A, KroneckerProduct):
-            P, Q = A.args[0], build.kronecker(*A.args[1:])
-            first, second = (P, Q.cols * cols, batched), (Q, P.rows * cols, batched)
-            return self._application(*first)[0] + self._application(*second)[0], True
-        if isinstance(A, MatMul | BlockMatrix):
+        if shortcut := SHORTCUTS.get(type(A)):
+            cost = shortcut.cost(A, cols, lambda part, k: self._application(part, k, batched)[0])
+        elif isinstance(A, MatMul):
             cost = each(_parts(A))
         elif isinstance(A, MatAdd):
             cost = each(_parts(A))

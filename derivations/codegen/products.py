@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
-from itertools import combinations
+from functools import cache, partial
 
 from sympy import (
-    BlockMatrix,
     DiagMatrix,
     Expr,
     HadamardProduct,
     Identity,
     Inverse,
-    KroneckerProduct,
     MatAdd,
     MatMul,
     MatPow,
@@ -21,16 +18,14 @@ from sympy import (
     S,
 )
 
-from derivations.codegen import arrays
-from derivations.codegen.arrays import Value, times, transposed
 from derivations.codegen.kernel import Kernel, RowSum
 from derivations.codegen.ordering import Chain, Planner, Sizes, flipped, repeated
-from derivations.codegen.program import Code
 from derivations.codegen.structure import is_diagonal, is_upright
-from derivations.matrix import build
-from derivations.matrix.build import mul, transpose
+from derivations.operators import SHORTCUTS, arrays, build
+from derivations.operators.arrays import Code, Value, times, transposed
+from derivations.operators.build import mul, transpose
 
-_STRUCTURED = MatAdd | MatPow | KroneckerProduct | BlockMatrix | DiagMatrix | OneMatrix
+_STRUCTURED = MatAdd, MatPow, DiagMatrix, OneMatrix, *SHORTCUTS
 
 
 class Products:
@@ -131,10 +126,8 @@ class Products:
                 return self._solve(A.base, B)
             case MatAdd():
                 return self.termwise(A, lambda term: self._apply(term, B, plan))
-            case KroneckerProduct():
-                return self._apply_kronecker(A.args[0], build.kronecker(*A.args[1:]), B, plan)
-            case BlockMatrix():
-                return arrays.joined([[self._apply_row(row, B, plan)] for row in build.grid(A)])
+        if shortcut := SHORTCUTS.get(type(A)):
+            return shortcut.apply(A, B, partial(self._apply, plan=plan))
         coefficient, chain = _chain(A)
         for factor in reversed(repeated(A) or chain):
             B = self._apply(factor, B, plan)
@@ -147,26 +140,6 @@ class Products:
         uses = self._rehearsal._solves if self._rehearsal else self._solves
         reuse = sum(uses[matrix] for matrix in {A, transpose(A)}) > 1
         return arrays.solved(self._value(transpose(A) if flip else A), B, reuse, flip)
-
-    def _apply_kronecker(self, P: MatrixExpr, Q: MatrixExpr, B: Value, plan: Planner) -> Value:
-        """For each column of B, `kron(P, Q) vec(X) = vec(Q X P')`."""
-        k = B.cols
-        half = self._apply(P, arrays.reshaped(B, P.cols, Q.cols * k), plan)
-        if k == 1:
-            whole = transposed(self._apply(Q, transposed(half), plan))
-        else:
-            turned = arrays.regrouped(half, (S.One, P.rows, Q.cols, k))
-            whole = arrays.regrouped(self._apply(Q, turned, plan), (S.One, Q.rows, P.rows, k))
-        return arrays.reshaped(whole, P.rows * Q.rows, k)
-
-    def _apply_row(self, row: list[MatrixExpr], B: Value, plan: Planner) -> Value:
-        terms, start = [], S.Zero
-        for block in row:
-            if not build.is_zero(block):
-                part = arrays.sliced(B, (start, S.Zero), (block.cols, B.cols))
-                terms.append((False, self._apply(block, part, plan)))
-            start += block.cols
-        return arrays.total(terms) if terms else arrays.literal(0, row[0].rows, B.cols)
 
     def diagonal(self, A: MatrixExpr) -> Value:
         """The diagonal of a square matrix, as a column."""
@@ -237,8 +210,9 @@ class Products:
             plan = self._planner()
             left, right = self._halves(chain, plan.inner_cut(chain, along_diagonal=False).cut, plan)
             return self._weighted_sum(scale, left, right)
-        if isinstance(chain[0], KroneckerProduct):
-            return self._row_sum_of_kronecker(scale, chain[0].args)
+        if (shortcut := SHORTCUTS.get(type(chain[0]))) and shortcut.row_sum:
+            weighted_sum = partial(self._weighted_sum, scale)
+            return shortcut.row_sum(chain[0], self._value, weighted_sum, self._sizes.volume)
         term = self._value(chain[0])
         if scale.batch and term.batch:
             flat = arrays.reshaped(term, S.One, term.rows * term.cols)
@@ -253,23 +227,6 @@ class Products:
         if self._sizes.volume(left.rows) <= self._sizes.volume(right.cols):
             return arrays.batch_product(times(scale, left), right)
         return arrays.batch_product(left, times(scale, right))
-
-    def _row_sum_of_kronecker(self, scale: Value, factors: Chain) -> Value:
-        """Share the factors between two operands of about equal size, and reorder only the sum."""
-        places = range(len(factors))
-        splits = [
-            (first, tuple(k for k in places if k not in first))
-            for count in places[1:]
-            for first in combinations(places, count)
-        ]
-
-        def size(group: tuple[int, ...]) -> float:
-            return self._sizes.volume(*(side for k in group for side in factors[k].shape))
-
-        first, second = min(splits, key=lambda groups: sum(map(size, groups)))
-        P, Q = (arrays.outer([self._value(factors[k]) for k in g]) for g in (first, second))
-        total = self._weighted_sum(scale, P, arrays.transposed(Q))
-        return arrays.as_kronecker(total, [factor.shape for factor in factors], first + second)
 
 
 def _chain(A: MatrixExpr) -> tuple[Expr, Chain]:

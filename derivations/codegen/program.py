@@ -3,30 +3,12 @@
 import ast
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import count
 
 from sympy import Expr
 
+from derivations.operators.arrays import Code
+
 INLINE_WIDTH = 56
-_serials = count()
-
-
-class Code:
-    """A format string over other `Code` and over sizes, which are SymPy integers.
-
-    A view shares the memory of its first argument.
-    """
-
-    def __init__(self, template: str, *args: "Code | Expr", view: bool = False) -> None:
-        self.template, self.args, self.view = template, args, view
-        self.serial = next(_serials)
-
-    def children(self) -> list["Code"]:
-        return [arg for arg in self.args if isinstance(arg, Code)]
-
-    def owner(self) -> "Code":
-        """The code whose memory this one uses."""
-        return self.children()[0].owner() if self.view else self
 
 
 def render(

@@ -2,11 +2,10 @@
 
 from sympy import Expr, Symbol, sstr
 
-from derivations.codegen.arrays import Value, axes_of
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.names import Namespace
-from derivations.codegen.program import Code
-from derivations.matrix.build import UnsupportedError, is_matrix
+from derivations.operators.arrays import Code, Value, axes_of
+from derivations.operators.build import UnsupportedError, is_matrix
 
 
 class Signature:

@@ -9,9 +9,7 @@ from sympy import (
     Determinant,
     Dummy,
     Expr,
-    Function,
     Mul,
-    Ne,
     Poly,
     Pow,
     Rational,
@@ -29,22 +27,9 @@ from sympy import (
 )
 from sympy.codegen.cfunctions import expm1, log1p
 
-from derivations.matrix.branches import indicator
-from derivations.matrix.build import absolute, is_matrix, mul, split
-from derivations.matrix.vocabulary import FrobeniusNorm
-
-
-class Softplus(Function):
-    """log(1 + exp(x))."""
-
-
-class Logistic(Function):
-    """1 / (1 + exp(-x))."""
-
-
-class SechSquared(Function):
-    """1 / cosh(x)**2."""
-
+from derivations.operators.algebra import DeterminantSign, LogAbsDeterminant
+from derivations.operators.build import absolute, is_matrix
+from derivations.operators.scalars import Logistic, Softplus
 
 # Each as a multiple k of its argument x, and a rational function of exp(k x).
 _BY_EXPONENTIAL: dict[type, tuple[int, Callable[[Expr], Expr]]] = {
@@ -57,19 +42,6 @@ _BY_EXPONENTIAL: dict[type, tuple[int, Callable[[Expr], Expr]]] = {
 }
 # Larger sums take long to factor.
 MAX_OPERATIONS, MAX_VARIABLES = 300, 5
-
-
-class OfDeterminant(Expr):
-    is_commutative = True
-    is_number = False
-
-
-class DeterminantSign(OfDeterminant):
-    """sign(det(A))."""
-
-
-class LogAbsDeterminant(OfDeterminant):
-    """log|det(A)|."""
 
 
 def stabilised(expr: Expr) -> Expr:
@@ -92,27 +64,6 @@ def stabilised(expr: Expr) -> Expr:
                     rest.args[0] if isinstance(rest, erf) else -(-rest).args[0], evaluate=False
                 )
     return _without_cancellation(expr) if isinstance(expr, Add) else expr
-
-
-def by_cosh(product: Expr) -> Expr:
-    """Use logistic(x) logistic(-x) = sech(x/2)**2 / 4, which NumPy computes many times faster."""
-    powers = dict(f.as_base_exp() for f in Mul.make_args(product))
-    for base, exponent in powers.items():
-        if isinstance(base, Logistic) and exponent.is_Integer and exponent > 0:
-            other = Logistic(-base.args[0])
-            if powers.get(other) == exponent:
-                return product * (SechSquared(base.args[0] / 2) / (4 * base * other)) ** exponent
-    return product
-
-
-def with_unit_vectors(product: Expr) -> Expr:
-    """Take A / norm(A) for 0 at A = 0, where it is a subgradient of the norm."""
-    coefficient, factors = split(product)
-    for size, exponent in (f.as_base_exp() for f in Mul.make_args(coefficient)):
-        divides = isinstance(size, FrobeniusNorm) and exponent.is_Number and -1 <= exponent < 0
-        if divides and {*split(size.args[0])[1]} <= {*factors}:
-            return mul(indicator(Ne(size, 0)), product)
-    return product
 
 
 def _without_cancellation(total: Add) -> Expr:

@@ -39,11 +39,11 @@ from derivations.contraction.state_kernels import (
     kernel,
     slope,
 )
-from derivations.matrix.build import add, diag, inner, mul, transpose
 from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.elimination import factor_right
 from derivations.matrix.normal_form import terms
 from derivations.matrix.tidy import tidy
+from derivations.operators.build import add, diag, inner, mul, transpose
 
 A, dmu = (MatrixSymbol(name, n, m) for name in ("A", "dmu"))
 dV, dW = MatrixSymbol("dV", p, m), MatrixSymbol("dW", m, m)

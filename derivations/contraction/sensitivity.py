@@ -18,20 +18,20 @@ from sympy import Expr, HadamardProduct, Identity, MatrixExpr, MatrixSymbol, One
 
 from derivations.contraction.model import F, U, V, W, X, m, ones, p
 from derivations.contraction.standard_form import STANDARD
-from derivations.matrix.build import (
+from derivations.matrix.calculus import differential, gradient
+from derivations.matrix.elimination import EliminationError, factor_right
+from derivations.matrix.normal_form import terms
+from derivations.matrix.tidy import tidy
+from derivations.operators.build import (
     blocks,
     diag,
     hadamard,
     inner,
     kronecker,
     mul,
-    stacked,
     transpose,
 )
-from derivations.matrix.calculus import differential, gradient
-from derivations.matrix.elimination import EliminationError, factor_right
-from derivations.matrix.normal_form import terms
-from derivations.matrix.tidy import tidy
+from derivations.operators.layout import stacked
 
 # One observation, as columns: its inputs, its state, the activation with its two derivatives at
 # that state, and its multiplier.

@@ -26,10 +26,10 @@ from derivations.contraction.model import (
     theta_W,
 )
 from derivations.contraction.standard_form import STANDARD, standard_form
-from derivations.matrix.build import inner, mul, transpose
 from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.elimination import partition, solve_linear
 from derivations.matrix.normal_form import normal_form
+from derivations.operators.build import inner, mul, transpose
 
 F_U, slope, curvature, dU, drive, rhs = (
     MatrixSymbol(name, n, m) for name in ("F_U", "slope", "curvature", "dU", "drive", "rhs")

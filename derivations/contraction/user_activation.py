@@ -25,7 +25,7 @@ from derivations.codegen import compile_kernel
 from derivations.codegen.source import kernel_source, standalone
 from derivations.contraction.activation_kernels import activation_kernels, derivatives, u
 from derivations.contraction.ranges import MAX_DEGREE, exact_range, largest_magnitude
-from derivations.matrix.build import UnsupportedError
+from derivations.operators.build import UnsupportedError
 
 # Sampled slopes may leave [0, 1] by this much, for rounding.
 ROUNDING = 1e-12

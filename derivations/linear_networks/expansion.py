@@ -11,8 +11,8 @@ from sympy import Dummy, Expr, MatrixExpr, MatrixSymbol, Poly, exp, expand, pows
 from derivations.linear_networks.characteristic import characteristic_equation
 from derivations.linear_networks.model import C, R, Sigma, T, d, lam
 from derivations.linear_networks.operations import commuting
-from derivations.matrix.build import add, mul, power
 from derivations.matrix.steps import Derived, Step, equation
+from derivations.operators.build import add, mul, power
 
 L = MatrixSymbol("L", d, d)
 _log, _log_transposed, _gram_inverse = Dummy("l"), Dummy("l'"), Dummy("g", positive=True)

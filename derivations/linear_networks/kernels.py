@@ -52,12 +52,12 @@ from derivations.linear_networks.model import (
 from derivations.linear_networks.operations import factored, inverted, substituted
 from derivations.linear_networks.variations import eta, eta_rate
 from derivations.linear_networks.weights import flow, weights
-from derivations.matrix.build import add, inner, mul, split, transpose
 from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.elimination import factor_right, partition
 from derivations.matrix.normal_form import normal_form, terms
 from derivations.matrix.tidy import tidy
 from derivations.matrix.vocabulary import MatrixExp
+from derivations.operators.build import add, inner, mul, split, transpose
 
 turn, stretch, cross = (MatrixSymbol(name, d, d) for name in ("turn", "stretch", "cross"))
 

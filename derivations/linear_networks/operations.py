@@ -17,13 +17,13 @@ from sympy import (
 )
 
 from derivations.linear_networks.model import t
-from derivations.matrix.build import add, mul, split, trace, transpose
 from derivations.matrix.calculus import differential
 from derivations.matrix.elimination import EliminationError
 from derivations.matrix.normal_form import Word, from_terms, normal_form, terms
 from derivations.matrix.processes import Expectation, PathAt, RandomMatrix
 from derivations.matrix.tidy import tidy
 from derivations.matrix.vocabulary import MatrixExp
+from derivations.operators.build import add, mul, split, trace, transpose
 
 Values = Mapping[Expr, Expr]
 

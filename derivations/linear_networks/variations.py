@@ -25,10 +25,10 @@ from derivations.linear_networks.model import (
     z,
 )
 from derivations.linear_networks.operations import mean, substituted
-from derivations.matrix.build import add, mul, power
 from derivations.matrix.calculus import differential
 from derivations.matrix.elimination import factor_right
 from derivations.matrix.normal_form import normal_form
+from derivations.operators.build import add, mul, power
 
 eta, eta_rate, miss = (MatrixSymbol(name, d, d) for name in ("eta", "eta_rate", "miss"))
 deformation = add(Identity(d), eta)

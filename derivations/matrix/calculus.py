@@ -4,15 +4,17 @@ SymPy's own `diff` is never called on a matrix: it returns 0 for `log(det(A))`, 
 """
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
-from sympy import Expr, MatrixSymbol, Symbol
+from sympy import Derivative, Expr, Identity, MatrixSymbol, S, ShapeError, Symbol
+from sympy.core.function import AppliedUndef
 
-from derivations.matrix.adjoints import reverse
-from derivations.matrix.build import parts, scalar
-from derivations.matrix.differentials import forward
 from derivations.matrix.tidy import tidy
-from derivations.matrix.vocabulary import Gradient
+from derivations.matrix.variation import Variation
+from derivations.operators import build
+from derivations.operators.build import is_matrix, parts, scalar
+from derivations.operators.processes import Gradient, Rate
 
 
 def differential(expr: Expr, directions: Mapping[Expr, Any]) -> Expr:
@@ -25,7 +27,7 @@ def differential(expr: Expr, directions: Mapping[Expr, Any]) -> Expr:
     expr = worked_out(expr)
     for symbol in directions:
         _require_variable(symbol, expr)
-    return forward(expr, directions)
+    return Variation({s: _direction(s, tidy(value)) for s, value in directions.items()})(expr)
 
 
 def gradient(f: Expr, X: Expr) -> Expr:
@@ -40,14 +42,34 @@ def gradient(f: Expr, X: Expr) -> Expr:
     """
     f = scalar(worked_out(f))
     _require_variable(X, f)
-    return reverse(f, X) if isinstance(X, MatrixSymbol) else forward(f, {X: 1})
+    return Variation({X: None}).pulled_back(f, S.One) if is_matrix(X) else Variation.partial(f, X)
 
 
 def worked_out(expr: Any) -> Expr:
-    """`expr`, tidied, with each inert `Gradient` in it replaced by its value."""
+    """`expr`, tidied, with each `Gradient`, `Rate` and `Derivative` in it replaced by its value."""
     expr = tidy(expr)
-    found = {part: gradient(*part.args) for part in parts(expr) if isinstance(part, Gradient)}
+    found = {}
+    for part in parts(expr):
+        if isinstance(part, Gradient | Rate):
+            value = _derivative(*part.args)
+            found[part] = value if is_matrix(value) or part == expr else value * Identity(1)
+        elif isinstance(part, Derivative) and not isinstance(part.expr, AppliedUndef):
+            found[part] = reduce(_derivative, part.variables, part.expr)
     return tidy(expr.xreplace(found)) if found else expr
+
+
+def _derivative(f: Expr, X: Expr) -> Expr:
+    return gradient(f, X) if is_matrix(X) else differential(f, {X: 1})
+
+
+def _direction(symbol: Expr, direction: Expr) -> Expr:
+    if not is_matrix(symbol):
+        return build.scalar(direction)
+    if direction == 0:
+        return build.zero_like(symbol)
+    if not is_matrix(direction) or not build.same_shape(symbol, direction):
+        raise ShapeError(f"the direction of {symbol} must have shape {symbol.shape}: {direction}")
+    return direction
 
 
 def _require_variable(X: Any, expr: Expr) -> None:

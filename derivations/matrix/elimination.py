@@ -6,8 +6,6 @@ from sympy import (
     Dummy,
     Expr,
     Inverse,
-    KroneckerProduct,
-    MatAdd,
     MatMul,
     MatrixExpr,
     MatrixSymbol,
@@ -20,7 +18,13 @@ from sympy import (
     symbols,
 )
 
-from derivations.matrix.normal_form import Word, from_terms, normal_form, terms
+from derivations.matrix.normal_form import (
+    Word,
+    from_terms,
+    normal_form,
+    terms,
+    without_shared_factors,
+)
 
 
 class EliminationError(ValueError):
@@ -62,12 +66,8 @@ def solve_ansatz(gap: MatrixExpr, unknown: MatrixSymbol) -> MatrixExpr:
 
     The factors that all terms share around the unknown are dropped, and what is left is solved.
     """
-    summands = terms(gap)
+    summands = terms(without_shared_factors(gap))
     words = list(summands)
-    kronecker = all(len(word) == 1 and isinstance(word[0], KroneckerProduct) for word in words)
-    if kronecker and len({word[0].args[:-1] for word in words}) == 1:
-        inner = MatAdd(*(MatMul(c, word[0].args[-1]) for word, c in summands.items()))
-        return solve_ansatz(inner, unknown)
     before = _shared_length(words, unknown)
     after = _shared_length([word[before:][::-1] for word in words], unknown)
     core = {word[before : len(word) - after]: c for word, c in summands.items()}

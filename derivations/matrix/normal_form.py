@@ -32,7 +32,7 @@ from sympy import (
     expand_mul,
 )
 
-from derivations.matrix.vocabulary import Unvec, Vec
+from derivations.operators.layout import Unvec, Vec
 
 Word = tuple[MatrixExpr, ...]
 Terms = dict[Word, Expr]
@@ -68,6 +68,15 @@ def from_terms(summands: Terms, shape: tuple[Expr, Expr]) -> MatrixExpr:
     if not parts:
         return ZeroMatrix(*shape)
     return parts[0] if len(parts) == 1 else MatAdd(*parts)
+
+
+def without_shared_factors(expr: MatrixExpr) -> MatrixExpr:
+    """The sum of the B, if `expr` is a sum of Kronecker products of one A with several B."""
+    summands = terms(expr)
+    alike = all(len(word) == 1 and isinstance(word[0], KroneckerProduct) for word in summands)
+    if not alike or len({word[0].args[:-1] for word in summands}) != 1:
+        return expr
+    return without_shared_factors(MatAdd(*(MatMul(c, w[0].args[-1]) for w, c in summands.items())))
 
 
 def _reading_order(term: tuple[Word, Expr]) -> tuple[object, ...]:

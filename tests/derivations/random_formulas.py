@@ -10,8 +10,8 @@ import sympy as sp
 
 from derivations import differential, expm, gradient, norm, to_numpy, unvec, vec
 from derivations.codegen import Kernel, RowSum, compile_kernel
-from derivations.matrix.build import absolute, is_matrix
 from derivations.matrix.reference import OutsideDomainError, Reference, mp, precise
+from derivations.operators.build import absolute, is_matrix
 from verify.kernels.comparison import compare, dimensions, draw, reference_at
 
 n, m = sp.symbols("n m", integer=True, positive=True)

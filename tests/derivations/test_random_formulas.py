@@ -1,7 +1,6 @@
 import pytest
 
-from derivations.codegen import arrays
-from derivations.matrix import adjoints
+from derivations.operators import arrays, entrywise
 from tests.derivations.random_formulas import CHECKS, check_code, check_derivatives, run_case
 
 
@@ -14,7 +13,7 @@ def test_mpmath_contradicts_nothing(check):
     ("check", "module", "name", "fault"),
     [
         (check_code, arrays, "_swapped", lambda code, attribute="T": code),
-        (check_derivatives, adjoints, "hadamard", lambda G, *others: G),
+        (check_derivatives, entrywise, "hadamard", lambda G, *others: G),
     ],
 )
 def test_a_planted_fault_is_found(monkeypatch, check, module, name, fault):

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from sympy import Determinant, Eq, MatrixSymbol, Ne, OneMatrix, Piecewise, Trace, exp, log
 
 from derivations import differential, expm, gradient, norm, to_numpy
-from derivations.matrix.build import UnsupportedError
 from derivations.matrix.reference import Reference, mp, precise
+from derivations.operators.build import UnsupportedError
 
 pytestmark = pytest.mark.filterwarnings("error")
 n, m, k = sp.symbols("n m k", integer=True, positive=True)

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sympy import Identity, Inverse, MatMul, MatrixSymbol, OneMatrix, Trace, exp, log
 
 from derivations import GenericActivation, gradient, norm, to_numpy, unvec, vec
-from derivations.matrix.build import UnsupportedError
+from derivations.operators.build import UnsupportedError
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 c, z = sp.symbols("c z", real=True)

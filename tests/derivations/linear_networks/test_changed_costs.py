@@ -6,7 +6,7 @@ import pytest
 from derivations.factors import UnsupportedModel
 from derivations.linear_networks import kernels
 from derivations.linear_networks.model import B, final_cost, running_cost, velocity
-from derivations.matrix.build import inner, mul
+from derivations.operators.build import inner, mul
 from solvers import critical_point, follow_branch, scalar_critical_points, train
 from tests.derivations.edited import run_edited
 

@@ -14,8 +14,8 @@ from derivations import (
     spectral_norm,
     vec,
 )
-from derivations.matrix.build import UnsupportedError, hadamard, inner, mul, transpose
 from derivations.matrix.reference import Reference, mp, precise
+from derivations.operators.build import UnsupportedError, hadamard, inner, mul, transpose
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 t, z = sp.symbols("t z", real=True)

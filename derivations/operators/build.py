@@ -38,9 +38,9 @@ from sympy import (
     prod,
     sympify,
 )
+from sympy.core.symbol import Str
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
-
-from derivations.matrix.vocabulary import MatrixExp, Unvec, Vec
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 # One variable serves every entrywise function, so that equal functions look alike.
 ENTRY = Dummy("z", real=True)
@@ -48,6 +48,31 @@ ENTRY = Dummy("z", real=True)
 
 class UnsupportedError(NotImplementedError):
     """An expression holds a construct that we have no rule for."""
+
+
+class Inert(MatrixExpr):
+    """A matrix expression that SymPy carries along and never rewrites."""
+
+    commutes_with_transpose = False
+
+    def __new__(cls, *args: Any) -> "Inert":
+        return super().__new__(cls, *(Str(a) if isinstance(a, str) else sympify(a) for a in args))
+
+    def _entry(self, i: Expr, j: Expr, **_: Any) -> Expr:
+        return MatrixElement(self, i, j)
+
+    def _eval_derivative(self, x: Expr) -> MatrixExpr:
+        # An answer would pass through SymPy's own rules, which drop transposes.
+        if self.has(x):
+            raise TypeError(f"write Rate(M, {x}) or Derivative(M, {x}), and not M.diff({x})")
+        return super()._eval_derivative(x)
+
+
+class InertScalar(Expr):
+    """A real function of a matrix. It is a scalar, so it commutes."""
+
+    is_commutative = is_real = True
+    is_number = False
 
 
 @lru_cache(maxsize=2**14, typed=True)
@@ -115,7 +140,8 @@ def split(A: MatrixExpr) -> tuple[Expr, list[MatrixExpr]]:
     return Mul(*(a for a in A.args if not is_matrix(a))), [a for a in A.args if is_matrix(a)]
 
 
-def _peel(A: MatrixExpr) -> tuple[Expr, MatrixExpr]:
+def peel(A: MatrixExpr) -> tuple[Expr, MatrixExpr]:
+    """The scalar coefficient of a product, and the product of its matrices."""
     coefficient, factors = split(A)
     return coefficient, mul(*factors)
 
@@ -153,7 +179,7 @@ def add(*terms: Any) -> Expr:
     # Equal sums are collected whole first, so that E + E is 2 E with E unexpanded.
     for _ in range(2):
         collected: dict[MatrixExpr, Expr] = {}
-        for coefficient, core in map(_peel, terms):
+        for coefficient, core in map(peel, terms):
             collected[core] = collected.get(core, S.Zero) + coefficient
         kept = [t for t in (mul(c, core) for core, c in collected.items()) if not is_zero(t)]
         if len(kept) < 2:
@@ -183,8 +209,8 @@ def transpose(A: MatrixExpr) -> MatrixExpr:
             return kronecker(*map(transpose, A.args))
         case MatPow():
             return power(transpose(A.base), A.exp)
-        case MatrixExp():
-            return MatrixExp(transpose(A.args[0]))
+        case Inert(commutes_with_transpose=True):
+            return A.func(transpose(A.args[0]))
         case ElementwiseApplyFunction():
             return entrywise(A.function.variables[0], A.function.expr, transpose(A.expr))
         case BlockMatrix():
@@ -208,7 +234,7 @@ def hadamard(*factors: MatrixExpr) -> MatrixExpr:
     _require_one_shape(factors, "multiply entrywise")
     if any(map(is_zero, factors)):
         return zero_like(factors[0])
-    coefficients, cores = zip(*map(_peel, factors), strict=True)
+    coefficients, cores = zip(*map(peel, factors), strict=True)
     flat = [A for core in cores for A in (core.args if type(core) is HadamardProduct else [core])]
     kept = sorted((A for A in flat if not isinstance(A, OneMatrix)), key=default_sort_key)
     if len(kept) < 2:
@@ -219,7 +245,7 @@ def hadamard(*factors: MatrixExpr) -> MatrixExpr:
 def kronecker(*factors: MatrixExpr) -> MatrixExpr:
     if any(map(is_zero, factors)):
         return ZeroMatrix(prod(A.rows for A in factors), prod(A.cols for A in factors))
-    coefficients, cores = zip(*map(_peel, factors), strict=True)
+    coefficients, cores = zip(*map(peel, factors), strict=True)
     kept = [A for A in cores if A not in (Identity(1), OneMatrix(1, 1))] or cores[:1]
     return mul(*coefficients, kept[0] if len(kept) == 1 else KroneckerProduct(*kept))
 
@@ -239,7 +265,7 @@ def entrywise(variable: Symbol, body: Expr, A: MatrixExpr) -> MatrixExpr:
 
 def trace(A: MatrixExpr) -> Expr:
     require_square(A, "trace")
-    coefficient, core = _peel(A)
+    coefficient, core = peel(A)
     if is_zero(core):
         return S.Zero
     return coefficient * (core.rows if isinstance(core, Identity | OneMatrix) else Trace(core))
@@ -266,7 +292,7 @@ def diag(v: MatrixExpr) -> MatrixExpr:
     """The diagonal matrix of a row or column."""
     if 1 not in v.shape:
         raise ShapeError(f"diag({v}) needs a row or a column, and got shape {v.shape}")
-    coefficient, column = _peel(v if v.cols == 1 else transpose(v))
+    coefficient, column = peel(v if v.cols == 1 else transpose(v))
     if is_zero(column):
         return ZeroMatrix(column.rows, column.rows)
     if isinstance(column, OneMatrix):
@@ -277,7 +303,7 @@ def diag(v: MatrixExpr) -> MatrixExpr:
 def diagonal(A: MatrixExpr) -> MatrixExpr:
     """The column that holds a square matrix's diagonal."""
     require_square(A, "diagonal")
-    coefficient, core = _peel(A)
+    coefficient, core = peel(A)
     if is_zero(core):
         return ZeroMatrix(A.rows, 1)
     if isinstance(core, Identity | OneMatrix):
@@ -286,28 +312,6 @@ def diagonal(A: MatrixExpr) -> MatrixExpr:
         # `DiagonalOf` fails on the plain integers that an explicit matrix has for sizes.
         return mul(hadamard(A, Identity(A.rows)), OneMatrix(A.rows, 1))
     return mul(coefficient, core.args[0] if isinstance(core, DiagMatrix) else DiagonalOf(core))
-
-
-def stacked(A: MatrixExpr) -> MatrixExpr:
-    """`vec(A)`."""
-    coefficient, core = _peel(A)
-    if is_zero(A):
-        return ZeroMatrix(A.rows * A.cols, 1)
-    if A.cols == 1:
-        return A
-    return mul(coefficient, core.args[0] if isinstance(core, Unvec) else Vec(core))
-
-
-def unstacked(v: MatrixExpr, rows: Expr, cols: Expr) -> MatrixExpr:
-    """`unvec(v, rows, cols)`."""
-    coefficient, core = _peel(v)
-    if is_zero(v):
-        return ZeroMatrix(rows, cols)
-    if cols == 1:
-        return v
-    if isinstance(core, Vec) and same_size(core.args[0].rows, rows):
-        return mul(coefficient, core.args[0])
-    return mul(coefficient, Unvec(core, rows, cols))
 
 
 def grid(A: BlockMatrix) -> list[list[MatrixExpr]]:

@@ -7,13 +7,32 @@ So a column is 1-D, a matrix of ones is the number 1, and `ones * b.T` is just b
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import count
 
-from sympy import Expr, Mul, S
+from sympy import Dummy, Expr, S
 
-from derivations.codegen.kernel import ROWS
-from derivations.codegen.program import Code
-
+# The number of rows that a kernel with `per_row` inputs is called with.
+ROWS = Dummy("rows", integer=True, positive=True)
+_serials = count()
 MASKED = "np.where({}, {}, 0.0)[()]"
+
+
+class Code:
+    """A format string over other `Code` and over sizes, which are SymPy integers.
+
+    A view shares the memory of its first argument.
+    """
+
+    def __init__(self, template: str, *args: "Code | Expr", view: bool = False) -> None:
+        self.template, self.args, self.view = template, args, view
+        self.serial = next(_serials)
+
+    def children(self) -> list["Code"]:
+        return [arg for arg in self.args if isinstance(arg, Code)]
+
+    def owner(self) -> "Code":
+        """The code whose memory this one uses."""
+        return self.children()[0].owner() if self.view else self
 
 
 @dataclass(frozen=True)
@@ -58,8 +77,8 @@ def _union(values: Sequence[Value]) -> str:
     return "".join(axis for axis in "brc" if any(axis in value.axes for value in values))
 
 
-def _slots(count: int) -> str:
-    return "{}, " * count
+def _slots(number: int) -> str:
+    return "{}, " * number
 
 
 def _aligned(value: Value, axes: str) -> Code:
@@ -254,34 +273,6 @@ def regrouped(A: Value, sizes: tuple[Expr, Expr, Expr, Expr]) -> Value:
     return Value(code, A.batch + "rc", i * k, j * l)
 
 
-def kronecker(A: Value, B: Value) -> Value:
-    outer = product(reshaped(A, A.rows * A.cols, S.One), reshaped(B, S.One, B.rows * B.cols))
-    return regrouped(outer, (A.rows, A.cols, B.rows, B.cols))
-
-
-def outer(factors: Sequence[Value]) -> Value:
-    """The column of all products that take one entry from each factor."""
-
-    def flat(A: Value) -> Value:
-        return reshaped(A, A.rows * A.cols, S.One)
-
-    return reduce(lambda A, B: flat(product(A, transposed(B))), map(flat, factors))
-
-
-def as_kronecker(A: Value, shapes: Sequence[tuple[Expr, Expr]], order: Sequence[int]) -> Value:
-    """Lay out as a Kronecker product the `outer` of its factors, which came in another order."""
-    stored = [(side, k) for k in order for side in (0, 1) if shapes[k][side] != 1]
-    rows, cols = (Mul(*sides) for sides in zip(*shapes, strict=True))
-    if stored == sorted(stored):
-        return reshaped(A, rows, cols)
-    moves = ", ".join(str(stored.index(axis)) for axis in sorted(stored))
-    template = f"{{}}.reshape({_slots(len(stored))}).transpose({moves})"
-    code = Code(template, filled(A).code, *(shapes[k][side] for side, k in stored), view=True)
-    sizes = [size for size in (rows, cols) if size != 1]
-    code = Code(f"{{}}.reshape({_slots(len(sizes))})", code, *sizes, view=True)
-    return Value(code, axes_of("", rows, cols), rows, cols)
-
-
 def batch_product(A: Value, B: Value) -> Value:
     """The sum of A B over the batch, as one product whose inner axis is the batch."""
     if not B.batch:
@@ -299,11 +290,11 @@ def batch_product(A: Value, B: Value) -> Value:
 
 def sliced(A: Value, start: tuple[Expr, Expr], shape: tuple[Expr, Expr]) -> Value:
     index, bounds, axes = [":"] * len(A.batch), [], A.batch
-    for axis, first, count in zip("rc", start, shape, strict=True):
+    for axis, first, length in zip("rc", start, shape, strict=True):
         if axis in A.axes:
-            index.append("{}" if count == 1 else "{}:{}")
-            bounds += map(_index, [first] if count == 1 else [first, first + count])
-            axes += axis * (count != 1)
+            index.append("{}" if length == 1 else "{}:{}")
+            bounds += map(_index, [first] if length == 1 else [first, first + length])
+            axes += axis * (length != 1)
     if not bounds or shape == (A.rows, A.cols):
         return Value(A.code, A.axes, *shape)
     return Value(Code(f"{{}}[{', '.join(index)}]", A.code, *bounds, view=True), axes, *shape)

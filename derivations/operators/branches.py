@@ -1,21 +1,24 @@
-"""Derivatives of formulas with branches: `Piecewise`, `Max` and `Min`.
+"""Operators that choose: `Piecewise`, `Max`, `Min`, and their conditions.
 
 A branch's derivative is multiplied by an indicator, and generated code takes a product with an
 indicator for 0 where that is 0. So a branch need have no value where it is not taken.
 """
 
+import operator
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Expr, Piecewise, S
 from sympy.core.function import Application
 from sympy.core.relational import Relational
-from sympy.logic.boolalg import BooleanFunction
+from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
-from derivations.matrix.build import UnsupportedError, add, mul, split
+from derivations.operators import arrays, record
+from derivations.operators.build import UnsupportedError, add, mul, split
+from derivations.operators.scalars import of_scalars, tidy_scalar
 
-Moves = Callable[[Expr], bool]
 SERIES_TERMS = 12
 
 
@@ -34,29 +37,29 @@ def indicated_sum(terms: list[Expr]) -> Expr:
     return mul(indicator(sp.Or(*(sp.And(*conditions(term)) for term in terms))), add(*terms))
 
 
-def extreme_partials(node: Expr, moves: Moves) -> Iterator[tuple[Expr, Expr]]:
+def _extreme_partials(node: Expr, d: Any) -> Iterator[tuple[Expr, Expr]]:
     """The partial derivatives of `Max` or `Min`. Tied arguments share the slope equally."""
     reaches = sp.Ge if isinstance(node, sp.Max) else sp.Le
-    for x in filter(moves, node.args):
+    for x in filter(d.moves, node.args):
         others = [y for y in node.args if y != x]
         ties = sp.Add(1, *(indicator(reaches(y, x)) for y in others))
         yield x, indicator(sp.And(*(reaches(x, y) for y in others))) / ties
 
 
-def piecewise_partials(node: Piecewise, moves: Moves) -> Iterator[tuple[Expr, Expr]]:
+def _piecewise_partials(node: Piecewise, d: Any) -> Iterator[tuple[Expr, Expr]]:
     """The partial derivatives of a `Piecewise`. At a guarded point they are limits."""
-    guard = _guard(node, moves)
+    guard = _guard(node, d.moves)
     if not guard:
         for k, (value, condition) in enumerate(node.args):
             earlier = (sp.Not(c) for _, c in node.args[:k])
-            if moves(value):
+            if d.moves(value):
                 yield value, indicator(sp.And(*earlier, condition))
         return
     values = [value for value, _ in guard.formula.args]
     here = values[guard.branch].subs(guard.variable, guard.point)
     continuous = all(sp.simplify(limit - here) == 0 for limit in guard.limits(values))
     for name, operand in guard.operands.items():
-        if moves(operand):
+        if d.moves(operand):
             slopes = [value.diff(name) for value in values]
             limits = guard.limits(slopes) if continuous else [S.NaN]
             slopes[guard.branch] = sp.Add(*limits) / len(limits)
@@ -64,10 +67,10 @@ def piecewise_partials(node: Piecewise, moves: Moves) -> Iterator[tuple[Expr, Ex
             yield operand, Piecewise(*branches).xreplace(guard.operands)
 
 
-def with_series(node: Piecewise) -> Expr:
+def with_series(node: Expr) -> Expr:
     """Use the Taylor series next to a guarded point, where the formula cancels."""
     try:
-        guard = _guard(node, lambda _: True)
+        guard = _guard(node, lambda _: True) if isinstance(node, Piecewise) else None
     except UnsupportedError:
         return node
     if not guard or len(node.args) != 2:
@@ -106,7 +109,7 @@ class _Guard(NamedTuple):
         return found
 
 
-def _guard(node: Piecewise, moves: Moves) -> _Guard | None:
+def _guard(node: Piecewise, moves: Callable[[Expr], bool]) -> _Guard | None:
     found = dict.fromkeys(_operands(node))
     names = {x: sp.Dummy(real=True, nonnegative=x.is_nonnegative or None) for x in found}
     operands = {name: x for x, name in names.items()}
@@ -162,3 +165,56 @@ def _no_limit(node: Expr) -> UnsupportedError:
     return UnsupportedError(
         f"{node} has a branch for single points, where its slope is a limit that was not found"
     )
+
+
+def _piecewise_code(node: Piecewise, lower: Any) -> arrays.Value:
+    result = arrays.literal("np.nan")
+    for value, condition in reversed(node.args):
+        if condition is S.true:
+            result = arrays.literal(float(value)) if value.is_Integer else lower(value)
+        elif result.code.template == "0.0":
+            result = arrays.entrywise(arrays.MASKED, lower(condition), lower(value))
+        else:
+            choice = lower(condition), lower(value), result
+            result = arrays.entrywise("np.where({}, {}, {})[()]", *choice)
+    return result
+
+
+def _folded(kind: type, template: str, partials: Any, value: Any) -> record.Operator:
+    """An operator on any number of operands, which NumPy takes two at a time."""
+
+    def code(node: Expr, lower: Any) -> arrays.Value:
+        return reduce(lambda a, b: arrays.entrywise(template, a, b), map(lower, node.args))
+
+    return record.by_partials(kind, tidy_scalar, partials, code, of_scalars(value))
+
+
+_TRUTH = record.Missing("a condition is no number")
+OPERATORS = [
+    record.by_partials(
+        Piecewise,
+        tidy=record.unchanged,
+        partials=_piecewise_partials,
+        code=_piecewise_code,
+        value=lambda x, at: next(
+            (at(value) for value, taken in x.args if at(taken)), record.mp.nan
+        ),
+    ),
+    _folded(sp.Max, "np.maximum({}, {})", _extreme_partials, max),
+    _folded(sp.Min, "np.minimum({}, {})", _extreme_partials, min),
+    _folded(sp.And, "np.logical_and({}, {})", _TRUTH, lambda *truths: all(truths)),
+    _folded(sp.Or, "np.logical_or({}, {})", _TRUTH, lambda *truths: any(truths)),
+    *(
+        _folded(kind, f"{{}} {kind.rel_op} {{}}", _TRUTH, getattr(operator, name.lower()))
+        for name in ("Eq", "Ne", "Lt", "Le", "Gt", "Ge")
+        for kind in [getattr(sp, name)]
+    ),
+    record.by_partials(
+        sp.Not,
+        tidy=record.unchanged,
+        partials=_TRUTH,
+        code=lambda x, lower: arrays.entrywise("np.logical_not({})", lower(x.args[0])),
+        value=of_scalars(operator.not_),
+    ),
+    record.constant(BooleanAtom, lambda x, _: arrays.literal(bool(x)), lambda x, _: bool(x)),
+]
