@@ -15,9 +15,6 @@ def det_multiple(c: Node, A: Node) -> Proof:
     """det(cA) = c^n det(A), and det(I) = 1."""
     yield always(equal(det(c * A), power(c, A.rows) * det(A)), equal(det(identity(A.rows)), 1))
     yield by("det_kronecker", c, A)
-    yield by("kron_scalar", c, A)
-    yield by("det_by_entries", c)
-    yield by("congruence", det(kron(c, A)), det(c * A))
     yield by("det_product", A, A)
 
 
@@ -30,18 +27,11 @@ def det_sylvester(c: Node, U: Node, V: Node) -> Proof:
     if n == k:
         yield always(equal(large, small))
         yield by("det_product", U, c * I + V * U)
-        yield by("det_product", c * I + U * V, U)
         return
     yield always(equal(power(c, k) * large, power(c, n) * small))
     M, above, below = block([[c * I, -U], [V, J]]), zeros(n, k), zeros(k, n)
     yield by("det_product", block([[I, U], [below, J]]), M)
     yield by("det_product", block([[I, above], [-V, c * J]]), M)
-    yield by("det_triangular", I, U, below, J)
-    yield by("det_triangular", c * I + U * V, above, V, J)
-    yield by("det_triangular", I, above, -V, c * J)
-    yield by("det_triangular", c * I, -U, below, c * J + V * U)
-    yield by("det_multiple", c, I)
-    yield by("det_multiple", c, J)
 
 
 @lemma("nn nm mn mm")
@@ -52,8 +42,6 @@ def det_schur(A: Node, B: Node, C: Node, D: Node) -> Proof:
     I, J, S = identity(A.rows), identity(D.rows), D - C * inverse(A) * B
     lower = block([[I, zeros(*B.shape)], [C * inverse(A), J]])
     yield by("det_product", lower, block([[A, B], [zeros(*C.shape), S]]))
-    yield by("det_triangular", I, B, C * inverse(A), J)
-    yield by("det_triangular", A, B, C, S)
 
 
 @lemma("nn nm mn mm")
@@ -62,7 +50,6 @@ def det_swap_blocks(A: Node, B: Node, C: Node, D: Node) -> Proof:
     yield always(equal(det(block([[A, B], [C, D]])), det(block([[D, C], [B, A]]))))
     P = block([[zeros(*C.shape), identity(D.rows)], [identity(A.rows), zeros(*B.shape)]])
     M = block([[A, B], [C, D]])
-    yield by("blocks_cover", M)
     yield by("det_product", P, M * P.T)
     yield by("det_product", M * P.T, P)
 
@@ -76,8 +63,6 @@ def det_shear(A: Node, B: Node, C: Node, D: Node) -> Proof:
     T, M = block([[I, O], [I, I]]), block([[A, B], [C, D]])
     yield by("det_product", M, T)
     yield by("det_product", T, block([[A + B, B], [O, A - B]]))
-    yield by("det_triangular", I, O, I, I)
-    yield by("det_triangular", A + B, B, O, A - B)
 
 
 @lemma("nn nk")
@@ -87,10 +72,7 @@ def det_kernel(A: Node, X: Node) -> Proof:
     _, e = any_units(X)
     x, I = X * e, identity(A.rows)
     yield by("det_sylvester", 1, x, x.T)
-    yield by("power_of_power", 1, size(0), size(A.rows))
-    yield by("det_by_entries", 1 + x.T * x)
     yield by("det_product", A, I + x * x.T)
-    yield equal(det(A) * (x.T * x), 0)
     yield by("zero_by_norm", det(A) * x)
     yield by("all_entries", det(A) * X)
 
@@ -103,6 +85,3 @@ def det_low_rank(U: Node, V: Node) -> Proof:
     E, F = slot(n, 0, k), slot(n, k, n - k)
     yield by("det_product", U * E.T, E * V)
     yield by("det_kernel", U * E.T, F)
-    yield is_zero(det(U * E.T) * identity(n - k))
-    yield equal(det(U * E.T) * size(n - k), 0)
-    yield by("inverse_cancels", size(n - k))

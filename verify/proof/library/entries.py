@@ -1,4 +1,4 @@
-"""Lemmas on Hadamard products, diagonal matrices, blocks and single entries."""
+"""Lemmas on Hadamard products and diagonal matrices."""
 
 from verify.language.build import *
 from verify.language.node import Node
@@ -11,7 +11,6 @@ from verify.proof.library.lemma import Proof, by, lemma
 def hadamard_outer(A: Node, u: Node, v: Node) -> Proof:
     """A o uv' = diag(u) A diag(v)."""
     yield always(equal(hadamard(A, u * v.T), diag(u) * A * diag(v)))
-    yield by("all_entries", hadamard(A, u * v.T) - diag(u) * A * diag(v))
 
 
 @lemma("mn mn m1")
@@ -26,15 +25,12 @@ def diag_product(u: Node, v: Node) -> Proof:
     """diag(u) diag(v) = diag(u o v), and diag(u) v = u o v."""
     both = hadamard(u, v)
     yield always(equal(diag(u) * diag(v), diag(both)), equal(diag(u) * v, both))
-    yield by("all_entries", diag(u) * v - both)
-    yield by("all_entries", diag(u) * diag(v) - diag(both))
 
 
 @lemma("n1")
 def diag_of_ones(u: Node) -> Proof:
     """diag(1) = I, for the vector of ones that is as long as u."""
     yield always(equal(diag(ones(u.rows)), identity(u.rows)))
-    yield by("all_entries", diag(ones(u.rows)) - identity(u.rows))
 
 
 @lemma("mn mn")
@@ -44,7 +40,6 @@ def sum_of_products(A: Node, B: Node) -> Proof:
     yield always(equal(u.T * hadamard(A, B) * v, trace(A.T * B)))
     yield by("diag_of_ones", u)
     yield by("diag_of_ones", v)
-    yield by("hadamard_form", A, B, u, v)
 
 
 @lemma("nn")
@@ -58,32 +53,16 @@ def hadamard_identity(A: Node) -> Proof:
     )
     e, f = any_units(A)
     yield by("unit_vector", e, f)
-    yield by("unit_vector", f, e)
-    yield is_zero((e.T * f) * (e - f))
     yield by("diag_of_ones", e)
-    for M in (A, A.T, I):
-        yield by("hadamard_form", M, I, e, ones(A.rows))
-        yield by("entry_of", hadamard(M, I), e, f)
-    yield equal((e.T * f) * (e.T * A * f), (e.T * f) * (e.T * A * e))
-    yield equal((e.T * f) * (f.T * A * e), (e.T * f) * (e.T * A * e))
     yield by("all_entries", hadamard(A, I) - diag(diagonal(A)))
-    yield by("all_entries", hadamard(A, I) - hadamard(A.T, I))
-    yield by("all_entries", hadamard(I, I) - I)
 
 
 @lemma("n1")
 def diag_and_ones(u: Node) -> Proof:
     """diag(1) = I, diag(u) 1 = u, and tr(diag u) = 1'u."""
-    one = ones(u.rows)
-    yield always(
-        equal(diag(one), identity(u.rows)),
-        equal(diag(u) * one, u),
-        equal(trace(diag(u)), one.T * u),
-    )
-    yield by("diag_of_ones", u)
-    yield by("all_entries", diag(u) * one - u)
-    yield by("hadamard_identity", identity(u.rows))
-    yield by("hadamard_form", identity(u.rows), identity(u.rows), u, one)
+    one, I = ones(u.rows), identity(u.rows)
+    yield always(equal(diag(one), I), equal(diag(u) * one, u), equal(trace(diag(u)), one.T * u))
+    yield by("hadamard_form", I, I, u, one)
 
 
 @lemma("n1")
@@ -99,9 +78,6 @@ def hadamard_rows(A: Node, B: Node, v: Node) -> Proof:
     yield always(equal(hadamard(A, B) * v, diagonal(A * diag(v) * B.T)))
     e, _ = any_units(A)
     yield by("diag_of_ones", e)
-    yield by("hadamard_form", A, B, e, v)
-    yield by("hadamard_form", A * diag(v) * B.T, identity(A.rows), e, ones(A.rows))
-    yield by("all_entries", hadamard(A, B) * v - diagonal(A * diag(v) * B.T))
 
 
 @lemma("n1")
@@ -111,7 +87,6 @@ def diag_inverse(u: Node) -> Proof:
     e, _ = any_units(u)
     yield by("unit_vector", e, u)
     yield by("one_sided_inverse", e.T * u, e.T * inverse(diag(u)) * e)
-    yield by("all_entries", diag(u) * diag(each("reciprocal", u)) - identity(u.rows))
 
 
 @lemma("n1")
@@ -120,10 +95,8 @@ def diag_determinant(u: Node) -> Proof:
     yield always(equal(det(diag(each("exp", u))), each("exp", ones(u.rows).T * u)))
     _, e = any_units(diag(u))
     yield by("expm_slides", e, diag(u), e.T * u)
-    yield by("expm_scalar", e.T * u, 1)
     yield by("all_entries", expm(diag(u)) - diag(each("exp", u)))
     yield by("expm_determinant", diag(u))
-    yield by("diag_and_ones", u)
 
 
 @lemma("n1")

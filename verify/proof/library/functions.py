@@ -13,10 +13,7 @@ QUARTER_TURN = block([[number(0), number(-1)], [number(1), number(0)]])
 def positive_root(x: Node) -> Proof:
     """sqrt(x) > 0 for x > 0."""
     yield given(pd(x), then=pd(sqrt(x)))
-    yield by("root_squared", x)
     yield by("invertible_if_equal", x, sqrt(x) * sqrt(x))
-    yield by("invertible_factors", sqrt(x), sqrt(x))
-    yield by("pd_if_invertible", sqrt(x))
 
 
 @lemma("mn")
@@ -24,8 +21,6 @@ def positive_norm(X: Node) -> Proof:
     """The Frobenius norm is positive if its square is."""
     yield given(pd(trace(X.T * X)), then=pd(norm(X)))
     yield by("invertible_if_equal", trace(X.T * X), norm(X) * norm(X))
-    yield by("invertible_factors", norm(X), norm(X))
-    yield by("pd_if_invertible", norm(X))
 
 
 @lemma("11 11")
@@ -33,8 +28,6 @@ def exp_sum(x: Node, y: Node) -> Proof:
     """exp(x + y) = exp(x) exp(y), and exp(0) = 1."""
     yield always(equal(exp(x + y), exp(x) * exp(y)), equal(exp(number(0)), 1))
     zero = number(0)
-    for z in (x, y, x + y, zero):
-        yield by("expm_scalar", z, 1)
     yield by("expm_sum", x, y)
     yield by("expm_sum", zero, zero)
     yield by("inverse_cancels", exp(zero))
@@ -45,20 +38,15 @@ def log_exp(x: Node) -> Proof:
     """log(exp x) = x."""
     yield always(equal(log(exp(x)), x))
     y = log(exp(x))
-    yield by("exp_log", exp(x))
     for p, q in ((x, y), (y, x)):
         yield by("exp_is_convex", p, q)
         yield le(p, q)
-    yield by("zero_by_both_signs", y - x)
 
 
 @lemma("11 11")
 def log_product(x: Node, y: Node) -> Proof:
     """log(xy) = log x + log y for positive x and y."""
     yield given(pd(x), pd(y), then=equal(log(x * y), log(x) + log(y)))
-    yield by("exp_log", x)
-    yield by("exp_log", y)
-    yield by("exp_sum", log(x), log(y))
     yield by("log_exp", log(x) + log(y))
 
 
@@ -74,7 +62,6 @@ def angle_sum(x: Node, y: Node) -> Proof:
     for angle in (x, y, x + y, number(0)):
         yield by("expm_rotation", angle, QUARTER_TURN)
     yield by("expm_sum", x * QUARTER_TURN, y * QUARTER_TURN)
-    yield by("expm_inverse", QUARTER_TURN)
     for rotation in (expm((x + y) * QUARTER_TURN), expm(0 * QUARTER_TURN)):
         yield by("by_entries", rotation)
 
@@ -85,5 +72,3 @@ def pythagoras(x: Node) -> Proof:
     sine, cosine = each("sin", x), each("cos", x)
     yield always(equal(sine * sine + cosine * cosine, 1))
     yield by("expm_rotation", x, QUARTER_TURN)
-    yield by("expm_inverse", x * QUARTER_TURN)
-    yield equal(expm(x * QUARTER_TURN).T * expm(x * QUARTER_TURN), identity(2))

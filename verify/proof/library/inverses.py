@@ -1,4 +1,4 @@
-"""Lemmas on equality and inverses."""
+"""Lemmas on inverses."""
 
 from verify.language.build import *
 from verify.language.node import Node
@@ -12,7 +12,6 @@ def invertible_if_equal(A: Node, B: Node) -> Proof:
     """A matrix that equals an invertible one is invertible."""
     yield given(invertible(A), equal(A, B), then=invertible(B))
     yield by("inverse_cancels", A)
-    yield by("one_sided_inverse", B, inverse(A))
 
 
 @lemma("nn nn")
@@ -27,15 +26,12 @@ def invertible_factors(A: Node, B: Node) -> Proof:
     """The square factors of an invertible matrix are invertible."""
     yield given(invertible(A * B), then=[invertible(A), invertible(B)])
     yield by("one_sided_inverse", A, B * inverse(A * B))
-    yield by("one_sided_inverse", inverse(A * B) * A, B)
 
 
 @lemma("nn")
 def invertible_relatives(A: Node) -> Proof:
     """An invertible matrix has an invertible transpose, inverse and determinant."""
     yield given(invertible(A), then=all_of(map(invertible, [A.T, inverse(A), det(A)])))
-    yield by("one_sided_inverse", A, inverse(A))
-    yield by("one_sided_inverse", A.T, inverse(A).T)
     yield by("one_sided_inverse", det(A), det(inverse(A)))
 
 
@@ -51,7 +47,6 @@ def kronecker_inverse(A: Node, B: Node) -> Proof:
     """An invertible A x B with square factors has the inverse A^-1 x B^-1."""
     by_factors = equal(inverse(kron(A, B)), kron(inverse(A), inverse(B)))
     yield given(invertible(kron(A, B)), then=[invertible(A), invertible(B), by_factors])
-    yield by("invertible_relatives", kron(A, B))
     yield by("det_kronecker", A, B)
     for M, k in ((A, B.rows), (B, A.rows)):
         yield by("power_sum", det(M), size(k - 1), size(1))
@@ -76,18 +71,8 @@ def zero_by_norm(X: Node) -> Proof:
     x, s = row.T * X * col, spectral(X)
     gap, rest = s * s * identity(X.cols) - X.T * X, X * col - x * row
     yield by("spectral_below_frobenius", X)
-    yield by("order_by_norm", X)
-    yield by("psd_multiple", norm(X) - s, norm(X) + s)
     yield by("psd_sandwich", gap, col)
     yield by("psd_sandwich", identity(X.rows), rest)
-    yield by("psd_sum", col.T * gap * col, rest.T * rest)
-    total = (norm(X) - s) * (norm(X) + s) + (col.T * gap * col + rest.T * rest)
-    yield by("psd_sum", *total.children)
-    yield by("norm_square", X)
-    yield by("unit_length", row)
-    yield by("unit_length", col)
-    yield by("psd_if_equal", total, -(x * x))
     yield by("at_most_by_squares", x, 0)
     yield by("at_most_by_squares", -x, 0)
-    yield by("zero_by_both_signs", x)
     yield by("all_entries", X)

@@ -12,14 +12,12 @@ def zero_by_vec(X: Node) -> Proof:
     """vec(X) = 0 gives X = 0."""
     yield given(is_zero(vec(X)), then=is_zero(X))
     yield by("vec_pair", X, X)
-    yield by("zero_by_norm", X)
 
 
 @lemma("n1")
 def vec_column(x: Node) -> Proof:
     """vec(x) = vec(x') = x for a column."""
     yield always(equal(vec(x), x), equal(vec(x.T), x))
-    yield by("kron_scalar", 1, x)
     yield by("kron_columns", x, 1)
     yield by("kron_columns", 1, x)
 
@@ -29,8 +27,6 @@ def kron_scalar(c: Node, A: Node) -> Proof:
     """c x A = A x c = cA for a scalar c."""
     yield always(equal(kron(c, A), c * A), equal(kron(A, c), c * A))
     _, e = any_units(A)
-    yield by("kron_product", 1, A, 1, e)
-    yield by("kron_product", A, 1, e, 1)
     yield by("kron_columns", e, 1)
     yield by("kron_columns", A * e, 1)
     yield by("all_entries", kron(number(1), A) - A)
@@ -40,11 +36,9 @@ def kron_scalar(c: Node, A: Node) -> Proof:
 @lemma("nn mm")
 def kron_trace(A: Node, B: Node) -> Proof:
     """tr(A x B) = tr(A) tr(B), and I x I = I."""
-    identities = kron(identity(A.rows), identity(B.rows))
-    yield always(
-        equal(trace(kron(A, B)), trace(A) * trace(B)), equal(identities, identity(A.rows * B.rows))
-    )
     I, J, u, v = identity(A.rows), identity(B.rows), ones(A.rows), ones(B.rows)
+    by_factors = equal(trace(kron(A, B)), trace(A) * trace(B))
+    yield always(by_factors, equal(kron(I, J), identity(A.rows * B.rows)))
     yield by("kron_slots", slot(A.rows, 0, A.rows), slot(B.rows, 0, B.rows))
     yield by("kron_hadamard", I, J, A, B)
     yield by("kron_columns", v, u)
@@ -59,8 +53,6 @@ def vec_pair(A: Node, B: Node) -> Proof:
     """vec(A)' vec(B) = tr(A'B)."""
     yield always(equal(vec(A).T * vec(B), trace(A.T * B)))
     u, v = ones(A.rows), ones(A.cols)
-    yield by("vec_hadamard", A, B)
-    yield by("kron_columns", u, v)
     yield by("vec_product", u.T, hadamard(A, B), v)
     yield by("sum_of_products", A, B)
     yield by("sum_of_products", vec(A), vec(B))
@@ -75,6 +67,3 @@ def kron_diag(u: Node, v: Node) -> Proof:
         yield by("hadamard_outer", identity(w.rows), w, one)
         yield by("diag_of_ones", w)
     yield by("kron_hadamard", I, J, u * p.T, v * q.T)
-    yield by("kron_product", u, v, p.T, q.T)
-    yield by("kron_columns", q, p)
-    yield by("kron_trace", I, J)

@@ -1,31 +1,21 @@
-"""Lemmas on norms. |A| is the Frobenius norm, |A|_2 the spectral norm, and "either" means both.
-
-Where a rule holds in either norm, its first conclusion is the Frobenius one.
-"""
+"""Lemmas on the Frobenius norm |A| and the spectral norm |A|_2. "Either" lists them in turn."""
 
 from fractions import Fraction
 
 from verify.language.build import *
 from verify.language.node import Node
+from verify.proof.checker.axioms.norms import EITHER
 from verify.proof.checker.rule import always, given
 from verify.proof.library.lemma import Proof, by, lemma
-
-EITHER = norm, spectral
 
 
 @lemma("11 mn")
 def norm_multiple(c: Node, A: Node) -> Proof:
     """|cA| = |c| |A|, in either norm."""
     yield always(*(equal(N(c * A), each("abs", c) * N(A)) for N in EITHER))
-    s, t, a, I = spectral(A), spectral(c * A), each("abs", c), identity(A.cols)
-    yield by("order_by_norm", A)
-    yield by("order_by_norm", c * A)
-    yield by("psd_multiple", c * c, s * s * I - A.T * A)
+    s, t = spectral(A), spectral(c * A)
     yield by("norm_by_order", c * A, c * c * s * s)
     yield by("norm_by_scaled_order", A, c * c, t * t)
-    yield by("zero_by_both_signs", t * t - c * c * s * s)
-    yield by("equal_by_squares", t, a * s)
-    yield by("equal_by_squares", norm(c * A), a * norm(A))
 
 
 @lemma("11 mn")
@@ -33,9 +23,6 @@ def norm_signed_multiple(c: Node, A: Node) -> Proof:
     """|cA| = |-cA| = c |A| for c >= 0, in either norm."""
     scaled = (equal(N(M), c * N(A)) for M in (c * A, -c * A) for N in EITHER)
     yield given(psd(c), then=all_of(scaled))
-    yield by("absolute_value", c)
-    yield by("norm_multiple", c, A)
-    yield by("norm_multiple", -c, A)
 
 
 @lemma("mk kn")
@@ -44,15 +31,9 @@ def norm_of_left_factor(A: Node, B: Node) -> Proof:
     s, t = spectral(A), spectral(B)
     yield always(*(le(N(A * B), s * N(B)) for N in EITHER))
     gap = s * s * identity(A.cols) - A.T * A
-    yield by("order_by_norm", A)
-    yield by("order_by_norm", B)
-    yield by("psd_sandwich", gap, B)
     yield by("psd_relatives", B.T * gap * B)
     yield by("psd_multiple", s * s, t * t * identity(B.cols) - B.T * B)
-    yield by("psd_sum", B.T * gap * B, s * s * (t * t * identity(B.cols) - B.T * B))
     yield by("norm_by_order", A * B, s * s * t * t)
-    for N in EITHER:
-        yield by("at_most_by_squares", N(A * B), s * N(B))
 
 
 @lemma("mn")
@@ -61,11 +42,7 @@ def norm_transpose(A: Node) -> Proof:
     yield always(*(equal(N(A.T), N(A)) for N in EITHER))
     for M in (A, A.T):
         yield by("symmetric_part_by_norm", M.T * M)
-        yield by("norm_by_order", M, spectral(M.T * M))
         yield by("norm_of_left_factor", M.T, M)
-        yield by("cancel_nonnegative", spectral(M), 1, spectral(M.T))
-    yield by("zero_by_both_signs", spectral(A.T) - spectral(A))
-    yield by("equal_by_squares", norm(A.T), norm(A))
 
 
 @lemma("mk kn")
@@ -76,45 +53,33 @@ def norm_product(A: Node, B: Node) -> Proof:
     )
     yield by("norm_of_left_factor", A, B)
     yield by("norm_of_left_factor", B.T, A.T)
-    for M in (A, B, A * B):
-        yield by("norm_transpose", M)
 
 
 @lemma("mn", {"u": symbol("u", "n")}, {"u": symbol("u", 1, "n")})
 def norm_vector(u: Node) -> Proof:
     """The two norms agree on a row or a column."""
     yield always(equal(spectral(u), norm(u)))
-    yield by("spectral_below_frobenius", u)
     yield by("at_most_by_squares", norm(u), spectral(u))
-    yield by("zero_by_both_signs", spectral(u) - norm(u))
 
 
 @lemma("11")
 def norm_scalar(x: Node) -> Proof:
     """Either norm of a scalar is its absolute value."""
     yield always(*(equal(N(x), each("abs", x)) for N in EITHER))
-    yield by("norm_vector", x)
-    yield by("equal_by_squares", norm(x), each("abs", x))
 
 
 @lemma("mn")
 def norm_vec(A: Node) -> Proof:
     """Either norm of vec(A) is the Frobenius norm of A."""
     yield always(*(equal(N(vec(A)), norm(A)) for N in EITHER))
-    yield by("norm_vector", vec(A))
-    yield by("equal_by_squares", norm(vec(A)), norm(A))
 
 
 @lemma("mn kn")
 def same_gram(A: Node, B: Node) -> Proof:
     """A'A = B'B gives |A| = |B| in either norm. So an orthogonal factor changes neither."""
     yield given(equal(A.T * A, B.T * B), then=all_of(equal(N(A), N(B)) for N in EITHER))
-    for P, Q in ((A, B), (B, A)):
-        yield by("order_by_norm", P)
-        yield by("norm_by_order", Q, spectral(P) * spectral(P))
-    yield by("zero_by_both_signs", spectral(A) * spectral(A) - spectral(B) * spectral(B))
-    for N in EITHER:
-        yield by("equal_by_squares", N(A), N(B))
+    yield by("order_by_norm", A)
+    yield by("order_by_norm", B)
 
 
 @lemma("m1 n1")
@@ -122,28 +87,18 @@ def norm_outer(u: Node, v: Node) -> Proof:
     """Either norm of uv' is the product of the lengths of u and v."""
     yield always(*(equal(N(u * v.T), norm(u) * norm(v)) for N in EITHER))
     yield by("same_gram", u * v.T, norm(u) * v.T)
-    yield by("norm_signed_multiple", norm(u), v.T)
-    yield by("norm_vector", v.T)
-    yield by("norm_transpose", v)
 
 
 @lemma("mn")
 def spectral_gram(A: Node) -> Proof:
     """|A'A|_2 = |A|_2^2, and |I|_2 = 1."""
-    yield always(
-        equal(spectral(A.T * A), spectral(A) * spectral(A)), equal(spectral(identity(A.rows)), 1)
-    )
     I = identity(A.rows)
+    yield always(equal(spectral(A.T * A), spectral(A) * spectral(A)), equal(spectral(I), 1))
     yield by("symmetric_part_by_norm", A.T * A)
-    yield by("norm_by_order", A, spectral(A.T * A))
     yield by("norm_of_left_factor", A.T, A)
-    yield by("norm_transpose", A)
-    yield by("zero_by_both_signs", spectral(A.T * A) - spectral(A) * spectral(A))
     yield by("norm_by_order", I, 1)
-    yield by("order_by_norm", I)
     yield by("psd_relatives", spectral(I) * spectral(I) * I - I)
     yield by("zero_by_both_signs", spectral(I) * spectral(I) - 1)
-    yield by("equal_by_squares", spectral(I), 1)
 
 
 @lemma("nn")
@@ -152,7 +107,6 @@ def projector_norm(P: Node) -> Proof:
     yield given(equal(P.T * P, P), then=le(spectral(P), 1))
     Q = identity(P.rows) - P
     yield by("psd_if_equal", Q.T * Q, identity(P.rows) - P.T * P)
-    yield by("norm_by_order", P, 1)
     yield by("at_most_by_squares", spectral(P), 1)
 
 
@@ -161,9 +115,7 @@ def order_by_norm_bound(A: Node, c: Node) -> Proof:
     """|A|_2 <= c gives A'A <= c^2 I, in the semidefinite order."""
     s, I = spectral(A), identity(A.cols)
     yield given(le(s, c), then=psd(c * c * I - A.T * A))
-    yield by("order_by_norm", A)
     yield le(s * s, c * c)
-    yield by("psd_sum", s * s * I - A.T * A, (c * c - s * s) * I)
 
 
 @lemma("ab cd 11")
@@ -178,11 +130,7 @@ def spectral_of_two_blocks(A: Node, B: Node, c: Node) -> Proof:
     for M, (P, Q) in zip(layouts, [(A, B), (B, A)], strict=True):
         E, F = slot(M.cols, 0, P.cols), slot(M.cols, P.cols, Q.cols)
         gaps = [S * (c * c * identity(X.cols) - X.T * X) * S.T for S, X in ((E, P), (F, Q))]
-        yield by("blocks_cover", block([[P.T * P * E.T], [Q.T * Q * F.T]]))
-        yield by("psd_sum", *gaps)
         yield by("psd_if_equal", add(gaps), c * c * identity(M.cols) - M.T * M)
-        yield by("norm_by_order", M, c * c)
-        yield by("at_most_by_squares", spectral(M), c)
 
 
 @lemma("mm mn mn")
@@ -206,7 +154,6 @@ def cauchy_schwarz(A: Node, B: Node) -> Proof:
     inner, bound = trace(A.T * B), norm(A) * norm(B)
     yield always(le(inner, bound), le(-bound, inner), le(inner * inner, bound * bound))
     yield by("weighted_cauchy_schwarz", identity(A.rows), A, B)
-    yield by("at_most_by_squares", inner, bound)
     yield by("at_most_by_squares", -inner, bound)
 
 
@@ -215,8 +162,6 @@ def zero_by_small_norm(A: Node) -> Proof:
     """A matrix whose Frobenius norm is not positive is zero."""
     yield given(le(norm(A), 0), then=is_zero(A))
     yield by("zero_by_both_signs", norm(A))
-    yield by("norm_square", A)
-    yield by("zero_by_norm", A)
 
 
 @lemma("nn")
@@ -226,9 +171,5 @@ def neumann(A: Node) -> Proof:
     I, e = identity(A.rows), 1 - spectral(A)
     D, gap = I - A - e * I, spectral(A) * I - Fraction(1, 2) * (A + A.T)
     yield by("symmetric_part_by_norm", A)
-    yield by("psd_multiple", 2 * e, gap)
-    yield by("psd_sum", D.T * D, 2 * e * gap)
-    yield by("pd_multiple", e, e)
     yield by("pd_sum", e * e * I, D.T * D + 2 * e * gap)
-    yield by("invertible_if_definite", (I - A).T * (I - A))
     yield by("invertible_factors", (I - A).T, I - A)

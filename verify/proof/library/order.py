@@ -1,4 +1,4 @@
-"""Lemmas on the order of real numbers, and for the semidefinite order of matrices."""
+"""Lemmas on the order of real numbers, and on the semidefinite order of matrices."""
 
 from fractions import Fraction
 
@@ -14,7 +14,6 @@ def less_by_squares(x: Node, y: Node) -> Proof:
     yield given(psd(y), lt(x * x, y * y), then=lt(x, y))
     yield by("at_most_by_squares", x, y)
     yield by("invertible_factors", y - x, y + x)
-    yield by("pd_if_invertible", y - x)
 
 
 @lemma("11")
@@ -23,25 +22,19 @@ def absolute_bounds(x: Node) -> Proof:
     absolute = each("abs", x)
     yield always(le(x, absolute), le(-x, absolute), equal(each("abs", -x), absolute))
     for y in (x, -x):
-        yield by("absolute_square", y)
         yield by("at_most_by_squares", y, absolute)
-    yield by("equal_by_squares", each("abs", -x), absolute)
 
 
 @lemma("11")
 def absolute_value(x: Node) -> Proof:
     """|x| = |-x| = x for x >= 0."""
     yield given(psd(x), then=all_of(equal(each("abs", y), x) for y in (x, -x)))
-    for y in (x, -x):
-        yield by("equal_by_squares", each("abs", y), x)
 
 
 @lemma("11 11 11")
 def absolute_cases(x: Node, a: Node, c: Node) -> Proof:
     """a |x| <= c, if both a x and -a x are at most c."""
     yield given(le(a * x, c), le(-a * x, c), then=le(a * each("abs", x), c))
-    yield by("psd_multiple", c - a * x, c + a * x)
-    yield by("absolute_square", x)
     yield by("at_most_by_squares", a * each("abs", x), c)
 
 
@@ -50,20 +43,11 @@ def nonpositive_by_cases(d: Node, x: Node, a: Node) -> Proof:
     """For x >= 0, d <= 0 follows from dx <= 0 where x > 0, and from d <= ax where x = 0."""
     yield given(psd(x), le(d * x, 0), le(d, a * x), then=le(d, 0))
     p = each("abs", d) + d  # twice the positive part
-    yield by("absolute_bounds", d)
-    yield by("absolute_square", d)
     yield by("psd_multiple", p, -d * x)
-    yield by("psd_sandwich", x, p)
-    yield by("psd_if_equal", p * (-d * x) + p * (-d * x), -(p * p * x))
     yield by("zero_by_both_signs", p * p * x)
-    yield by("psd_sandwich", a * x - d, p)
-    yield by("psd_multiple", 2 * p, p * (a * x - d) * p)
-    yield by("psd_if_equal", 2 * p * (p * (a * x - d) * p), -power(p, 4))
-    yield by("psd_sandwich", 1, p * p)
     yield by("zero_by_both_signs", power(p, 4))
     yield by("zero_by_norm", p * p)
     yield by("zero_by_norm", p)
-    yield by("psd_if_equal", each("abs", d), -d)
 
 
 @lemma("11 11 11")
@@ -78,22 +62,16 @@ def log_is_concave(x: Node, y: Node) -> Proof:
     """log(x) lies below its tangents at y and at 1, and above 1 - 1/x, for positive x and y."""
     at_x, at_y = each("log", x), each("log", y)
     bounds = [le(y * (at_x - at_y), x - y), le(at_x, x - 1), le(x - 1, x * at_x)]
-    yield given(pd(x), pd(y), then=all_of(bounds))
-    yield by("exp_log", x)
-    yield by("exp_log", y)
+    yield given(pd(x), pd(y), then=bounds)
     yield by("exp_is_convex", at_x, at_y)
     yield by("exp_is_convex", 0, at_x)
-    yield by("exp_sum", 0, 0)
 
 
 @lemma("11 11")
 def log_from_below(x: Node, y: Node) -> Proof:
     """exp(x) <= y gives x <= log(y)."""
     yield given(le(each("exp", x), y), then=le(x, each("log", y)))
-    yield pd(y)
     yield by("log_is_concave", each("exp", x), y)
-    yield by("log_exp", x)
-    yield psd(y * (each("log", y) - x))
 
 
 @lemma("mn 11 11")
@@ -101,13 +79,7 @@ def norm_by_scaled_order(A: Node, w: Node, c: Node) -> Proof:
     """w A'A <= c I in the semidefinite order gives w |A|_2^2 <= c, for w >= 0."""
     s, I = spectral(A), identity(A.cols)
     yield given(psd(w), psd(c * I - w * A.T * A), then=le(w * s * s, c))
-    both, bound = c * I - w * A.T * A + (s * s * I - A.T * A), inverse(w + 1) * (c + s * s)
-    yield by("order_by_norm", A)
-    yield by("psd_multiple", inverse(w + 1), both)
-    yield by("psd_if_equal", inverse(w + 1) * both, bound * I - A.T * A)
-    yield by("norm_by_order", A, bound)
-    yield by("psd_multiple", w + 1, bound - s * s)
-    yield by("psd_if_equal", (w + 1) * (bound - s * s), c - w * s * s)
+    yield by("norm_by_order", A, inverse(w + 1) * (c + s * s))
 
 
 @lemma("nn 11")
@@ -116,24 +88,14 @@ def norm_between(A: Node, c: Node) -> Proof:
     bound = c * identity(A.rows)
     yield given(psd(bound - A), psd(bound + A), then=le(spectral(A), c))
     P, Q, s, n = bound - A, bound + A, spectral(A), size(A.rows)
-    yield by("psd_sum", P, Q)
     yield by("psd_relatives", P + Q)
-    yield by("psd_multiple", inverse(2 * n), trace(P + Q))
-    yield by("psd_if_equal", inverse(2 * n) * trace(P + Q), c)
-    yield by("psd_relatives", P)
     yield by("psd_sandwich", Q, P)
     yield by("psd_sandwich", P, Q)
     yield by("psd_sum", P.T * Q * P, Q.T * P * Q)
-    yield by("psd_if_equal", P.T * Q * P + Q.T * P * Q, 2 * c * c * bound - 2 * c * A.T * A)
     yield by("norm_by_scaled_order", A, 2 * c, 2 * c * c * c)
     yield by("psd_pair", P, Q)
-    yield by("spectral_below_frobenius", A)
-    yield by("psd_multiple", norm(A) - s, norm(A) + s)
     total = trace(P * Q) + (norm(A) - s) * (norm(A) + s)
-    yield by("psd_sum", *total.children)
     yield by("psd_if_equal", total, n * c * c - s * s)
-    yield by("psd_sum", n * c * c - s * s, c * c)
-    yield by("psd_multiple", Fraction(1, 2), 2 * c * c * c - 2 * c * s * s)
     yield by("nonpositive_by_cases", s * s - c * c, c, n * c)
     yield by("at_most_by_squares", s, c)
 
@@ -153,40 +115,25 @@ def inverse_reverses_order(A: Node, B: Node) -> Proof:
 def inverse_norm(c: Node, A: Node) -> Proof:
     """A >= cI in the semidefinite order, with c > 0, gives |A^-1|_2 <= 1/c."""
     yield given(pd(c), psd(A - c * identity(A.rows)), then=le(c * spectral(inverse(A)), 1))
-    I, B = identity(A.rows), inverse(A)
-    D = A - c * I
-    yield by("pd_sum", c * I, D)
-    yield by("psd_sum", D.T * D, 2 * c * D)
+    B, D = inverse(A), A - c * identity(A.rows)
     yield by("psd_sandwich", D.T * D + 2 * c * D, B)
-    yield by("psd_if_equal", B.T * (D.T * D + 2 * c * D) * B, I - c * c * B.T * B)
     yield by("norm_by_scaled_order", B, c * c, 1)
-    yield by("at_most_by_squares", c * spectral(B), 1)
 
 
 @lemma("11 nn")
 def spectral_shift(c: Node, A: Node) -> Proof:
     """|cI + A|_2 = c + |A|_2, for c >= 0 and a positive semidefinite A."""
-    shifted = spectral(c * identity(A.rows) + A)
-    yield given(psd(c), psd(A), then=equal(shifted, c + spectral(A)))
-    I = identity(A.rows)
-    for M in (A, c * I + A):
-        yield by("symmetric_part_by_norm", M)
-        yield psd(spectral(M) * I - M)
-    yield by("psd_sum", shifted * I - (c * I + A), 2 * A)
-    yield by("norm_between", A, shifted - c)
-    yield by("norm_between", c * I + A, c + spectral(A))
-    yield by("zero_by_both_signs", shifted - c - spectral(A))
+    shifted = c * identity(A.rows) + A
+    yield given(psd(c), psd(A), then=equal(spectral(shifted), c + spectral(A)))
+    yield by("norm_between", A, spectral(shifted) - c)
+    yield by("norm_between", shifted, c + spectral(A))
 
 
 @lemma("nn")
 def norm_below_trace(A: Node) -> Proof:
     """The Frobenius norm of a positive semidefinite matrix is at most its trace."""
     yield given(psd(A), then=le(norm(A), trace(A)))
-    yield by("symmetric_part_by_norm", A)
-    yield by("psd_pair", A, spectral(A) * identity(A.rows) - Fraction(1, 2) * (A + A.T))
     yield le(norm(A) * norm(A), spectral(A) * trace(A))
-    yield by("spectral_below_frobenius", A)
-    yield by("cancel_nonnegative", norm(A), 1, trace(A))
 
 
 @lemma("11 nn")
@@ -197,6 +144,5 @@ def growth_rate_bound(c: Node, A: Node) -> Proof:
     yield by("symmetric_part_by_norm", A)
     yield by("spectral_below_frobenius", A)
     I, part = identity(A.rows), Fraction(1, 2) * (A + A.T)
-    yield le(spectral(A), c)
     for gap in (spectral(A) * I + part, spectral(A) * I - part):
         yield by("psd_sum", 2 * gap, 2 * (c - spectral(A)) * I)

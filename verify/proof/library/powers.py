@@ -2,7 +2,6 @@
 
 from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.axioms.entries import any_units
 from verify.proof.checker.axioms.powers import exponent_of, positive_exponent, powers_exist
 from verify.proof.checker.rule import always, given
 from verify.proof.library.lemma import Proof, by, integer, lemma, natural
@@ -13,10 +12,8 @@ def power_of_multiple(c: Node, A: Node, k: Node) -> Proof:
     """(cA)^k = c^k A^k, and I^k = I."""
     e, I = exponent_of(k), identity(A.rows)
     both = [equal(power(c * A, e), power(c, e) * power(A, e)), equal(power(I, e), I)]
-    yield given(*powers_exist([c, A], k), then=all_of(both))
-    _, column = any_units(A)
+    yield given(*powers_exist([c, A], k), then=both)
     yield by("power_of_power", I, size(0), k)
-    yield by("power_slides", column, c * I, c, k)
     yield by("all_entries", power(c * I, e) - power(c, e) * I)
     yield by("power_of_product", c * I, A, k)
 
@@ -24,31 +21,22 @@ def power_of_multiple(c: Node, A: Node, k: Node) -> Proof:
 @lemma("nn 11", {"k": integer("k")})
 def power_of_inverse(A: Node, k: Node) -> Proof:
     """(A^-1)^k = A^(-k) is the inverse of A^k."""
-    up, down = power(A, exponent_of(k)), power(inverse(A), exponent_of(k))
-    facts = [equal(power(A, k.args[0] * -1), down), equal(up * down, identity(A.rows))]
-    yield given(invertible(A), then=[*facts, invertible(up)])
     e, I = exponent_of(k), identity(A.rows)
+    up, down, negative = power(A, e), power(inverse(A), e), power(A, e * -1)
+    yield given(invertible(A), then=[equal(negative, down), equal(up * down, I), invertible(up)])
     yield by("power_of_power", I, size(0), k)
     yield by("power_of_product", A, inverse(A), k)
     yield by("power_sum", A, k, size(e * -1))
     yield by("one_sided_inverse", up, down)
-    yield by("congruence", power(A, e * -1) * (up * down), power(A, e * -1) * I)
+    yield by("congruence", negative * (up * down), negative * I)
 
 
 @lemma("11 11", {"k": integer("k")})
 def power_of_positive(x: Node, k: Node) -> Proof:
     """For x > 0, x^k is positive and its logarithm is k log x."""
-    raised = power(x, exponent_of(k))
-    yield given(
-        pd(x),
-        then=all_of([pd(raised), equal(each("log", raised), size(k.args[0]) * each("log", x))]),
-    )
-    y = each("log", x)
-    yield by("exp_log", x)
-    yield by("expm_scalar", y, 1)
-    yield by("expm_scalar", k * y, 1)
+    raised, y = power(x, exponent_of(k)), each("log", x)
+    yield given(pd(x), then=[pd(raised), equal(each("log", raised), k * y)])
     yield by("expm_power", y, k)
-    yield by("pd_if_equal", each("exp", k * y), raised)
     yield by("log_exp", k * y)
 
 
@@ -58,8 +46,6 @@ def power_trace(U: Node, V: Node, k: Node) -> Proof:
     e = positive_exponent(k)
     yield always(equal(trace(power(U * V, e)), trace(power(V * U, e))))
     yield by("power_slides", U, U * V, V * U, size(e - 1))
-    for M in (U * V, V * U):
-        yield by("power_sum", M, size(e - 1), size(1))
 
 
 @lemma("nn nn 11", {"k": natural("k", 1)})
@@ -70,5 +56,3 @@ def power_of_disjoint_sum(A: Node, B: Node, k: Node) -> Proof:
     yield given(is_zero(A * B), is_zero(B * A), then=by_terms)
     for M in (A, B):
         yield by("power_slides", M, A + B, M, size(e - 1))
-    for M in (A, B, A + B):
-        yield by("power_sum", M, size(e - 1), size(1))

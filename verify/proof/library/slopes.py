@@ -1,4 +1,4 @@
-"""Lemmas on bounds on every entry, and for functions whose slopes are bounded."""
+"""Lemmas on matrices with bounded entries, and on functions with bounded slopes."""
 
 from fractions import Fraction
 
@@ -8,6 +8,8 @@ from verify.proof.checker.axioms.entries import any_units
 from verify.proof.checker.axioms.slopes import call_of, entries_within, slopes_within
 from verify.proof.checker.rule import given
 from verify.proof.library.lemma import Proof, by, lemma
+
+CALLS = [{"value": Node(op, "F", 0, symbol("U", "m", "n"))} for op in ("apply", "activate")]
 
 
 @lemma("mn mn")
@@ -42,64 +44,32 @@ def bounded_entries_damp(D: Node, Z: Node, c: Node) -> Proof:
 
 
 @lemma("mn mn mn 11 11 11 11")
-def weighted_remainders(
-    R: Node, D: Node, Z: Node, d: Node, low: Node, high: Node, c: Node
-) -> Proof:
+def weighted_remainder(R: Node, D: Node, Z: Node, d: Node, low: Node, high: Node, c: Node) -> Proof:
     """|tr Z'R| <= cd|D|^2, if R lies within c times D o D and Z within d, in every entry."""
-    square, bound = hadamard(D, D), c * d * norm(D) * norm(D)
+    square, bound, total = hadamard(D, D), c * d * norm(D) * norm(D), trace(Z.T * R)
     between = le(low * square, R), le(R, high * square), le(-c, low), le(high, c)
-    yield given(
-        *between,
-        *entries_within(Z, d),
-        then=[le(trace(Z.T * R), bound), le(-bound, trace(Z.T * R))],
-    )
-    (row, col), limit = any_units(R), d * ones(*Z.shape)
-    r, x = row.T * R * col, row.T * D * col
-    yield by("entry_nonnegative", R - low * square, row, col)
-    yield by("entry_nonnegative", high * square - R, row, col)
-    yield le(low * x * x, r)
-    yield le(r, high * x * x)
-    for sign in (1, -1):
-        yield le(sign * r, c * x * x)
-        yield by("nonnegative_entries", c * square - sign * R)
-        yield by("nonnegative_pair", limit + Z, c * square - sign * R)
-        yield by("nonnegative_pair", limit - Z, c * square - sign * R)
-    for sign in (1, -1):
-        terms = (
-            trace((limit + Z).T * (c * square - sign * R)),
-            trace((limit - Z).T * (c * square + sign * R)),
-        )
-        yield by("psd_sum", *terms)
+    yield given(*between, *entries_within(Z, d), then=[le(total, bound), le(-bound, total)])
+    yield by("entry_nonnegative", R - low * square, *any_units(R))
+    yield by("entry_nonnegative", high * square - R, *any_units(R))
+    for gap in (c * square - R, c * square + R):
+        yield by("nonnegative_entries", gap)
+        yield by("nonnegative_pair", d * ones(*Z.shape) + Z, gap)
+        yield by("nonnegative_pair", d * ones(*Z.shape) - Z, gap)
     yield by("sum_of_products", D, D)
-    yield by("norm_square", D)
 
 
-@lemma(
-    "mn mn mn 11 11 11 11",
-    *({"value": Node(op, "F", 0, symbol("U", "m", "n"))} for op in ("apply", "activate")),
-)
+@lemma("mn mn mn 11 11 11 11", *CALLS)
 def taylor(value: Node, V: Node, Z: Node, d: Node, low: Node, high: Node, c: Node) -> Proof:
     """Taylor: for |F''| <= c, remainders with weights in [-d, d] sum to at most cd|V - U|^2/2."""
     name, order, U = call_of(value)
     change, slope = Node(value.op, name, order, V) - value, Node(value.op, name, order + 1, U)
-    remainder = trace(Z.T * change) - trace(hadamard(slope, Z).T * (V - U))
-    bound = Fraction(1, 2) * c * d * norm(V - U) * norm(V - U)
-    yield given(
-        *slopes_within(name, order + 1, low, high, c),
-        *entries_within(Z, d),
-        then=all_of([le(remainder, bound), le(-bound, remainder)]),
-    )
     D, half = V - U, Fraction(1, 2)
+    total = trace(Z.T * change) - trace(hadamard(slope, Z).T * D)
+    bound = half * c * d * norm(D) * norm(D)
+    premises = *slopes_within(name, order + 1, low, high, c), *entries_within(Z, d)
+    yield given(*premises, then=[le(total, bound), le(-bound, total)])
     yield by("taylor_remainder", value, V, low, high)
-    yield by(
-        "weighted_remainders",
-        change - hadamard(slope, D),
-        D,
-        Z,
-        d,
-        half * low,
-        half * high,
-        half * c,
-    )
+    R = change - hadamard(slope, D)
+    yield by("weighted_remainder", R, D, Z, d, half * low, half * high, half * c)
     yield by("sum_of_products", hadamard(slope, D), Z)
     yield by("sum_of_products", hadamard(slope, Z), D)
