@@ -15,7 +15,8 @@ FORBIDDEN = {
     "solvers": ["derivations", "verify", "sympy"],
     "verify/language": UNTRUSTED,
     "verify/report": ["verify.read", "derivations", "sympy"],
-    "verify/proof/checker": UNTRUSTED,
+    "verify/proof/checker": [*UNTRUSTED, "verify.proof.library", "verify.witness", "verify.read"],
+    "verify/proof/library": UNTRUSTED,
 }
 
 

@@ -43,6 +43,7 @@ def certificate():
 def test_a_found_proof_replays_from_json(certificate):
     check_certificate(PUSH_THROUGH, certificate)
     assert list(rules_used(certificate)) == ["inverse_cancels"]
+    assert rules_used(certificate)["inverse_cancels"].endswith("(axiom)")
 
 
 def test_a_proof_of_something_else_is_rejected(certificate):

@@ -19,4 +19,4 @@ check_certificate = Checker({name: lemma.match for name, lemma in LEMMAS.items()
 def rules_used(certificate: dict[str, Any]) -> dict[str, str]:
     """The description of each axiom and lemma that a certificate cites."""
     names = sorted({step[1] for step in certificate["steps"] if step[0] == "rule"})
-    return {name: RULES[name].description for name in names}
+    return {n: f"{RULES[n].description} ({'axiom' if n in AXIOMS else 'lemma'})" for n in names}
