@@ -64,8 +64,10 @@ EXAMPLES = {
     "inverse_by_entries": [(T,), (c,)],
     "kron_slots": [(b.slot(n + 1, 1), b.slot(m + 2, 1, m)), (b.slot(n + 1, 1, n), b.slot(m, 0, m))]
     + [(b.slot(n + 1, 1), F) for F in SLOTS[::4]],
+    "penrose_unique": [(X, Node("pinv", X)), (A, b.inverse(A)), (u, b.inverse(u.T * u) * u.T)],
     "by_entries": [(E,)],
-    "entry_of": [(b.hadamard(X, Y), row, col), (b.each("abs", X), row, b.slot(n, 0))],
+    "entry_of": [(b.hadamard(X, Y), row, col), (b.each("abs", X), row, b.slot(n, 0))]
+    + [(b.piecewise(X, Y, X + Y), row, col)],
     "entry_nonnegative": [(b.hadamard(X, X), row, col)],
     "entry_positive": [(b.each("exp", X), row, col)],
     "unit_vector": [(col, u)],
@@ -189,6 +191,7 @@ def test_an_axiom_holds_wherever_its_premises_do(name):
         ("congruence", (A, B)),
         ("congruence", (b.power(A, 2), b.power(A, 3))),
         ("congruence", (Node("gradient", b.trace(A), A), Node("gradient", b.trace(B), A))),
+        ("congruence", (Node("provided", b.pd(A)), Node("provided", b.pd(B)))),
         ("one_sided_inverse", (X, X.T)),
         ("nonzero_number", (b.number(0),)),
         ("evidently_positive", (b.size(n - 1),)),

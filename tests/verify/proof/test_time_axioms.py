@@ -81,6 +81,7 @@ def test_an_axiom_holds_wherever_its_premises_do(name):
     [
         ("differentiate", (A, b.symbol("s"))),
         ("differentiate", (Node("apply", "f", 0, t), t)),
+        ("nondecreasing", (b.piecewise(t - half, zero, one), t, zero, one)),
         ("zero_at_time", (A, b.symbol("s"), zero)),
         ("zero_at_time", (Node("rate", t * t, t), t, zero)),
         ("ode_uniqueness", (t, Node("apply", "f", 0, t), zero, t, zero)),

@@ -10,14 +10,6 @@ from verify.proof.library.lemma import Proof, by, lemma
 LARGER = Size.of("k") + Size.of("j")
 
 
-@lemma("11 nn")
-def det_multiple(c: Node, A: Node) -> Proof:
-    """det(cA) = c^n det(A), and det(I) = 1."""
-    yield always(equal(det(c * A), power(c, A.rows) * det(A)), equal(det(identity(A.rows)), 1))
-    yield by("det_kronecker", c, A)
-    yield by("det_product", A, A)
-
-
 @lemma("11 nk kn", {"U": symbol("U", "n", "n"), "V": symbol("V", "n", "n")}, {})
 def det_sylvester(c: Node, U: Node, V: Node) -> Proof:
     """c^k det(cI + UV) = c^n det(cI + VU), for U of size n x k (Sylvester)."""

@@ -35,27 +35,6 @@ def invertible_relatives(A: Node) -> Proof:
     yield by("one_sided_inverse", det(A), det(inverse(A)))
 
 
-@lemma("nn mm")
-def invertible_kronecker(A: Node, B: Node) -> Proof:
-    """The Kronecker product of invertible matrices is invertible."""
-    yield given(invertible(A), invertible(B), then=invertible(kron(A, B)))
-    yield by("one_sided_inverse", kron(A, B), kron(inverse(A), inverse(B)))
-
-
-@lemma("nn mm")
-def kronecker_inverse(A: Node, B: Node) -> Proof:
-    """An invertible A x B with square factors has the inverse A^-1 x B^-1."""
-    by_factors = equal(inverse(kron(A, B)), kron(inverse(A), inverse(B)))
-    yield given(invertible(kron(A, B)), then=[invertible(A), invertible(B), by_factors])
-    yield by("det_kronecker", A, B)
-    for M, k in ((A, B.rows), (B, A.rows)):
-        yield by("power_sum", det(M), size(k - 1), size(1))
-    rest = power(det(A), B.rows - 1) * power(det(B), A.rows - 1) * inverse(det(kron(A, B)))
-    yield by("one_sided_inverse", det(A), det(B) * rest)
-    yield by("one_sided_inverse", det(B), det(A) * rest)
-    yield equal(kron(A, B) * kron(inverse(A), inverse(B)), identity(A.rows * B.rows))
-
-
 @lemma("11 nn")
 def invertible_multiple(c: Node, A: Node) -> Proof:
     """A nonzero multiple of an invertible matrix is invertible."""

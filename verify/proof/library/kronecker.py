@@ -67,3 +67,57 @@ def kron_diag(u: Node, v: Node) -> Proof:
         yield by("hadamard_outer", identity(w.rows), w, one)
         yield by("diag_of_ones", w)
     yield by("kron_hadamard", I, J, u * p.T, v * q.T)
+
+
+@lemma("nn mm")
+def invertible_kronecker(A: Node, B: Node) -> Proof:
+    """The Kronecker product of invertible matrices is invertible."""
+    yield given(invertible(A), invertible(B), then=invertible(kron(A, B)))
+    yield by("one_sided_inverse", kron(A, B), kron(inverse(A), inverse(B)))
+
+
+@lemma("nn mm")
+def kronecker_inverse(A: Node, B: Node) -> Proof:
+    """An invertible A x B with square factors has the inverse A^-1 x B^-1."""
+    by_factors = equal(inverse(kron(A, B)), kron(inverse(A), inverse(B)))
+    yield given(invertible(kron(A, B)), then=[invertible(A), invertible(B), by_factors])
+    yield by("det_kronecker", A, B)
+    for M, k in ((A, B.rows), (B, A.rows)):
+        yield by("power_sum", det(M), size(k - 1), size(1))
+    rest = power(det(A), B.rows - 1) * power(det(B), A.rows - 1) * inverse(det(kron(A, B)))
+    yield by("one_sided_inverse", det(A), det(B) * rest)
+    yield by("one_sided_inverse", det(B), det(A) * rest)
+    yield equal(kron(A, B) * kron(inverse(A), inverse(B)), identity(A.rows * B.rows))
+
+
+@lemma("nn mm")
+def psd_kronecker(A: Node, B: Node) -> Proof:
+    """The Kronecker product of positive semidefinite matrices is positive semidefinite."""
+    yield given(psd(A), psd(B), then=psd(kron(A, B)))
+    u, v = ones(A.rows), ones(B.rows)
+    E, F = kron(identity(A.rows), v), kron(u, identity(B.rows))
+    yield equal(E * A * E.T, kron(A, v * v.T))
+    yield equal(F * B * F.T, kron(u * u.T, B))
+    yield by("psd_sandwich", A, E.T)
+    yield by("psd_sandwich", B, F.T)
+    yield by("psd_pair", E * A * E.T, F * B * F.T)
+    yield by("kron_hadamard", A, v * v.T, u * u.T, B)
+    for M, one in ((A, u), (B, v)):
+        yield by("hadamard_outer", M, one, one)
+        yield by("diag_of_ones", one)
+    yield by("psd_if_equal", hadamard(E * A * E.T, F * B * F.T), kron(A, B))
+
+
+@lemma("nn mm")
+def pd_kronecker(A: Node, B: Node) -> Proof:
+    """The Kronecker product of positive definite matrices is positive definite."""
+    yield given(pd(A), pd(B), then=pd(kron(A, B)))
+    yield by("invertible_kronecker", A, B)
+
+
+@lemma("11 nn")
+def det_multiple(c: Node, A: Node) -> Proof:
+    """det(cA) = c^n det(A), and det(I) = 1."""
+    yield always(equal(det(c * A), power(c, A.rows) * det(A)), equal(det(identity(A.rows)), 1))
+    yield by("det_kronecker", c, A)
+    yield by("det_product", A, A)

@@ -30,31 +30,6 @@ def pd_multiple(c: Node, A: Node) -> Proof:
     yield by("invertible_multiple", c, A)
 
 
-@lemma("nn mm")
-def psd_kronecker(A: Node, B: Node) -> Proof:
-    """The Kronecker product of positive semidefinite matrices is positive semidefinite."""
-    yield given(psd(A), psd(B), then=psd(kron(A, B)))
-    u, v = ones(A.rows), ones(B.rows)
-    E, F = kron(identity(A.rows), v), kron(u, identity(B.rows))
-    yield equal(E * A * E.T, kron(A, v * v.T))
-    yield equal(F * B * F.T, kron(u * u.T, B))
-    yield by("psd_sandwich", A, E.T)
-    yield by("psd_sandwich", B, F.T)
-    yield by("psd_pair", E * A * E.T, F * B * F.T)
-    yield by("kron_hadamard", A, v * v.T, u * u.T, B)
-    for M, one in ((A, u), (B, v)):
-        yield by("hadamard_outer", M, one, one)
-        yield by("diag_of_ones", one)
-    yield by("psd_if_equal", hadamard(E * A * E.T, F * B * F.T), kron(A, B))
-
-
-@lemma("nn mm")
-def pd_kronecker(A: Node, B: Node) -> Proof:
-    """The Kronecker product of positive definite matrices is positive definite."""
-    yield given(pd(A), pd(B), then=pd(kron(A, B)))
-    yield by("invertible_kronecker", A, B)
-
-
 @lemma("nn")
 def pd_relatives(A: Node) -> Proof:
     """A positive definite matrix has a positive inverse, trace and determinant."""

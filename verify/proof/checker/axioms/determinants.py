@@ -33,12 +33,6 @@ def det_commuting_blocks(A: Node, B: Node, C: Node, D: Node) -> Inference:
     return given(equal(C * D, D * C), then=equal(whole, det(A * D - B * C)))
 
 
-@axiom("nn mm")
-def det_kronecker(A: Node, B: Node) -> Inference:
-    """det(A x B) = det(A)^m det(B)^n, for A of size n and B of size m."""
-    return always(equal(det(kron(A, B)), power(det(A), B.rows) * power(det(B), A.rows)))
-
-
 @axiom("nn")
 def det_by_entries(A: Node) -> Inference:
     """Laplace's expansion, for a small fixed size."""

@@ -45,7 +45,7 @@ def by_entries(A: Node) -> Inference:
 def entry_of(M: Node, row: Node, col: Node) -> Inference:
     """An entry of an entrywise operation is that operation on the entries."""
     _require_units(row, col)
-    require(M.op in ("hadamard", "each", "apply"), "not an entrywise operation")
+    require(M.op in ("hadamard", "each", "apply", "piecewise"), "not an entrywise operation")
     return always(equal(row.T * M * col, M.with_children(lambda part: row.T * part * col)))
 
 

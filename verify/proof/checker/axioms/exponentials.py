@@ -43,13 +43,6 @@ def expm_determinant(A: Node) -> Inference:
     return always(equal(det(expm(A)), each("exp", trace(A))))
 
 
-@axiom("nn mm")
-def expm_kronecker(A: Node, B: Node) -> Inference:
-    """exp(A x I + I x B) = exp(A) x exp(B)."""
-    both = kron(A, identity(B.rows)) + kron(identity(A.rows), B)
-    return always(equal(expm(both), kron(expm(A), expm(B))))
-
-
 @axiom("nn 11")
 def expm_nilpotent(A: Node, k: Node) -> Inference:
     """If A^k = 0, the series of exp(A) ends before that power."""

@@ -1,4 +1,4 @@
-"""Axioms for roots, exponentials, logarithms and angles."""
+"""Axioms for roots, exponentials, logarithms, angles and piecewise terms."""
 
 from fractions import Fraction
 
@@ -49,6 +49,25 @@ def hyperbolic(x: Node) -> Inference:
     sinh, cosh, tanh = (each(name, x) for name in ("sinh", "cosh", "tanh"))
     up, down = Fraction(1, 2) * exp(x), Fraction(1, 2) * exp(-x)
     return always(equal(sinh, up - down), equal(cosh, up + down), equal(tanh * cosh, sinh))
+
+
+@axiom("11")
+def tangent(x: Node) -> Inference:
+    """tan x = sin x / cos x, where cos x is not 0."""
+    cosine = each("cos", x)
+    return given(invertible(cosine), then=equal(each("tan", x), each("sin", x) * inverse(cosine)))
+
+
+@axiom("11 11 11")
+def first_branch(switch: Node, a: Node, c: Node) -> Inference:
+    """A piecewise term takes its first value where the switch is positive."""
+    return given(pd(switch), then=equal(piecewise(switch, a, c), a))
+
+
+@axiom("11 11 11")
+def second_branch(switch: Node, a: Node, c: Node) -> Inference:
+    """A piecewise term takes its second value where the switch is not positive."""
+    return given(psd(-switch), then=equal(piecewise(switch, a, c), c))
 
 
 def exp(x: Node) -> Node:

@@ -1,14 +1,14 @@
 """Axioms for equality and inverses."""
 
 from verify.language.build import *
-from verify.language.node import Node
+from verify.language.node import Arguments, Node
 from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 
 @axiom("mn mn")
 def congruence(old: Node, new: Node) -> Inference:
     """An operation gives equal results on equal arguments."""
-    require(old.op not in ("gradient", "rate"), "a derivative depends on more than one point")
+    require(old.operator.arguments is not Arguments.BOUND, "it depends on more than one point")
     require(len(old.children) == len(new.children), "the operations differ")
     arguments = iter(new.children)
     require(old.with_children(lambda _: next(arguments)) is new, "the operations differ")
@@ -46,3 +46,20 @@ def nonzero_number(c: Node) -> Inference:
     """A number other than 0 is invertible."""
     require(c.op == "number" and c.args[0] != 0, "not a nonzero number")
     return always(invertible(c))
+
+
+@axiom("mn")
+def penrose(A: Node) -> Inference:
+    """Penrose's four equations for the pseudo-inverse."""
+    return always(*_penrose_equations(A, Node("pinv", A)))
+
+
+@axiom("mn nm")
+def penrose_unique(A: Node, X: Node) -> Inference:
+    """Only the pseudo-inverse meets Penrose's four equations."""
+    return given(*_penrose_equations(A, X), then=equal(Node("pinv", A), X))
+
+
+def _penrose_equations(A: Node, X: Node) -> list[Node]:
+    symmetric = [equal(P.T, P) for P in (A * X, X * A)]
+    return [equal(A * X * A, A), equal(X * A * X, X), *symmetric]

@@ -2,7 +2,9 @@
 
 from verify.language.build import *
 from verify.language.node import Node
-from verify.proof.checker.rule import Inference, always, axiom, require
+from verify.proof.checker.axioms.norms import EITHER
+from verify.proof.checker.axioms.powers import exponent_of, powers_exist
+from verify.proof.checker.rule import Inference, always, axiom, given, require
 
 
 @axiom("ab cd be df")
@@ -54,3 +56,30 @@ def vec_product(A: Node, X: Node, B: Node) -> Inference:
 def vec_hadamard(A: Node, B: Node) -> Inference:
     """vec(A o B) = vec(A) o vec(B)."""
     return always(equal(vec(hadamard(A, B)), hadamard(vec(A), vec(B))))
+
+
+@axiom("nn mm")
+def det_kronecker(A: Node, B: Node) -> Inference:
+    """det(A x B) = det(A)^m det(B)^n, for A of size n and B of size m."""
+    return always(equal(det(kron(A, B)), power(det(A), B.rows) * power(det(B), A.rows)))
+
+
+@axiom("nn mm")
+def expm_kronecker(A: Node, B: Node) -> Inference:
+    """exp(A x I + I x B) = exp(A) x exp(B)."""
+    both = kron(A, identity(B.rows)) + kron(identity(A.rows), B)
+    return always(equal(expm(both), kron(expm(A), expm(B))))
+
+
+@axiom("ab cd")
+def norm_kronecker(A: Node, B: Node) -> Inference:
+    """|A x B| = |A| |B|, in either norm."""
+    return always(*(equal(N(kron(A, B)), N(A) * N(B)) for N in EITHER))
+
+
+@axiom("nn mm 11")
+def power_of_kronecker(A: Node, B: Node, k: Node) -> Inference:
+    """(A x B)^k = A^k x B^k."""
+    e = exponent_of(k)
+    by_factors = equal(power(kron(A, B), e), kron(power(A, e), power(B, e)))
+    return given(*powers_exist([A, B], k), then=by_factors)

@@ -6,10 +6,8 @@ If the fact mentions a time, then almost surely it holds at all times at once.
 from functools import cache
 
 from verify.language.build import *
-from verify.language.node import Node, is_random
+from verify.language.node import Linearity, Node, is_random
 from verify.proof.checker.rule import Inference, always, axiom, given
-
-_LINEAR_IN_EACH = ("mul", "trace", "vec", "unvec", "diag", "kron", "hadamard")
 
 
 @axiom("mn")
@@ -20,7 +18,8 @@ def mean_is_linear(M: Node) -> Inference:
     def mean(X: Node) -> Node:
         if not is_random(X):
             return X
-        alone = X.op in _LINEAR_IN_EACH and sum(map(is_random, X.children)) == 1
+        linear = X.operator.linearity is Linearity.EACH or X.op == "trace"
+        alone = linear and sum(map(is_random, X.children)) == 1
         return X.with_children(mean) if alone or X.op == "add" else expect(X)
 
     return always(equal(expect(M), mean(M)))

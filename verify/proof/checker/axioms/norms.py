@@ -30,12 +30,6 @@ def norm_hadamard(A: Node, B: Node) -> Inference:
     return always(*(le(N(hadamard(A, B)), spectral(A) * N(B)) for N in EITHER))
 
 
-@axiom("ab cd")
-def norm_kronecker(A: Node, B: Node) -> Inference:
-    """|A x B| = |A| |B|, in either norm."""
-    return always(*(equal(N(kron(A, B)), N(A) * N(B)) for N in EITHER))
-
-
 @axiom("mn")
 def spectral_below_frobenius(A: Node) -> Inference:
     """|A|_2 <= |A|, and |A|^2 <= k |A|_2^2, where k counts the rows or the columns."""

@@ -44,14 +44,6 @@ def power_of_product(A: Node, B: Node, k: Node) -> Inference:
     return given(equal(A * B, B * A), *powers_exist([A, B], k), then=by_factors)
 
 
-@axiom("nn mm 11")
-def power_of_kronecker(A: Node, B: Node, k: Node) -> Inference:
-    """(A x B)^k = A^k x B^k."""
-    e = exponent_of(k)
-    by_factors = equal(power(kron(A, B), e), kron(power(A, e), power(B, e)))
-    return given(*powers_exist([A, B], k), then=by_factors)
-
-
 @axiom("nn nn 11")
 def power_to_first_order(A: Node, N: Node, k: Node) -> Inference:
     """(A + N)^k = A^k + k A^(k - 1) N if AN = NA, NN = 0 and k > 0."""
