@@ -66,8 +66,11 @@ EXAMPLES = {
     + [(b.slot(n + 1, 1), F) for F in SLOTS[::4]],
     "penrose_unique": [(X, Node("pinv", X)), (A, b.inverse(A)), (u, b.inverse(u.T * u) * u.T)],
     "by_entries": [(E,)],
-    "entry_of": [(b.hadamard(X, Y), row, col), (b.each("abs", X), row, b.slot(n, 0))]
-    + [(b.piecewise(X, Y, X + Y), row, col)],
+    "entry_of": [
+        (b.hadamard(X, Y), row, col),
+        (b.each("abs", X), row, b.slot(n, 0)),
+        (b.piecewise(X, Y, X + Y), row, col),
+    ],
     "entry_nonnegative": [(b.hadamard(X, X), row, col)],
     "entry_positive": [(b.each("exp", X), row, col)],
     "unit_vector": [(col, u)],

@@ -6,7 +6,7 @@ import pytest
 
 from tests.verify.proof.test_checker import handwritten
 from verify.language import build as b
-from verify.language.node import OPERATORS, Node
+from verify.language.node import OPERATORS, Arguments, Node
 from verify.language.proposition import Proposition
 from verify.language.sizes import Size
 from verify.proof.checker import Checker, Rejected
@@ -118,11 +118,12 @@ def test_a_lemma_may_not_use_that_its_symbols_are_fixed():
 
 
 def test_each_operator_is_known_to_be_pointwise_or_not():
-    """A new operator that binds a variable, or looks at other values, joins NOT_POINTWISE."""
+    """A new operator that looks at more than the values of its arguments joins NOT_POINTWISE."""
     pointwise = """number pi size symbol identity zeros ones slot any_unit add mul transpose inverse
         pinv power trace det block kron hadamard vec unvec diag each apply activate norm spectral
-        expm equal le lt psd pd invertible integer slope and or not"""
-    assert OPERATORS.keys() - pointwise.split() == NOT_POINTWISE
+        expm piecewise equal le lt psd pd invertible integer slope and or not"""
+    free = {name for name, op in OPERATORS.items() if op.arguments is not Arguments.BOUND}
+    assert free - {*pointwise.split()} == NOT_POINTWISE
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,13 @@ from functools import cache
 from math import prod
 from typing import Any, NamedTuple
 
-from verify.language.node import Node, subtrees
+from verify.language.node import Arguments, Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ZERO, Size
 from verify.proof.checker.rule import Inference, require
 
 # These speak of more than the values of symbols: E[X] = X for a symbol, but not for every term.
-NOT_POINTWISE = {"expect", "gradient", "rate", "time", "moment", "path", "random", "unit"}
+NOT_POINTWISE = {"expect", "time", "moment", "path", "random", "unit"}
 CALLS = "apply", "activate", "slope"
 
 
@@ -34,7 +34,8 @@ class Theorem(NamedTuple):
     def proposition(self) -> Proposition:
         proposition = _WithoutDomain(self.inference.conclusion, self.inference.premises)
         for node in subtrees(*proposition.statements):
-            require(node.op not in NOT_POINTWISE, f"a lemma may not speak of {node.op}")
+            binds = node.operator.arguments is Arguments.BOUND
+            require(not (binds or node.op in NOT_POINTWISE), f"a lemma may not speak of {node.op}")
         return proposition
 
 
