@@ -90,7 +90,7 @@ def _shapes(statements: Sequence[Node], notation: Notation) -> list[Formula]:
             random[name] = None
         if not node.is_scalar:
             sides = node.shape[:1] if node.cols == ONE else node.shape
-            shape = r" \times ".join(size_as_latex(side, fenced=True) for side in sides)
+            shape = r" \times ".join(size_as_latex(side, bracketed=True) for side in sides)
             groups.setdefault(rf"\in \mathbb{{R}}^{{{shape}}}", {})[name] = None
     groups[r"\text{ random}"] = random
     return [[f"{', '.join(sorted(names))} {kind}"] for kind, names in groups.items() if names]
