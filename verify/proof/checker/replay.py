@@ -86,6 +86,7 @@ class _Replay:
         stated = list(subtrees(*proposition.statements))
         self.known_positive = {side for node in stated for side in node.shape}
         self.known_positive.update(proposition.size_limits)
+        self.admitted: set[Node] = set()
         self.admit(*self.trees)
         self.algebra = Expansion(self.tree(index, "term") for index in unopened)
 
@@ -156,7 +157,9 @@ class _Replay:
 
     def admit(self, *trees: Node) -> None:
         """No tree may bring in a matrix that does not exist, such as one of size n - 5."""
-        for node in subtrees(*trees):
+        fresh = [node for node in subtrees(*trees) if node not in self.admitted]
+        self.admitted.update(fresh)
+        for node in fresh:
             _ = node.shape
             for limit in size_limits(node):
                 known = any(limit.at_least(size) for size in self.known_positive)

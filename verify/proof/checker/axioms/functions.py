@@ -54,8 +54,8 @@ def hyperbolic(x: Node) -> Inference:
 @axiom("11")
 def tangent(x: Node) -> Inference:
     """tan x = sin x / cos x, where cos x is not 0."""
-    cosine = each("cos", x)
-    return given(invertible(cosine), then=equal(each("tan", x), each("sin", x) * inverse(cosine)))
+    sin, cos, tan = (each(name, x) for name in ("sin", "cos", "tan"))
+    return given(pd(cos * cos), then=[equal(tan, sin * inverse(cos)), invertible(cos)])
 
 
 @axiom("11 11 11")
