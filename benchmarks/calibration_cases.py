@@ -4,7 +4,7 @@ import numpy as np
 from sklearn import datasets
 from sklearn.preprocessing import scale
 
-from benchmarks.calibration_reference import Case
+from benchmarks.calibration_reference import Case, section_4
 from solvers import layered
 
 
@@ -14,12 +14,6 @@ def chosen(names, texts):
     if not found:
         raise SystemExit(f"Nothing matches {texts}. The choices are: {'; '.join(names)}")
     return found
-
-
-def section_4():
-    x = np.linspace(-5, 5, 50)
-    X, y = np.column_stack([np.ones(50), x]), x**3 + x**2 - 10 * x
-    return Case(X, y, np.ones(3), np.arange(3.0), theta_v=0.05, alpha=0.05, penalty="printed")
 
 
 def standardised(X, y, neurons, **settings):

@@ -78,3 +78,9 @@ class Case:
         V_gap = norm((self.theta_v * V - X.T @ mu) * V_free)
         r_V = V_gap and V_gap / (self.theta_v * norm(V) + norm(abs(X).T @ M * V_free))
         return max(r_V, norm(self.theta_w * t * W - G) / (t + norm(abs(F).T @ M * W_free)))
+
+
+def section_4():
+    x = np.linspace(-5, 5, 50)
+    X, y = np.column_stack([np.ones(50), x]), x**3 + x**2 - 10 * x
+    return Case(X, y, np.ones(3), np.arange(3.0), theta_v=0.05, alpha=0.05, penalty="printed")

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cache
 
-from sympy import Identity, Inverse, MatMul, MatrixExpr, MatrixSymbol
+from sympy import Identity, Inverse, MatrixExpr, MatrixSymbol
 
 from derivations.contraction.first_order import reduced_system
 from derivations.contraction.model import MODEL, Model, U, X, beta, mu, n, p
-from derivations.contraction.sylvester import B_1, B_2, solve_pair
-from derivations.matrix.elimination import factor_right, partition, solve_ansatz
+from derivations.contraction.sylvester import B_1, B_2, inverse_by_ansatz, solve_pair
+from derivations.matrix.elimination import factor_right, partition
 from derivations.matrix.normal_form import normal_form, terms
 from derivations.matrix.steps import Derived, Step, equation
 
@@ -43,14 +43,5 @@ def woodbury_inverse(model: Model = MODEL) -> Derived[MatrixExpr]:
     (inverse,) = {M for word in terms(solution.U) for M in word if isinstance(M, Inverse)}
     operator = normal_form(inverse.arg.xreplace(solution.letters))
     K = MatrixSymbol("K", p, p)
-    ansatz = Identity(n) - X * K * X.T
-    gap = normal_form(MatMul(operator, ansatz) - Identity(n))
-    factor = solve_ansatz(gap, K)
-    result = normal_form(ansatz.xreplace({K: factor}))
-    steps = (
-        Step("Try an inverse with an unknown factor K", equation(Inverse(operator), ansatz)),
-        Step("Multiply out, and ask for the identity", equation(gap)),
-        Step("Solve for K", equation(K, factor)),
-        Step("Substitute K", equation(Inverse(operator), result)),
-    )
-    return Derived(result, steps)
+    found = inverse_by_ansatz(operator, Identity(n) - X * K * X.T, K)
+    return Derived(normal_form(found.value), found.steps)

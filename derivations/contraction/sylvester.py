@@ -19,13 +19,11 @@ c = MatrixSymbol("c", m, 1)
 Pair = tuple[MatrixExpr, MatrixExpr]
 
 
-@cache
-def kronecker_inverse() -> Derived[MatrixExpr]:
-    """A15: the inverse of I + cc' (x) A, sought in the form I - cc' (x) K."""
-    identity = Identity(m * n)
-    operator = identity + KroneckerProduct(c * c.T, A)
-    ansatz = identity - KroneckerProduct(c * c.T, K)
-    gap = normal_form(MatMul(operator, ansatz) - identity)
+def inverse_by_ansatz(
+    operator: MatrixExpr, ansatz: MatrixExpr, K: MatrixSymbol
+) -> Derived[MatrixExpr]:
+    """The inverse of `operator`, sought in the form `ansatz` with the unknown factor K."""
+    gap = normal_form(MatMul(operator, ansatz) - Identity(operator.rows))
     factor = solve_ansatz(gap, K)
     inverse = ansatz.xreplace({K: factor})
     steps = (
@@ -35,6 +33,14 @@ def kronecker_inverse() -> Derived[MatrixExpr]:
         Step("Substitute K", equation(Inverse(operator), inverse)),
     )
     return Derived(inverse, steps)
+
+
+@cache
+def kronecker_inverse() -> Derived[MatrixExpr]:
+    """A15: the inverse of I + cc' (x) A, sought in the form I - cc' (x) K."""
+    identity = Identity(m * n)
+    operator = identity + KroneckerProduct(c * c.T, A)
+    return inverse_by_ansatz(operator, identity - KroneckerProduct(c * c.T, K), K)
 
 
 @cache

@@ -21,7 +21,7 @@ LEVELLED, FINAL_RESIDUAL = 0.3, 0.02
 PROBE_DAMPING, PROBE_ACCURACY = 1e-8, 1e-8
 
 
-class _Downhill(NoMinimum):
+class _NegativeCurvature(NoMinimum):
     def __init__(self, curvature: float, direction: Array) -> None:
         self.curvature, self.direction = curvature, direction
 
@@ -56,7 +56,7 @@ class MatrixFreeQuadratic(Quadratic):
         rhs = self.at.tangent(np.sqrt(self.metric) * noise)
         try:
             return 0.0, self._conjugate_gradients(rhs, PROBE_DAMPING, PROBE_ACCURACY, probe=True)
-        except _Downhill as found:
+        except _NegativeCurvature as found:
             return found.curvature, found.direction
 
     def product(self, step: Array, precise: bool = False) -> Array:
@@ -68,11 +68,11 @@ class MatrixFreeQuadratic(Quadratic):
 
     @cached_property
     def _rough(self) -> Callable[[Array], Array]:
-        return _bending(self.at, np.float32, 0.02)
+        return _second_order_product(self.at, np.float32, 0.02)
 
     @cached_property
     def _precise(self) -> Callable[[Array], Array]:
-        return _bending(self.at, np.float64, PROBE_DAMPING / 100)
+        return _second_order_product(self.at, np.float64, PROBE_DAMPING / 100)
 
     def _conjugate_gradients(
         self,
@@ -103,7 +103,9 @@ class MatrixFreeQuadratic(Quadratic):
             curvature = float(direction @ image)
             if curvature <= 0:
                 length = self.squared_length(direction)
-                raise _Downhill(curvature / length - damping, direction / math.sqrt(length))
+                raise _NegativeCurvature(
+                    curvature / length - damping, direction / math.sqrt(length)
+                )
             step += energy / curvature * direction
             gain = energy**2 / curvature
             decrease += gain
@@ -121,7 +123,9 @@ class MatrixFreeQuadratic(Quadratic):
         return step
 
 
-def _bending(at: Conditions, precision: type, accuracy: float) -> Callable[[Array], Array]:
+def _second_order_product(
+    at: Conditions, precision: type, accuracy: float
+) -> Callable[[Array], Array]:
     """The product with the part of the Hessian that Gauss-Newton leaves out.
 
     That part is small beside the rest, and two of its digits are enough for Newton's method.

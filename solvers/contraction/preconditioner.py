@@ -11,7 +11,7 @@ from solvers.contraction.point import Conditions
 
 
 class Preconditioner:
-    """For the Gauss-Newton Hessian plus a diagonal that is the same for every neuron."""
+    """A preconditioner for the Gauss-Newton Hessian plus a diagonal shared by all neurons."""
 
     def __init__(self, at: Conditions, diagonal: Array) -> None:
         self.at, self.height_scale = at, 1 / diagonal[-1]

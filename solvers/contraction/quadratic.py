@@ -14,7 +14,7 @@ class NoMinimum(Exception):
 
 
 class Quadratic(ABC):
-    """With the exact Hessian, or with the cheaper Gauss-Newton one, which is always convex.
+    """A quadratic model with the exact Hessian, or with the cheaper and convex Gauss-Newton one.
 
     Steps are damped in the diagonal `metric`. It has one scale for each column of X, so that their
     units do not matter, and one for the whole sphere. It is the same for every neuron: scaling

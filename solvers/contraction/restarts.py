@@ -49,7 +49,7 @@ def random_starts(problem: Problem, count: int, rng: np.random.Generator) -> lis
 
 def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | None) -> Fit:
     """The best result from these starts, and from at most as many neighbours of the best."""
-    with _tuned():
+    with _one_blas_thread():
         if len(starts) == 1:
             return method(problem, starts[0])
         fits, failures = _run_all(problem, method, starts, n_jobs, "restarts")
@@ -66,7 +66,7 @@ def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | 
     return replace(minima[0], other_minima=tuple(minima[1:]))
 
 
-def _tuned() -> AbstractContextManager[object]:
+def _one_blas_thread() -> AbstractContextManager[object]:
     """Runs use one BLAS thread: their products are small, and more threads round differently."""
     return _set_up_process().limit(limits=1, user_api="blas")
 
@@ -100,7 +100,7 @@ def _run_all(
 def _attempt(problem: Problem, method: Method, start: Start) -> Fit | ConvergenceError:
     # Arrays that came over a network may be unaligned, and products of those round differently.
     problem, start = deepcopy((problem, start))
-    with _tuned():
+    with _one_blas_thread():
         try:
             return method(problem, start)
         except ConvergenceError as error:

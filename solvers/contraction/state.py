@@ -31,11 +31,13 @@ def solve_state(
         near = State(drive, activation.value(drive), activation.slope(drive))
     linear = Linearised(W, near.slope)
     if drive.size <= BLOCK_ENTRIES:
-        return _settle(drive, linear, activation, near, slack), linear
+        return _solve_block(drive, linear, activation, near, slack), linear
     state = State(*(np.empty_like(drive) for _ in near))
     for rows in blocks(*drive.shape):
         share = slack * math.sqrt((rows.stop - rows.start) / len(drive))
-        block = _settle(drive[rows], linear, activation, State(*(A[rows] for A in near)), share)
+        block = _solve_block(
+            drive[rows], linear, activation, State(*(A[rows] for A in near)), share
+        )
         for whole, part in zip(state, block, strict=True):
             whole[rows] = part
     return state, linear
@@ -44,7 +46,7 @@ def solve_state(
 def feed_forward(
     drive: Array, W: Array, activation: Activation, depth: int
 ) -> tuple[State, Linearised]:
-    """The state of a network without loops, in which each pass settles one more layer."""
+    """The state of a network without loops, in which each pass solves one more layer."""
     U, F = drive, activation.value(drive)
     for _ in range(depth):
         U = U - kernels.state_gap(U, F, W, drive)
@@ -53,7 +55,7 @@ def feed_forward(
     return State(U, F, slope), Linearised(W, slope, depth)
 
 
-def _settle(
+def _solve_block(
     drive: Array, linear: Linearised, activation: Activation, near: State, slack: float
 ) -> State:
     """Newton's method, whose linear systems are solved only as well as the next step can use."""

@@ -28,11 +28,13 @@ def uniqueness_ratio(at: Conditions) -> float:
     roots[roots == 0] = 1
     mu, A = at.mu / roots, at.A / roots
 
-    def ratio(doubt: float) -> float:
-        """With errors that may be this far from those at hand."""
-        pull = np.abs(mu / roots @ point.W.T).max() + doubt * np.abs(A / roots @ point.W.T).max()
-        size = np.linalg.norm(mu, 2) + doubt * np.linalg.norm(A, axis=1).max()
-        return float(M * pull * g**2 + 2 * g * size / root_k)
+    def ratio(uncertainty: float) -> float:
+        """A bound on tau, if the true errors are within `uncertainty` of those computed."""
+        feedback = (
+            np.abs(mu / roots @ point.W.T).max() + uncertainty * np.abs(A / roots @ point.W.T).max()
+        )
+        size = np.linalg.norm(mu, 2) + uncertainty * np.linalg.norm(A, axis=1).max()
+        return float(M * feedback * g**2 + 2 * g * size / root_k)
 
     if (tau := ratio(0.0)) >= 1:
         return tau

@@ -161,7 +161,7 @@ class _Curve:
                     last=branch,
                 )
             shot = root
-        return self._with_tangent(shot, self._place(shot), self._upward())
+        return self._with_tangent(shot, self._place(shot), self._lam_axis())
 
     def advance(self, here: _BranchPoint, step: float) -> _BranchPoint:
         """Step along the tangent, then return to the branch at a right angle to it."""
@@ -195,10 +195,10 @@ class _Curve:
 
     def is_junction(self, turn: _BranchPoint) -> bool:
         """Whether another branch passes through this turn, with a lam that does not turn there."""
-        upward = self._upward()
-        bordered = self._bordered(turn.shot, turn.shot.preconditioner(), upward)
-        tangent = solve_linear(bordered, upward, 1e-3)
-        return bool(norm(bordered(tangent) - upward) < 1e-2 and norm(tangent) < 1e6)
+        lam_axis = self._lam_axis()
+        bordered = self._bordered(turn.shot, turn.shot.preconditioner(), lam_axis)
+        tangent = solve_linear(bordered, lam_axis, 1e-3)
+        return bool(norm(bordered(tangent) - lam_axis) < 1e-2 and norm(tangent) < 1e6)
 
     def point_at(self, here: _BranchPoint, there: _BranchPoint, lam: float) -> Shot:
         """The point between two others that has this lam."""
@@ -213,7 +213,7 @@ class _Curve:
 
     def _with_tangent(self, shot: Shot, place: Array, heading: Array) -> _BranchPoint:
         bordered = self._bordered(shot, shot.preconditioner(), heading)
-        tangent = solve_linear(bordered, self._upward(), 1e-10)
+        tangent = solve_linear(bordered, self._lam_axis(), 1e-10)
         return _BranchPoint(shot, place, tangent / norm(tangent))
 
     def _bordered(self, shot: Shot, precondition: Operator, heading: Array) -> Operator:
@@ -226,7 +226,7 @@ class _Curve:
 
         return derivative
 
-    def _upward(self) -> Array:
+    def _lam_axis(self) -> Array:
         return np.append(np.zeros(self.problem.R.size), 1)
 
     def _place(self, shot: Shot) -> Array:

@@ -99,11 +99,16 @@ class Shot:
         # Without regularisation, directions that no input takes are left alone.
         right[right < 4 * p.d * EPS * right[-1]] = 0
         stiffness = RUNNING_WEIGHT * p.lam + np.outer(left.clip(EPS * left[-1]), right)
-        give = np.divide(1, stiffness, out=np.zeros_like(stiffness), where=stiffness > 0)
+        inverse_stiffness = np.divide(
+            1, stiffness, out=np.zeros_like(stiffness), where=stiffness > 0
+        )
 
         @cache
         def factors(dtype: np.dtype) -> list[Array]:
-            return [np.ascontiguousarray(factor, dtype) for factor in (U.T, V, give, U, V.T)]
+            return [
+                np.ascontiguousarray(factor, dtype)
+                for factor in (U.T, V, inverse_stiffness, U, V.T)
+            ]
 
         def precondition(G: Array) -> Array:
             into_left, into_right, scales, out_left, out_right = factors(G.dtype)

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.calibration_cases import section_4
+from benchmarks.calibration_reference import section_4
 from solvers import calibrate, thresholds
 from tests.solvers.contraction.problems import small
 

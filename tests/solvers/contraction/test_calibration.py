@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.calibration_cases import section_4
 from benchmarks.calibration_random import random_problem
+from benchmarks.calibration_reference import section_4
 from solvers import ConvergenceError, calibrate
 from tests.solvers.contraction import high_precision
 from tests.solvers.contraction.problems import assert_minimum_along, small

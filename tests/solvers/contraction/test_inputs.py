@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -64,7 +63,6 @@ def test_bad_argument_is_named(name, value):
         {"X": X, "y": [1, 0, 2, 9], "beta": [1, 1], "b": range(2)},
         {"X": X.tolist(), "y": GOOD["y"][:, None], "beta": [[1], [1]]},
         {"beta": 1},
-        {"X": pd.DataFrame(X), "y": pd.Series(GOOD["y"])},
         {"X": np.asfortranarray(X, np.float32), "max_iter": 1e3, "activation": ["softplus"] * 2},
     ],
 )
@@ -102,8 +100,11 @@ def test_one_number_fills_a_constraint_or_a_start():
 
 
 def test_predict_refuses_a_frame_whose_columns_have_moved():
+    import pandas as pd
+
     frame = pd.DataFrame(X, columns=["constant", "x"])
-    fit = calibrate(**GOOD | {"X": frame})
+    fit = calibrate(**GOOD | {"X": frame, "y": pd.Series(GOOD["y"])})
+    assert np.array_equal(fit.V, calibrate(**GOOD).V)
     assert np.array_equal(fit.predict(frame), fit.predict(X))
     with pytest.raises(ValueError, match="X needs the columns"):
         fit.predict(frame[["x", "constant"]])

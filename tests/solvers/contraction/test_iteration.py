@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from benchmarks.calibration_cases import section_4
+from benchmarks.calibration_reference import section_4
 from solvers import ConvergenceError, calibrate
 from solvers.generated import iteration as kernels
 from tests.solvers.contraction import high_precision

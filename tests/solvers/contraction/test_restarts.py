@@ -1,9 +1,8 @@
 import joblib
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
 
-from benchmarks.calibration_cases import section_4
+from benchmarks.calibration_reference import section_4
 from solvers import ConvergenceError, calibrate
 
 
@@ -23,6 +22,8 @@ def test_answer_depends_on_the_seed():
 def test_restarts_run_on_a_dask_cluster():
     # Plain TCP, which no proxy setting affects. Dask opens a status port even with no dashboard,
     # and would take 8787 unless it is given a free one.
+    from distributed import Client, LocalCluster
+
     cluster = LocalCluster(
         n_workers=1, processes=False, protocol="tcp", host="127.0.0.1",
         dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False},

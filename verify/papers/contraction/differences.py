@@ -76,8 +76,8 @@ def in_the_ball(*weights: MatrixExpr) -> list[Boolean]:
     return [at_most(norm(W), 1 / theta_W) for W in weights]
 
 
-def tame(W_A: MatrixExpr, W_B: MatrixExpr, gain: Expr) -> list[Boolean]:
-    """All that the repairs need of the weights at the two points."""
+def weight_bounds(W_A: MatrixExpr, W_B: MatrixExpr, gain: Expr) -> list[Boolean]:
+    """The two weight matrices lie in the ball, and their difference obeys a Lipschitz bound."""
     return [*in_the_ball(W_A, W_B), at_most(norm(W_A - W_B), gain / theta_W * norm(Z_1 - Z_2))]
 
 
@@ -94,7 +94,7 @@ def change(W_A: MatrixExpr, W_B: MatrixExpr) -> Expr:
 
 
 def by_rows(W_A: MatrixExpr, W_B: MatrixExpr, bounds: MatrixExpr) -> Boolean:
-    """The norms of the two differences are at most the two entries of `bounds`."""
+    """The norms of the changes in B_1 and B_2 are at most the two entries of `bounds`."""
     return at_most(ImmutableMatrix([norm(row) for row in changes(W_A, W_B)]), bounds)
 
 
@@ -108,7 +108,7 @@ def product_rule(W_A: MatrixExpr, W_B: MatrixExpr, sup_F: Expr, sup_mu: Expr) ->
     return ImmutableMatrix([sup_F, sup_mu]) * norm(W_A - W_B) + distances / theta_W
 
 
-def squashing(Z_1: MatrixExpr, Z_2: MatrixExpr, scale: Expr | int) -> Lemma:
+def normalisation_lipschitz(Z_1: MatrixExpr, Z_2: MatrixExpr, scale: Expr | int) -> Lemma:
     """Z / sqrt(scale^2 + |Z|^2) has the Lipschitz constant 1 / scale."""
     s_1, s_2 = (sqrt(scale**2 + norm(Z) ** 2) for Z in (Z_1, Z_2))
     before, after = Z_1 - Z_2, Z_1 / s_1 - Z_2 / s_2
@@ -131,11 +131,11 @@ def squashing(Z_1: MatrixExpr, Z_2: MatrixExpr, scale: Expr | int) -> Lemma:
 def bounds_on_weights() -> Lemma:
     """The weights of Lemma 1 lie in the ball, and move no faster than F(U)'mu does."""
     return Lemma(
-        tame(*SCALED_WEIGHTS, gain=1 / kappa),
+        weight_bounds(*SCALED_WEIGHTS, gain=1 / kappa),
         via=[
             [at_most(norm(Z), sqrt(kappa**2 + norm(Z) ** 2)) for Z in (Z_1, Z_2)],
             in_the_ball(*SCALED_WEIGHTS),
-            squashing(Z_1, Z_2, kappa),
+            normalisation_lipschitz(Z_1, Z_2, kappa),
         ],
     )
 
@@ -149,7 +149,7 @@ def change_of_product() -> Lemma:
     )
 
 
-def bend(W_B: MatrixExpr) -> MatrixExpr:
+def curvature_term(W_B: MatrixExpr) -> MatrixExpr:
     """The term that the paper drops: what the change in F' alone does to B_2."""
     return HadamardProduct(F.slope(U_1) - F.slope(U_2), MatMul(mu_2, W_B.T))
 
@@ -157,27 +157,27 @@ def bend(W_B: MatrixExpr) -> MatrixExpr:
 def bound_on_bend(W_B: MatrixExpr, sup_mu: Expr) -> Lemma:
     slopes, feedback = norm(F.slope(U_1) - F.slope(U_2)), norm(MatMul(mu_2, W_B.T))
     return Lemma(
-        at_most(norm(bend(W_B)), M * sup_mu * norm(dU) / theta_W),
+        at_most(norm(curvature_term(W_B)), M * sup_mu * norm(dU) / theta_W),
         via=[
             at_most(slopes, M * norm(dU)),
             at_most(feedback, norm(mu_2) * norm(W_B)),
             at_most(feedback, sup_mu / theta_W),
-            at_most(norm(bend(W_B)), slopes * feedback),
+            at_most(norm(curvature_term(W_B)), slopes * feedback),
         ],
     )
 
 
 def lipschitz_constant(gain: Expr, squares: Expr, sup_mu: Expr) -> Expr:
-    """Of (B_1, B_2), for `tame` weights with that gain, where |F|^2 + |mu|^2 <= squares."""
+    """The Lipschitz constant of (B_1, B_2) under `weight_bounds`, if |F|^2 + |mu|^2 <= squares."""
     return (1 + gain * squares + M * sup_mu) / theta_W
 
 
 def lipschitz(W_A: MatrixExpr, W_B: MatrixExpr, gain: Expr, squares: Expr, sup_mu: Expr) -> Lemma:
-    """Split the change in three: that of W, that of F and mu, and that of F'."""
+    """The Lipschitz bound on (B_1, B_2), from the separate changes in W, in F and mu, and in F'."""
     dW, mean_W, slope = W_A - W_B, (W_A + W_B) / 2, F.slope(U_1)
     by_W = mean_F * dW, HadamardProduct(slope, mean_mu * dW.T)
     by_state = dF * mean_W, HadamardProduct(slope, dmu * mean_W.T)
-    by_slope = ZeroMatrix(n, m), bend(W_B)
+    by_slope = ZeroMatrix(n, m), curvature_term(W_B)
     first, second, third = (norm(stack(*part)) for part in (by_W, by_state, by_slope))
     cross = norm(mean_F) * norm(dmu) + norm(mean_mu) * norm(dU)
     product = Lemma(

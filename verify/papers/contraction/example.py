@@ -71,7 +71,7 @@ def fit_at(weights: Any, penalty: str = "printed") -> Any:
 
 
 def minimum_from(start: Any, **options: Any) -> Any:
-    """By lemmacheck's solver, on the loss (6)."""
+    """The minimum of the loss (6) that `calibrate` reaches from this start."""
     from solvers import calibrate
 
     X, y = data()
@@ -82,11 +82,10 @@ def minimum_from(start: Any, **options: Any) -> Any:
 def run_as_printed(start: str) -> Run:
     """Iterate (13) with the paper's step and stopping rule, which is applied to (W, V)."""
     from solvers.contraction.iteration import iterates
-    from solvers.contraction.point import Conditions, Point
 
     # The map (10) belongs to the repaired scale of the penalty.
     first = fit_at(STARTS[start], penalty="repaired")
-    steps = iterates(Conditions(Point(first.problem, first.W, first.V)), DELTA)
+    steps = iterates(first.conditions(), DELTA)
     errors, previous = [], None
     for W, V, move in islice(steps, MAX_STEPS):
         errors.append(move.squared_error)

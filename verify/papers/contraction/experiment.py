@@ -46,7 +46,7 @@ def minimum_near(start: Any) -> Witness:
 
 
 def strict_minimum(start: Any, objective: float, error: float, **details: Any) -> Claim:
-    """The two figures are given to 2 and to 1 decimal places."""
+    """A strict minimum near `start` has this objective to 2 decimals, and this error to 1."""
     return Claim(
         None,
         lambda: And(

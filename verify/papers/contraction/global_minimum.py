@@ -72,7 +72,7 @@ def move_of_the_state() -> Lemma:
     )
 
 
-def way_to_the_rise() -> list[Lemma]:
+def steps_to_the_rise() -> list[Lemma]:
     """The rise is a sum of squares, less two terms that are at most tau t^2 / 2 together."""
     pull, ds = mu * here.W.T, there.s - here.s
     bend = inner(pull, dF) - inner(HadamardProduct(F.slope(here.U), pull), dU)
@@ -144,7 +144,7 @@ CLAIMS = [
             there.objective,
         ),
         assuming=lambda: [*at_a_point(), *critical()],
-        via=way_to_the_rise,
+        via=steps_to_the_rise,
         id="tau",
         repairs="unique-optimum",
         title="A critical point with tau < 1 is the only global minimiser",

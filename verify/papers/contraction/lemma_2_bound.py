@@ -48,7 +48,7 @@ def bounded_by(factor: Expr, small: Pair, large: Pair) -> Boolean:
 
 
 def in_the_network(formula: Any) -> Any:
-    """With A = Q and c = beta. SymPy needs the 1/theta_V outside a Kronecker product."""
+    """The formula with A = Q and c = beta, and with 1/theta_V outside any Kronecker product."""
     gram = theta_V * notation.Q
     products = {
         KroneckerProduct(M, A): KroneckerProduct(M.xreplace({c: beta}), gram) / theta_V
@@ -57,7 +57,7 @@ def in_the_network(formula: Any) -> Any:
     return formula.xreplace(products | {A: notation.Q, c: beta})
 
 
-def way_to_the_bound(
+def steps_to_the_bound(
     solution: Pair, data: Pair, read: Callable[[Any], Any] = sympify
 ) -> list[Lemma]:
     """A20, A22 and A23, with the bound on the operator in the direction that A24 needs."""
@@ -124,7 +124,7 @@ CLAIMS = [
         "A24",
         bounded_by(constant, (vec(X_1), vec(X_2)), (vec(B_1), vec(B_2))),
         assuming=[A10, positive_semidefinite(A)],
-        via=lambda: way_to_the_bound((X_1, X_2), (B_1, B_2)),
+        via=lambda: steps_to_the_bound((X_1, X_2), (B_1, B_2)),
         note="The norms of A and of the operator are spectral. A must be semidefinite.",
         depends_on=["A20", "A22", "A23", "operator-norm-repaired"],
     ),
@@ -145,7 +145,7 @@ CLAIMS = [
         None,
         bounded_by(constant, solution_change, data_change),
         assuming=[*two_problems, positive_semidefinite(A)],
-        via=lambda: way_to_the_bound(solution_change, data_change),
+        via=lambda: steps_to_the_bound(solution_change, data_change),
         repairs="A25",
         title="A24 for the difference of two solutions",
         note="The stacked matrices take the Frobenius norm.",
@@ -155,7 +155,7 @@ CLAIMS = [
         "14",
         bounded_by(notation.lipschitz_bound(), solution_change, data_change),
         assuming=lambda: list(map(in_the_network, two_problems)),
-        via=lambda: way_to_the_bound(solution_change, data_change, in_the_network),
+        via=lambda: steps_to_the_bound(solution_change, data_change, in_the_network),
         title="The partial solution is Lipschitz in B_1 and B_2",
         note="Here (X_1j, X_2j) is the map (10) at (B_1j, B_2j), which by Lemma 2 is the solution "
         "of (9) with those right sides. The stacked matrices take the Frobenius norm, and Q "

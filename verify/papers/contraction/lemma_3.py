@@ -100,7 +100,7 @@ def poor_solution() -> Witness:
     return Witness(data | point | residual | {F: Curve("ramp", rate=8, shift="-1/16")})
 
 
-def way_at_any_solution(scale: Expr | int = 1) -> list[Any]:
+def steps_at_any_solution(scale: Expr | int = 1) -> list[Any]:
     """Reach A35 by the inner product of line 6 of (8) with mu, and go on as the paper does."""
     pull = mu * beta
     fitted = theta_V * norm(V * beta) ** 2 + scale * k_of_W * norm(W * beta) ** 2
@@ -127,7 +127,7 @@ CLAIMS = [
         A26,
         assuming=solution,
         unstated=[contracts, inside],
-        via=way_at_any_solution,
+        via=steps_at_any_solution,
         main=True,
         title="Lemma 3: bounds on W, mu and U",
         note="It needs theta_W > 1, or the bound on mu is negative. The printed proof covers a "
@@ -173,7 +173,7 @@ CLAIMS = [
         A26,
         assuming=[*premises(1, 3, 4, 5, 6), equal(kappa * k_of_W * W, G), slopes],
         unstated=[contracts, inside],
-        via=lambda: way_at_any_solution(kappa),
+        via=lambda: steps_at_any_solution(kappa),
         id="lemma-3-at-any-solution",
         repairs="A29-at-any-solution",
         main=True,

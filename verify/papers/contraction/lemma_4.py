@@ -57,17 +57,17 @@ def repaired_row(bound: Expr) -> Boolean:
     return at_most(norm(dB_2), bound + M * sup_mu * norm(d.dU) / theta_W)
 
 
-def way_to_the_second_row() -> list[Any]:
+def steps_to_the_second_row() -> list[Any]:
     damped = norm(HadamardProduct(F.slope(U_1), undamped))
     return [
         d.bound_on_bend(W_B, sup_mu),
         at_most(damped, norm(undamped)),
-        at_most(norm(dB_2), damped + norm(d.bend(W_B))),
+        at_most(norm(dB_2), damped + norm(d.curvature_term(W_B))),
     ]
 
 
 def images() -> list[Boolean]:
-    """Of the two points, under the map (10)."""
+    """The images of the two points under the map (10)."""
     pairs = zip(d.IMAGES, d.PAIRS, strict=True)
     return [And(*map(equal, image, paper.partial_solution(*pair))) for image, pair in pairs]
 
@@ -120,7 +120,7 @@ CLAIMS = [
         None,
         repaired_row(norm(undamped)),
         assuming=ANY_WEIGHTS,
-        via=way_to_the_second_row,
+        via=steps_to_the_second_row,
         repairs="A47",
         title="The second row, with a term for the change in slope",
         note="M is a Lipschitz constant of F', and W_A and W_B are the weights at the two points.",
@@ -139,7 +139,7 @@ CLAIMS = [
             at_most(norm(dB_1), norm(F(U_1) * (W_A - W_B)) + norm(d.dF * W_B)),
             at_most(norm(undamped), norm(mu_1 * (W_A - W_B).T) + norm(d.dmu * W_B.T)),
             at_most(norm(undamped), row_bounds[1]),
-            way_to_the_second_row(),
+            steps_to_the_second_row(),
         ],
         repairs="A48",
         title="Both rows, with the curvature term in the second",
@@ -148,7 +148,7 @@ CLAIMS = [
     Claim(
         "A49",
         at_most(norm(W_1 - W_2), norm(Z_1 - Z_2) / theta_W),
-        via=lambda: d.squashing(Z_1, Z_2, 1),
+        via=lambda: d.normalisation_lipschitz(Z_1, Z_2, 1),
         title="W is a Lipschitz function of F(U)'mu",
         note="This is true in the Frobenius norm, though not for the reason that is given.",
         depends_on=["lemma-1"],
@@ -169,7 +169,11 @@ CLAIMS = [
         "A50",
         at_most(norm(W_1 - W_2), (sup_F * norm(d.dmu) + sup_mu * norm(d.dU)) / theta_W),
         assuming=d.BOUNDED,
-        via=lambda: [d.squashing(Z_1, Z_2, 1), d.MEANS_ARE_BOUNDED, d.change_of_product()],
+        via=lambda: [
+            d.normalisation_lipschitz(Z_1, Z_2, 1),
+            d.MEANS_ARE_BOUNDED,
+            d.change_of_product(),
+        ],
         depends_on=["A49"],
     ),
     d.refuted(

@@ -45,7 +45,7 @@ def pythagoras(factor: Expr) -> list[Lemma]:
     ]
 
 
-def way_to_the_root(scale: Expr | int = 1) -> list[Any]:
+def steps_to_the_root(scale: Expr | int = 1) -> list[Any]:
     """A71 for the penalty's given scale, the root of both its sides, and A67."""
     factor, size = sqrt(slack) / (scale * theta_W), scale**2 + norm(W_1) ** 2
     return [
@@ -71,7 +71,7 @@ def with_root(label: str | None, **details: Any) -> Claim:
         constrained_W_of(U, mu),
         assuming=A63,
         unstated=inside,
-        via=way_to_the_root,
+        via=steps_to_the_root,
         **details,
     )
 
@@ -105,7 +105,7 @@ CLAIMS = [
             equal(first_order_conditions(MODEL, True).value[x], 0) for x in (W, gamma)
         ],
         unstated=inside,
-        via=lambda: way_to_the_root(kappa),
+        via=lambda: steps_to_the_root(kappa),
         id="lemma-6-any-scale",
         repairs="lemma-6",
         title="Lemma 6 for any scale kappa of the penalty",

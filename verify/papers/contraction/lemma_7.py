@@ -47,7 +47,7 @@ ONLY_MU_MOVES = Witness(
 refuted = partial(d.refuted, more=lambda: [INSIDE, *map(equal, (W_A, W_B), WEIGHTS)])
 
 
-def way_to_A77(scale: Expr | int = 1) -> list[Any]:
+def steps_to_A77(scale: Expr | int = 1) -> list[Any]:
     roots = [sqrt(scale**2 + norm(part) ** 2) for part in FREE_PARTS]
     first, second = (part / root for part, root in zip(FREE_PARTS, roots, strict=True))
     brackets = [sqrt(paper.lemma_6_ratio(*pair, scale)) for pair in d.PAIRS]
@@ -55,13 +55,13 @@ def way_to_A77(scale: Expr | int = 1) -> list[Any]:
     return [
         less(0, room),
         [equal(each * root, sqrt(room)) for each, root in zip(brackets, roots, strict=True)],
-        d.squashing(*FREE_PARTS, scale),
+        d.normalisation_lipschitz(*FREE_PARTS, scale),
         equal(FREE_PARTS[0] - FREE_PARTS[1], free_change),
         equal(norm(before - after), norm(sqrt(room) / theta_W * (first - second))),
     ]
 
 
-def way_to_tame_weights() -> list[Lemma]:
+def steps_to_weight_bounds() -> list[Lemma]:
     """W_1 and W_2 are orthogonal, and neither the root nor the projector stretches anything."""
     first, second = SCALED_WEIGHTS
     part, fixed, ratio = FREE_PARTS[0], paper.W_2, paper.lemma_6_ratio(U_1, mu_1, kappa)
@@ -78,16 +78,19 @@ def way_to_tame_weights() -> list[Lemma]:
             at_most(norm(free_change), norm(Z_1 - Z_2)),
             at_most(spectral_norm(paper.free_projector), 1),
         ),
-        way_to_A77(kappa),
+        steps_to_A77(kappa),
         at_most(sqrt(room), 1),
         at_most(kappa * theta_W * norm(first - second), sqrt(room) * norm(free_change)),
     ]
-    return [Lemma(goal, via) for goal, via in zip(tame_weights(), (ball, slope), strict=True)]
+    return [
+        Lemma(goal, via)
+        for goal, via in zip(constrained_weight_bounds(), (ball, slope), strict=True)
+    ]
 
 
-def tame_weights() -> list[Boolean]:
-    """The bound on the norm is stated at one point, which is any."""
-    bounded, _, lipschitz = d.tame(*SCALED_WEIGHTS, 1 / kappa)
+def constrained_weight_bounds() -> list[Boolean]:
+    """Lemma 6's weights obey `weight_bounds`, with the norm bounded at one arbitrary point."""
+    bounded, _, lipschitz = d.weight_bounds(*SCALED_WEIGHTS, 1 / kappa)
     return [bounded, lipschitz]
 
 
@@ -109,7 +112,7 @@ CLAIMS = [
     Claim(
         None,
         lambda: at_most(d.change(W_A, W_B), d.lipschitz_constant(*REPAIRED) * distance),
-        assuming=[*d.BOUNDED, d.CURVATURE, INSIDE, *d.tame(W_A, W_B, constraint_damping)],
+        assuming=[*d.BOUNDED, d.CURVATURE, INSIDE, *d.weight_bounds(W_A, W_B, constraint_damping)],
         via=lambda: [less(0, room), d.MEANS_ARE_BOUNDED, d.lipschitz(W_A, W_B, *REPAIRED)],
         repairs="lemma-7",
         title="Lemma 7 holds once M sup mu is added to the norm of G-hat",
@@ -137,7 +140,7 @@ CLAIMS = [
         "A77",
         A77,
         assuming=[INSIDE],
-        via=way_to_A77,
+        via=steps_to_A77,
         note="This is true in the Frobenius norm. The reason given is the faulty one of A49.",
         depends_on=["A72", "A49-reason"],
     ),
@@ -169,9 +172,9 @@ CLAIMS = [
     ),
     Claim(
         None,
-        lambda: And(*tame_weights()),
+        lambda: And(*constrained_weight_bounds()),
         assuming=[INSIDE],
-        via=way_to_tame_weights,
+        via=steps_to_weight_bounds,
         repairs="constrained-theorem-1",
         title="Constrained weights meet the two bounds that the repair of Theorem 1 needs",
         note="The repair of Theorem 1 uses just two facts about W: these, which are proved here "

@@ -49,7 +49,7 @@ def solves(pair: Pair, B_1: MatrixExpr, B_2: MatrixExpr) -> Boolean:
 
 
 def maps_to(pair: Pair, W: MatrixExpr, image: Pair) -> Boolean:
-    """By Lemma 2, the image is that of the map (10)."""
+    """The linear system that, by Lemma 2, makes `image` the image under the map (10)."""
     return solves(image, C + F(pair[0]) * W, B_2(*pair, W))
 
 
@@ -72,7 +72,7 @@ RADIUS = [
     at_most(size(ORIGIN) + norm(F_0), (1 - L / theta_W) * A),
 ]
 CONDITION = [d.SLOPE, d.CURVATURE, GAIN, *RADIUS, less(K, 1)]
-ANY_WEIGHTS = d.tame(W_A, W_B, 1 / kappa)
+ANY_WEIGHTS = d.weight_bounds(W_A, W_B, 1 / kappa)
 
 
 def in_the_ball(pair: Pair) -> Boolean:
@@ -104,7 +104,7 @@ def through_the_system(solution: Pair, sides: Pair) -> Lemma:
 
 
 def activations(pair: Pair) -> Lemma:
-    """|(F(U), mu)| <= |z| + |F(0)|."""
+    """The bound |(F(U), mu)| <= |z| + |F(0)|, where z is the pair (U, mu)."""
     moved, whole = size((F(pair[0]) - F_0, pair[1])), size(activated(pair))
     return Lemma(
         at_most(whole, size(pair) + norm(F_0)),
@@ -144,7 +144,7 @@ def growth(pair: Pair, W: MatrixExpr, image: Pair) -> Lemma:
 
 
 def contraction(weights: Pair, change: Pair) -> Lemma:
-    """For two points of the ball, whose images differ by `change`."""
+    """The map contracts between two points of the ball, whose images differ by `change`."""
     means, halves = size((d.mean_F, d.mean_mu)), [size(activated(z)) / 2 for z in d.PAIRS]
     bounded = Lemma(
         [at_most(norm(mu_2), A), at_most(d.squared_means, A**2)],
@@ -164,7 +164,7 @@ def contraction(weights: Pair, change: Pair) -> Lemma:
     )
 
 
-def way_to_uniqueness() -> list[Any]:
+def steps_to_uniqueness() -> list[Any]:
     """Each fixed point lies in the ball, where the map contracts."""
 
     def solution_in_the_ball(z: Pair, W: MatrixExpr) -> Lemma:
@@ -244,7 +244,7 @@ CLAIMS = [
         None,
         equal(U_1, U_2) & equal(mu_1, mu_2),
         assuming=lambda: [*CONDITION, *map(maps_to, d.PAIRS, d.SCALED_WEIGHTS, d.PAIRS)],
-        via=way_to_uniqueness,
+        via=steps_to_uniqueness,
         repairs="theorem-1",
         title="The fixed point is unique if theta_W > L (1 + A^2/kappa + M A)",
         note="M is a Lipschitz constant of F', L bounds the linear part of (10), and A bounds the "

@@ -89,7 +89,7 @@ def constant(inputs: MatrixExpr, neurons: Expr) -> Expr:
     return paper.lipschitz_bound(G, gram / theta_V).xreplace({paper.beta_squared: neurons})
 
 
-def way_to_the_condition_number() -> list[Any]:
+def steps_to_the_condition_number() -> list[Any]:
     """G fixes the columns of e (x) I, and its norm is 1 + beta'beta |Q|."""
     G, fixed = paper.G_X_beta, KroneckerProduct(e, Identity(n))
     product = paper.beta_squared * spectral_norm(paper.Q)
@@ -253,7 +253,7 @@ CLAIMS = [
         None,
         less(1 + paper.beta_squared + spectral_norm(paper.Q), paper.lipschitz_bound()),
         assuming=[equal(beta.T * e, 0), equal(e.T * e, 1)],
-        via=way_to_the_condition_number,
+        via=steps_to_the_condition_number,
         repairs="more-observations",
         title="The threshold grows without bound as the norm of Q or of beta does",
         note="The right side is the factor that both thresholds share. A unit vector e that is "

@@ -38,7 +38,7 @@ def image(
 
 
 def two_fixed_points(scale: Any = 1, constrained: bool = False) -> list[Boolean]:
-    """Both pairs are fixed by that map, which for any nonzero delta is to be fixed by T."""
+    """Both pairs are fixed points of the map (10) or (23), and so of T for any nonzero delta."""
     hypotheses, weights = [SLOPE], paper.constrained_W_of if constrained else paper.W_of
     for U, mu, W in POINTS:
         U_B, mu_B = image(U, mu, W, constrained)

@@ -62,7 +62,7 @@ network = exp(a) * (cos(theta) * I + sin(theta) * K)
 
 
 def gaps(a: Expr = a, theta: Expr = theta, lam: Expr = lam) -> tuple[Expr, Expr]:
-    """What is left of the characteristic equation at C = aI + theta K."""
+    """The residuals of the characteristic equation at C = aI + theta K."""
     return lam * a + exp(2 * a) - exp(a) * sin(theta), lam * theta - exp(a) * cos(theta)
 
 
@@ -71,7 +71,7 @@ def on_branch(*place: Expr) -> list[Boolean]:
 
 
 def jacobian_determinant(a: Expr = a, theta: Expr = theta, lam: Expr = lam) -> Expr:
-    """That of `gaps`, on a branch. It is positive from lambda = 0 until the fold."""
+    """The Jacobian determinant of `gaps` on a branch, positive from lambda = 0 until the fold."""
     return (exp(2 * a) + lam) ** 2 - lam**2 * (a**2 + theta**2)
 
 
@@ -97,7 +97,7 @@ def fold_is_placed(winding: int) -> Boolean:
 
 
 def fold_guesses() -> Witness:
-    """For small lambda a branch has exp(a) = sin(theta), and it folds an eighth of a turn on."""
+    """Guesses at a fold, an eighth of a turn along a branch on which exp(a) is near sin(theta)."""
     near: dict[Symbol, float] = {}
     for winding in WINDINGS:
         angle = start_angle(winding) - 0.8 * int(sign(winding))
@@ -106,7 +106,7 @@ def fold_guesses() -> Witness:
 
 
 def example_cost(F: MatrixExpr, weights: MatrixExpr) -> Expr:
-    """For a network whose weights have the same norm at every depth."""
+    """The cost J of a network whose weights have the same norm at every depth."""
     return excess_loss(F, K, I) + lam * squared(weights) / 2
 
 
@@ -136,7 +136,7 @@ LABELLED_MINIMUM = [
 
 
 def on_branch_of(winding: int) -> Witness:
-    """The change turns about half a turn further than the network does."""
+    """A point of this branch, with a perturbation that turns about half a turn more than it."""
     angle = start_angle(winding)
     return Witness(
         {lam: LAM, omega: round(angle + 3 * int(sign(winding)))}, near={a: 0, theta: angle}

@@ -186,7 +186,7 @@ def _matrix(blocks: tuple[complex, ...]) -> np.ndarray:
 
 
 def _continued(blocks: tuple[complex, ...], small: float) -> np.ndarray:
-    """C at a small lambda. Each block's equation is a contraction in w = Tz."""
+    """The solution C at a small lambda, by iterating each block's contraction in w = Tz."""
     w = log = np.array(blocks, dtype=complex)
     for _ in range(50):
         w = log + np.log1p(-small * w / DEPTH * np.exp(-w.conj() - log))
@@ -194,7 +194,7 @@ def _continued(blocks: tuple[complex, ...], small: float) -> np.ndarray:
 
 
 def _resonance(gap: complex) -> float:
-    """D, for two eigenvalues that differ by `gap`."""
+    """The resonance factor D of two eigenvalues that differ by `gap`."""
     x, y = gap.real, gap.imag
     if abs(gap) < 1e-9:
         return 1.0
@@ -202,7 +202,7 @@ def _resonance(gap: complex) -> float:
 
 
 def _jacobian(log: np.ndarray, step: float = 1e-5) -> np.ndarray:
-    """Of the map from C to F, for T = 1, by central differences."""
+    """The Jacobian of the map from C to F, for T = 1, by central differences."""
     network = to_numpy(flow(C, 1), [C])
     moves = step * np.eye(log.size).reshape(-1, *log.shape)
     return np.array([(network(log + V) - network(log - V)).ravel() for V in moves]) / (2 * step)

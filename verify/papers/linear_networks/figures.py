@@ -172,7 +172,7 @@ def _colour(normal: bool) -> str:
 
 
 def _style(normal: bool, index: int) -> dict:
-    """Dashes tell the two kinds of saddle apart without colour."""
+    """The line style for a Morse index, whose dashes tell saddles apart without colour."""
     dashes = "-" if index == 0 else "--" if normal else ":"
     return {"color": _colour(normal), "linestyle": dashes, "linewidth": 1.1 if index else 1.8}
 
