@@ -15,6 +15,11 @@ class UnsupportedModel(RegenerationError, ValueError):
     """A model has a term that its solver is not built for."""
 
 
+def exact(formula: Expr) -> Expr:
+    """The formula with each float as the fraction that it spells, so that terms cancel exactly."""
+    return formula.xreplace({number: Rational(str(number)) for number in formula.atoms(Float)})
+
+
 def constant_factors(
     name: str,
     formula: Expr,
@@ -26,15 +31,15 @@ def constant_factors(
 
     A factor may depend on the `settings`. With `positive`, every factor must be above 0.
     """
-    decimals = {number: Rational(str(number)) for number in formula.atoms(Float)}
-    left, factors = _monomials(formula.xreplace(decimals), settings), []
+    left, factors = _monomials(exact(formula), settings), []
     for part in parts:
         monomials = _monomials(part, settings)
         leading = max(monomials, key=lambda monomial: (len(monomial.free_symbols), str(monomial)))
         factors.append(cancel(left.get(leading, S.Zero) / monomials[leading]))
         for monomial, coefficient in monomials.items():
             left[monomial] = cancel(left.get(monomial, S.Zero) - factors[-1] * coefficient)
-    faults = [f"has the term {c * monomial} in excess" for monomial, c in left.items() if c != 0]
+    excess = [str(c * monomial) for monomial, c in left.items() if c != 0]
+    faults = [f"has the term {' + '.join(excess)} in excess"] if excess else []
     for position, (part, factor) in enumerate(zip(parts, factors, strict=True)):
         if not factor.is_positive if positive else (position == 0 and factor == 0):
             faults.append(f"has the factor {factor} on {part}")

@@ -5,6 +5,7 @@ from functools import cache
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol
 
+from derivations.factors import exact
 from derivations.linear_networks.model import (
     A,
     B,
@@ -49,7 +50,7 @@ class HamiltonsEquations:
 @cache
 def hamiltonian() -> Derived[Expr]:
     """H(x, y, B), with y the multiplier of the dynamics."""
-    H = inner(y, velocity) - running_cost
+    H = inner(y, velocity) - exact(running_cost)
     reason = "Pair the costate with the dynamics, and subtract the running cost"
     return Derived(H, (Step(reason, equation(Symbol("H"), H)),))
 
@@ -61,7 +62,7 @@ def hamiltons_equations() -> Derived[HamiltonsEquations]:
     equations = HamiltonsEquations(
         state=substituted(gradient(H.value, y), ALONG_THE_PATH),
         costate=substituted(gradient(-H.value, x), ALONG_THE_PATH),
-        terminal=normal_form(gradient(-final_cost, x).xreplace({x: X(T), z: Z})),
+        terminal=normal_form(gradient(-exact(final_cost), x).xreplace({x: X(T), z: Z})),
     )
     steps = (
         Step("Differentiate H in y", equation(Rate(X(t), t), equations.state)),
