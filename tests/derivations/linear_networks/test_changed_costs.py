@@ -28,7 +28,7 @@ result = [
 
 def test_factors_on_the_costs_only_rescale_lam_and_the_cost(tmp_path):
     edits = {"final_cost = ": "final_cost = 0.3 * ", "running_cost = ": "running_cost = 60.0 * "}
-    script = 'regenerate(only=["linear_networks"])\nfrom solvers import *\nunit, scale = 1 / 200, 0.3'
+    script = 'regenerate(only=["linear_networks"])\nfrom solvers import *\nunit, scale = 0.005, 0.3'
     found = run_edited(tmp_path, "linear_networks", edits, script + MEASURE)
     plain = {f.__name__: f for f in (critical_point, follow_branch, scalar_critical_points, train)}
     exec("unit = scale = 1" + MEASURE, plain)
