@@ -24,7 +24,7 @@ from verify.proof.search import find_proof
 from verify.read.sympy.statements import Translator
 from verify.witness import instances, replay
 from verify.witness.errors import NotAnInstance
-from verify.witness.examination import check_instance
+from verify.witness.evaluation.examination import check_instance
 
 # These are false, but none of the forms that the search gives to paths or matrices shows it.
 NOT_REFUTED = {

@@ -4,12 +4,14 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node, is_random, subtrees
 
+VARIABLES = ("symbol", "time", "increment")
+
 
 class Differential:
     """Takes a subtree of `term` to its derivative, as `variable` moves along `direction`."""
 
     def __init__(self, term: Node, variable: Node, direction: Node) -> None:
-        if variable.op not in ("symbol", "time"):
+        if variable.op not in VARIABLES:
             raise Unsupported(f"a derivative by {variable}, which is not a symbol")
         self.moves = _containing(term, variable).__contains__
         self._done = {variable: direction}

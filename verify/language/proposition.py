@@ -28,8 +28,8 @@ class Proposition:
         """Raise `ShapeMismatch` unless every formula fits."""
         for node in subtrees(*self.statements):
             _ = node.shape
-            if node.op == "any_unit":
-                raise Malformed("any_unit belongs in certificates, and not in statements")
+            if node.op in ("any_unit", "increment"):
+                raise Malformed(f"{node.op} does not belong in a statement")
 
     @cached_property
     def expanded(self) -> "Proposition":
@@ -57,7 +57,7 @@ class Proposition:
 
     @cached_property
     def size_limits(self) -> tuple[Size, ...]:
-        """Sizes that must be at least 1 for the shapes and slices to exist, unless evident."""
+        """Sizes that must be at least 1 for the shapes and slices to exist, if not always so."""
         limits = (limit for node in subtrees(*self.statements) for limit in size_limits(node))
         return tuple(dict.fromkeys(limits))
 

@@ -11,8 +11,8 @@ from verify.language.proposition import Proposition
 from verify.report.entries import Value
 from verify.report.notation import Notation
 from verify.witness import Counterexample
-from verify.witness.counterexample import Table
-from verify.witness.evaluation import names_in
+from verify.witness.evaluation.counterexample import Table
+from verify.witness.evaluation.evaluator import names_in
 
 # Past these limits a reader is better served by report.json.
 MAX_ROWS, MAX_COLUMNS, MAX_DIGITS = 8, 8, 24

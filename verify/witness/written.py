@@ -12,15 +12,15 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import Size
-from verify.witness import matrices as mat
-from verify.witness.counterexample import Counterexample
-from verify.witness.curves import Curve
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import Truth, names_in
-from verify.witness.examination import check_instance, within_limits
-from verify.witness.grounding import givens, outcome_name
-from verify.witness.instance import Instance
-from verify.witness.krawczyk import polish
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.counterexample import Counterexample
+from verify.witness.evaluation.curves import Curve
+from verify.witness.evaluation.evaluator import Truth, names_in
+from verify.witness.evaluation.examination import check_instance, within_limits
+from verify.witness.evaluation.grounding import givens, outcome_name
+from verify.witness.evaluation.instance import Instance
+from verify.witness.evaluation.krawczyk import polish
 
 
 @dataclass(frozen=True)

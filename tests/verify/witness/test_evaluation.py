@@ -9,7 +9,7 @@ from verify.language.node import FUNCTIONS, Node
 from verify.language.sizes import Size
 from verify.witness import Curve, Instance, evaluate
 from verify.witness.errors import NotAnInstance, TooLarge, Undefined
-from verify.witness.matrices import to_floats
+from verify.witness.evaluation.matrices import to_floats
 
 A, X, u = b.symbol("A", "n", "n"), b.symbol("X", "m", "n"), b.symbol("u", "n")
 a, x = np.array([[2, -1, 0], [1, 3, 1], [4, 0, 1]]), np.array([[1, 2, -3], [0, 5, 1]])

@@ -137,6 +137,10 @@ _constant(
     text=_slot_text,
     latex=_columns_latex,
 )
+# A variable whose value is 0. The derivative of f at a is that of f(a + h) by an increment h.
+_constant(
+    "increment", "count", shape=scalar, value=lambda at, _: at.mat.zeros(1, 1), **_fixed("h", "h")
+)
 # The column of I_n with the named index, counted from 0.
 _unit("unit", "name dimension", "{}", lambda node: (f"e_{node.args[0]}", ATOM))
 # A column of I_n, for certificates. What is proved about it holds for each column.

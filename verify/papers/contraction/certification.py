@@ -22,7 +22,7 @@ from verify.read.sympy.statements import Translator
 from verify.relations import equal, slope_between
 from verify.witness import Counterexample, Curve, Witness, examine
 from verify.witness.errors import NotAnInstance
-from verify.witness.krawczyk import MAX_UNKNOWNS
+from verify.witness.evaluation.krawczyk import MAX_UNKNOWNS
 
 
 @dataclass(frozen=True)

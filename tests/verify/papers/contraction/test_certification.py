@@ -10,7 +10,7 @@ from verify.papers.contraction.certification import guesses, model_values
 from verify.papers.contraction.local_minimum import Point
 from verify.read.sympy.statements import Translator
 from verify.witness import examine
-from verify.witness.matrices import to_floats
+from verify.witness.evaluation.matrices import to_floats
 
 X, y = [[1, -1], [1, 0], [1, 1], [1, 2]], [2.5, -1.2, 0.4, 3.5]
 MODEL = {"beta": [1, -2], "b": [0, 1], "theta_w": 1.5, "theta_v": 0.5, "alpha": 2}

@@ -8,12 +8,12 @@ from random import Random
 
 from flint import arb, fmpq, fmpq_mat
 
-from verify.witness import linear
-from verify.witness import matrices as mat
 from verify.witness.errors import Undefined, Undetermined
-from verify.witness.evaluation import Evaluator, names_in
-from verify.witness.matrices import Matrix, Number
-from verify.witness.puzzle import Puzzle, is_affine, snapshot
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.evaluator import Evaluator, names_in
+from verify.witness.evaluation.matrices import Matrix, Number
+from verify.witness.searching import linear
+from verify.witness.searching.constraints import Constraints, is_affine, snapshot
 
 STEPS_PER_ENTRY, MAX_STEPS = 25, 300
 _FACTORS = list(
@@ -29,14 +29,14 @@ def _weight(x: fmpq) -> int:
     return 1 + 2 * abs(x.p).bit_length() + 3 * (x.q.bit_length() - 1) + (x < 0)
 
 
-def simplify(puzzle: Puzzle, value: Evaluator) -> None:
+def simplify(problem: Constraints, value: Evaluator) -> None:
     """Replace entries by simpler ones, for as long as the claim stays refuted."""
     for name in list(value.values):
         rows, cols = mat.shape(value.values[name])
         for i in range(rows):
             for j in range(cols):
                 for edited in _simpler(value.values[name], i, j):
-                    if _keep_if(value, name, edited, lambda: puzzle.is_refuted_by(value)):
+                    if _keep_if(value, name, edited, lambda: problem.is_refuted_by(value)):
                         break
 
 
@@ -69,13 +69,13 @@ def _keep_if(value: Evaluator, name: str, edited: Matrix, is_better: Callable[[]
     return kept
 
 
-def _mend(puzzle: Puzzle, value: Evaluator, edited: str, rng: Random) -> None:
+def _restore_equations(problem: Constraints, value: Evaluator, edited: str, rng: Random) -> None:
     """Restore the equations that an edit broke, by solving them for another symbol."""
-    equations = [condition for condition in puzzle.conditions if condition.op == "equal"]
+    equations = [condition for condition in problem.conditions if condition.op == "equal"]
     broken = [names_in(equation) for equation in equations if not value.holds(equation)]
     names = [name for name in value.values if name != edited and all(name in b for b in broken)]
     for name in rng.sample(names, len(names)) if broken else []:
-        symbol, M = puzzle.symbols[name], value.values[name]
+        symbol, M = problem.symbols[name], value.values[name]
         own = [equation for equation in equations if name in names_in(equation)]
         if len(M.entries()) <= linear.MAX_UNKNOWNS and all(is_affine(e, symbol) for e in own):
             rows = [row for e in own for row in linear.equation_rows(e, [symbol], value)]
@@ -84,9 +84,9 @@ def _mend(puzzle: Puzzle, value: Evaluator, edited: str, rng: Random) -> None:
             return
 
 
-def strain(puzzle: Puzzle, value: Evaluator) -> float:
+def violation(problem: Constraints, value: Evaluator) -> float:
     """How near an inequality is to failing: negative while it holds, and free of scale."""
-    sides = puzzle.conclusion.children
+    sides = problem.conclusion.children
     small, large = (value(side) for side in sides)
     scales = [small, large]
     if any(not names_in(side) and mat.inner(value(side), value(side)) == 0 for side in sides):
@@ -100,9 +100,9 @@ def strain(puzzle: Puzzle, value: Evaluator) -> float:
     return max((float(ratio) for ratio in ratios if ratio.is_finite()), default=-math.inf)
 
 
-def climb(puzzle: Puzzle, value: Evaluator, rng: Random) -> bool:
-    """Keep each random change that strains the inequality more. Says whether it broke."""
-    best = strain(puzzle, value)
+def climb(problem: Constraints, value: Evaluator, rng: Random) -> bool:
+    """Keep each random change that tightens the inequality more. Says whether it broke."""
+    best = violation(problem, value)
     entries = sum(len(M.entries()) for M in value.values.values())
     for _ in range(min(STEPS_PER_ENTRY * entries, MAX_STEPS)):
         name = rng.choice(list(value.values))
@@ -113,11 +113,11 @@ def climb(puzzle: Puzzle, value: Evaluator, rng: Random) -> bool:
         edited = M * rng.choice(_FACTORS) if rng.random() < 0.2 else _with_entry(M, i, j, x)
 
         def is_better(record: float = best, name: str = name) -> bool:
-            _mend(puzzle, value, name, rng)
-            return puzzle.is_met_by(value) and strain(puzzle, value) > record
+            _restore_equations(problem, value, name, rng)
+            return problem.is_met_by(value) and violation(problem, value) > record
 
         if _keep_if(value, name, edited, is_better):
-            if puzzle.verdict(value) is False:
+            if problem.verdict(value) is False:
                 return True
-            best = strain(puzzle, value)
+            best = violation(problem, value)
     return False

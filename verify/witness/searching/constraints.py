@@ -11,14 +11,16 @@ from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import Size
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import Evaluator, Truth, names_in
-from verify.witness.frames import frames
-from verify.witness.grounding import degree, givens, ground, times_in
-from verify.witness.instance import Instance
+from verify.witness.evaluation.evaluator import Evaluator, Truth, names_in
+from verify.witness.evaluation.grounding import degree, givens, ground, times_in, without_increments
+from verify.witness.evaluation.instance import Instance
+from verify.witness.searching.templates import templates
 
 
-class Puzzle:
-    def __init__(self, proposition: Proposition, frame: Instance) -> None:
+class Constraints:
+    """A proposition on one template, as conditions on plain symbols."""
+
+    def __init__(self, proposition: Proposition, template: Instance) -> None:
         self.proposition = proposition
         nodes = list(subtrees(*proposition.statements))
         sizes = [arg for node in nodes for arg in node.args if isinstance(arg, Size)]
@@ -28,13 +30,15 @@ class Puzzle:
         )
         self.same_in_all_columns = {node.args[0] for node in nodes if node.op == "apply"}
         self.units = [node for node in nodes if node.op == "unit"]
-        self.frame = frame
-        trees = [ground(proposition.conclusion, frame), *givens(proposition, frame)]
+        self.template = template
+        trees = [ground(proposition.conclusion, template), *givens(proposition, template)]
+        # Written out, a derivative in time shows in which coefficients it is affine.
+        trees = list(map(without_increments, trees))
         symbols = (node for node in subtrees(*trees) if node.op == "symbol")
-        known = {n: frame.formulas[n.args[0]] for n in symbols if n.args[0] in frame.formulas}
+        known = {n: template.formulas[n.args[0]] for n in symbols if n.args[0] in template.formulas}
         self.conclusion, *self.conditions = (tree.replace(known) for tree in trees)
-        if frame.taylor:
-            # At time 0 each coefficient is one derivative, for which its law is easily solved.
+        if template.taylor:
+            # At time 0 each coefficient is one derivative, for which its ode is easily solved.
             at_zero = dict.fromkeys(times_in(*trees), b.number(0))
             self.conditions = [_without_zeros(c.replace(at_zero)) for c in self.conditions]
             self.conditions += [b.equal(time, 0) for time in at_zero]
@@ -80,12 +84,12 @@ def snapshot(value: Evaluator) -> Instance:
     return replace(value.instance, values=dict(value.values), formulas=dict(value.formulas))
 
 
-def puzzles(proposition: Proposition) -> Iterator[Puzzle]:
-    """One for each frame in which the hypotheses can be checked."""
+def constraint_sets(proposition: Proposition) -> Iterator[Constraints]:
+    """The constraints of each template in which the hypotheses can be checked."""
     proposition.check_shapes()
-    for frame in frames(proposition):
+    for template in templates(proposition):
         with suppress(NotAnInstance):
-            yield Puzzle(proposition, frame)
+            yield Constraints(proposition, template)
 
 
 def _without_zeros(tree: Node) -> Node:

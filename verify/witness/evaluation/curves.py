@@ -7,7 +7,7 @@ from functools import cache
 from flint import arb, fmpq, fmpq_poly
 
 from verify.witness.errors import NotAnInstance, Undetermined
-from verify.witness.matrices import Number, rational
+from verify.witness.evaluation.matrices import Number, rational
 
 MAX_ORDER = 20
 

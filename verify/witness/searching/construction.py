@@ -10,45 +10,45 @@ from dataclasses import replace
 from itertools import islice
 
 from verify.language.node import Node
-from verify.witness import linear
-from verify.witness import matrices as mat
-from verify.witness.curves import Curve
-from verify.witness.draws import GENERIC, SCALES, Draws, Family, structures
 from verify.witness.errors import NotAnInstance, Undefined, Undetermined
-from verify.witness.evaluation import Evaluator, Work, names_in
-from verify.witness.matrices import Matrix
-from verify.witness.puzzle import Puzzle, is_affine
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.curves import Curve
+from verify.witness.evaluation.evaluator import Evaluator, Work, names_in
+from verify.witness.evaluation.matrices import Matrix
+from verify.witness.searching import linear
+from verify.witness.searching.constraints import Constraints, is_affine
+from verify.witness.searching.draws import GENERIC, SCALES, Draws, Family, structures
 from verify.witness.written import defining_formula
 
 MAX_PROPOSALS = 70
 
 
 def build(
-    puzzle: Puzzle, conditions: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
+    problem: Constraints, conditions: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
 ) -> Evaluator:
     """Values that meet the conditions. Raises `NotAnInstance` if this attempt fails."""
-    value = _setting(puzzle, conditions, sizes, draws, work)
+    value = _setting(problem, conditions, sizes, draws, work)
     noise = 0.5 if draws.style is GENERIC else draws.rng.choice([0.5, 2, 6])
-    work.spend(len(puzzle.symbols) * len(conditions))
+    work.spend(len(problem.symbols) * len(conditions))
     completed: list[Node] = []
-    for symbol, due in puzzle.schedule(conditions, draws.rng, noise):
+    for symbol, due in problem.schedule(conditions, draws.rng, noise):
         completed += due
-        is_last = len(value.values.keys() | {symbol.args[0]}) == len(puzzle.symbols)
-        aim = puzzle.conclusion if is_last and draws.style is not GENERIC else None
+        is_last = len(value.values.keys() | {symbol.args[0]}) == len(problem.symbols)
+        aim = problem.conclusion if is_last and draws.style is not GENERIC else None
         if not _Choice(symbol, due, value, draws).make(aim):
-            _solve_jointly(symbol, completed, puzzle, value, draws)
+            _solve_jointly(symbol, completed, problem, value, draws)
     return value
 
 
 def _solve_jointly(
-    stuck: Node, conditions: list[Node], puzzle: Puzzle, value: Evaluator, draws: Draws
+    stuck: Node, conditions: list[Node], problem: Constraints, value: Evaluator, draws: Draws
 ) -> None:
     """Choose earlier symbols again together with this one, as A + B = I with A = 2B needs."""
     equations = [condition for condition in conditions if condition.op == "equal"]
     names = {name for e in equations if stuck.args[0] in names_in(e) for name in names_in(e)}
     group: list[Node] = []
     for name in draws.rng.sample(sorted(names), len(names)):
-        larger = [*group, puzzle.symbols[name]]
+        larger = [*group, problem.symbols[name]]
         if all(is_affine(equation, *larger) for equation in equations):
             group = larger
     shapes = list(map(value.shape, group))
@@ -66,16 +66,20 @@ def _solve_jointly(
 
 
 def _setting(
-    puzzle: Puzzle, conditions: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
+    problem: Constraints, conditions: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
 ) -> Evaluator:
     """Indices and functions that meet the conditions in which no symbol appears."""
-    for _ in range(12 if puzzle.functions or puzzle.units else 1):
-        indices = {u.args[0]: draws.rng.randrange(max(1, u.rows.at(sizes))) for u in puzzle.units}
-        curves: dict[str, tuple[Curve, ...]] = {name: (draws.curve(),) for name in puzzle.functions}
-        for name in puzzle.functions:
-            if name not in puzzle.same_in_all_columns and draws.chance(0.3):
+    for _ in range(12 if problem.functions or problem.units else 1):
+        indices = {u.args[0]: draws.rng.randrange(max(1, u.rows.at(sizes))) for u in problem.units}
+        curves: dict[str, tuple[Curve, ...]] = {
+            name: (draws.curve(),) for name in problem.functions
+        }
+        for name in problem.functions:
+            if name not in problem.same_in_all_columns and draws.chance(0.3):
                 curves[name] += (draws.curve(),)
-        value = Evaluator(replace(puzzle.frame, sizes=sizes, curves=curves, indices=indices), work)
+        value = Evaluator(
+            replace(problem.template, sizes=sizes, curves=curves, indices=indices), work
+        )
         if all(value.holds(c) for c in conditions if not names_in(c)):
             return value
     raise NotAnInstance("no functions or indices meet the hypotheses")

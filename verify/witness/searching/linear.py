@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from flint import fmpq, fmpq_mat
 
 from verify.language.node import Node
-from verify.witness import matrices as mat
 from verify.witness.errors import NotAnInstance, Undetermined
-from verify.witness.evaluation import Evaluator
-from verify.witness.matrices import Matrix
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.evaluator import Evaluator
+from verify.witness.evaluation.matrices import Matrix
 
 MAX_UNKNOWNS = 150
 Rows = list[list[fmpq]]

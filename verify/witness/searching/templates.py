@@ -8,16 +8,16 @@ from verify.language import build as b
 from verify.language.node import Node, is_random, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE
-from verify.witness.grounding import outcome_name
-from verify.witness.instance import Instance
-from verify.witness.laws import Law, laws_of, paths_in
+from verify.witness.evaluation.grounding import outcome_name
+from verify.witness.evaluation.instance import Instance
+from verify.witness.evaluation.odes import Ode, odes_in, paths_in
 
 OUTCOMES = 5
 MAX_WHITE_LENGTH, MAX_WHITE_VECTORS = 3, 5
 _TIME = Node("time", "t")
 
 
-def frames(proposition: Proposition) -> Iterator[Instance]:
+def templates(proposition: Proposition) -> Iterator[Instance]:
     """Instances with no sizes or values yet, the most promising first."""
     nodes = list(subtrees(*proposition.expanded.statements))
     paths = {path.args[0]: path for path in paths_in(*proposition.statements)}
@@ -28,11 +28,11 @@ def frames(proposition: Proposition) -> Iterator[Instance]:
         formulas = {name: _polynomial(path, degree) for name, path in paths.items()}
         return Instance(formulas=formulas, outcomes=OUTCOMES if random else 1)
 
-    if laws := laws_of(proposition):
+    if odes := odes_in(proposition):
         yield replace(polynomials(highest), taylor=True)
     yield polynomials(highest)
     constants = polynomials(0)
-    solved = {name: _solution(law, constants) for name, law in laws.items()}
+    solved = {name: _solution(ode, constants) for name, ode in odes.items()}
     if solutions := {name: formula for name, formula in solved.items() if formula}:
         yield replace(constants, formulas={**constants.formulas, **solutions})
     if paths:
@@ -50,15 +50,15 @@ def _polynomial(path: Node, highest: int) -> Node:
     return b.add(b.mul([_TIME] * k + [term]) for k, term in enumerate(coefficients))
 
 
-def _solution(law: Law, constants: Instance) -> Node | None:
+def _solution(ode: Ode, constants: Instance) -> Node | None:
     """exp(tL) C exp(tR), if dP/dt = LP + PR once the other paths are held constant."""
-    name, order, *rest = law.derivative.args
+    name, order, *rest = ode.derivative.args
     P = Node("path", name, 0, *rest)
-    others = [path for path in paths_in(law.value) if path is not P]
+    others = [path for path in paths_in(ode.value) if path is not P]
     if order > 1 or any(path.args[0] == name or path.args[1] for path in others):
         return None
     left, right = list[Node](), list[Node]()
-    for factors in _terms(law.value.replace({p: constants.formulas[p.args[0]] for p in others}), P):
+    for factors in _terms(ode.value.replace({p: constants.formulas[p.args[0]] for p in others}), P):
         scale = [factor for factor in factors if factor.is_scalar and factor is not P]
         word = [factor for factor in factors if factor not in scale]
         if word.count(P) != 1 or P not in (word[0], word[-1]):
@@ -69,7 +69,7 @@ def _solution(law: Law, constants: Instance) -> Node | None:
             right.append(b.mul([*scale, *word[1:]]))
     if any(node.op in ("path", "time") for node in subtrees(*left, *right)):
         return None
-    # Transposed twice, exp(tR) has the derivative exp(tR) R, as the law has it.
+    # Transposed twice, exp(tR) has the derivative exp(tR) R, as the ode has it.
     before = [b.expm(_TIME * b.add(left))] if left else []
     after = [b.expm(_TIME * b.add(right).T).T] if right else []
     return b.mul([*before, constants.formulas[name], *after])
@@ -85,12 +85,15 @@ def _terms(term: Node, P: Node) -> list[list[Node]]:
     return [[factor for factors in choice for factor in factors] for choice in product(*parts)]
 
 
-def _white(vectors: list[Node], frame: Instance) -> Instance:
+def _white(vectors: list[Node], template: Instance) -> Instance:
     """Each vector is a matrix times white noise of its own, so that E[xx'] = I can be met.
 
     The noise is made of columns of a Hadamard matrix, which are orthogonal and have mean zero.
     """
-    outcomes, formulas = 2 ** (MAX_WHITE_LENGTH * len(vectors)).bit_length(), dict(frame.formulas)
+    outcomes, formulas = (
+        2 ** (MAX_WHITE_LENGTH * len(vectors)).bit_length(),
+        dict(template.formulas),
+    )
     for (place, x), k in product(enumerate(vectors), range(outcomes)):
         columns = range(1 + place * MAX_WHITE_LENGTH, 1 + (place + 1) * MAX_WHITE_LENGTH)
         noise = b.block([[b.number((-1) ** (k & column).bit_count())] for column in columns])

@@ -7,10 +7,10 @@ language's table of derivatives, so an error there cannot make a counterexample.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from verify.witness import matrices, spectra
 from verify.witness.errors import NotAnInstance, TooLarge
-from verify.witness.instance import MAX_ENTRIES
-from verify.witness.matrices import Matrix, Number
+from verify.witness.evaluation import matrices, spectra
+from verify.witness.evaluation.instance import MAX_ENTRIES
+from verify.witness.evaluation.matrices import Matrix, Number
 
 MAX_WORK = 60_000_000
 

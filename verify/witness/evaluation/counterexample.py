@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, fmpq
 
 from verify.language.node import Node
-from verify.witness import matrices as mat
-from verify.witness.evaluation import Evaluator
-from verify.witness.instance import Instance
-from verify.witness.matrices import Matrix, Number
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.evaluator import Evaluator
+from verify.witness.evaluation.instance import Instance
+from verify.witness.evaluation.matrices import Matrix, Number
 
 Table = list[list[str]]
 SHOWN_DIGITS = 12
@@ -141,7 +141,7 @@ def _text(x: Number) -> str:
         x = mat.scalar(x)[0, 0]
     if isinstance(x, fmpq) and x.height_bits() <= MAX_SHOWN_BITS:
         return str(x)
-    with ctx.workprec(64):
+    with mat.precision(64):
         return arb(x).str(SHOWN_DIGITS)
 
 

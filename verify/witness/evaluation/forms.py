@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from verify.language.node import Arguments, Node, Transpose
-from verify.witness import matrices as mat
+from verify.witness.evaluation import matrices as mat
 
 
 def same_form(left: Node, right: Node, value: Any) -> bool:

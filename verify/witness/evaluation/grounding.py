@@ -8,9 +8,9 @@ from verify.language.node import STATEMENTS, Linearity, Node, Regularity, is_ran
 from verify.language.proposition import Proposition, domain_of
 from verify.proof.checker.expansion import Expansion
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import Evaluator, names_in
-from verify.witness.instance import Instance
-from verify.witness.laws import at_one_time, paths_in
+from verify.witness.evaluation.evaluator import Evaluator, names_in
+from verify.witness.evaluation.instance import Instance
+from verify.witness.evaluation.odes import at_one_time, paths_in
 
 MAX_DEGREE = 100
 
@@ -31,7 +31,7 @@ def givens(proposition: Proposition, instance: Instance) -> list[Node]:
     # With one time and no fixed moment, a short interval around the instance's time will do.
     arguments = (path.args[-1] for path in paths_in(*proposition.statements))
     moments = list(dict.fromkeys([*times_in(*proposition.statements), *arguments]))
-    met = [c for law in exact for c in b.conjuncts(ground(law, instance))]
+    met = [c for ode in exact for c in b.conjuncts(ground(ode, instance))]
     for part in (c for statement in lasting for c in b.conjuncts(statement)):
         for grounded in b.conjuncts(ground(part, instance)):
             if len(moments) == 1 and _is_open(grounded):
@@ -64,19 +64,30 @@ def _is_open(statement: Node) -> bool:
 
 def ground(tree: Node, instance: Instance) -> Node:
     """Paths become formulas, and expectations means. A random statement holds in every outcome."""
-    if not any(node.op in ("path", "random", "expect") for node in subtrees(tree)):
+    if not any(node.op in ("path", "random", "expect", "rate") for node in subtrees(tree)):
         return tree
     nodes = list(subtrees(tree))
     variables = {node.args[1] for node in nodes if node.op in ("gradient", "rate")}
     done: dict[Node, Node] = {}
     for node in nodes:
         new = node.with_children(done.__getitem__)
+        if new.op == "rate" and new.args[1].op == "time":
+            new = _derivative_at(*new.args, new.args[1], 1)
         done[node] = _path_at(new, instance, variables) if new.op == "path" else new
     tree = done[tree]
     outcomes = [_in_outcome(tree, k, instance.outcomes) for k in range(instance.outcomes)]
     if is_random(tree) and tree.op not in STATEMENTS:
         raise NotAnInstance(f"{tree} is random, and has no single value")
     return b.all_of(dict.fromkeys(outcomes))
+
+
+def _derivative_at(formula: Node, time: Node, moment: Node, order: int) -> Node:
+    """A derivative by time, as a term that dual numbers evaluate and that leaves the time free."""
+    h = Node("increment", formula.depth + moment.depth)  # unlike any increment inside the two
+    formula = formula.replace({time: moment + h if order else moment})
+    for _ in range(order):
+        formula = Node("rate", formula, h)
+    return formula
 
 
 def _in_outcome(tree: Node, outcome: int, count: int) -> Node:
@@ -104,19 +115,21 @@ def _path_at(path: Node, instance: Instance, variables: set[Node]) -> Node:
     name, order, _, _, random, moment = path.args
     if name not in instance.formulas:
         raise NotAnInstance(f"the path {name} has no formula")
-    formula = without_derivatives(instance.formulas[name])
+    formula = instance.formulas[name]
     time, *others = times_in(formula) or [Node("time", "t")]
-    if others or order > MAX_DEGREE or any(node.op == "path" for node in subtrees(formula)):
-        raise NotAnInstance(f"the path {name} must be a formula in one time")
+    if (
+        others
+        or order > MAX_DEGREE
+        or any(n.op in ("path", "gradient", "rate") for n in subtrees(formula))
+    ):
+        raise NotAnInstance(f"the path {name} must be a formula in one time, with no derivative")
     if any(node.op == "symbol" and node in variables for node in subtrees(formula)):
         raise NotAnInstance(f"the path {name} must not depend on a variable of differentiation")
     if is_random(formula) and not random:
         raise NotAnInstance(f"the path {name} is not random")
     if times_in(*domain_of(formula, rate(formula, time))) or not _is_continuous(formula):
-        raise NotAnInstance(f"the path {name} is not evidently smooth at all times")
-    for _ in range(order):
-        formula = rate(formula, time)
-    return shaped_like(path, formula.replace({time: moment}), instance)
+        raise NotAnInstance(f"the path {name} is not known to be smooth at all times")
+    return shaped_like(path, _derivative_at(formula, time, moment, order), instance)
 
 
 def shaped_like(model: Node, formula: Node, instance: Instance) -> Node:
@@ -142,7 +155,8 @@ def _at_all_times(statement: Node) -> list[Node]:
     """
     if not times_in(statement):
         return [statement]
-    statement = without_derivatives(statement)
+    if degree(statement, *(t.args[0] for t in times_in(statement))) is None:
+        statement = without_derivatives(without_increments(statement))
     times = times_in(statement)
     if statement.op in ("le", "lt", "psd", "pd") and times:
         first, *others = statement.children
@@ -160,8 +174,21 @@ def _at_all_times(statement: Node) -> list[Node]:
     return statements
 
 
+def without_increments(tree: Node) -> Node:
+    """The same tree, with the derivatives that `ground` writes worked out symbolically."""
+    done: dict[Node, Node] = {}
+    for node in subtrees(tree):
+        new = node.with_children(done.__getitem__)
+        done[node] = rate(*new.args) if new.op == "rate" and new.args[1].op == "increment" else new
+    sums = (n for n in subtrees(done[tree]) if n.op == "add" and n.args[-1].op == "increment")
+    plain: dict[Node, Node] = {}
+    for node in sums:
+        plain[node] = node.args[0].replace(plain)
+    return done[tree].replace(plain) if plain else done[tree]
+
+
 def degree(tree: Node, *names: str) -> int | None:
-    """A bound on the degree in those symbols. None unless the tree is evidently a polynomial."""
+    """A bound on the degree in those symbols. None unless the tree is plainly a polynomial."""
     degrees: dict[Node, int] = {}
     for node in subtrees(tree):
         parts = [degrees[child] for child in node.children]
@@ -169,7 +196,7 @@ def degree(tree: Node, *names: str) -> int | None:
             degrees[node] = 0
         elif not parts:
             degrees[node] = 1
-        elif node.op == "equal" or node.operator.linearity is Linearity.JOINT:
+        elif node.op in ("equal", "rate") or node.operator.linearity is Linearity.JOINT:
             degrees[node] = max(parts)
         elif node.operator.linearity is Linearity.EACH:
             degrees[node] = sum(parts)

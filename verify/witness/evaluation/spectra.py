@@ -3,9 +3,9 @@
 import numpy as np
 from flint import arb, arb_mat
 
-from verify.witness import matrices as mat
 from verify.witness.errors import Undetermined
-from verify.witness.matrices import Matrix, Number
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.matrices import Matrix, Number
 
 MAX_EXACT_ORDER = 16
 

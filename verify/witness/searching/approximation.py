@@ -6,38 +6,38 @@ from dataclasses import replace
 import numpy as np
 
 from verify.language.node import Node, subtrees
-from verify.witness import matrices as mat
-from verify.witness.construction import build
-from verify.witness.draws import Draws
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import Evaluator, Work, names_in
-from verify.witness.instance import Instance
-from verify.witness.krawczyk import System, polish
-from verify.witness.puzzle import Puzzle, is_affine, snapshot
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.evaluator import Evaluator, Work, names_in
+from verify.witness.evaluation.instance import Instance
+from verify.witness.evaluation.krawczyk import System, polish
+from verify.witness.searching.constraints import Constraints, is_affine, snapshot
+from verify.witness.searching.construction import build
+from verify.witness.searching.draws import Draws
 
 MAX_CANDIDATES = 100
 _IRRATIONAL = ("each", "norm", "spectral", "expm", "pi")
 
 
-def hard_equations(puzzle: Puzzle) -> list[Node]:
+def hard_equations(problem: Constraints) -> list[Node]:
     """Those with roots or other functions, and those that are affine in no symbol."""
     return [
         equation
-        for equation in puzzle.conditions
+        for equation in problem.conditions
         if equation.op == "equal"
         and (
             any(node.op in _IRRATIONAL for node in subtrees(equation))
-            or not any(is_affine(equation, puzzle.symbols[name]) for name in names_in(equation))
+            or not any(is_affine(equation, problem.symbols[name]) for name in names_in(equation))
         )
     ]
 
 
 def approximate(
-    puzzle: Puzzle, relaxed: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
+    problem: Constraints, relaxed: list[Node], sizes: Mapping[str, int], draws: Draws, work: Work
 ) -> Instance:
     """Meet the other conditions exactly, then move a few entries to meet the relaxed ones."""
-    kept = [condition for condition in puzzle.conditions if condition not in relaxed]
-    start = snapshot(build(puzzle, kept, sizes, draws, work))
+    kept = [condition for condition in problem.conditions if condition not in relaxed]
+    start = snapshot(build(problem, kept, sizes, draws, work))
     pinned = {name for c in kept if _is_fragile(c, sizes) for name in names_in(c)}
     movable = sorted({name for equation in relaxed for name in names_in(equation)} - pinned)
     movable = [name for name in movable if name in start.values]
@@ -47,7 +47,7 @@ def approximate(
     system = System(relaxed, Evaluator(_with_unknowns(start, entries), work))
     # Newton's method is surest in symbols on which the equations depend affinely.
     weights = [
-        1e3 ** np.mean([is_affine(e, puzzle.symbols[n]) for e in relaxed]) for n, _ in entries
+        1e3 ** np.mean([is_affine(e, problem.symbols[n]) for e in relaxed]) for n, _ in entries
     ]
     columns = _independent_columns(mat.to_floats(system.jacobian()) * weights)
     return polish(relaxed, _with_unknowns(start, [entries[j] for j in sorted(columns)]), work)

@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mat
 from verify.language.errors import Malformed
 from verify.language.node import Node
 from verify.language.storage import tree_from_json, tree_to_json
-from verify.witness.curves import Curve
+from verify.witness.evaluation.curves import Curve
 
 MAX_ENTRIES = 250_000
 MAX_OUTCOMES = 100
@@ -36,7 +36,7 @@ class Instance:
     outcomes: int = 1
     """How many equally likely outcomes there are. In outcome k, a random x is the symbol x[k]."""
     taylor: bool = False
-    """The formula of a path that an ODE governs is only a Taylor polynomial; see `laws`."""
+    """The formula of a path that an ODE governs is only a Taylor polynomial; see `odes`."""
 
     def to_json(self) -> dict[str, Any]:
         """Empty parts are left out."""

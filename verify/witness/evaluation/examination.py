@@ -5,26 +5,26 @@ from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from flint import ctx
-
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import STATEMENTS, Node, subtrees
 from verify.language.proposition import Proposition
-from verify.witness.counterexample import Counterexample
 from verify.witness.errors import NotAnInstance, Undetermined
-from verify.witness.evaluation import Evaluator, Truth, Work, names_in
-from verify.witness.grounding import givens, ground, times_in
-from verify.witness.instance import Instance
-from verify.witness.krawczyk import enclose
-from verify.witness.matrices import Matrix
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.counterexample import Counterexample
+from verify.witness.evaluation.crosscheck import confirm_derivatives
+from verify.witness.evaluation.evaluator import Evaluator, Truth, Work, names_in
+from verify.witness.evaluation.grounding import givens, ground, times_in
+from verify.witness.evaluation.instance import Instance
+from verify.witness.evaluation.krawczyk import enclose
+from verify.witness.evaluation.matrices import Matrix
 
 PRECISIONS = (128, 512, 2048)
 
 
 def evaluate(tree: Node, instance: Instance, precision: int = PRECISIONS[0]) -> Matrix | Truth:
     """A term's value, as an `fmpq_mat` or an `arb_mat`; or a statement's truth."""
-    with ctx.workprec(precision):
+    with mat.precision(precision):
         tree, value = ground(tree, instance), Evaluator(instance)
         return value.holds(tree) if tree.op in STATEMENTS else value(tree)
 
@@ -47,6 +47,8 @@ def check_instance(
     with within_limits():
         proposition.check_shapes()
         _check_formulas(proposition, instance)
+        if instance.taylor or instance.unknowns or times_in(*proposition.hypotheses):
+            confirm_derivatives(proposition)  # what holds at all times, or in a box, is symbolic
         for precision in lower:
             try:
                 holds, checked = _check_at(precision, proposition, instance, work)
@@ -67,9 +69,9 @@ def within_limits() -> Iterator[None]:
 
 
 def _check_at(
-    precision: int, proposition: Proposition, instance: Instance, work: Work
+    bits: int, proposition: Proposition, instance: Instance, work: Work
 ) -> tuple[Truth, Counterexample]:
-    with ctx.workprec(precision):
+    with mat.precision(bits):
         value = Evaluator(instance, work)
         for limit in proposition.size_limits:
             if value.size(limit) < 1:

@@ -6,9 +6,9 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
-from verify.witness import matrices as mat
-from verify.witness.curves import Curve
-from verify.witness.matrices import Matrix, Number
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.curves import Curve
+from verify.witness.evaluation.matrices import Matrix, Number
 
 SCALES = [fmpq(1, 2), fmpq(1, 8), fmpq(3), fmpq(1, 50), fmpq(20), fmpq(1, 1000), fmpq(1000)]
 

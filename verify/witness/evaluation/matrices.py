@@ -5,7 +5,8 @@ mean `x <= 0`.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from math import factorial, prod
 from typing import Any, TypeAlias
@@ -13,6 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import arb, arb_mat, arb_series, ctx, fmpq, fmpq_mat
 
+from verify.threads import LOCK
 from verify.witness.errors import Undefined, Undetermined
 
 # An fmpq or an arb; an fmpq_mat or an arb_mat. Flint's stubs lack the mixed operations.
@@ -20,6 +22,13 @@ Number: TypeAlias = Any
 Matrix: TypeAlias = Any
 
 MAX_BITS = 10_000
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Compute balls with this many bits. The setting is the whole process's, hence the lock."""
+    with LOCK, ctx.workprec(bits):
+        yield
 
 
 def rational(value: Fraction | int) -> fmpq:

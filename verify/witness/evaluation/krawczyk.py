@@ -9,16 +9,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from verify.language.derivatives import without_derivatives
 from verify.language.node import Node, subtrees
-from verify.witness import matrices as mat
 from verify.witness.errors import NotAnInstance, TooLarge, Undetermined
-from verify.witness.evaluation import Evaluator, Work
-from verify.witness.grounding import shaped_like
-from verify.witness.instance import Instance
-from verify.witness.matrices import Matrix
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.evaluator import Evaluator, Work
+from verify.witness.evaluation.grounding import shaped_like, without_increments
+from verify.witness.evaluation.instance import Instance
+from verify.witness.evaluation.matrices import Matrix
 
 MAX_UNKNOWNS = 500
 DIGITS = 32
@@ -62,7 +62,7 @@ class System:
                     raise NotAnInstance(f"{symbol} has two shapes")
 
     def _unfolded(self, term: Node) -> Node:
-        term, formulas = without_derivatives(term), self.value.formulas
+        term, formulas = without_derivatives(without_increments(term)), self.value.formulas
         if any(node.op == "gradient" for node in subtrees(term)):
             raise NotAnInstance(f"an existence test cannot differentiate {term}")
         defined = [n for n in subtrees(term) if n.op == "symbol" and n.args[0] in formulas]
@@ -141,7 +141,7 @@ def enclose(givens: Sequence[Node], value: Evaluator) -> list[Node]:
 
 def polish(givens: Sequence[Node], instance: Instance, work: Work | None = None) -> Instance:
     """Newton's method on the unknowns, to `DIGITS` digits. It establishes nothing."""
-    with ctx.workprec(5 * DIGITS):
+    with mat.precision(5 * DIGITS):
         system = System(givens, Evaluator(replace(instance, radii={}), work))
         system.require_square()
         point, Y, last = arb_mat(system.start()), None, np.inf

@@ -10,24 +10,32 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from random import Random
 
-from flint import ctx
-
 from verify.language.proposition import Proposition
-from verify.witness.approximation import approximate, hard_equations
-from verify.witness.construction import build
-from verify.witness.counterexample import Counterexample
-from verify.witness.draws import GENERIC, SCALED, SMALL, SPARSE, SPECIAL, THIN, Draws, Style
-from verify.witness.editing import climb, complexity, simplify, strain
 from verify.witness.errors import NotAnInstance
-from verify.witness.evaluation import Evaluator, Work, names_in
-from verify.witness.examination import check_instance, within_limits
-from verify.witness.instance import Instance
-from verify.witness.puzzle import Puzzle, puzzles, snapshot
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.counterexample import Counterexample
+from verify.witness.evaluation.evaluator import Evaluator, Work, names_in
+from verify.witness.evaluation.examination import check_instance, within_limits
+from verify.witness.evaluation.instance import Instance
+from verify.witness.searching.approximation import approximate, hard_equations
+from verify.witness.searching.constraints import Constraints, constraint_sets, snapshot
+from verify.witness.searching.construction import build
+from verify.witness.searching.draws import (
+    GENERIC,
+    SCALED,
+    SMALL,
+    SPARSE,
+    SPECIAL,
+    THIN,
+    Draws,
+    Style,
+)
+from verify.witness.searching.editing import climb, complexity, simplify, violation
 
 PRECISION = 256
 QUICK_INSTANCES = 2
 QUICK_STEPS, THOROUGH_STEPS, SHRINKING_STEPS = 60_000, 2_500_000, 150_000
-OTHER_FRAME_STEPS = 500_000
+OTHER_TEMPLATE_STEPS = 500_000
 ROUNDS, ENOUGH_INSTANCES = 12, 240
 
 # Each attempt has a style and a largest size. Every size has its turn early.
@@ -51,17 +59,17 @@ class SearchResult:
 def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
     """Try a few generic instances; or, if thorough, many sizes and structures too."""
     passed, example = 0, None
-    with suppress(ValueError), within_limits(), ctx.workprec(PRECISION):
-        forms = list(islice(puzzles(proposition), None if thorough else 1))
+    with suppress(ValueError), within_limits(), mat.precision(PRECISION):
+        problems = list(islice(constraint_sets(proposition), None if thorough else 1))
         # The first form has had the quick search, so the others have a turn before its long one.
-        for puzzle in forms[1:] + forms[:1]:
-            if puzzle is forms[0]:
-                hunt = _Search(puzzle, QUICK_STEPS)
-                found = hunt.thoroughly() if thorough else hunt.quickly()
+        for problem in problems[1:] + problems[:1]:
+            if problem is problems[0]:
+                run = _Search(problem, QUICK_STEPS)
+                found = run.thoroughly() if thorough else run.quickly()
             else:
-                hunt = _Search(puzzle, OTHER_FRAME_STEPS)
-                found = hunt.briefly()
-            passed, example = passed + hunt.passed, example or hunt.example
+                run = _Search(problem, OTHER_TEMPLATE_STEPS)
+                found = run.briefly()
+            passed, example = passed + run.passed, example or run.example
             if found is not None:
                 # The search has only proposed these values.
                 holds, checked = check_instance(proposition, found)
@@ -73,15 +81,15 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
 
 def instances(proposition: Proposition, attempts: int = 20) -> list[Instance]:
     """Varied instances that meet the hypotheses, whatever the conclusion says of them."""
-    with ctx.workprec(PRECISION):
+    with mat.precision(PRECISION):
         styles = list(islice(cycle(_QUICK[3:] + _VARIED), attempts))
-        hunts = (_Search(puzzle, THOROUGH_STEPS) for puzzle in puzzles(proposition))
-        return [snapshot(value) for hunt in hunts for value in hunt.built(styles)]
+        searches = (_Search(problem, THOROUGH_STEPS) for problem in constraint_sets(proposition))
+        return [snapshot(value) for run in searches for value in run.built(styles)]
 
 
 class _Search:
-    def __init__(self, puzzle: Puzzle, steps: int) -> None:
-        self.puzzle, self.work, self.rng = puzzle, Work(steps), Random(0)
+    def __init__(self, problem: Constraints, steps: int) -> None:
+        self.problem, self.work, self.rng = problem, Work(steps), Random(0)
         self.passed = self.turn = 0
         self.example: Instance | None = None
         self.tightest: list[tuple[float, Evaluator]] = []
@@ -119,9 +127,9 @@ class _Search:
                 return self._shrunk(value)
             if self.passed >= enough:
                 break
-            if self.puzzle.conclusion.op in ("le", "lt"):
+            if self.problem.conclusion.op in ("le", "lt"):
                 with suppress(NotAnInstance):
-                    self.tightest.append((strain(self.puzzle, value), value))
+                    self.tightest.append((violation(self.problem, value), value))
         return None
 
     def built(self, attempts: list[tuple[Style, int]]) -> Iterator[Evaluator]:
@@ -132,18 +140,20 @@ class _Search:
                 yield self._build(self._sizes(largest, unequal=style is GENERIC), style)
 
     def _build(self, sizes: Mapping[str, int], style: Style) -> Evaluator:
-        return build(self.puzzle, self.puzzle.conditions, sizes, Draws(self.rng, style), self.work)
+        return build(
+            self.problem, self.problem.conditions, sizes, Draws(self.rng, style), self.work
+        )
 
     def _refutes(self, value: Evaluator) -> bool:
         with suppress(NotAnInstance):
-            if self.puzzle.verdict(value) is False:
+            if self.problem.verdict(value) is False:
                 return True
             self.passed, self.example = self.passed + 1, self.example or snapshot(value)
         return False
 
     def _sizes(self, largest: int, unequal: bool) -> dict[str, int]:
         """Sizes near `largest`, or beyond it where slices and hypotheses about sizes need that."""
-        names = self.puzzle.size_names
+        names = self.problem.size_names
         self.turn += 1
         for extra in range(60):
             top = largest + extra // 3
@@ -163,10 +173,10 @@ class _Search:
         raise NotAnInstance("no small sizes meet the hypotheses")
 
     def _allows(self, sizes: Mapping[str, int]) -> bool:
-        if any(limit.at(sizes) < 1 for limit in self.puzzle.proposition.size_limits):
+        if any(limit.at(sizes) < 1 for limit in self.problem.proposition.size_limits):
             return False
         value = Evaluator(Instance(sizes), self.work)
-        for condition in self.puzzle.conditions:
+        for condition in self.problem.conditions:
             # A condition that needs a function or an index raises, and is met later.
             with suppress(NotAnInstance):
                 if not names_in(condition) and value.holds(condition) is False:
@@ -180,20 +190,20 @@ class _Search:
             by_size.setdefault(max(value.instance.sizes.values(), default=1), []).append(value)
         with suppress(NotAnInstance):
             for value in (v for size in sorted(by_size)[:4] for v in by_size[size][:2]):
-                if climb(self.puzzle, value, self.rng):
+                if climb(self.problem, value, self.rng):
                     return self._shrunk(value)
         return None
 
     def _by_approximation(self) -> Instance | None:
-        hard = hard_equations(self.puzzle)
-        equations = [condition for condition in self.puzzle.conditions if condition.op == "equal"]
+        hard = hard_equations(self.problem)
+        equations = [condition for condition in self.problem.conditions if condition.op == "equal"]
         attempts = [(style, size) for size in (1, 2, 2, 3) for style in (SMALL, SCALED, GENERIC)]
         for count, (style, largest) in enumerate(attempts if hard else []):
             with suppress(NotAnInstance):
                 relaxed = equations if count % 2 else hard
                 sizes, draws = self._sizes(largest, unequal=False), Draws(self.rng, style)
-                instance = approximate(self.puzzle, relaxed, sizes, draws, self.work)
-                if check_instance(self.puzzle.proposition, instance, self.work)[0] is False:
+                instance = approximate(self.problem, relaxed, sizes, draws, self.work)
+                if check_instance(self.problem.proposition, instance, self.work)[0] is False:
                     return instance
                 self.passed += 1
         return None
@@ -216,7 +226,7 @@ class _Search:
         value = self._rebuilt(value.instance.sizes, value) or value
         self.work.left = SHRINKING_STEPS
         with suppress(NotAnInstance):
-            simplify(self.puzzle, value)
+            simplify(self.problem, value)
         return snapshot(value)
 
     def _rebuilt(self, sizes: Mapping[str, int], current: Evaluator) -> Evaluator | None:
@@ -226,6 +236,6 @@ class _Search:
                 value = self._build(sizes, style)
                 smaller = sizes != current.instance.sizes
                 progress = smaller or complexity(value) < complexity(current)
-                if progress and self.puzzle.verdict(value) is False:
+                if progress and self.problem.verdict(value) is False:
                     return value
         return None

@@ -14,7 +14,7 @@ from verify.language.proposition import Proposition, domain_of
 from verify.witness.errors import NotAnInstance
 
 
-class Law(NamedTuple):
+class Ode(NamedTuple):
     """The hypothesis `derivative = value`, which gives a derivative of a path at all times."""
 
     hypothesis: Node
@@ -26,36 +26,36 @@ def paths_in(*trees: Node) -> list[Node]:
     return [node for node in subtrees(*trees) if node.op == "path"]
 
 
-def laws_of(proposition: Proposition) -> dict[str, Law]:
+def odes_in(proposition: Proposition) -> dict[str, Ode]:
     """The first such hypothesis for each path that has one."""
-    laws: dict[str, Law] = {}
+    odes: dict[str, Ode] = {}
     for hypothesis in proposition.expanded.hypotheses:
         sides = hypothesis.args if hypothesis.op == "equal" else ()
         for side, value in zip(map(_without_ones, sides), sides[::-1], strict=True):
             if side.op == "path" and side.args[1] and side.args[-1].op == "time":
-                laws.setdefault(side.args[0], Law(hypothesis, side, value))
+                odes.setdefault(side.args[0], Ode(hypothesis, side, value))
                 break
-    return laws
+    return odes
 
 
 def at_one_time(proposition: Proposition) -> tuple[list[Node], list[Node]]:
-    """The laws and their derivatives, for the one time; and all else that has to hold near it."""
-    laws, expanded = laws_of(proposition), proposition.expanded
+    """The odes and their derivatives, for the one time; and all else that has to hold near it."""
+    odes, expanded = odes_in(proposition), proposition.expanded
     nodes = list(subtrees(*expanded.statements, *proposition.domain))
     times = {n for n in nodes if n.op == "time"} | {path.args[-1] for path in paths_in(*nodes)}
     unknown = any(node.op in ("apply", "activate", "gradient", "rate") for node in nodes)
-    if not laws or len(times) > 1 or unknown:
+    if not odes or len(times) > 1 or unknown:
         raise NotAnInstance("a Taylor polynomial stands for a solution only at one time")
 
     def excess(*trees: Node) -> int:
-        """How far the derivatives go beyond those that the laws give."""
-        ruled = (path for path in paths_in(*trees) if path.args[0] in laws)
-        return max((p.args[1] - laws[p.args[0]].derivative.args[1] for p in ruled), default=-1)
+        """How far the derivatives go beyond those that the odes give."""
+        ruled = (path for path in paths_in(*trees) if path.args[0] in odes)
+        return max((p.args[1] - odes[p.args[0]].derivative.args[1] for p in ruled), default=-1)
 
     (time,), exact = times, list[Node]()
-    used = [law.hypothesis for law in laws.values()]
+    used = [ode.hypothesis for ode in odes.values()]
     others = [*(h for h in expanded.hypotheses if h not in used), *proposition.domain]
-    for _, derivative, value in laws.values():
+    for _, derivative, value in odes.values():
         if excess(value) >= 0 or is_random(value) > is_random(derivative):
             raise NotAnInstance(f"the equation for {derivative} is not in solved form")
         others += domain_of(value, rate(value, time))
@@ -63,7 +63,7 @@ def at_one_time(proposition: Proposition) -> tuple[list[Node], list[Node]]:
             exact.append(b.equal(derivative, value))
             derivative, value = rate(derivative, time), rate(value, time)
     for other in others:
-        if other.op not in ("invertible", "lt") and any(p.args[0] in laws for p in paths_in(other)):
+        if other.op not in ("invertible", "lt") and any(p.args[0] in odes for p in paths_in(other)):
             raise NotAnInstance(f"a solution of the ODEs may not keep to {other}")
     return exact, others
 

@@ -1,6 +1,6 @@
 """The value of a term on an instance: exact where it is rational, and a ball otherwise.
 
-Balls are computed at Arb's current precision, which callers set with `ctx.workprec`.
+Balls are computed at Arb's current precision, which callers set with `matrices.precision`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,16 +12,17 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from verify.language.derivatives import VARIABLES
 from verify.language.node import FUNCTIONS, Arguments, Node
 from verify.language.sizes import Size
-from verify.witness import matrices as mat
-from verify.witness import spectra
-from verify.witness.arithmetic import Arithmetic, Dual, Work, primal
-from verify.witness.curves import Curve
 from verify.witness.errors import NotAnInstance, TooLarge, Undefined, Undetermined
-from verify.witness.forms import same_form
-from verify.witness.instance import MAX_ENTRIES, Instance
-from verify.witness.matrices import Matrix, Number
+from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation import spectra
+from verify.witness.evaluation.arithmetic import Arithmetic, Dual, Work, primal
+from verify.witness.evaluation.curves import Curve
+from verify.witness.evaluation.forms import same_form
+from verify.witness.evaluation.instance import MAX_ENTRIES, Instance
+from verify.witness.evaluation.matrices import Matrix, Number
 
 Truth = bool | None
 DIRECTIONS_AT_ONCE = 64
@@ -105,7 +106,7 @@ class Evaluator(Arithmetic):
 
     def derivatives(self, term: Node, variable: Node, places: Sequence[int]) -> Iterator[Matrix]:
         """The derivative of the term by each of those entries of the variable, by dual numbers."""
-        if variable.children or not names_in(variable):
+        if variable.op not in VARIABLES:
             raise NotAnInstance(f"a derivative by {variable}, which is not a symbol")
         level = self._level + 1
         for start in range(0, len(places), DIRECTIONS_AT_ONCE):
