@@ -14,6 +14,7 @@ from derivations.matrix.vocabulary import (
     unvec,
     vec,
 )
+from derivations.operators.pseudoinverse import pinv
 
 __all__ = [
     "GenericActivation",
@@ -29,6 +30,7 @@ __all__ = [
     "expm",
     "gradient",
     "norm",
+    "pinv",
     "spectral_norm",
     "to_numpy",
     "unvec",

@@ -1,42 +1,20 @@
 """Every operator that a formula may hold: one file for each family, one `Operator` for each.
 
 `record` says what an operator must define. Its rules are written with `build`, which constructs
-formulas, and `arrays`, which spells NumPy code.
+formulas, and `arrays`, which spells NumPy code. A new file's `OPERATORS` are found by themselves.
 """
 
 from functools import cache
-from typing import Any
+from importlib import import_module
+from pkgutil import iter_modules
 
-from derivations.operators import (
-    algebra,
-    branches,
-    entrywise,
-    exponential,
-    kronecker,
-    layout,
-    norms,
-    processes,
-    scalars,
-    sums,
-)
-from derivations.operators.record import Operator, Shortcut
+from derivations.operators.record import Operator
 
-_FAMILIES: tuple[Any, ...] = (
-    algebra,
-    branches,
-    entrywise,
-    exponential,
-    kronecker,
-    layout,
-    norms,
-    processes,
-    scalars,
-    sums,
-)
-OPERATORS: dict[type, Operator] = {op.kind: op for family in _FAMILIES for op in family.OPERATORS}
-# These only make code faster or safer, so an operator need have none.
-SHORTCUTS: dict[type, Shortcut] = {**kronecker.SHORTCUTS, **layout.SHORTCUTS}
-REWRITES = kronecker.taken_apart, norms.with_unit_vectors, layout.with_symbolic_shape
+_MODULES = [import_module(f"{__name__}.{file.name}") for file in iter_modules(__path__)]
+OPERATORS = {op.kind: op for module in _MODULES for op in getattr(module, "OPERATORS", ())}
+# These only make code faster or safer, so a family need have none.
+SHORTCUTS = {k: v for module in _MODULES for k, v in getattr(module, "SHORTCUTS", {}).items()}
+REWRITES = [rewrite for module in _MODULES for rewrite in getattr(module, "REWRITES", ())]
 
 
 @cache

@@ -73,7 +73,7 @@ def _as_kronecker(G: MatrixExpr, outer: Expr, inside: Expr) -> tuple[MatrixExpr,
     return P, Q
 
 
-def taken_apart(expr: Expr) -> Expr:
+def _taken_apart(expr: Expr) -> Expr:
     """A product, power, trace, determinant or norm of Kronecker products, by their factors."""
     if isinstance(expr, sp.MatMul):
         return _merge_kroneckers(expr)
@@ -168,6 +168,7 @@ def _row_sum(K: sp.KroneckerProduct, lower: Any, weighted_sum: Any, volume: Any)
     return Value(code, arrays.axes_of("", *K.shape), *K.shape)
 
 
+REWRITES = [_taken_apart]
 SHORTCUTS = {sp.KroneckerProduct: record.Shortcut(_cost, _apply, _row_sum)}
 OPERATORS = [
     Operator(

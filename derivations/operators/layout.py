@@ -72,10 +72,6 @@ def position(index: Expr, size: Expr) -> Expr:
     return index + size if index.is_negative else index
 
 
-def with_symbolic_shape(expr: Expr) -> Expr:
-    return Explicit(expr) if isinstance(expr, sp.MatrixBase) else expr
-
-
 def _by_columns(A: MatrixExpr, at: Any) -> Any:
     return at(A.args[0]).reshape(at.size(A.rows), at.size(A.cols), order="F")
 
@@ -149,6 +145,7 @@ def _explicit_differential(A: sp.MatrixBase, d: Any) -> MatrixExpr:
     return build.zero_like(A) if entries == sp.zeros(*A.shape) else entries
 
 
+REWRITES = [lambda A: Explicit(A) if isinstance(A, sp.MatrixBase) else A]
 SHORTCUTS = {
     sp.BlockMatrix: record.Shortcut(
         lambda A, cols, cost: sum(cost(block, cols) for block in A.blocks), _apply_blocks, None

@@ -42,7 +42,7 @@ def condition_number(A: MatrixExpr) -> Expr:
     return spectral_norm(A) * spectral_norm(sp.Inverse(A))
 
 
-def with_unit_vectors(product: Expr) -> Expr:
+def _with_unit_vectors(product: Expr) -> Expr:
     """Take A / norm(A) for 0 at A = 0, where it is a subgradient of the norm."""
     if not isinstance(product, sp.MatMul):
         return product
@@ -65,6 +65,7 @@ def _frobenius_code(node: FrobeniusNorm, lower: Any) -> Value:
     return arrays.entrywise("np.sqrt({})", arrays.inner(entries, entries))
 
 
+REWRITES = [_with_unit_vectors]
 OPERATORS = [
     Operator(
         FrobeniusNorm,

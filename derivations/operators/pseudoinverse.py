@@ -1,0 +1,56 @@
+"""The Moore-Penrose inverse. Its derivatives hold where the rank is constant."""
+
+from typing import Any
+
+import numpy as np
+from sympy import Identity, MatrixExpr
+
+from derivations.operators import arrays
+from derivations.operators.build import Inert, add, mul, transpose
+from derivations.operators.record import Operator, from_operands, mp
+
+
+class Pseudoinverse(Inert):
+    """The Moore-Penrose inverse."""
+
+    commutes_with_transpose = True
+    shape = property(lambda self: self.args[0].shape[::-1])
+
+
+def pinv(A: MatrixExpr) -> MatrixExpr:
+    """The Moore-Penrose inverse of a matrix of any shape and rank."""
+    if not getattr(A, "is_Matrix", False):
+        raise TypeError(f"pinv needs a matrix, and got {A!r}")
+    return Pseudoinverse(A)
+
+
+def _derivative(P: Pseudoinverse, E: MatrixExpr) -> MatrixExpr:
+    """The formula of Golub and Pereyra. At the transpose of P it is its own adjoint."""
+    (A,), Pt, Et = P.args, transpose(P), transpose(E)
+    left, right = add(Identity(A.rows), mul(-1, A, P)), add(Identity(A.cols), mul(-1, P, A))
+    return add(mul(-1, P, E, P), mul(P, Pt, Et, left), mul(right, Et, Pt, P))
+
+
+def _code(A: arrays.Value) -> arrays.Value:
+    A = arrays.filled(A, A.batch + "rc")
+    code = arrays.Code("np.linalg.pinv({}, rtol=None)", A.code)
+    return arrays.reshaped(arrays.Value(code, A.axes, A.cols, A.rows), A.cols, A.rows)
+
+
+def _value(P: Pseudoinverse, at: Any) -> Any:
+    exact = mp.svd_r(mp.matrix(at(P.args[0]).tolist()), compute_uv=False)
+    rank = sum(value > mp.sqrt(mp.eps) * max(exact) for value in exact)
+    U, values, Vt = (np.array(part.tolist()) for part in mp.svd_r(at.whole(P.args[0])))
+    return (Vt[:rank] / values[:rank]).T @ U[:, :rank].T + mp.zero
+
+
+OPERATORS = [
+    Operator(
+        Pseudoinverse,
+        tidy=from_operands(pinv),
+        differential=lambda P, d: _derivative(P, d(P.args[0])),
+        adjoint=lambda P, G, d: [(P.args[0], _derivative(transpose(P), G))],
+        code=from_operands(_code),
+        value=_value,
+    )
+]
