@@ -1,7 +1,8 @@
 """Every kernel of `solvers.generated`, checked at a few random inputs."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -9,14 +10,23 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from sympy import Symbol
+from sympy import Expr, Float, MatrixSymbol, Rational, Symbol, Tuple
 
-from derivations.codegen import Kernel, registry
+from derivations.codegen import Kernel, RowSum, registry
 from derivations.matrix.reference import OutsideDomainError
+from derivations.matrix.tidy import tidy
+from derivations.operators.build import parts
 from verify.kernels.comparison import Agreement, compare, dimensions, draw, worst
-from verify.kernels.typesetting import typeset
+from verify.language.errors import Unsupported
+from verify.language.latex import Latex
+from verify.language.names import name_as_latex, text_as_latex
+from verify.language.node import Node, subtrees
+from verify.read.sympy.symbols import Symbols
+from verify.read.sympy.terms import Terms
 
 ATTEMPTS = 40
+# A part that repeats gets a name if its LaTeX has more characters than this.
+LONG_PART = 30
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,30 @@ def _check(module: str, kernel: Kernel) -> KernelCheck:
         source, found = f"# {error}; run `lemmacheck regenerate`", Agreement(np.inf, 0)
     else:
         source, found = inspect.getsource(function), check_function(kernel, function)
-    description = module, kernel.name, kernel.doc, typeset(kernel.outputs), source
+    description = module, kernel.name, kernel.doc, _typeset(kernel.outputs), source
     return KernelCheck(*description, found.error, found.tolerance, found.passed)
+
+
+def _typeset(outputs: Mapping[str, Expr]) -> dict[str, str]:
+    """LaTeX by name: of each output, and before it, of each sum over rows and repeated part."""
+    whole = Tuple(*map(tidy, outputs.values()))
+    sums = {f"Xi_{k}": A for k, A in enumerate((A for A in parts(whole) if type(A) is RowSum), 1)}
+    plain = {A: MatrixSymbol(name, *A.shape) for name, A in sums.items()}
+    plain |= {x: Rational(str(x)) for x in parts(whole) if isinstance(x, Float)}
+    formulas = Tuple(*(A.args[0] for A in sums.values()), *whole).xreplace(plain)
+    try:
+        trees = list(map(Terms(Symbols(formulas)), formulas))
+    except Unsupported:
+        return {name: text_as_latex(str(expr)) for name, expr in outputs.items()}
+    uses = Counter(child for node in subtrees(*trees) for child in node.children)
+    names, result = dict[Node, str](), dict[str, str]()
+    for node in subtrees(*trees):
+        if uses[node] > 1 and not node.is_scalar and len(latex := Latex(names)(node)) > LONG_PART:
+            result[name := f"Upsilon_{len(names) + 1}"] = latex
+            names[node] = name_as_latex(name)
+    for name, latex in zip([*sums, *outputs], map(Latex(names), trees), strict=True):
+        result[name] = rf"\sum_{{\text{{rows}}}} \left({latex}\right)" if name in sums else latex
+    return result
 
 
 def check_function(kernel: Kernel, function: Callable[..., Any], instances: int = 2) -> Agreement:
