@@ -160,8 +160,8 @@ class Evaluator(Arithmetic):
         name, shape = term.args[0], self.shape(term)
         if name in self.formulas:
             value = mat.tamed(self(self.formulas[name]))
-        elif name not in self.values and "[t^" in name:
-            value = mat.zeros(*shape)  # an instance omits the coefficients that derivatives drop
+        elif name not in self.values and (term.op == "time" or "[t^" in name):
+            value = mat.zeros(*shape)  # an instance omits what the derivative of a path drops
         else:
             value = _given(self.values, name)
         if mat.shape(value) != shape:

@@ -14,7 +14,7 @@ from verify.witness.evaluation import matrices as mat
 from verify.witness.evaluation.counterexample import Counterexample
 from verify.witness.evaluation.crosscheck import confirm_derivatives
 from verify.witness.evaluation.evaluator import Evaluator, Truth, Work, names_in
-from verify.witness.evaluation.grounding import givens, ground, times_in
+from verify.witness.evaluation.grounding import givens, ground, times_in, without_increments
 from verify.witness.evaluation.instance import Instance
 from verify.witness.evaluation.krawczyk import enclose
 from verify.witness.evaluation.matrices import Matrix
@@ -86,8 +86,10 @@ def _check_at(
         for leaf in leaves:
             value(leaf)
         holds = value.holds(conclusion)
-        # One moment cannot show that something holds at all times.
-        holds = None if holds and (instance.taylor or times_in(conclusion)) else holds
+        if holds and (instance.taylor or times_in(conclusion)):
+            # One moment cannot show that something holds at all times, unless time drops out.
+            confirm_derivatives(proposition)
+            holds = None if instance.taylor or times_in(without_increments(conclusion)) else holds
         return holds, Counterexample.of(value, leaves, _sides(conclusion, value))
 
 
