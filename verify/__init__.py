@@ -5,8 +5,8 @@ from typing import Any
 
 # Loaded on first use, so that the command starts quickly and the checker runs without SymPy.
 _MODULES = {
+    "checking": ["assert_holds", "check"],
     "claim": ["Claim", "Lemma"],
-    "decide": ["assert_holds", "check"],
     "papers.contraction.certification": ["certify_fit"],
     "relations": [
         "at_most",

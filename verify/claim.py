@@ -9,7 +9,7 @@ from verify.verdict import Verdict
 
 @dataclass(frozen=True)
 class Lemma:
-    """A stepping stone with stepping stones of its own.
+    """An intermediate statement of a proof, with the steps that prove it.
 
     Only `statement` is kept for what follows, so the search in a long proof stays small.
     """
@@ -48,15 +48,16 @@ class Claim:
     unstated: Any = ()
     """Hypotheses that the claim needs and the paper leaves out."""
     via: Any = ()
-    """Stepping stones for the proof search. Each must itself be proved before it is used."""
+    """Intermediate statements for the proof search. Each is proved before it is used."""
     witness: Any = None
     """A `Witness` to try first. It is checked like any that the search finds."""
     instance: bool = False
     """The claim speaks of its witness alone, so it can be `certified` but never `proved`."""
     definition: bool = False
     """There is nothing to decide, and only the shapes are checked."""
-    test: Callable[[], str] | None = None
-    """Numerical checks of a claim beyond the prover: says what it ran, or fails an assertion."""
+    test: Callable[[], Any] | None = None
+    """Numerical checks of a claim beyond the prover. They return True or say what they ran, and
+    fail by an assertion or by returning anything else but None."""
     argument: str = ""
     """A written proof, shown beside a `tested` verdict."""
     steps: Any = ()

@@ -3,100 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from verify.claim import Lemma
 from verify.conditions import conditions, rank_limits
 from verify.hints import find_hints
 from verify.language import build as b
-from verify.language.derivatives import without_derivatives
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.sizes import ONE, Size
 from verify.proof.checker import Rejected
 from verify.proof.library import check_certificate
-from verify.proof.search import (
-    QUICK_STEPS,
-    THOROUGH_STEPS,
-    Step,
-    Subproof,
-    find_contradiction,
-    find_proof,
-)
-from verify.read.sympy.statements import Translator, as_list, as_statement
+from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, Step, find_contradiction, find_proof
+from verify.read.powers import restrictions, written_domain
 from verify.result import Result
+from verify.threads import locked
 from verify.verdict import Verdict
-from verify.witness import Counterexample, Witness, examine, search
+from verify.witness import Counterexample, Witness, examine, instances, search
 
 LARGE_SIZE = 50
-CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
+_CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
+_NO_INSTANCE = "no instance of the hypotheses was found, so the claim may be vacuous"
+_ONE_FUNCTION = (
+    "it fails only where the columns have different activations. For one function, write "
+    'A.applyfunc(Function("f")); to refute it for several, give a witness'
+)
 
 
-def check(
-    lhs: Any,
-    rhs: Any = None,
-    assuming: Any = (),
-    *,
-    via: Any = (),
-    witness: Witness | None = None,
-) -> Result:
-    """Decide `lhs = rhs`, or the statement `lhs`, for all sizes and all real values.
-
-    >>> check(Trace(A * B), Trace(B * A)).verdict
-    <Verdict.PROVED: 'proved'>
-    >>> check((A * B).T, A.T * B.T).hint
-    "reverse the order in A'*B': ..."
-
-    `via` lists statements to prove on the way, and `witness` is a counterexample to try first.
-    Raises `ShapeMismatch` if the shapes do not fit.
-    """
-    try:
-        translator = Translator(lhs, rhs, assuming)
-        return decide_translated(translator, via, witness)
-    except Unsupported as error:
-        return Result(Verdict.UNDECIDED, reason=f"unsupported: {error}")
-
-
-def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()) -> Result:
-    """Like `check`, but raise `AssertionError` unless the claim is proved."""
-    __tracebackhide__ = True  # pytest then points at the caller's line
-    result = check(lhs, rhs, assuming, via=via)
-    if not result:
-        raise AssertionError(str(result))
-    return result
-
-
-def decide_translated(translator: Translator, via: Any, witness: Witness | None) -> Result:
-    result = decide(translator.proposition, _stones(translator, via), witness)
-    if result.counterexample and translator.doubt:
-        reason = f"{translator.doubt}. As it was read, the claim fails at {result.counterexample}"
-    elif result.certificate and (base := _base_that_may_vanish(translator)):
-        reason = f"it is proved where {base} is positive, but its power exists at 0 too"
-    else:
-        return result
-    return Result(
-        Verdict.UNDECIDED, result.proposition, conditions=result.conditions, reason=reason
-    )
-
-
-def _base_that_may_vanish(translator: Translator) -> Node | None:
-    """Reading x^y as exp(y log x) leaves out x = 0, so the claim itself has to rule that out."""
-    for base in dict.fromkeys(translator.term.bases):
-        positive = domain_of(b.each("log", base))[-1]
-        domain = [c for c in translator.proposition.domain if c is not positive]
-        givens = *translator.proposition.hypotheses, *domain
-        nonzero = (
-            b.invertible(base) if base.is_scalar else domain_of(b.each("reciprocal", base))[-1]
-        )
-        if not any(
-            _prove(Proposition(goal, givens), (), QUICK_STEPS, satisfiable=True)
-            for goal in (positive, nonzero)
-        ):
-            return base
-    return None
-
-
+@locked
 def decide(
     proposition: Proposition, via: Sequence[Step] = (), witness: Witness | None = None
 ) -> Result:
@@ -111,10 +44,10 @@ def decide(
         for thorough, steps in ((False, QUICK_STEPS), (True, THOROUGH_STEPS)):
             findings = search(proposition, thorough)
             if findings.counterexample:
-                return _refuted(proposition, findings.counterexample)
+                return _refuted_with_one_activation(proposition, findings.counterexample)
             satisfiable = satisfiable or findings.instances > 0
             result = _prove(proposition, via, steps, satisfiable)
-            if result.verdict == Verdict.PROVED or result.reason == CONTRADICTORY:
+            if result.verdict == Verdict.PROVED or result.contradictory:
                 break
             if (
                 satisfiable
@@ -124,7 +57,10 @@ def decide(
                 return exact
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
-    if result or result.reason == CONTRADICTORY:
+    if result:
+        example = getattr(findings, "example", None) or next(iter(instances(proposition, 1)), None)
+        return replace(result, example=example, reason="" if satisfiable else _NO_INSTANCE)
+    if result.contradictory:
         return result
     advice = _advice_on_signs(proposition) if satisfiable else _advice_on_size(proposition)
     return replace(result, reason=f"{result.reason}. {advice}") if advice else result
@@ -150,9 +86,11 @@ def _advice_on_size(proposition: Proposition) -> str:
 
 def _prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiable: bool) -> Result:
     undecided = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
+    if reason := _points_left_out(proposition):
+        return replace(undecided, reason=f"no counterexample, and no proof: {reason}")
     attempt = find_proof(proposition, via, steps)
     if attempt.contradictory or not (satisfiable or _may_be_satisfiable(proposition)):
-        return replace(undecided, reason=CONTRADICTORY)
+        return replace(undecided, reason=_CONTRADICTORY, contradictory=True)
     if attempt.certificate is None:
         return replace(undecided, reason=f"no counterexample, and no proof: {attempt.reason}")
     try:
@@ -162,10 +100,38 @@ def _prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiabl
     return replace(undecided, verdict=Verdict.PROVED, certificate=attempt.certificate)
 
 
+def _points_left_out(proposition: Proposition) -> str:
+    """Names a condition that a proof could use, unless the rest of the claim implies it."""
+    found = [r for r in restrictions(proposition) if r.condition in proposition.domain]
+    extra = {restriction.condition for restriction in found}
+    known = [*proposition.hypotheses, *(c for c in proposition.domain if c not in extra)]
+    known += written_domain(proposition) if found else ()
+    for condition, cause, enough in found:
+        # A given that holds the power would bring its condition back.
+        givens = tuple(given for given in known if extra.isdisjoint(domain_of(given)))
+        if condition not in known and not any(_follows(goal, givens) for goal in enough):
+            return f"{cause} is read only where {condition}, and the claim does not say so"
+        known.append(condition)
+        extra.discard(condition)
+    return ""
+
+
+def _follows(goal: Node, givens: tuple[Node, ...]) -> bool:
+    implication = Proposition(goal, givens)
+    certificate = find_proof(implication, (), QUICK_STEPS).certificate
+    if certificate is None:
+        return False
+    check_certificate(implication, certificate)
+    return True
+
+
 def _may_be_satisfiable(proposition: Proposition) -> bool:
     limits = [*rank_limits(proposition), *((ONE, size) for size in proposition.size_limits)]
     impossible = any(small.at_least(large + 1) for small, large in limits)
-    return not (impossible or (proposition.givens and find_contradiction(_at_moments(proposition))))
+    slopes = [given.args for given in proposition.givens if given.op == "slope"]
+    ranges = [b.le(one[2], other[3]) for one in slopes for other in slopes if one[:2] == other[:2]]
+    spelt_out = _at_moments(replace(proposition, hypotheses=(*proposition.hypotheses, *ranges)))
+    return not (impossible or (proposition.givens and find_contradiction(spelt_out)))
 
 
 def _at_moments(proposition: Proposition) -> Proposition:
@@ -191,6 +157,7 @@ def _is_closed(proposition: Proposition) -> bool:
     return True
 
 
+@locked
 def on_instance(proposition: Proposition, witness: Witness) -> Result:
     holds, instance = examine(proposition, witness)
     result = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
@@ -199,6 +166,24 @@ def on_instance(proposition: Proposition, witness: Witness) -> Result:
     if holds:
         return replace(result, verdict=Verdict.CERTIFIED, instance=instance)
     return replace(result, verdict=Verdict.REFUTED, counterexample=instance)
+
+
+def _refuted_with_one_activation(proposition: Proposition, found: Counterexample) -> Result:
+    """A proof lets each column have its own activation, but the author may mean only one."""
+    if all(len(set(curves)) == 1 for curves in found.instance.curves.values()):
+        return _refuted(proposition, found)
+
+    def shared(node: Node) -> Node:
+        node = node.with_children(shared)
+        return Node("apply", *node.args) if node.op == "activate" else node
+
+    conclusion, *hypotheses = map(shared, proposition.statements)
+    for thorough in (False, True):
+        if one := search(Proposition(conclusion, tuple(hypotheses)), thorough).counterexample:
+            return _refuted(proposition, one)
+    return Result(
+        Verdict.UNDECIDED, proposition, conditions=conditions(proposition), reason=_ONE_FUNCTION
+    )
 
 
 def _refuted(proposition: Proposition, counterexample: Counterexample) -> Result:
@@ -219,18 +204,3 @@ def _prove_nearby(proposition: Proposition, steps: int) -> Result:
     except Unsupported:
         pass
     return Result(Verdict.UNDECIDED)
-
-
-def _stones(translator: Translator, via: Any) -> list[Step]:
-    def parts(written: Any) -> list[Node]:
-        tree = translator.statement(as_statement(written, "a stepping stone"))
-        return list(b.conjuncts(without_derivatives(tree)))
-
-    stones: list[Step] = []
-    for stone in as_list(via):
-        if isinstance(stone, Lemma):
-            goals = [part for each in as_list(stone.statement) for part in parts(each)]
-            stones.append(Subproof(goals, _stones(translator, stone.via)))
-        else:
-            stones += parts(stone)
-    return stones

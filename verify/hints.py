@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, combinations, islice, tee
+from itertools import chain, combinations, islice, product, tee
+from math import prod
+from typing import Any
 
 from flint import fmpq_mat
 
+from verify.conditions import conditions
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
@@ -30,16 +33,26 @@ def find_hints(false: Proposition, prove: Prove) -> tuple[Hint, ...]:
     def first_proved(candidates: Iterable[Repair], steps: int) -> list[Hint]:
         for change, candidate in islice(candidates, MAX_PROOFS):
             if certificate := prove(candidate, steps).certificate:
-                return [Hint(change, candidate, certificate)]
+                return [_hint(change, false, candidate, certificate)]
         return []
 
     edits, again = tee(_edits(false))
-    hints = first_proved(edits, QUICK_STEPS) + first_proved(_missing(false), QUICK_STEPS)
+    missing = (repair for repair in _missing(false) if not _assumes_itself(repair[1]))
+    hints = first_proved(edits, QUICK_STEPS) + first_proved(missing, QUICK_STEPS)
     # An equation seldom holds on instances by chance, so the likeliest is worth a long search.
     if not hints and false.conclusion.op == "equal":
         hints = first_proved(islice(again, 1), THOROUGH_STEPS)
     # A change that makes both sides the same formula is true, and seldom what was meant.
     return tuple(sorted(hints, key=lambda hint: len(hint.certificate["steps"]) == 1))
+
+
+def _hint(change: str, false: Proposition, true: Proposition, certificate: dict[str, Any]) -> Hint:
+    """A change may bring an inverse or a root, and so a condition that it must name."""
+    known = conditions(false)
+    new = [condition for condition in conditions(true) if condition not in known]
+    unsaid = [str(condition) for condition in new if condition not in true.hypotheses]
+    change += f", assuming {' and '.join(unsaid)}" if unsaid else ""
+    return Hint(change, true, certificate, tuple(map(str, new)))
 
 
 def _edits(false: Proposition) -> Iterator[Repair]:
@@ -51,9 +64,52 @@ def _edits(false: Proposition) -> Iterator[Repair]:
         _constant_factor(false.conclusion, trials), slips(false.conclusion, false.hypotheses)
     )
     for change, conclusion in islice(edits, MAX_SLIPS):
-        sides_differ = len(set(conclusion.children)) == len(conclusion.children)
-        if sides_differ and _survives(conclusion, trials):
+        if _survives(conclusion, trials) and not _is_trivial(conclusion, trials):
             yield change, Proposition(conclusion, false.hypotheses)
+
+
+def _is_trivial(conclusion: Node, trials: list[Instance]) -> bool:
+    """Whether the terms cancel as they are written, or 0 lies between two sides that are not 0."""
+    if conclusion.op not in ("equal", "le", "lt"):
+        return any(_is_trivial(part, trials) for part in conclusion.children)
+    if _cancels(_gap(conclusion)):
+        return True
+    sides = conclusion.children
+    if any(side.op == "zeros" or side is b.number(0) for side in sides):
+        return False
+    small, large = (b.is_zero(side).args for side in sides)
+    between = b.all_of([b.le(*small), b.le(*large[::-1])])
+    return all(_value(between, trial) is True for trial in trials)
+
+
+def _gap(comparison: Node) -> Node:
+    return comparison.args[0] - comparison.args[1]
+
+
+def _cancels(term: Node) -> bool:
+    return not any(_like_terms(term).values())
+
+
+def _like_terms(term: Node) -> dict[tuple[Node, ...], Fraction]:
+    """The coefficient of each product in a sum. No product of sums is multiplied out."""
+    match term.op:
+        case "zeros":
+            return {}
+        case "number":
+            return {(): term.args[0]}
+        case "add":
+            total: dict[tuple[Node, ...], Fraction] = {}
+            for word, factor in chain(*(_like_terms(child).items() for child in term.children)):
+                total[word] = total.get(word, 0) + factor
+            return {word: factor for word, factor in total.items() if factor}
+        case "mul":
+            parts = [_like_terms(child) for child in term.children]
+            if sum(len(part) > 1 for part in parts) < 2:
+                return {
+                    sum((word for word, _ in chosen), ()): prod(factor for _, factor in chosen)
+                    for chosen in product(*(part.items() for part in parts))
+                }
+    return {(term,): Fraction(1)}
 
 
 def _survives(conclusion: Node, trials: list[Instance]) -> bool:
@@ -110,6 +166,15 @@ def _missing(false: Proposition) -> Iterator[Repair]:
     for A, B in islice(combinations(square, 2), 3):
         if A.shape == B.shape:
             yield assuming(f"assume that {A} and {B} commute", b.equal(A * B, B * A))
+
+
+def _assumes_itself(repair: Proposition) -> bool:
+    """Whether the equation is among its own hypotheses, in some arrangement."""
+    equations = [s for s in repair.statements if s.op == "equal"]
+    if repair.conclusion.op != "equal":
+        return False
+    goal, *gaps = map(_gap, equations)
+    return any(_cancels(goal - gap) or _cancels(goal + gap) for gap in gaps)
 
 
 def _resized(tree: Node, name: str, value: Size) -> Node:

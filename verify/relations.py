@@ -8,12 +8,15 @@ from sympy.logic.boolalg import Boolean
 
 from derivations.matrix.vocabulary import GenericActivation
 
+CONNECTIVES = "and", "or", "not"
+
 
 class Relation(Boolean):
     """A named relation between terms. `&`, `|` and `~` combine relations."""
 
     def __new__(cls, name: str | Str, *terms: Any) -> "Relation":
-        return super().__new__(cls, Str(str(name)), *map(_as_term, terms))
+        read = _as_part if str(name) in CONNECTIVES else _as_term
+        return super().__new__(cls, Str(str(name)), *map(read, terms))
 
     @property
     def name(self) -> str:
@@ -22,6 +25,56 @@ class Relation(Boolean):
     @property
     def terms(self) -> tuple[sp.Basic, ...]:
         return self.args[1:]
+
+    def __bool__(self) -> bool:
+        raise TypeError(
+            "a relation has no truth value until it is checked: write assert_holds(...) for "
+            "`assert`, and &, | and ~ for `and`, `or` and `not`"
+        )
+
+    def __and__(self, other: Any) -> Boolean:
+        return _joined("and", self, other)
+
+    def __or__(self, other: Any) -> Boolean:
+        return _joined("or", self, other)
+
+    def __invert__(self) -> "Relation":
+        return Relation("not", self)
+
+    __rand__, __ror__ = __and__, __or__
+
+
+def _joined(name: str, *statements: Any) -> Boolean:
+    """Like SymPy's `And` and `Or`, but a part that SymPy made True or False stays in sight."""
+    parts: set[sp.Basic] = set()
+    for part in map(_as_part, statements):
+        parts.update(part.terms if isinstance(part, Relation) and part.name == name else [part])
+    return parts.pop() if len(parts) == 1 else Relation(name, *sp.ordered(parts))
+
+
+def _leave_to_relations(method: str) -> None:
+    """Make SymPy's operator defer to a `Relation` on its right, and change nothing else.
+
+    SymPy makes `Ne(u, 0)` True, and would then drop it from `Ne(u, 0) & symmetric(A)` unseen.
+    """
+    stock = getattr(Boolean, method)
+
+    def operator(self: Boolean, other: Any) -> Any:
+        return NotImplemented if isinstance(other, Relation) else stock(self, other)
+
+    setattr(Boolean, method, operator)
+
+
+_leave_to_relations("__and__")
+_leave_to_relations("__or__")
+
+
+def _as_part(value: Any) -> sp.Basic:
+    if isinstance(value, bool):
+        raise TypeError(f"a part of a statement is {value}, as a == b is: write equal(a, b)")
+    if not isinstance(value, Boolean) or isinstance(value, sp.Expr):
+        raise TypeError(f"only statements can be combined, and {value!r} is none")
+    return value
 
 
 def _as_term(value: Any) -> sp.Basic:
@@ -52,7 +105,7 @@ def less(small: Any, large: Any) -> Relation:
 
 
 def _each(name: str, matrices: tuple[Any, ...]) -> Boolean:
-    return sp.And(*(Relation(name, matrix) for matrix in matrices))
+    return _joined("and", *(Relation(name, matrix) for matrix in matrices)) if matrices else sp.true
 
 
 def symmetric(*matrices: sp.MatrixExpr) -> Boolean:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from verify.language.node import Node
 from verify.language.proposition import Proposition
+from verify.threads import locked
 from verify.verdict import Verdict
 
 if TYPE_CHECKING:
-    from verify.witness import Counterexample
+    from verify.witness import Counterexample, Instance
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,11 @@ class Hint:
     """A nearby statement that is itself proved."""
 
     change: str
+    """What to change, and all that the new statement assumes beyond the old one."""
     proposition: Proposition
     certificate: dict[str, Any]
+    assumes: tuple[str, ...] = ()
+    """The conditions of the new statement that the old one did not have."""
 
     def __str__(self) -> str:
         return f"{self.change}: {self.proposition.conclusion}"
@@ -41,17 +44,29 @@ class Result:
     unstated: tuple[Node, ...] = ()
     """Those of the conditions that the paper leaves out."""
     reason: str = ""
-    """Why the claim is undecided, which shapes do not fit, or what a test ran."""
+    """Why the claim is undecided, which shapes do not fit, what a test ran, or, for a proved
+    claim, that no instance of its hypotheses was found."""
+    contradictory: bool = False
+    """The hypotheses were shown to have no instance."""
+    example: Instance | None = field(default=None, compare=False)
+    """For a proved claim, an instance that met its hypotheses. It is not kept in a pickle."""
     find_hints: Callable[[], tuple[Hint, ...]] = field(default=tuple, compare=False)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"example": None}
+
     @property
+    @locked
     def assumes(self) -> list[str]:
         return [str(condition) for condition in self.conditions]
 
-    @cached_property
+    @property
+    @locked
     def repairs(self) -> tuple[Hint, ...]:
         """Proved statements near a refuted one, likeliest first. They are sought on first use."""
-        return self.find_hints()
+        if "_hints" not in vars(self):
+            vars(self)["_hints"] = self.find_hints()
+        return vars(self)["_hints"]
 
     @property
     def repair(self) -> Hint | None:
@@ -65,6 +80,7 @@ class Result:
         """`assert check(...)` must not pass for a claim that is refuted or undecided."""
         return self.verdict in (Verdict.PROVED, Verdict.CERTIFIED)
 
+    @locked
     def __repr__(self) -> str:
         headline = f": {self.proposition.conclusion}" if self.proposition else ""
         details = {
@@ -76,7 +92,8 @@ class Result:
         lines = [f"  {name}: {value}" for name, value in details.items() if value]
         return "\n".join([self.verdict + headline, *lines])
 
+    @locked
     def _repr_latex_(self) -> str:
-        from verify.report.notebook import result_as_latex  # the report builds on this module
+        from verify.report.notebook import result_as_latex  # slow to import
 
         return result_as_latex(self)

@@ -19,7 +19,7 @@ from verify import (
     symmetric,
 )
 from verify.audit.declared import decide_claim
-from verify.decide import _stones
+from verify.checking import read_steps
 from verify.proof.search import find_proof
 from verify.read.sympy.statements import Translator
 
@@ -198,7 +198,7 @@ def test_mismatched_shapes_name_the_subexpression_and_both_shapes():
 def test_a_float_is_the_decimal_that_was_typed():
     assert check(0.1 * A, A / 10).verdict == "proved"
     assert "Rational" in check(0.1 * A + 0.2 * A, 0.3 * A).reason
-    assert check(sp.Float("0.333333333333333333333333") * A, A / 3).verdict == "refuted"
+    assert check(sp.Float("0.333333333333", 30) * A, A / 3).verdict == "refuted"
 
 
 def test_an_order_between_matrices_is_ambiguous():
@@ -290,7 +290,7 @@ def test_a_lemma_passes_on_its_statement():
 
 
 def test_a_false_lemma_is_never_used():
-    stones = _stones(Translator(A * B, B * A, ()), Lemma(equal(A, B), via=equal(A, 2 * B)))
+    stones = read_steps(Translator(A * B, B * A, ()), Lemma(equal(A, B), via=equal(A, 2 * B)))
     attempt = find_proof(Translator(A * B, B * A, ()).proposition, stones)
     assert attempt.certificate is None and "2*B" in attempt.reason
 

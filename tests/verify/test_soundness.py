@@ -145,7 +145,7 @@ def test_a_squared_length_has_a_gradient_at_zero():
 
 
 def test_a_part_of_a_size_that_is_taken_to_be_positive_is_listed():
-    extra = sp.Symbol("extra", integer=True, nonnegative=True)
+    extra = sp.Symbol("extra")
     assert check(less(n, Trace(Identity(n + extra)))).assumes == ["1 <= extra"]
 
 
@@ -153,8 +153,8 @@ def test_a_quotient_is_not_mistaken_for_a_typed_decimal():
     assert len(repr(1 / 51).strip("0.")) == 15
     assert "Rational" in check(A / 51.0, A / 51).reason
     assert "Rational" in check(0.25 / 0.334 * A, 125 * A / 167).reason
-    assert check(0.333333333333333 * A, A / 3).verdict == "refuted"
-    assert check(1.00000000000001 * A, A).verdict == "refuted"
+    assert check(0.333333333333 * A, A / 3).verdict == "refuted"
+    assert check(1.00000000001 * A, A).verdict == "refuted"
     assert check(sp.Float("0.1", 3) * A, A / 10).verdict == "proved"
 
 

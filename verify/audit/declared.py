@@ -1,23 +1,31 @@
 """Decide a `Claim` as it is declared: a statement, a definition, one instance, or words."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sympy import ShapeError, true
+from sympy.logic.boolalg import BooleanAtom
 
+from verify.checking import confirmed, decide_translated
 from verify.claim import Claim
 from verify.conditions import conditions
-from verify.decide import CONTRADICTORY, decide_translated, on_instance
+from verify.decide import on_instance
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
-from verify.read.sympy.statements import Translator, as_list
+from verify.language.sizes import ONE
+from verify.read.sympy.statements import Translator, as_list, conjuncts
+from verify.read.sympy.terms import shape_if_any
 from verify.result import Result
+from verify.threads import locked
 from verify.verdict import Verdict
 from verify.witness import Witness
 
 
+@locked
 def decide_claim(claim: Claim) -> Result:
     """The verdict on one claim of a paper. Whatever is wrong with the claim stays in its result."""
     proposition = None
@@ -29,11 +37,13 @@ def decide_claim(claim: Claim) -> Result:
         proposition = translator.proposition
         proposition.check_shapes()
         result = _decide_as_declared(claim, translator)
-        trees = [translator.statement(h) for h in unstated if h is not true]
+        trees = [translator.statement(c) for h in unstated for c in conjuncts(h) if c is not true]
         return replace(result, unstated=tuple(c for tree in trees for c in b.conjuncts(tree)))
-    except (ShapeMismatch, ShapeError) as error:
-        # A slip in a stepping stone or a witness says nothing about the claim itself.
-        verdict = Verdict.REFUTED if _is_ill_shaped(claim, proposition) else Verdict.UNDECIDED
+    except ShapeError as error:
+        return Result(Verdict.UNDECIDED, reason=f"SymPy could not build the formula: {error}")
+    except ShapeMismatch as error:
+        # A slip in a step of `via` or in a witness says nothing about the claim itself.
+        verdict = Verdict.REFUTED if _is_ill_shaped(proposition) else Verdict.UNDECIDED
         return Result(verdict, proposition, reason=f"the shapes do not fit: {error}")
     except Exception as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"{type(error).__name__}: {error}")
@@ -44,9 +54,9 @@ def _decide_as_declared(claim: Claim, translator: Translator) -> Result:
     if claim.definition:
         return Result(Verdict.DEFINITION, proposition, conditions=conditions(proposition))
     if claim.instance:
-        return on_instance(proposition, witness or Witness({}))
+        return confirmed(translator, on_instance(proposition, witness or Witness({})))
     result = decide_translated(translator, _value(claim.via), witness)
-    open_question = result.verdict == Verdict.UNDECIDED and result.reason != CONTRADICTORY
+    open_question = result.verdict == Verdict.UNDECIDED and not result.contradictory
     return _by_test(claim, result) if open_question else result
 
 
@@ -54,23 +64,44 @@ def _by_test(claim: Claim, undecided: Result) -> Result:
     if claim.test is None:
         return undecided
     try:
-        return replace(undecided, verdict=Verdict.TESTED, reason=claim.test() or "")
+        outcome = claim.test()
     except AssertionError as error:
         return replace(undecided, reason=f"its numerical test failed: {error}")
+    if outcome is None or isinstance(outcome, str):
+        return replace(undecided, verdict=Verdict.TESTED, reason=outcome or "")
+    if isinstance(outcome, bool | np.bool_ | BooleanAtom | Result) and outcome:
+        return replace(undecided, verdict=Verdict.TESTED, reason="")
+    return replace(undecided, reason=f"its numerical test failed: it returned {outcome!r:.200}")
 
 
-def _is_ill_shaped(claim: Claim, proposition: Proposition | None) -> bool:
+def _is_ill_shaped(proposition: Proposition | None) -> bool:
     """Whether the fault is in the claimed formula, and no hypothesis could make the sizes fit."""
-    if proposition and any(map(_restricts_sizes, proposition.hypotheses)):
+    if proposition is None or any(map(_restricts_sizes, proposition.hypotheses)):
         return False
-    try:
-        if proposition is None:
-            _value(claim.lhs), _value(claim.rhs)
-        else:
-            _ = proposition.conclusion.shape
-    except (ShapeMismatch, ShapeError):
-        return True
+    for node in subtrees(proposition.conclusion):
+        if shape_if_any(node) is None:
+            return not _may_be_sympys_doing(node)
     return False
+
+
+def _may_be_sympys_doing(misfit: Node) -> bool:
+    """SymPy drops the I from (u'v)I, misshapes (u'v)0, and merges the vectors in (u'v)v."""
+    parts = misfit.children
+    if misfit.op == "power":
+        return ONE in parts[0].shape
+    inner_product = any(
+        part.is_scalar and node.op == "mul" and not all(f.is_scalar for f in node.children)
+        for part in parts
+        for node in _outside_scalar_functions(part)
+    )
+    square = all(part.is_square for part in parts)
+    return (inner_product and square) or any(part.op == "zeros" for part in parts)
+
+
+def _outside_scalar_functions(term: Node) -> Iterator[Node]:
+    yield term
+    for child in term.children if term.op in ("add", "mul", "inverse", "transpose") else ():
+        yield from _outside_scalar_functions(child)
 
 
 def _restricts_sizes(hypothesis: Node) -> bool:

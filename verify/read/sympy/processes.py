@@ -15,10 +15,6 @@ from verify.read.sympy.symbols import Symbols
 
 MAX_DEGREE = 4
 _TIME = sp.Dummy("t")
-ONE_POINT = (
-    "a hypothesis on {name} is taken at one value of {point}. If it holds at all values, as an ODE "
-    'does, declare {point} = Time("{point}") with Time from derivations'
-)
 
 
 def is_statistical(expr: sp.Basic) -> bool:
@@ -101,26 +97,3 @@ def _polynomial(term: Node) -> sp.Poly | None:
         if done[node].degree() > MAX_DEGREE:
             return None
     return done[term]
-
-
-def doubt_about_time(proposition: Proposition) -> str:
-    """Says so if a hypothesis at one point, such as f'(s) = f(s), may be meant for all."""
-
-    def calls(*trees: Node) -> set[tuple[str, int, Node]]:
-        found = (node for node in subtrees(*trees) if node.op in ("path", "apply"))
-        return {(node.args[0], node.args[1], node.args[-1]) for node in found}
-
-    stated = list(subtrees(*proposition.statements))
-    if not calls(*proposition.hypotheses) or any(node.op == "time" for node in stated):
-        return ""
-    try:
-        conclusion, *hypotheses = proposition.expanded.statements
-    except ShapeMismatch:  # which is reported later, for the whole statement
-        return ""
-    given, wanted = calls(*hypotheses), calls(conclusion)
-    for name, point in sorted({(name, at) for name, _, at in given}, key=str):
-        known = max(order for f, order, at in given if (f, at) == (name, point))
-        beyond = (order > known if at is point else known for f, order, at in wanted if f == name)
-        if point.op == "symbol" and point.is_scalar and any(beyond):
-            return ONE_POINT.format(name=name, point=point)
-    return ""

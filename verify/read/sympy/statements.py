@@ -1,6 +1,8 @@
 """Claims and hypotheses, as users write them, to a `Proposition`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import add, mul
 from typing import Any
 
 import sympy as sp
@@ -12,11 +14,13 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
+from verify.language.sizes import Size
 from verify.language.storage import check_size
-from verify.read.sympy.processes import check_interval, doubt_about_time
-from verify.read.sympy.symbols import Symbols
+from verify.read.ambiguities import refuse_ambiguities, why_not_refuted
+from verify.read.sympy.processes import check_interval
+from verify.read.sympy.symbols import SIGNS, Symbols
 from verify.read.sympy.terms import Terms, has_many_entries
-from verify.relations import Relation
+from verify.relations import CONNECTIVES, Relation
 
 _COLLAPSED = (
     "SymPy evaluated {role} to {value} before lemmacheck saw it, as it does with Eq(u.T*u, 1), "
@@ -32,145 +36,148 @@ _LOST = (
     "SymPy evaluated a hypothesis to True before lemmacheck saw it, as it does with Ne(u, 0) and "
     "Eq(A*A.I, I). Write ~equal(u, 0) or invertible(A), or leave it out if it adds nothing"
 )
-_ONE_INDEX = (
-    "a hypothesis has a free index, and is taken at one value of it. If it holds at all of them, "
-    "state it for whole matrices, with equal, at_most or less"
-)
-_SCALAR_SIGNS = {
-    "positive": lambda x: b.lt(0, x),
-    "negative": lambda x: b.lt(x, 0),
-    "nonnegative": lambda x: b.le(0, x),
-    "nonpositive": lambda x: b.le(x, 0),
-    "nonzero": b.invertible,
+_SYNONYMS = {"==": "equal", "eq": "equal", "!=": "ne", "<=": "le", "<": "lt", ">=": "ge", ">": "gt"}
+_COMPARISONS: dict[str, Callable[[Node, Node], Node]] = {
+    "equal": b.equal,
+    "ne": lambda x, y: Node("not", b.equal(x, y)),
+    "le": b.le,
+    "lt": b.lt,
+    "ge": lambda x, y: b.le(y, x),
+    "gt": lambda x, y: b.lt(y, x),
 }
+_REAL_FORMS = {"hermitian": "symmetric", "antihermitian": "skew_symmetric", "unitary": "orthogonal"}
 
 
 class Translator:
     """Translates one claim. Its symbols mean the same in every later call."""
 
     def __init__(self, lhs: Any, rhs: Any = None, assuming: Any = ()) -> None:
-        claim = as_statement(lhs, "the claim") if rhs is None else Relation("equal", lhs, rhs)
-        hypotheses = [as_statement(h, "a hypothesis") for h in as_list(assuming)]
-        lost = any(hypothesis is sp.true for hypothesis in hypotheses)
-        hypotheses = [hypothesis for hypothesis in hypotheses if hypothesis is not sp.true]
-        if claim is sp.true:
+        self.claim = as_statement(lhs, "the claim") if rhs is None else Relation("equal", lhs, rhs)
+        if self.claim is sp.true:
             raise Unsupported(_SETTLED)
-        self.symbols = Symbols([claim, *hypotheses])
+        written = [as_statement(h, "a hypothesis") for h in as_list(assuming)]
+        parts = [part for hypothesis in written for part in conjuncts(hypothesis)]
+        self.hypotheses = [part for part in parts if part is not sp.true]
+        self.symbols = Symbols([self.claim, *self.hypotheses])
         self.term = Terms(self.symbols)
-        for left, right in _equated(hypotheses):
-            self.symbols.identify_sizes(left, right)
+        self._declare()
         try:
-            conclusion, *stated = map(self.statement, [claim, *hypotheses])
+            conclusion, *stated = map(self.statement, [self.claim, *self.hypotheses])
         except RecursionError:
             raise Unsupported("a formula is nested too deeply") from None
-        given = [*self._with_sizes_named(hypotheses, stated), *self.symbols.carried]
+        given = [*self._with_sizes_named(stated), *self.symbols.carried]
         self.proposition = Proposition(conclusion, tuple(dict.fromkeys(given)))
         check_size(*self.proposition.statements)
-        _check_times(self.proposition)
+        refuse_ambiguities(self.proposition)
         check_interval(self.proposition)
-        _check_slopes(self.proposition)
         _check_signs(self.proposition, self.term.signs)
-        indexed = any(node.op == "unit" for node in subtrees(*stated))
-        self.doubt = (
-            _LOST if lost else _ONE_INDEX if indexed else doubt_about_time(self.proposition)
-        )
+        self.doubt = _LOST if sp.true in parts else why_not_refuted(self.proposition)
         """Why the hypotheses may say less than was meant. A proof stands, but no counterexample."""
 
-    def _with_sizes_named(self, written: list[sp.Basic], stated: list[Node]) -> list[Node]:
+    def _declare(self) -> None:
+        """Note the hypotheses that bear on how the rest is read: on sizes, and on what is real."""
+        symbols, relations = self.symbols, list(map(name_and_parts, self.hypotheses))
+        for name, parts in relations:
+            if name == "equal":
+                symbols.identify_sizes(*parts)
+            elif name == "square" and parts[0].is_Matrix:
+                symbols.identify_sizes(*map(sp.S, parts[0].shape))
+            elif name in ("real", "real_elements"):
+                symbols.real.add(parts[0])
+        for name, parts in relations:
+            if name in ("le", "lt", "ge", "gt"):
+                small, large = parts if name in ("le", "lt") else parts[::-1]
+                symbols.order_sizes(small, large, strictly=name in ("lt", "gt"))
+
+    def _with_sizes_named(self, stated: list[Node]) -> list[Node]:
         """Once m stands for n, the hypothesis m = n reads n = n. It gets its name back."""
         symbols = self.symbols
         if not symbols.equal_sizes:
             return stated
         named = [b.equal(b.symbol(symbols.name(n)), self.term(n)) for n in symbols.equal_sizes]
-        sizes = (sides for sides in _equated(written) if all(map(symbols.is_size, sides)))
-        same = (sides for sides in sizes if len(set(map(symbols.size, sides))) == 1)
-        spent = {b.equal(*map(self.term, sides)) for sides in same}
-        kept = ([part for part in b.conjuncts(h) if part not in spent] for h in stated)
-        return [*named, *(b.all_of(parts) for parts in kept if parts)]
+
+        def is_spent(hypothesis: Node) -> bool:
+            sizes = [_as_size(side) for side in hypothesis.children]
+            return hypothesis.op == "equal" and None not in sizes and len(set(sizes)) == 1
+
+        return [*named, *(hypothesis for hypothesis in stated if not is_spent(hypothesis))]
 
     def statement(self, written: sp.Basic) -> Node:
-        match written:
-            case Relation():
-                return self._relation(written.name, written.terms)
-            case AppliedPredicate():
-                return self._relation(written.function.name, written.arguments)
-            case Relational():
-                ordered = written.rel_op not in ("==", "!=")
-                if ordered and any(s.is_Matrix and s.shape != (1, 1) for s in written.args):
-                    raise ValueError(
-                        f"{written} is ambiguous for matrices. Write at_most(A, B) to compare "
-                        "entries, or positive_semidefinite(B - A) to compare quadratic forms."
-                    )
-                return self._relation(written.rel_op, written.args)
-            case sp.And() | sp.Or() | sp.Not():
-                return Node(type(written).__name__.lower(), *map(self.statement, written.args))
-        raise Unsupported(f"{written}, as a statement")
-
-    def _relation(self, name: str, arguments: Sequence[sp.Basic]) -> Node:
+        if as_statement(written, "a part of a statement") is sp.true:
+            raise Unsupported(_SETTLED.replace("the claim", "a part of a statement"))
+        name, parts = name_and_parts(written)
+        if name in CONNECTIVES:
+            return Node(name, *map(self.statement, parts))
         if name == "slope":
-            function, order, low, high = arguments
+            function, order, low, high = parts
             return Node("slope", function.name, int(order), self.term(low), self.term(high))
-        parts = self._sides(arguments)
-        match name, *parts:
-            case "equal" | "==" | "eq", _, _:
-                return b.equal(*parts)
-            case "!=" | "ne", _, _:
-                return Node("not", b.equal(*parts))
-            case "le" | "<=" | "lt" | "<", _, _:
-                compare = b.le if name in ("le", "<=") else b.lt
-                return compare(*parts)
-            case "ge" | ">=" | "gt" | ">", _, _:
-                return self._relation("le" if name in ("ge", ">=") else "lt", arguments[::-1])
-            case _, x if name in _SCALAR_SIGNS and not arguments[0].is_Matrix:
-                return _SCALAR_SIGNS[name](x)
-            case _, _:
-                return _property(name, parts[0])
-        raise Unsupported(f"the relation {name}")
-
-    def _sides(self, written: Sequence[sp.Basic]) -> list[Node]:
-        """A plain 0 beside a matrix is the zero matrix."""
-        sides = list(map(self.term, written))
-        for matrix in filter(has_many_entries, sides):
-            return [b.zeros(*matrix.shape) if side is b.number(0) else side for side in sides]
-        return sides
-
-
-def _equated(hypotheses: Iterable[sp.Basic]) -> Iterator[Sequence[sp.Basic]]:
-    """The two sides of each equation among the hypotheses."""
-    for hypothesis in hypotheses:
-        match hypothesis:
-            case sp.And():
-                yield from _equated(hypothesis.args)
-            case sp.Equality():
-                yield hypothesis.args
-            case Relation(name="equal"):
-                yield hypothesis.terms
-            case AppliedPredicate() if hypothesis.function == sp.Q.eq:
-                yield hypothesis.arguments
-            case AppliedPredicate(arguments=[sp.MatrixExpr() as M]):
-                if hypothesis.function == sp.Q.square:
-                    yield sp.Tuple(*M.shape)
-
-
-def _check_times(proposition: Proposition) -> None:
-    """A hypothesis holds at all times, so t = 1 or s < t would make every claim true."""
-    for hypothesis in (part for h in proposition.hypotheses for part in b.conjuncts(h)):
-        nodes = list(subtrees(*hypothesis.children))
-        if not any(node.op in ("path", "apply") or has_many_entries(node) for node in nodes):
-            times = sum(node.op == "time" for node in nodes)
-            if times > (0 if hypothesis.op == "equal" else 1):
-                raise Unsupported(
-                    f"{hypothesis} as a hypothesis, which would hold at all times. "
-                    "Use a plain symbol or a number for one moment"
+        if name in _COMPARISONS:
+            is_order = isinstance(written, Relational) and name not in ("equal", "ne")
+            if is_order and any(side.is_Matrix and side.shape != (1, 1) for side in parts):
+                raise ValueError(
+                    f"{written} is ambiguous for matrices. Write at_most(A, B) to compare "
+                    "entries, or positive_semidefinite(B - A) to compare quadratic forms."
                 )
+            return _COMPARISONS[name](*self._sides(name, parts))
+        if len(parts) != 1:
+            raise Unsupported(f"{written}, as a statement")
+        if name in _REAL_FORMS:
+            self.symbols.require_real(parts[0], f"Q.{name}")
+        if name in SIGNS and not parts[0].is_Matrix:
+            return SIGNS[name](self.term(parts[0]))
+        return _property(_REAL_FORMS.get(name, name), self.term(parts[0]))
+
+    def _sides(self, name: str, written: Sequence[sp.Basic]) -> list[Node]:
+        """Beside a matrix, 0 is the zero matrix, and a scalar bound holds for every entry."""
+        sides = list(map(self.term, written))
+        matrix = next(filter(has_many_entries, sides), None)
+
+        def spread(expr: sp.Basic, side: Node) -> Node:
+            if matrix is None or expr.is_Matrix or has_many_entries(side):
+                return side
+            if side is b.number(0):
+                return b.zeros(*matrix.shape)
+            if name not in ("equal", "ne"):
+                ones = b.ones(*matrix.shape)
+                return ones if side is b.number(1) else side * ones
+            if not expr.has(sp.MatrixExpr):
+                raise Unsupported(f"{expr} as a matrix: multiply it by Identity or by OneMatrix")
+            return side
+
+        return list(map(spread, written, sides))
 
 
-def _check_slopes(proposition: Proposition) -> None:
-    """A bound on slopes speaks of a function of entries, and would say nothing of a path."""
-    nodes = list(subtrees(*proposition.statements))
-    bounded, paths = ({n.args[0] for n in nodes if n.op == op} for op in ("slope", "path"))
-    for name in sorted(bounded & paths):
-        raise Unsupported(f"the slopes of {name}, a function of time: bound its derivative instead")
+def name_and_parts(statement: sp.Basic) -> tuple[str, Sequence[sp.Basic]]:
+    """The relation or connective that a statement is, however SymPy spells it."""
+    match statement:
+        case Relation():
+            return statement.name, statement.terms
+        case AppliedPredicate():
+            name = str(statement.function.name)
+            return _SYNONYMS.get(name, name), statement.arguments
+        case Relational():
+            return _SYNONYMS[statement.rel_op], statement.args
+    return type(statement).__name__.lower(), statement.args
+
+
+def conjuncts(statement: sp.Basic) -> Iterator[sp.Basic]:
+    name, parts = name_and_parts(statement)
+    if name != "and":
+        yield statement
+    for part in parts if name == "and" else ():
+        yield from conjuncts(part)
+
+
+def _as_size(term: Node) -> Size | None:
+    """The term as a polynomial in sizes, if it is one."""
+    if term.op == "size":
+        return term.args[0]
+    if term.op == "number" and term.args[0].denominator == 1:
+        return Size.of(int(term.args[0]))
+    parts = [size for child in term.children if (size := _as_size(child)) is not None]
+    if term.op not in ("add", "mul") or len(parts) < len(term.children):
+        return None
+    return reduce(add if term.op == "add" else mul, parts)
 
 
 def _check_signs(proposition: Proposition, arguments: list[Node]) -> None:
@@ -188,11 +195,11 @@ def _check_signs(proposition: Proposition, arguments: list[Node]) -> None:
 
 def _property(name: str, M: Node) -> Node:
     match name:
-        case "symmetric" | "hermitian":
+        case "symmetric":
             return b.equal(M.T, M)
-        case "skew_symmetric" | "antihermitian":
+        case "skew_symmetric":
             return b.equal(M.T, -M)
-        case "orthogonal" | "unitary":
+        case "orthogonal":
             return b.all_of(b.equal(gram, b.identity(M.rows)) for gram in (M.T * M, M * M.T))
         case "idempotent":
             return b.equal(M * M, M)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
@@ -15,12 +15,20 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node
 from verify.language.sizes import ONE, Size
-
-if TYPE_CHECKING:
-    from verify.read.sympy.terms import Terms
+from verify.read.sympy.symbols import Symbols
 
 MAX_PRODUCTS = 1000
 Lengths = dict[sp.Symbol, Size]
+
+
+class Terms(Protocol):
+    """What a sum needs of the reader of terms."""
+
+    symbols: Symbols
+
+    def __call__(self, expr: sp.Basic) -> Node: ...
+    def entrywise(self, body: sp.Expr, entries: dict[sp.Symbol, Node]) -> Node: ...
+    def unit(self, length: Size, index: sp.Expr) -> Node: ...
 
 
 @dataclass(frozen=True)

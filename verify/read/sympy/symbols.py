@@ -1,12 +1,14 @@
 """The names in one claim: which are sizes, and what SymPy's assumptions say of the others."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
+from sympy.core.symbol import Str
 
-from derivations.matrix.processes import RandomMatrix, Time
+from derivations.matrix.processes import PathAt, RandomMatrix, Time
+from derivations.matrix.vocabulary import Activated
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node
@@ -14,8 +16,16 @@ from verify.language.sizes import Size
 
 MAX_SIZE_DEGREE = 8
 MAX_SIZE_TERMS = 100
-_UNDERSTOOD = {"positive", "negative", "nonnegative", "nonpositive", "nonzero", "zero"}
-_UNDERSTOOD |= {"real", "integer", "even", "odd"}
+# The strongest come first.
+SIGNS: dict[str, Callable[[Node], Node]] = {
+    "positive": lambda x: b.lt(0, x),
+    "negative": lambda x: b.lt(x, 0),
+    "zero": lambda x: b.equal(x, 0),
+    "nonnegative": lambda x: b.le(0, x),
+    "nonpositive": lambda x: b.le(x, 0),
+    "nonzero": b.invertible,
+}
+_UNDERSTOOD = {*SIGNS, "real", "integer", "even", "odd"}
 _TRUE_OF_AN_INDEX = {"real", "integer", "nonnegative"}
 
 
@@ -26,7 +36,9 @@ class Symbols:
         self.dimensions: set[sp.Expr] = set()
         self.equal_sizes: dict[sp.Symbol, sp.Expr] = {}
         self.carried: dict[Node, None] = {}
-        self._owners: dict[str, sp.Basic] = {}
+        self.real: set[sp.Basic] = set()
+        """What a hypothesis declares to be real."""
+        self.named: dict[str, sp.Basic] = {}
         self._names: dict[sp.Basic, str] = {}
         self._roles: dict[sp.Symbol, str] = {}
         seen: set[sp.Basic] = set()
@@ -42,6 +54,44 @@ class Symbols:
         self.paths = {call.func for call in calls if any(isinstance(a, Time) for a in call.args)}
         """The unknown functions of a time, which are read as smooth scalar paths."""
         self.sizes = {symbol for side in self.dimensions for symbol in side.free_symbols}
+        self._exponents = [part.exp for part in seen if isinstance(part, sp.Pow | sp.MatPow)]
+        for symbol in sp.ordered(self.sizes - self.dimensions):
+            if symbol.is_nonnegative and not symbol.is_positive:
+                self._start_at(symbol, sp.S.Zero)
+
+    def order_sizes(self, small: sp.Basic, large: sp.Basic, strictly: bool) -> None:
+        """Build a bound such as 2 <= n into n, where that settles the sign of an exponent."""
+        if not (self.is_size(small) and self.is_size(large)):
+            return
+        gap = (large - small - int(strictly)).xreplace(self.equal_sizes)
+        exponents = (e.xreplace(self.equal_sizes) for e in self._exponents if self.is_size(e))
+        unsigned = sp.Tuple(*(e for e in exponents if not (e.is_nonnegative or e.is_negative)))
+        for name in sp.ordered(gap.free_symbols & unsigned.free_symbols):
+            least = sp.expand(name - gap)
+            if not least.has(name) and least.is_positive:
+                return self._start_at(name, least)
+
+    def _start_at(self, name: sp.Symbol, least: sp.Expr) -> None:
+        """Write a size in terms of a new one, since every name in a size starts at 1."""
+        value = sp.Dummy(f"{name.name}_1", integer=True, positive=True) + least - 1
+        self._define(name, value)
+
+    def _define(self, name: sp.Symbol, value: sp.Expr) -> None:
+        known = {k: v.xreplace({name: value}) for k, v in self.equal_sizes.items()}
+        self.equal_sizes = known | {name: value}
+
+    def require_real(self, expr: sp.Basic, word: str) -> None:
+        """Refuse a word of complex algebra on anything that is not declared real."""
+        if expr in self.real or isinstance(expr, Str) or expr in self.sizes:
+            return
+        unknown = isinstance(expr, sp.Symbol | sp.MatrixSymbol | AppliedUndef | PathAt | Activated)
+        if unknown and not expr.is_real:
+            raise Unsupported(
+                f"{word} speaks of complex values, and only real ones are decided. If {expr} is "
+                "real, write the real form, or say so with real=True or Q.real_elements"
+            )
+        for part in () if unknown else expr.args:
+            self.require_real(part, word)
 
     def identify_sizes(self, left: sp.Basic, right: sp.Basic) -> None:
         """Read an equation such as m = n as a name for a size, so that shapes fit."""
@@ -50,9 +100,7 @@ class Symbols:
         sides = [side.xreplace(self.equal_sizes) for side in (left, right)]
         for name, value in (sides, sides[::-1]):
             if name in self.sizes and not value.has(name):
-                known = {k: v.xreplace({name: value}) for k, v in self.equal_sizes.items()}
-                self.equal_sizes = known | {name: value}
-                return
+                return self._define(name, value)
 
     def is_size(self, value: sp.Basic) -> bool:
         """Whether the value is a polynomial, with integer coefficients, in positive integers."""
@@ -78,7 +126,9 @@ class Symbols:
             size = self.size(self.equal_sizes[value]) if named else Size.of(self.name(value))
             self._carry(value, b.size(size), evident={"positive", "nonnegative", "integer"})
             # In a size such as n + k, the claim may have meant k = 0 too: say that it is left out.
-            if not (size.at_least(1) and (value.is_positive or value in self.dimensions)):
+            evident = size.at_least(1) and (value.is_positive or value in self.dimensions)
+            from_zero = named and value.is_nonnegative and not value.is_positive
+            if not evident and (value in self.dimensions or not from_zero):
                 self.carried[b.le(1, b.size(size))] = None
             return size
         parts = [value.base] * int(value.exp) if value.is_Pow else value.args
@@ -92,6 +142,8 @@ class Symbols:
         return total
 
     def scalar(self, symbol: sp.Symbol) -> Node:
+        if isinstance(symbol, Time) and symbol.is_integer:
+            raise Unsupported(f"the discrete time {symbol}: a Time ranges over an interval")
         if self.is_size(symbol):
             return b.size(self.size(symbol))
         self._used_as("a number", symbol)
@@ -120,14 +172,14 @@ class Symbols:
             name = symbol.name
             if not name:
                 raise ValueError("a symbol has an empty name")
-            while isinstance(symbol, sp.Dummy) and name in self._owners:
+            while isinstance(symbol, sp.Dummy) and name in self.named:
                 name += "_"
-            if name in self._owners:
+            if name in self.named:
                 raise ValueError(
                     f"two different symbols are named {name!r}: "
-                    f"{sp.srepr(self._owners[name])} and {sp.srepr(symbol)}"
+                    f"{sp.srepr(self.named[name])} and {sp.srepr(symbol)}"
                 )
-            self._owners[name], self._names[symbol] = symbol, name
+            self.named[name], self._names[symbol] = symbol, name
         return self._names[symbol]
 
     def _carry(self, symbol: sp.Symbol, x: Node, evident: set[str]) -> None:
@@ -139,17 +191,9 @@ class Symbols:
         for key, value in stated.items():
             if getattr(understood, f"is_{key}", None) != value or (key == "complex" and not flags):
                 raise Unsupported(f"the assumption {key}={value} on {symbol}: symbols are real")
-        meanings = {
-            "positive": b.lt(0, x),
-            "negative": b.lt(x, 0),
-            "zero": b.equal(x, 0),
-            "nonnegative": b.le(0, x),
-            "nonpositive": b.le(x, 0),
-            "nonzero": b.invertible(x),
-        }
-        sign = next((key for key in meanings if key in flags), None)
+        sign = next((key for key in SIGNS if key in flags), None)
         if sign and sign not in evident:
-            self.carried[meanings[sign]] = None
+            self.carried[SIGNS[sign](x)] = None
         if flags & {"even", "odd"}:
             self.carried[Node("integer", Fraction(1, 2) * (x if "even" in flags else x + 1))] = None
         elif "integer" in flags - evident:

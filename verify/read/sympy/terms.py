@@ -1,9 +1,9 @@
 """SymPy's matrix and scalar expressions as trees."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import reduce
-from math import ulp
+from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -15,161 +15,121 @@ from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import FUNCTIONS, Node
 from verify.language.sizes import ONE, SCALAR, Shape, Size
+from verify.read.powers import real_power, written_exp
+from verify.read.sympy.numbers import exact
 from verify.read.sympy.processes import is_statistical, statistic
 from verify.read.sympy.sums import sum_of_entries
 from verify.read.sympy.symbols import Symbols
 
 MAX_ENTRIES = 10_000
-MAX_DIVISOR = 100_000
-_ONE_ARGUMENT = {
-    sp.Transpose: "transpose",
-    sp.Adjoint: "transpose",
-    sp.Trace: "trace",
-    sp.Determinant: "det",
-    vocabulary.Vec: "vec",
-    vocabulary.MatrixExp: "expm",
-    vocabulary.FrobeniusNorm: "norm",
-    vocabulary.SpectralNorm: "spectral",
-    processes.Expectation: "expect",
-}
+_COMPLEX_WORDS = sp.conjugate, sp.adjoint, sp.re
 
 
 class Terms:
+    """Reads the terms of one claim, each once, by the table `READERS`."""
+
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
         self.signs: list[Node] = []
         """Each x whose sign was read as x/|x|, which is right only away from 0."""
-        self.bases: list[Node] = []
-        """Each x whose power was read as exp(y log x), though it may exist at x = 0 too."""
         self._done: dict[sp.Basic, Node] = {}
 
     def __call__(self, expr: sp.Basic) -> Node:
         if expr not in self._done:
-            is_matrix = isinstance(expr, sp.MatrixExpr | sp.MatrixBase)
-            if type(expr) in _ONE_ARGUMENT:
-                self._done[expr] = Node(_ONE_ARGUMENT[type(expr)], self(expr.args[0]))
-            elif is_statistical(expr):
+            if is_statistical(expr):
                 self._done[expr] = statistic(expr, self.symbols, self)
             else:
-                self._done[expr] = self._matrix(expr) if is_matrix else self._scalar(expr)
+                readers = (READERS[kind] for kind in type(expr).__mro__ if kind in READERS)
+                self._done[expr] = next(readers, _unsupported)(self, expr)
         return self._done[expr]
 
-    def _matrix(self, expr: sp.MatrixExpr) -> Node:
-        size = self.symbols.size
-        match expr:
-            case sp.MatrixSymbol():
-                return self.symbols.matrix(expr)
-            case sp.MatrixBase():
-                if not 0 < len(expr) <= MAX_ENTRIES:
-                    raise Unsupported(f"an explicit matrix needs 1 to {MAX_ENTRIES:,} entries")
-                return b.block([[self(entry) for entry in row] for row in expr.tolist()])
-            case sp.Identity():
-                return b.identity(size(expr.rows))
-            case sp.ZeroMatrix():
-                return b.zeros(*map(size, expr.shape))
-            case sp.OneMatrix():
-                return b.ones(*map(size, expr.shape))
-            case sp.MatAdd():
-                return b.add(map(self, expr.args))
-            case sp.MatMul():
-                return self._product(expr)
-            case sp.MatPow() if self.symbols.is_size(expr.exp):
-                return _integer_power(self(expr.base), size(expr.exp))
-            case sp.MatPow():
-                raise Unsupported(
-                    f"the power {expr}: a matrix's exponent must be a whole number or a size. "
-                    "For a root of S, name it R and assume positive_semidefinite(R) and "
-                    "equal(R*R, S)"
-                )
-            case sp.BlockMatrix():
-                return b.block([[self(part) for part in row] for row in expr.blocks.tolist()])
-            case sp.KroneckerProduct():
-                return reduce(b.kron, map(self, expr.args))
-            case sp.HadamardProduct():
-                return reduce(b.hadamard, map(self, expr.args))
-            case sp.HadamardPower() if not expr.exp.is_Matrix:
-                z = sp.Dummy(real=True)
-                return self.entrywise(z**expr.exp, {z: self(expr.base)})
-            case ElementwiseApplyFunction():
-                (z,), body = expr.function.args
-                return self.entrywise(body, {z: self(expr.expr)})
-            case sp.DiagMatrix() if ONE in (vector := self(expr.args[0])).shape:
-                return b.diag(vector if vector.cols == ONE else vector.T)
-            case sp.DiagonalOf() | sp.DiagonalMatrix() if not self(expr.arg).is_square:
-                raise Unsupported(f"the diagonal of {expr.arg}, which is not square")
-            case sp.DiagonalOf():
-                return b.diagonal(self(expr.arg))
-            case sp.DiagonalMatrix():
-                return b.hadamard(self(expr.arg), b.identity(size(expr.rows)))
-            case sp.MatrixSlice():
-                parent = self(expr.parent)
-                rows, cols = map(self._slice, parent.shape, (expr.rowslice, expr.colslice))
-                return b.mul([rows.T, parent, cols])
-            case vocabulary.Unvec():
-                return b.unvec(self(expr.args[0]), *map(size, expr.shape))
-            case vocabulary.Activated():
-                name, order, argument = expr.args
-                return Node("activate", name.name, int(order), self(argument))
-            case vocabulary.Gradient():
-                return _gradient(*map(self, expr.args))
-            case processes.Rate():
-                return Node("rate", *map(self, expr.args))
-            case processes.PathAt():
-                name, order, rows, cols, random, time = expr.args
-                shape = size(rows), size(cols)
-                return Node("path", name.name, int(order), *shape, int(random), self(time))
-        raise Unsupported(f"{type(expr).__name__}, in {expr}")
+    def _sizes(self, matrix: sp.MatrixExpr) -> Iterator[Size]:
+        return map(self.symbols.size, matrix.shape)
 
-    def _scalar(self, expr: sp.Basic) -> Node:
-        match expr:
-            case sp.Rational():
-                if max(abs(expr.p), expr.q).bit_length() > 13_000:
-                    raise Unsupported("a number has more than 3,900 digits")
-                return b.number(Fraction(expr.p, expr.q))
-            case sp.Float() if expr.is_finite and (not expr or 1e-300 < abs(expr) < 1e300):
-                return b.number(_typed_decimal(expr))
-            case sp.Symbol():
-                return self.symbols.scalar(expr)
-            case sp.Add():
-                return b.add(map(self, expr.args))
-            case sp.Mul():
-                return self._product(expr)
-            case sp.Pow():
-                if not self.symbols.is_size(expr.exp):
-                    self._require_scalar_arguments(expr)
-                return self._power(self(expr.base), expr.exp)
-            case MatrixElement():
-                parent = self(expr.parent)
-                row, col = self.unit(parent.rows, expr.i), self.unit(parent.cols, expr.j)
-                return b.mul([row.T, parent, col])
-            case sp.Sum():
-                return sum_of_entries(expr, self)
-            case sp.Max() | sp.Min():
-                return _extreme(expr, self)
-            case sp.DotProduct():
-                u, v = (x if x.cols == ONE else x.T for x in map(self, expr.args))
-                return u.T * v
-            case sp.UnevaluatedExpr():
-                return self(expr.args[0])
-            case sp.Derivative() if expr.derivative_count.is_Integer:
-                term = self(expr.expr)
-                for variable in map(self, expr.variables):
-                    by_scalar = has_many_entries(term) and variable.is_scalar
-                    by_scalar = by_scalar or variable.op == "time"
-                    term = Node("rate", term, variable) if by_scalar else _gradient(term, variable)
-                return term
-            case sp.Subs(expr=sp.Derivative(expr=AppliedUndef() as call) as slope):
-                if len(call.args) == 1 and {*slope.variables} == {*call.args} == {*expr.variables}:
-                    return self._function(call, self(expr.point[0]), len(slope.variables))
-            case sp.Function() if len(expr.args) == 1:
-                self._require_scalar_arguments(expr)
-                return self._function(expr, self(expr.args[0]))
-        if expr in (sp.pi, sp.E):
-            return Node("pi") if expr == sp.pi else b.each("exp", b.number(1))
-        raise Unsupported(f"{type(expr).__name__}, in {expr}")
+    def _blocks(self, grid: sp.MatrixBase) -> Node:
+        if not 0 < len(grid) <= MAX_ENTRIES:
+            raise Unsupported(f"an explicit matrix needs 1 to {MAX_ENTRIES:,} entries")
+        return b.block([[self(part) for part in row] for row in grid.tolist()])
+
+    def _matrix_power(self, power: sp.MatPow) -> Node:
+        if not self.symbols.is_size(power.exp):
+            raise Unsupported(
+                f"the power {power}: a matrix's exponent must be a whole number or a size. "
+                "For a root of S, name it R and assume positive_semidefinite(R) and equal(R*R, S)"
+            )
+        return _integer_power(self(power.base), self.symbols.size(power.exp))
+
+    def _hadamard_power(self, power: sp.HadamardPower) -> Node:
+        if power.exp.is_Matrix:
+            return _unsupported(self, power)
+        z = sp.Dummy(real=True)
+        return self.entrywise(z**power.exp, {z: self(power.base)})
+
+    def _applied(self, call: ElementwiseApplyFunction) -> Node:
+        (z,), body = call.function.args
+        if body.has(*_COMPLEX_WORDS):
+            self.symbols.require_real(call.expr, str(body))
+            self.symbols.real.add(z)
+        return self.entrywise(body, {z: self(call.expr)})
+
+    def _adjoint(self, adjoint: sp.Adjoint) -> Node:
+        self.symbols.require_real(adjoint.arg, "Adjoint")
+        return self(adjoint.arg).T
+
+    def _diag(self, diag: sp.DiagMatrix) -> Node:
+        if ONE not in (vector := self(diag.args[0])).shape:
+            return _unsupported(self, diag)
+        return b.diag(_column(vector))
+
+    def _square(self, expr: sp.MatrixExpr) -> Node:
+        if not self(expr).is_square:
+            raise Unsupported(f"the diagonal of {expr}, which is not square")
+        return self(expr)
+
+    def _submatrix(self, part: sp.MatrixSlice) -> Node:
+        parent = self(part.parent)
+        rows, cols = map(self._slice, parent.shape, (part.rowslice, part.colslice))
+        return b.mul([rows.T, parent, cols])
+
+    def _entry(self, entry: MatrixElement) -> Node:
+        parent = self(entry.parent)
+        return b.mul([self.unit(parent.rows, entry.i).T, parent, self.unit(parent.cols, entry.j)])
+
+    def _path(self, path: processes.PathAt) -> Node:
+        name, order, _, _, random, time = path.args
+        return Node("path", name.name, int(order), *self._sizes(path), int(random), self(time))
+
+    def _scalar_power(self, power: sp.Pow) -> Node:
+        if not self.symbols.is_size(power.exp):
+            self._require_scalar_arguments(power)
+        return self._power(self(power.base), power.exp)
+
+    def _derivative(self, derivative: sp.Derivative) -> Node:
+        if not derivative.derivative_count.is_Integer:
+            return _unsupported(self, derivative)
+        term = self(derivative.expr)
+        for variable in map(self, derivative.variables):
+            by_scalar = (has_many_entries(term) and variable.is_scalar) or variable.op == "time"
+            term = Node("rate", term, variable) if by_scalar else _gradient(term, variable)
+        return term
+
+    def _derivative_at(self, at: sp.Subs) -> Node:
+        match at.expr:
+            case sp.Derivative(expr=AppliedUndef(args=[x]) as call, variables=variables):
+                if {*variables} == {x} == {*at.variables}:
+                    return self._function(call, self(at.point[0]), len(variables))
+        return _unsupported(self, at)
+
+    def _call(self, call: sp.Function) -> Node:
+        if len(call.args) != 1:
+            return _unsupported(self, call)
+        self._require_scalar_arguments(call)
+        if isinstance(call, _COMPLEX_WORDS):
+            self.symbols.require_real(call.args[0], type(call).__name__)
+        return self._function(call, self(call.args[0]))
 
     def _product(self, product: sp.Mul) -> Node:
-        factors = list(map(self, product.args))
+        factors = [factor for arg in product.args for factor in _unmerged(self(arg))]
         matrices = [f for f in product.args if has_many_entries(self(f))]
         if len(matrices) > 1 and (moved := [f for f in matrices if f.is_commutative]):
             raise Unsupported(
@@ -208,8 +168,7 @@ class Terms:
                 return reduce(b.hadamard, [factor] * abs(count))
             if body.exp.is_integer and not body.base.is_positive:
                 raise Unsupported(f"the power {body.exp} of each entry")
-            logarithm = self._log_of_base(base, body.exp)
-            return b.each("exp", b.hadamard(self.entrywise(body.exp, entries), logarithm))
+            return real_power(base, self.entrywise(body.exp, entries), body.exp.is_negative)
         if isinstance(body, sp.Max | sp.Min):
             return _extreme(body, lambda part: self.entrywise(part, entries))
         if isinstance(body, sp.Function) and len(body.args) == 1:
@@ -228,14 +187,14 @@ class Terms:
             return Node("path", name, order, ONE, ONE, 0, argument)
         if type(call) is not getattr(sp, name, None):
             raise Unsupported(f"the function {name}")
-        if isinstance(call, sp.conjugate | sp.transpose | sp.adjoint | sp.re):
+        if isinstance(call, (sp.transpose, *_COMPLEX_WORDS)):
             return argument
         if isinstance(call, sp.sign):
             self.signs.append(argument)
             return b.hadamard(argument, b.each("reciprocal", b.each("abs", argument)))
         if name.lower() not in FUNCTIONS:
             raise Unsupported(f"the function {name}")
-        return b.each(name.lower(), argument)
+        return written_exp(argument) if name == "exp" else b.each(name.lower(), argument)
 
     def _power(self, base: Node, exponent: sp.Expr) -> Node:
         if halves := _halves(exponent):
@@ -247,12 +206,7 @@ class Terms:
             return _integer_power(b.sqrt(base), self.symbols.size(2 * exponent))
         if exponent.is_integer:
             raise Unsupported(f"the exponent {exponent}: declare its integers positive=True")
-        return b.each("exp", self(exponent) * self._log_of_base(base, exponent))
-
-    def _log_of_base(self, base: Node, exponent: sp.Expr) -> Node:
-        if not exponent.is_negative:
-            self.bases.append(base)
-        return b.each("log", base)
+        return real_power(base, self(exponent), exponent.is_negative)
 
     def unit(self, length: Size, index: sp.Expr) -> Node:
         if index.is_Integer and index < 0:
@@ -280,6 +234,23 @@ def shape_if_any(term: Node) -> Shape | None:
 
 def has_many_entries(term: Node) -> bool:
     return shape_if_any(term) not in (SCALAR, None)
+
+
+def _unsupported(_: Terms, expr: sp.Basic) -> Node:
+    raise Unsupported(f"{type(expr).__name__}, in {expr}")
+
+
+def _column(vector: Node) -> Node:
+    return vector if vector.cols == ONE else vector.T
+
+
+def _unmerged(factor: Node) -> list[Node]:
+    """SymPy makes (u'v)v into u' v^2, and a vector has no powers: write the factors out."""
+    match factor.form:
+        case "power", base, count if shape_if_any(base) and not shape_if_any(factor):
+            if ONE in base.shape and count.constant in range(2, 10):
+                return [base] * count.constant
+    return [factor]
 
 
 def _with_inner_products(factors: list[Node]) -> list[Node]:
@@ -310,28 +281,71 @@ def _gradient(function: Node, variable: Node) -> Node:
     return Node("gradient", function, variable)
 
 
-def _typed_decimal(value: sp.Float) -> Fraction:
-    """Up to 15 digits survive as a double. More are rounding, as in 1/3 or 0.1 + 0.2."""
-    if value._prec != 53:
-        return Fraction(str(value))
-    double = float(value)
-    decimal = Fraction(f"{double:.15g}")
-    # By chance, the double nearest to a quotient such as 1/51 may need no more than 15 digits.
-    quotient = Fraction(double).limit_denominator(MAX_DIVISOR)
-    is_long = double != float(f"{double:.12g}")
-    divided = is_long and quotient != decimal and abs(quotient - double) <= 2 * ulp(double)
-    if divided or float(decimal) != double:
-        raise Unsupported(f"{double} was rounded in floating point: write it with Rational")
-    return decimal
-
-
 def _halves(exponent: sp.Expr) -> int | None:
     """Twice the exponent, if that is an integer."""
-    twice = 2 * sp.Rational(exponent) if exponent.is_Float or exponent.is_Rational else None
-    return int(twice) if twice is not None and twice.is_Integer else None
+    twice = 2 * exact(exponent) if exponent.is_Float or exponent.is_Rational else None
+    return int(twice) if twice is not None and twice.denominator == 1 else None
 
 
 def _integer_power(base: Node, exponent: Size) -> Node:
     if (exponent * -1).at_least(1):
         base, exponent = b.inverse(base), exponent * -1
     return base if exponent == ONE else b.power(base, exponent)
+
+
+def _as(op: str) -> Callable[[Terms, sp.Basic], Node]:
+    """The reader of an operator whose arguments are those of its node."""
+    return lambda read, expr: Node(op, *map(read, expr.args))
+
+
+# An expression is read by the entry of its nearest class, and is unsupported if it has none.
+READERS: dict[type, Callable[[Terms, Any], Node]] = {
+    sp.Rational: lambda _, x: b.number(exact(x)),
+    sp.Float: lambda _, x: b.number(exact(x)),
+    type(sp.pi): _as("pi"),
+    type(sp.E): lambda *_: b.each("exp", b.number(1)),
+    sp.Symbol: lambda read, x: read.symbols.scalar(x),
+    sp.MatrixSymbol: lambda read, A: read.symbols.matrix(A),
+    sp.Identity: lambda read, A: b.identity(read.symbols.size(A.rows)),
+    sp.ZeroMatrix: lambda read, A: b.zeros(*read._sizes(A)),
+    sp.OneMatrix: lambda read, A: b.ones(*read._sizes(A)),
+    sp.MatrixBase: Terms._blocks,
+    sp.BlockMatrix: lambda read, A: read._blocks(A.blocks),
+    sp.Add: lambda read, x: b.add(map(read, x.args)),
+    sp.Mul: Terms._product,
+    sp.Pow: Terms._scalar_power,
+    sp.MatPow: Terms._matrix_power,
+    sp.Transpose: _as("transpose"),
+    sp.Adjoint: Terms._adjoint,
+    sp.Trace: _as("trace"),
+    sp.Determinant: _as("det"),
+    sp.DotProduct: lambda read, x: _column(read(x.args[0])).T * _column(read(x.args[1])),
+    sp.KroneckerProduct: lambda read, A: reduce(b.kron, map(read, A.args)),
+    sp.HadamardProduct: lambda read, A: reduce(b.hadamard, map(read, A.args)),
+    sp.HadamardPower: Terms._hadamard_power,
+    ElementwiseApplyFunction: Terms._applied,
+    sp.DiagMatrix: Terms._diag,
+    sp.DiagonalOf: lambda read, A: b.diagonal(read._square(A.arg)),
+    sp.DiagonalMatrix: lambda read, A: b.hadamard(M := read._square(A.arg), b.identity(M.rows)),
+    sp.MatrixSlice: Terms._submatrix,
+    MatrixElement: Terms._entry,
+    sp.Sum: lambda read, x: sum_of_entries(x, read),
+    sp.Max: lambda read, x: _extreme(x, read),
+    sp.Min: lambda read, x: _extreme(x, read),
+    sp.UnevaluatedExpr: lambda read, x: read(x.args[0]),
+    sp.Derivative: Terms._derivative,
+    sp.Subs: Terms._derivative_at,
+    sp.Function: Terms._call,
+    vocabulary.Vec: _as("vec"),
+    vocabulary.Unvec: lambda read, A: b.unvec(read(A.args[0]), *read._sizes(A)),
+    vocabulary.MatrixExp: _as("expm"),
+    vocabulary.FrobeniusNorm: _as("norm"),
+    vocabulary.SpectralNorm: _as("spectral"),
+    vocabulary.Activated: lambda read, A: Node(
+        "activate", A.args[0].name, int(A.args[1]), read(A.args[2])
+    ),
+    vocabulary.Gradient: lambda read, A: _gradient(*map(read, A.args)),
+    processes.Rate: _as("rate"),
+    processes.PathAt: Terms._path,
+    processes.Expectation: _as("expect"),
+}

@@ -1,0 +1,92 @@
+"""`check`: read a claim, decide it, and read it a second time before the verdict goes out."""
+
+from typing import Any
+
+from verify.claim import Lemma
+from verify.decide import decide
+from verify.language import build as b
+from verify.language.derivatives import without_derivatives
+from verify.language.errors import Unsupported
+from verify.language.node import Node
+from verify.proof.search import Step, Subproof
+from verify.read.sympy.second_reading import disagreement
+from verify.read.sympy.statements import Translator, as_list, as_statement
+from verify.result import Result
+from verify.threads import locked
+from verify.verdict import Verdict
+from verify.witness import Witness
+
+
+@locked
+def check(
+    lhs: Any,
+    rhs: Any = None,
+    assuming: Any = (),
+    *,
+    via: Any = (),
+    witness: Witness | None = None,
+) -> Result:
+    """Decide `lhs = rhs`, or the statement `lhs`, for all sizes and all real values.
+
+    >>> check(Trace(A * B), Trace(B * A)).verdict
+    <Verdict.PROVED: 'proved'>
+    >>> check((A * B).T, A.T * B.T).hint
+    "reverse the order in A'*B': ..."
+
+    `via` lists statements to prove on the way, and `witness` is a counterexample to try first.
+    Raises `ShapeMismatch` if the shapes do not fit.
+    """
+    try:
+        translator = Translator(lhs, rhs, assuming)
+        return decide_translated(translator, via, witness)
+    except Unsupported as error:
+        return Result(Verdict.UNDECIDED, reason=f"unsupported: {error}")
+
+
+def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()) -> Result:
+    """Like `check`, but raise `AssertionError` unless the claim is proved."""
+    __tracebackhide__ = True  # pytest then points at the caller's line
+    result = check(lhs, rhs, assuming, via=via)
+    if not result:
+        raise AssertionError(str(result))
+    return result
+
+
+@locked
+def decide_translated(translator: Translator, via: Any, witness: Witness | None) -> Result:
+    result = decide(translator.proposition, read_steps(translator, via), witness)
+    if result.counterexample and translator.doubt:
+        reason = f"{translator.doubt}. As it was read, the claim fails at {result.counterexample}"
+        return _withheld(result, reason)
+    return confirmed(translator, result)
+
+
+@locked
+def confirmed(translator: Translator, result: Result) -> Result:
+    """The result, unless the claim as it was written evaluates otherwise than its tree."""
+    if difference := disagreement(translator, result):
+        return _withheld(result, f"a second reading of the claim disagrees: {difference}")
+    return result
+
+
+def _withheld(result: Result, reason: str) -> Result:
+    return Result(
+        Verdict.UNDECIDED, result.proposition, conditions=result.conditions, reason=reason
+    )
+
+
+def read_steps(translator: Translator, via: Any) -> list[Step]:
+    """The intermediate statements of `via`, as trees."""
+
+    def parts(written: Any) -> list[Node]:
+        tree = translator.statement(as_statement(written, "a step of `via`"))
+        return list(b.conjuncts(without_derivatives(tree)))
+
+    steps: list[Step] = []
+    for step in as_list(via):
+        if isinstance(step, Lemma):
+            goals = [part for each in as_list(step.statement) for part in parts(each)]
+            steps.append(Subproof(goals, read_steps(translator, step.via)))
+        else:
+            steps += parts(step)
+    return steps

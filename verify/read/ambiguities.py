@@ -1,0 +1,136 @@
+"""Statements that an author may mean in another way than their trees read."""
+
+from collections.abc import Iterator
+
+from verify.language import build as b
+from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+
+_ONE_INDEX = (
+    "a hypothesis has a free index, and is taken at one value of it. If it holds at all of them, "
+    "state it for whole matrices, with equal, at_most or less"
+)
+_ONE_POINT = (
+    "a hypothesis on {name} is taken at one value of {point}. If it holds at all values, as an ODE "
+    'does, declare {point} = Time("{point}") with Time from derivations. State a recurrence at '
+    "each step that the claim needs"
+)
+
+
+def refuse_ambiguities(proposition: Proposition) -> None:
+    """Raise `Unsupported` where either verdict could be on another claim than the author's."""
+    try:
+        proposition.check_shapes()
+    except ShapeMismatch:  # which is reported later, for the whole statement
+        return
+    nodes = list(subtrees(*proposition.statements))
+    hypotheses = [part for h in proposition.hypotheses for part in b.conjuncts(h)]
+    for hypothesis in hypotheses:
+        _check_times(hypothesis)
+    bounded, paths = ({n.args[0] for n in nodes if n.op == op} for op in ("slope", "path"))
+    for name in sorted(bounded & paths):
+        raise Unsupported(f"the slopes of {name}, a function of time: bound its derivative instead")
+    for node in nodes:
+        if node.op == "expect" and not any(map(_is_source_of_chance, subtrees(node))):
+            raise Unsupported(
+                f"the mean of {node.args[0]}, in which nothing is random: declare what is random "
+                "with RandomMatrix, or Path(..., random=True)"
+            )
+        if node.op in ("gradient", "rate"):
+            _check_held_fixed(node, [h for h in hypotheses if h.op == "equal"])
+
+
+def why_not_refuted(proposition: Proposition) -> str:
+    """Why the hypotheses may say less than was meant, or nothing if they are clear."""
+    if any(node.op == "unit" for node in subtrees(*proposition.hypotheses)):
+        return _ONE_INDEX
+    stated = subtrees(*proposition.statements)
+    if not _calls(*proposition.hypotheses) or any(node.op == "time" for node in stated):
+        return ""
+    try:
+        conclusion, *hypotheses = proposition.expanded.statements
+    except ShapeMismatch:
+        return ""
+    given, wanted = _calls(*hypotheses), _calls(conclusion)
+    for name, point in sorted({(name, at) for name, _, at in given}, key=str):
+        known = {(order, at) for f, order, at in given if f == name}
+        highest = max(order for order, at in known if at is point)
+        points = {at for _, at in known}
+        beyond = (
+            order > highest if at is point else highest or at not in points
+            for f, order, at in wanted
+            if f == name
+        )
+        variables = [n for n in subtrees(point) if n.op in ("symbol", "size")]
+        if variables and all(v.is_scalar for v in variables) and any(beyond):
+            return _ONE_POINT.format(name=name, point=variables[0])
+    return ""
+
+
+def _calls(*trees: Node) -> set[tuple[str, int, Node]]:
+    """Each unknown function's name, with the order and the point of a derivative that is taken."""
+    found = (node for node in subtrees(*trees) if node.op in ("path", "apply"))
+    return {(node.args[0], node.args[1], node.args[-1]) for node in found}
+
+
+def _is_source_of_chance(node: Node) -> bool:
+    return node.op == "random" or (node.op == "path" and bool(node.args[4]))
+
+
+def _check_times(hypothesis: Node) -> None:
+    """A hypothesis holds at all times, so t = 1 or s < t would make every claim true."""
+    nodes = list(subtrees(*hypothesis.children))
+    if all(node.op not in ("path", "apply") and node.is_scalar for node in nodes):
+        times = sum(node.op == "time" for node in nodes)
+        if times > (0 if hypothesis.op in ("equal", "integer") else 1):
+            raise Unsupported(
+                f"{hypothesis} as a hypothesis, which would hold at all times. "
+                "Use a plain symbol or a number for one moment"
+            )
+
+
+def _check_held_fixed(derivative: Node, equations: list[Node]) -> None:
+    """A derivative holds other symbols fixed, which is wrong for one that a hypothesis defines."""
+    function, variable = derivative.args
+    inside, moving, pending = _symbols(function), {variable}, list(equations)
+    while equation := next((e for e in pending if _symbols(e) & moving), None):
+        pending.remove(equation)
+        defined = set(_defined_by(equation, variable, inside)) - moving
+        for symbol in sorted(defined & inside, key=str):
+            raise Unsupported(
+                f"{derivative} holds {symbol} fixed, but {equation} may define it through "
+                f"{variable}. Write the formula of {symbol} under the derivative, or, to hold it "
+                "fixed, write gradient(f, x) from derivations"
+            )
+        moving |= defined
+
+
+def _defined_by(equation: Node, variable: Node, inside: set[Node]) -> Iterator[Node]:
+    """The symbols that the equation may define. Aw = b beside w'Aw - 2b'w only picks a point."""
+    left, right = map(_bare, equation.args)
+    yield from _symbols(left) if left.op in ("symbol", "random") else ()
+    nodes, symbols = list(subtrees(equation)), _symbols(equation)
+    if any(n.op in ("gradient", "rate") or (n.op == "path" and n.args[1]) for n in nodes):
+        yield from _symbols(right) if right.op == "symbol" else ()
+    elif variable not in inside:
+        yield from symbols
+    elif len(symbols) == 2 and "zeros" not in (left.op, right.op):
+        yield from _symbols(left) ^ _symbols(right) if len(inside & symbols) == 2 else symbols
+    elif left is not variable and not symbols <= inside:
+        terms = [*_terms(left), *_terms(right)]
+        yield from (term for term in terms if term.op in ("symbol", "random"))
+
+
+def _symbols(tree: Node) -> set[Node]:
+    return {node for node in subtrees(tree) if node.op in ("symbol", "random", "time")}
+
+
+def _bare(term: Node) -> Node:
+    """The term without a transpose or a constant factor."""
+    parts = [child for child in term.children if _symbols(child)]
+    return _bare(parts[0]) if term.op in ("mul", "transpose") and len(parts) == 1 else term
+
+
+def _terms(side: Node) -> list[Node]:
+    return [t for c in side.children for t in _terms(_bare(c))] if side.op == "add" else [side]
