@@ -15,6 +15,7 @@ from derivations.matrix.vocabulary import (
     vec,
 )
 from derivations.operators.pseudoinverse import pinv
+from derivations.spelling import entry
 
 __all__ = [
     "GenericActivation",
@@ -26,6 +27,7 @@ __all__ = [
     "activation",
     "condition_number",
     "differential",
+    "entry",
     "expectation",
     "expm",
     "gradient",

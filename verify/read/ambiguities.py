@@ -1,6 +1,8 @@
 """Statements that an author may mean in another way than their trees read."""
 
+from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
@@ -39,6 +41,36 @@ def refuse_ambiguities(proposition: Proposition) -> None:
             )
         if node.op in ("gradient", "rate"):
             _check_held_fixed(node, [h for h in hypotheses if h.op == "equal"])
+
+
+def with_definitions_followed(proposition: Proposition) -> Proposition:
+    """With r replaced by its formula under a derivative by u, given a hypothesis r = f(u)."""
+    equations = [h.args for h in proposition.hypotheses if h.op == "equal"]
+    names = Counter(name for name, _ in equations)
+    definitions = {
+        name: formula
+        for name, formula in equations
+        if name.op in ("symbol", "random") and names[name] == 1 and name not in _symbols(formula)
+    }
+
+    @cache
+    def followed(node: Node) -> Node:
+        node = node.with_children(followed)
+        if node.op not in ("gradient", "rate") or node.args[1].op == "time":
+            return node
+        function, variable = node.args
+        moving = {variable: variable}
+        for name, formula in [*definitions.items()] * len(definitions):
+            if name is not variable and _symbols(formula) & moving.keys():
+                moving[name] = formula.replace(moving)
+        return Node(node.op, function.replace(moving), variable)
+
+    try:
+        proposition.check_shapes()
+    except ShapeMismatch:
+        return proposition
+    conclusion, *hypotheses = map(followed, proposition.statements)
+    return Proposition(conclusion, tuple(hypotheses))
 
 
 def why_not_refuted(proposition: Proposition) -> str:

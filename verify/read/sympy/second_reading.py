@@ -36,6 +36,7 @@ MAX_WORK = 100_000
 MAX_ORDER = 4
 # What cannot be evaluated is left to the first reading alone.
 _NO_VALUE = ArithmeticError, AttributeError, LookupError, NotImplementedError, TypeError, ValueError
+_EQUAL = "equal", "==", "eq"
 _VARYING = Gradient, Rate, sp.Derivative, Time, RandomMatrix
 
 
@@ -57,13 +58,14 @@ def disagreement(translator: Translator, result: Result) -> str:
     instance = checked.instance if checked else result.example
     if instance is None:
         return ""
-    # Values that only approximate a solution of the hypotheses have too few digits for the second.
-    for precision in _PRECISIONS[:1] if instance.unknowns else _PRECISIONS:
+    lasting: list[str] = []
+    for precision in _PRECISIONS:
         with mp.workdps(precision.digits):
-            difference = next(_differences(translator, result, instance, precision), "")
-        if not difference:
-            break
-    return difference
+            found = _differences(translator, result, instance, precision)
+            lasting = [each for each in found if precision is _PRECISIONS[0] or each in lasting]
+        if not lasting:
+            return ""
+    return lasting[0]
 
 
 def _differences(
@@ -75,8 +77,11 @@ def _differences(
     for hypothesis in hypotheses:
         if reading.always(hypothesis) is False:
             yield f"the instance does not meet {_text(hypothesis)}"
-    if reading.always(claim) is (result.counterexample is not None):
-        yield f"the claim {'holds' if result.counterexample else 'fails'} on the instance"
+    if result.counterexample and reading.always(claim):
+        yield "the claim holds on the instance"
+    for part in () if result.counterexample else _conjuncts(claim):
+        if reading.always(part) is False:
+            yield f"{_text(part)} fails on the instance"
     if not result.certificate:
         return
     # An inequality may hold on the instance under both readings, and still be another one.
@@ -114,6 +119,11 @@ def _split(statement: sp.Basic) -> tuple[str, tuple[sp.Basic, ...]]:
     return kind.lower(), statement.args
 
 
+def _conjuncts(statement: sp.Basic) -> list[sp.Basic]:
+    name, parts = _split(statement)
+    return [c for part in parts for c in _conjuncts(part)] if name == "and" else [statement]
+
+
 def _text(statement: sp.Basic) -> str:
     name, parts = _split(statement)
     return f"{name}{parts}"
@@ -123,7 +133,7 @@ def _bounded_terms(statement: sp.Basic) -> Iterator[sp.Basic]:
     name, parts = _split(statement)
     if name in ("and", "or", "not"):
         yield from (term for part in parts for term in _bounded_terms(part))
-    elif name not in ("equal", "==", "eq", "slope"):
+    elif name not in (*_EQUAL, "slope"):
         yield from (part for part in parts if not part.is_Atom)
 
 
@@ -133,6 +143,10 @@ class _Setting:
     def __init__(self, translator: Translator, instance: Instance, precision: _Precision) -> None:
         self.instance, self.symbols, self.work = instance, translator.symbols, 0.0
         self.step, self.tolerance = mp.mpf(precision.step), mp.mpf(precision.tolerance)
+        equations = (parts for name, parts in map(_split, translator.hypotheses) if name in _EQUAL)
+        self.definitions = {
+            name: formula for name, formula in equations if name.is_symbol and not formula.has(name)
+        }
         self.whole = {
             symbol: mp.mpf(table[name])
             for name, symbol in self.symbols.named.items()
@@ -171,16 +185,22 @@ class _Reading(Reference):
     ) -> None:
         super().__init__({**setting.whole, **moved})
         self.setting, self.moved, self.outcome, self.order = setting, moved, outcome, order
+        self.following: set[sp.Basic] = set()
+        """The symbols that move with a variable, because a hypothesis defines them by it."""
         self.scale = mp.one
         """The largest magnitude so far, to which rounding errors are relative."""
 
     def _with(self, more: Mapping[Any, Any]) -> "_Reading":
-        return _Reading(self.setting, {**self.moved, **more}, self.outcome, self.order)
+        reading = _Reading(self.setting, {**self.moved, **more}, self.outcome, self.order)
+        reading.following = self.following
+        return reading
 
     def _outcomes(self) -> list["_Reading"]:
         count = self.setting.instance.outcomes
-        others = (_Reading(self.setting, self.moved, k, self.order) for k in range(count))
-        return [self] if count == 1 else list(others)
+        readings = [self._with({}) for _ in range(count)] if count > 1 else [self]
+        for outcome, reading in enumerate(readings):
+            reading.outcome = outcome
+        return readings
 
     def matrix(self, expr: sp.Basic) -> Any:
         return np.atleast_2d(self(expr))
@@ -198,10 +218,15 @@ class _Reading(Reference):
         """The value of what needs the instance, or of what only a claim may write."""
         setting = self.setting
         match expr:
+            case sp.MatrixSymbol() | sp.Symbol() if expr in self.following:
+                value = self.matrix(setting.definitions[expr])
+                return value if expr.is_Matrix else value.item()
             case sp.MatrixSymbol():
                 return setting.symbol(expr, self.outcome)
             case sp.Symbol():
                 return setting.symbol(expr, self.outcome).item()
+            case sp.MatrixBase():
+                return np.array([[self.matrix(x).item() for x in row] for row in expr.tolist()])
             case sp.Float():
                 return mp.mpf(str(expr))
             case sp.MatMul() | sp.Mul():
@@ -233,13 +258,18 @@ class _Reading(Reference):
         if self.order == MAX_ORDER:
             raise NotImplementedError("a derivative of a high order")
         point, here, slopes = self.matrix(variable), self.matrix(function), []
-        fixed = {e: v for e, v in self._known.items() if not _depends_on(e, variable)}
+        moving, defined = (variable,), dict(self.setting.definitions)
+        while name := next((s for s in defined if _depends_on(defined[s], moving)), None):
+            moving += (name,) if name != variable else ()
+            del defined[name]
+        fixed = {e: v for e, v in self._known.items() if not _depends_on(e, moving)}
         for place in np.ndindex(point.shape):
             near = point.copy()
             near[place] += self.setting.step
             moved = self._with({variable: near if variable.is_Matrix else near.item()})
             moved.order += 1
             moved._known.update(fixed)
+            moved.following = {*moving[1:], *self.following} - {variable}
             slopes.append((moved.matrix(function) - here) / self.setting.step)
         self.scale = max(self.scale, np.abs(here).max())
         if point.size > 1:
@@ -301,8 +331,8 @@ def _product(factors: list[Any], is_matrix: bool) -> Any:
 
 
 @lru_cache(maxsize=10_000)
-def _depends_on(expr: sp.Basic, variable: sp.Basic) -> bool:
-    return expr == variable or any(_depends_on(arg, variable) for arg in expr.args)
+def _depends_on(expr: sp.Basic, symbols: tuple[sp.Basic, ...]) -> bool:
+    return expr in symbols or any(_depends_on(arg, symbols) for arg in expr.args)
 
 
 def _fraction(x: Any) -> Fraction:

@@ -16,7 +16,7 @@ from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.sizes import Size
 from verify.language.storage import check_size
-from verify.read.ambiguities import refuse_ambiguities, why_not_refuted
+from verify.read.ambiguities import refuse_ambiguities, why_not_refuted, with_definitions_followed
 from verify.read.sympy.processes import check_interval
 from verify.read.sympy.symbols import SIGNS, Symbols
 from verify.read.sympy.terms import Terms, has_many_entries
@@ -35,6 +35,10 @@ _SETTLED = (
 _LOST = (
     "SymPy evaluated a hypothesis to True before lemmacheck saw it, as it does with Ne(u, 0) and "
     "Eq(A*A.I, I). Write ~equal(u, 0) or invertible(A), or leave it out if it adds nothing"
+)
+_FOLLOWED = (
+    "a symbol that a hypothesis defines was replaced by its formula under a derivative. To hold "
+    "it fixed, write gradient(f, x) from derivations; to refute the claim, write the formula out"
 )
 _SYNONYMS = {"==": "equal", "eq": "equal", "!=": "ne", "<=": "le", "<": "lt", ">=": "ge", ">": "gt"}
 _COMPARISONS: dict[str, Callable[[Node, Node], Node]] = {
@@ -66,12 +70,14 @@ class Translator:
         except RecursionError:
             raise Unsupported("a formula is nested too deeply") from None
         given = [*self._with_sizes_named(stated), *self.symbols.carried]
-        self.proposition = Proposition(conclusion, tuple(dict.fromkeys(given)))
+        as_written = Proposition(conclusion, tuple(dict.fromkeys(given)))
+        self.proposition = with_definitions_followed(as_written)
         check_size(*self.proposition.statements)
         refuse_ambiguities(self.proposition)
         check_interval(self.proposition)
         _check_signs(self.proposition, self.term.signs)
-        self.doubt = _LOST if sp.true in parts else why_not_refuted(self.proposition)
+        followed = _FOLLOWED if self.proposition != as_written else ""
+        self.doubt = _LOST if sp.true in parts else followed or why_not_refuted(self.proposition)
         """Why the hypotheses may say less than was meant. A proof stands, but no counterexample."""
 
     def _declare(self) -> None:
