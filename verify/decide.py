@@ -18,7 +18,7 @@ from verify.read.powers import restrictions, written_domain
 from verify.result import Result
 from verify.threads import locked
 from verify.verdict import Verdict
-from verify.witness import Counterexample, Witness, examine, instances, search
+from verify.witness import Counterexample, Witness, examine, search
 
 LARGE_SIZE = 50
 _CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
@@ -40,12 +40,13 @@ def decide(
             holds, instance = examine(proposition, witness)
             if holds is False:
                 return _refuted(proposition, instance)
-        satisfiable = False
+        satisfiable, example = False, None
         for thorough, steps in ((False, QUICK_STEPS), (True, THOROUGH_STEPS)):
             findings = search(proposition, thorough)
             if findings.counterexample:
                 return _refuted_with_one_activation(proposition, findings.counterexample)
             satisfiable = satisfiable or findings.instances > 0
+            example = example or findings.example
             result = _prove(proposition, via, steps, satisfiable)
             if result.verdict == Verdict.PROVED or result.contradictory:
                 break
@@ -58,7 +59,6 @@ def decide(
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
     if result:
-        example = getattr(findings, "example", None) or next(iter(instances(proposition, 1)), None)
         return replace(result, example=example, reason="" if satisfiable else _NO_INSTANCE)
     if result.contradictory:
         return result

@@ -62,10 +62,11 @@ VERDICTS = {
         (v * v.T * u, (u.T * v) * v),
         (v.T * (v.T * u), Trace(u.T * v) * v.T),
         (at_most(0, u.T * A * u), None, Ne(u, 0) & positive_definite(A)),
+        (sp.erf(x) + sp.erfc(x), 1),
         (2.0**-30 * A, A / 2**30),
-        (np.float32(0.1) * A, A / 10),
+        (A * np.float32(0.1), A / 10),
         (entry(sp.BlockMatrix([[u], [b]]), -1, 0), b[m - 1, 0]),
-        (entry(u[1:, :], -1, 0), u[n - 1, 0]),
+        (entry(u[1:, 0:1], -1, 0), u[n - 1, 0]),
     ],
     "refuted": [
         (A ** (n - 2), I, [idempotent(A), n >= 3]),
@@ -73,6 +74,10 @@ VERDICTS = {
         (less(n, Trace(Identity(n + extra))),),
         (at_most(A, 1),),
         (F(A).T, F(A)),
+        (sp.Piecewise((x, x > 0), (0, True)), x),
+        (sp.Piecewise((1, (x >= 0) & (x <= 1)), (0, True)), sp.Heaviside(x)),
+        (A.applyfunc(lambda z: sp.Piecewise((1, Eq(z, 0)), (z, True))), A),
+        (sp.tan(x), sp.asinh(x)),
         (expectation(w * w.T), expectation(w) * expectation(w).T),
     ],
     "undecided": [
@@ -102,9 +107,11 @@ VERDICTS = {
         (norm(math.sqrt(5) * u) ** 2, 5 * norm(u) ** 2),
         (sp.sqrt(5).evalf(30) ** 2 / 3, sp.Rational(5, 3)),
         (np.float32(1234567), 1234570),
-        (np.float32(1 / 3) * A, A / 3),
+        (A * np.float32(1 / 3), A / 3),
         (float(np.float32(0.1)) * A, A / 10),
         (F(A).T, F(A.T)),
+        (less(0, sp.gamma(x)),),
+        (less(0, A.applyfunc(lambda z: sp.Piecewise((sp.log(z), z > 1), (0, True)))),),
         (expectation(u * u.T), expectation(u) * expectation(u).T),
         (at_most(norm(F(A) - F(B)), 0), None, slope_between(F, 1, -1)),
         (at_most(norm(F(A) - F(B)), 0), None, slope_between(F, L, -L)),
@@ -174,7 +181,7 @@ def test_a_test_that_passes(outcome):
 
 
 def test_a_proof_says_when_no_instance_was_found():
-    assert "no instance" in check(A + A, 2 * A, Eq(sp.sin(x), 2)).reason
+    assert "no instance" in check(A + A, 2 * A, Eq(k**2, 2 * m**2)).reason
     assert check(A + A, 2 * A, symmetric(A)).reason == ""
 
 

@@ -39,10 +39,10 @@ FAULTS = {
         "refuted",
     ),
     "determinant as trace": (reads(Determinant(A), b.trace), (Determinant(A), Trace(A)), "proved"),
-    "product reversed": (
-        reads(A * B, lambda *factors: b.mul(factors[::-1])),
-        (Gradient(Trace(A * B * A.T), B), A.T * A),
-        "refuted",
+    "factors sorted": (
+        reads(A * B, lambda *factors: b.mul(sorted(factors, key=str))),
+        (A * B, B * A),
+        "proved",
     ),
     "Kronecker reversed": (
         reads(KroneckerProduct(A, B), lambda L, R: b.kron(R, L)),

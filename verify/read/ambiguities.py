@@ -141,9 +141,11 @@ def _check_held_fixed(derivative: Node, equations: list[Node]) -> None:
 def _defined_by(equation: Node, variable: Node, inside: set[Node]) -> Iterator[Node]:
     """The symbols that the equation may define. Aw = b beside w'Aw - 2b'w only picks a point."""
     left, right = map(_bare, equation.args)
-    yield from _symbols(left) if left.op in ("symbol", "random") else ()
     nodes, symbols = list(subtrees(equation)), _symbols(equation)
-    if any(n.op in ("gradient", "rate") or (n.op == "path" and n.args[1]) for n in nodes):
+    if left.op in ("symbol", "random") and left is not variable:
+        yield left
+        yield from _symbols(right) if right.op == "symbol" else ()
+    elif any(n.op in ("gradient", "rate") or (n.op == "path" and n.args[1]) for n in nodes):
         yield from _symbols(right) if right.op == "symbol" else ()
     elif variable not in inside:
         yield from symbols

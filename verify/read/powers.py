@@ -50,6 +50,9 @@ def restrictions(proposition: Proposition) -> Iterator[Restriction]:
             positive = domain_of(b.each("log", base))[-1]
             nonzero = b.invertible(base) if base.is_scalar else _has_no_zero(base)
             yield Restriction(positive, node, (positive, nonzero))
+        elif node.op == "each" and node.args[0] in ("gamma", "lgamma", "digamma"):
+            positive = domain_of(node)[-1]
+            yield Restriction(positive, node, (positive,))
         elif node.op == "power":
             base, exponent = node.args
             if not (exponent.at_least(0) or (exponent * -1).at_least(1)):

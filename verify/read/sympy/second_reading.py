@@ -4,52 +4,27 @@ No tree says here what a formula means: trees only hold the instance's values, a
 reading's values to compare with. So a fault in the translation shows as a disagreement.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import lru_cache, reduce
-from itertools import pairwise
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
 import sympy as sp
-from flint import fmpq, fmpq_mat
-from mpmath.libmp import to_rational
-from sympy.assumptions import AppliedPredicate
-from sympy.core.function import AppliedUndef
-from sympy.core.relational import Relational
 
-from derivations.matrix.processes import Expectation, PathAt, RandomMatrix, Rate, Time
-from derivations.matrix.reference import OutsideDomainError, Reference, mp, precise
-from derivations.matrix.vocabulary import Activated, Gradient
-from verify.language import build as b
+from derivations.matrix.processes import RandomMatrix, Rate, Time
+from derivations.matrix.reference import mp
+from derivations.matrix.vocabulary import Gradient
 from verify.language.errors import Unsupported
-from verify.language.node import Node
-from verify.language.sizes import Size
 from verify.read.sympy.statements import Translator
+from verify.read.sympy.values import EQUAL, NO_VALUE, Precision, Reading, Setting, split
 from verify.relations import Relation
 from verify.result import Result
-from verify.witness import Instance, evaluate
+from verify.witness import Instance
 
-MAX_WORK = 100_000
-MAX_ORDER = 4
-# What cannot be evaluated is left to the first reading alone.
-_NO_VALUE = ArithmeticError, AttributeError, LookupError, NotImplementedError, TypeError, ValueError
-_EQUAL = "equal", "==", "eq"
 _VARYING = Gradient, Rate, sp.Derivative, Time, RandomMatrix
 
 
-@dataclass(frozen=True)
-class _Precision:
-    digits: int
-    step: str
-    """The step of a difference quotient."""
-    tolerance: str
-
-
 # The second settles whether a disagreement at the first is only rounding.
-_PRECISIONS = _Precision(50, "1e-16", "1e-11"), _Precision(600, "1e-100", "1e-80")
+_PRECISIONS = Precision(50, "1e-16", "1e-11"), Precision(600, "1e-100", "1e-80")
 
 
 def disagreement(translator: Translator, result: Result) -> str:
@@ -69,10 +44,10 @@ def disagreement(translator: Translator, result: Result) -> str:
 
 
 def _differences(
-    translator: Translator, result: Result, instance: Instance, precision: _Precision
+    translator: Translator, result: Result, instance: Instance, precision: Precision
 ) -> Iterator[str]:
     claim, hypotheses = translator.claim, translator.hypotheses
-    reading = _Reading(_Setting(translator, instance, precision))
+    reading = Reading(Setting(translator, instance, precision))
     hypotheses = [*hypotheses, *_assumptions(translator)]
     for hypothesis in hypotheses:
         if reading.always(hypothesis) is False:
@@ -86,19 +61,23 @@ def _differences(
         return
     # An inequality may hold on the instance under both readings, and still be another one.
     for term in dict.fromkeys(term for s in (claim, *hypotheses) for term in _bounded_terms(s)):
-        with suppress(Unsupported, *_NO_VALUE):
+        with suppress(Unsupported, *NO_VALUE):
             first = reading.setting.value_of(translator.term(term))
             if not reading.is_close(first, reading.matrix(term)):
                 yield f"{term} has another value on the instance"
-    # The instance meets the hypotheses as translated, which may be too narrow. Zero often shows it.
-    if result.conditions and not sp.Tuple(claim, *hypotheses).has(*_VARYING):
-        zeros = {name: fmpq_mat(M.nrows(), M.ncols()) for name, M in instance.values.items()}
-        named = translator.symbols.named
-        zeros = {k: v for k, v in zeros.items() if k in named and not named[k].is_nonzero}
-        at_zero = replace(instance, values={**instance.values, **zeros}, radii={})
-        reading = _Reading(_Setting(translator, at_zero, precision))
+    # A weak bound for a strict one, or a hypothesis read too narrowly, shows most often at 0.
+    plain = split(claim)[0] in EQUAL and not result.conditions
+    if plain or sp.Tuple(claim, *hypotheses).has(*_VARYING):
+        return
+    named, values = translator.symbols.named, instance.values
+    names = frozenset(name for name in values if name in named and not named[name].is_nonzero)
+    free = frozenset(name for name in names if not any(h.has(named[name]) for h in hypotheses))
+    for chosen in filter(None, {names, free}):
+        zeros = {name: 0 * values[name] for name in chosen}
+        at_zero = replace(instance, values={**values, **zeros}, radii={})
+        reading = Reading(Setting(translator, at_zero, precision))
         if all(map(reading.always, hypotheses)) and reading.always(claim) is False:
-            yield "the claim fails where its symbols are 0"
+            yield f"the claim fails at 0 for {', '.join(sorted(chosen))}"
 
 
 def _assumptions(translator: Translator) -> Iterator[sp.Basic]:
@@ -110,280 +89,19 @@ def _assumptions(translator: Translator) -> Iterator[sp.Basic]:
                 break
 
 
-def _split(statement: sp.Basic) -> tuple[str, tuple[sp.Basic, ...]]:
-    if isinstance(statement, Relation):
-        return statement.name, statement.terms
-    if isinstance(statement, AppliedPredicate):
-        return str(statement.function.name), statement.arguments
-    kind = statement.rel_op if isinstance(statement, Relational) else type(statement).__name__
-    return kind.lower(), statement.args
-
-
 def _conjuncts(statement: sp.Basic) -> list[sp.Basic]:
-    name, parts = _split(statement)
+    name, parts = split(statement)
     return [c for part in parts for c in _conjuncts(part)] if name == "and" else [statement]
 
 
 def _text(statement: sp.Basic) -> str:
-    name, parts = _split(statement)
+    name, parts = split(statement)
     return f"{name}{parts}"
 
 
 def _bounded_terms(statement: sp.Basic) -> Iterator[sp.Basic]:
-    name, parts = _split(statement)
+    name, parts = split(statement)
     if name in ("and", "or", "not"):
         yield from (term for part in parts for term in _bounded_terms(part))
-    elif name not in (*_EQUAL, "slope"):
+    elif name not in (*EQUAL, "slope"):
         yield from (part for part in parts if not part.is_Atom)
-
-
-class _Setting:
-    """The values that an instance gives to SymPy's symbols and unknown functions."""
-
-    def __init__(self, translator: Translator, instance: Instance, precision: _Precision) -> None:
-        self.instance, self.symbols, self.work = instance, translator.symbols, 0.0
-        self.step, self.tolerance = mp.mpf(precision.step), mp.mpf(precision.tolerance)
-        equations = (parts for name, parts in map(_split, translator.hypotheses) if name in _EQUAL)
-        self.definitions = {
-            name: formula for name, formula in equations if name.is_symbol and not formula.has(name)
-        }
-        self.whole = {
-            symbol: mp.mpf(table[name])
-            for name, symbol in self.symbols.named.items()
-            for table in (instance.sizes, instance.indices)
-            if name in table
-        }
-        for symbol, size in self.symbols.equal_sizes.items():
-            with suppress(*_NO_VALUE):
-                self.whole[symbol] = Reference(self.whole)(size)
-
-    def value_of(self, tree: Node, instance: Instance | None = None) -> Any:
-        return _array(evaluate(tree, instance or self.instance, mp.prec + 20))
-
-    def symbol(self, symbol: sp.Basic, outcome: int) -> Any:
-        name = self.symbols.name(symbol)
-        name = f"{name}[{outcome}]" if isinstance(symbol, RandomMatrix) else name
-        if name in self.instance.formulas:
-            return self.value_of(self.instance.formulas[name])
-        return _array(self.instance.values[name])
-
-    def path(self, name: str, order: int, time: Any) -> Any:
-        shape = self.instance.formulas[name].shape
-        return self.value_of(Node("path", name, order, *shape, 0, b.number(_fraction(time))))
-
-    def function(self, name: str, order: int, points: Any) -> Any:
-        given = fmpq_mat([[fmpq(*_fraction(x).as_integer_ratio()) for x in row] for row in points])
-        tree = Node("activate", name, order, Node("symbol", "u", *map(Size.of, points.shape)))
-        return self.value_of(tree, Instance(values={"u": given}, curves=self.instance.curves))
-
-
-class _Reading(Reference):
-    """Evaluates terms and statements. A derivative is a difference quotient."""
-
-    def __init__(
-        self, setting: _Setting, moved: Mapping[Any, Any] = {}, outcome: int = 0, order: int = 0
-    ) -> None:
-        super().__init__({**setting.whole, **moved})
-        self.setting, self.moved, self.outcome, self.order = setting, moved, outcome, order
-        self.following: set[sp.Basic] = set()
-        """The symbols that move with a variable, because a hypothesis defines them by it."""
-        self.scale = mp.one
-        """The largest magnitude so far, to which rounding errors are relative."""
-
-    def _with(self, more: Mapping[Any, Any]) -> "_Reading":
-        reading = _Reading(self.setting, {**self.moved, **more}, self.outcome, self.order)
-        reading.following = self.following
-        return reading
-
-    def _outcomes(self) -> list["_Reading"]:
-        count = self.setting.instance.outcomes
-        readings = [self._with({}) for _ in range(count)] if count > 1 else [self]
-        for outcome, reading in enumerate(readings):
-            reading.outcome = outcome
-        return readings
-
-    def matrix(self, expr: sp.Basic) -> Any:
-        return np.atleast_2d(self(expr))
-
-    def _evaluate(self, expr: sp.Basic) -> Any:
-        if expr.is_Matrix:
-            self.setting.work += (self._size(expr.rows) * self._size(expr.cols)) ** 1.5
-        self.setting.work += 3
-        if self.setting.work > MAX_WORK:
-            raise NotImplementedError("the instance is too large")
-        value = self._unknown(expr)
-        return super()._evaluate(expr) if value is None else value
-
-    def _unknown(self, expr: sp.Basic) -> Any:
-        """The value of what needs the instance, or of what only a claim may write."""
-        setting = self.setting
-        match expr:
-            case sp.MatrixSymbol() | sp.Symbol() if expr in self.following:
-                value = self.matrix(setting.definitions[expr])
-                return value if expr.is_Matrix else value.item()
-            case sp.MatrixSymbol():
-                return setting.symbol(expr, self.outcome)
-            case sp.Symbol():
-                return setting.symbol(expr, self.outcome).item()
-            case sp.MatrixBase():
-                return np.array([[self.matrix(x).item() for x in row] for row in expr.tolist()])
-            case sp.Float():
-                return mp.mpf(str(expr))
-            case sp.MatMul() | sp.Mul():
-                return _product([self(factor) for factor in expr.args], expr.is_Matrix)
-            case sp.MatPow() if 1 in expr.base.shape and expr.base.shape != (1, 1):
-                raise NotImplementedError("a power of a vector")
-            case Gradient() | Rate():
-                return np.atleast_2d(self._derivative(expr.args[0], expr.args[1]))
-            case sp.Derivative(variables=[*inner, last]):
-                rest = sp.Derivative(expr.expr, *inner, evaluate=False) if inner else expr.expr
-                return self._derivative(rest, last)
-            case sp.Subs():
-                at = dict(zip(expr.variables, map(self, expr.point), strict=True))
-                return self._with(at)(expr.expr)
-            case Activated(args=[name, order, points]):
-                return setting.function(name.name, int(order), self.matrix(points))
-            case AppliedUndef(args=[point]) if expr.func in setting.symbols.paths:
-                return setting.path(expr.name, 0, self.matrix(point).item()).item()
-            case AppliedUndef(args=[point]):
-                return setting.function(expr.name, 0, self.matrix(point)).item()
-            case PathAt(args=[name, order, *_, time]):
-                return setting.path(name.name, int(order), self.matrix(time).item())
-            case Expectation(args=[inside]):
-                values = [reading.matrix(inside) for reading in self._outcomes()]
-                return sum(values) / len(values)
-        return None
-
-    def _derivative(self, function: sp.Basic, variable: sp.Basic) -> Any:
-        if self.order == MAX_ORDER:
-            raise NotImplementedError("a derivative of a high order")
-        point, here, slopes = self.matrix(variable), self.matrix(function), []
-        moving, defined = (variable,), dict(self.setting.definitions)
-        while name := next((s for s in defined if _depends_on(defined[s], moving)), None):
-            moving += (name,) if name != variable else ()
-            del defined[name]
-        fixed = {e: v for e, v in self._known.items() if not _depends_on(e, moving)}
-        for place in np.ndindex(point.shape):
-            near = point.copy()
-            near[place] += self.setting.step
-            moved = self._with({variable: near if variable.is_Matrix else near.item()})
-            moved.order += 1
-            moved._known.update(fixed)
-            moved.following = {*moving[1:], *self.following} - {variable}
-            slopes.append((moved.matrix(function) - here) / self.setting.step)
-        self.scale = max(self.scale, np.abs(here).max())
-        if point.size > 1:
-            return np.reshape([slope.item() for slope in slopes], point.shape)
-        return slopes[0] if slopes[0].size > 1 else slopes[0].item()
-
-    def always(self, statement: sp.Basic) -> bool | None:
-        """Whether the statement holds in every outcome, or None if it cannot be evaluated."""
-        try:
-            return all(reading._holds(statement) for reading in self._outcomes())
-        except (Unsupported, OutsideDomainError, RecursionError, *_NO_VALUE):
-            return None
-
-    def _holds(self, statement: sp.Basic) -> bool:
-        name, parts = _split(statement)
-        match name:
-            case "and" | "or" | "not":
-                truths = [self._holds(part) for part in parts]
-                return {"and": all(truths), "or": any(truths), "not": not truths[0]}[name]
-            case "slope":
-                return self._has_slopes(*parts)
-        return bool(_MEANINGS[name](self._signs, *map(self.matrix, parts)))
-
-    def _has_slopes(self, name: Any, order: sp.Basic, low: sp.Basic, high: sp.Basic) -> bool:
-        """A few difference quotients can show only that the bounds fail."""
-        points = precise([[x] * len(self.setting.instance.curves[name.name]) for x in range(-3, 4)])
-        for left, right in pairwise(self.setting.function(name.name, int(order), points)):
-            slope = right - left
-            if -1 in self._signs(slope, self(low)) | self._signs(self(high), slope):
-                return False
-        raise NotImplementedError("slopes at all points")
-
-    def _signs(self, left: Any, right: Any = 0) -> set[int]:
-        """The signs among the entries of left - right, with 0 for what may be rounding."""
-        gaps = np.ravel(left - right)
-        if not any(gaps):
-            return {0}
-        noise = self.setting.tolerance * max(self.scale, *map(abs, (*np.ravel(left), *gaps)))
-        return {0 if abs(gap) <= noise else int(mp.sign(gap)) for gap in gaps}
-
-    def is_close(self, left: Any, right: Any) -> bool:
-        return left.shape == right.shape and self._signs(left, right) == {0}
-
-
-def _product(factors: list[Any], is_matrix: bool) -> Any:
-    """A scalar or a 1 x 1 matrix scales, also where it is a row times a column further right."""
-    scale, chain = mp.one, list[Any]()
-    for factor in map(np.atleast_2d, factors):
-        joins = chain and factor.size > 1 and chain[-1].shape[1] == factor.shape[0]
-        # A row after a column may yet meet its own column, so it waits.
-        factor = chain.pop() @ factor if joins and len(factor) > 1 else factor
-        if factor.size == 1:
-            scale *= factor.item()
-        else:
-            chain.append(factor)
-    value = reduce(np.matmul, chain) if chain else np.array([[mp.one]])
-    value = value if scale == 1 else value * scale
-    return value if is_matrix or chain else value.item()
-
-
-@lru_cache(maxsize=10_000)
-def _depends_on(expr: sp.Basic, symbols: tuple[sp.Basic, ...]) -> bool:
-    return expr in symbols or any(_depends_on(arg, symbols) for arg in expr.args)
-
-
-def _fraction(x: Any) -> Fraction:
-    return Fraction(*map(int, to_rational(mp.mpf(x)._mpf_)))
-
-
-def _array(M: Any) -> Any:
-    def number(x: Any) -> Any:
-        if isinstance(x, fmpq):
-            return mp.mpf(int(x.p)) / int(x.q)
-        return mp.mpf(tuple(map(int, x.mid().man_exp())))
-
-    return np.array([[number(x) for x in row] for row in M.tolist()])
-
-
-def _eigenvalues(M: Any) -> Any:
-    return np.array(mp.eigsy(mp.matrix((M + M.T).tolist()), eigvals_only=True).tolist())
-
-
-def _singular_values(M: Any) -> Any:
-    return np.array(mp.svd_r(mp.matrix(M.tolist()), compute_uv=False).tolist())
-
-
-# Each takes `signs`, and then the values of its terms.
-_SPELLINGS: dict[str, Callable[..., Any]] = {
-    "equal == eq": lambda signs, x, y: signs(x, y) == {0},
-    "!= ne": lambda signs, x, y: signs(x, y) != {0},
-    "le <=": lambda signs, x, y: 1 not in signs(x, y),
-    "lt <": lambda signs, x, y: signs(x, y) == {-1},
-    "ge >=": lambda signs, x, y: -1 not in signs(x, y),
-    "gt >": lambda signs, x, y: signs(x, y) == {1},
-    "zero": lambda signs, x: signs(x) == {0},
-    "nonzero": lambda signs, x: signs(x) != {0},
-    "positive": lambda signs, x: signs(x) == {1},
-    "negative": lambda signs, x: signs(x) == {-1},
-    "nonnegative": lambda signs, x: -1 not in signs(x),
-    "nonpositive": lambda signs, x: 1 not in signs(x),
-    "integer": lambda signs, x: signs(x, mp.nint(x.item())) == {0},
-    "real real_elements finite": lambda signs, x: True,
-    "square": lambda signs, M: len(M) == len(M.T),
-    "symmetric hermitian": lambda signs, M: signs(M, M.T) == {0},
-    "skew_symmetric antihermitian": lambda signs, M: signs(M, -M.T) == {0},
-    "orthogonal unitary": lambda signs, M: signs(M.T @ M, np.eye(len(M))) == {0},
-    "idempotent": lambda signs, M: signs(M @ M, M) == {0},
-    "normal": lambda signs, M: signs(M @ M.T, M.T @ M) == {0},
-    "diagonal": lambda signs, M: signs(M, np.diag(M.diagonal())) == {0},
-    "invertible fullrank": lambda signs, M: signs(_singular_values(M)) == {1},
-    "singular": lambda signs, M: 0 in signs(_singular_values(M)),
-    "positive_definite": lambda signs, M: signs(M, M.T) == {0} and signs(_eigenvalues(M)) == {1},
-    "positive_semidefinite": lambda signs, M: (
-        signs(M, M.T) == {0} and -1 not in signs(_eigenvalues(M))
-    ),
-}
-_MEANINGS = {name: meaning for names, meaning in _SPELLINGS.items() for name in names.split()}

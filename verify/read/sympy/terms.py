@@ -14,6 +14,7 @@ from derivations.matrix import processes, vocabulary
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import FUNCTIONS, Node
+from verify.language.proposition import domain_of
 from verify.language.sizes import ONE, SCALAR, Shape, Size
 from verify.read.powers import real_power, written_exp
 from verify.read.sympy.numbers import exact
@@ -23,6 +24,14 @@ from verify.read.sympy.symbols import Symbols
 
 MAX_ENTRIES = 10_000
 _COMPLEX_WORDS = sp.conjugate, sp.adjoint, sp.re
+# The functions that are not simply a node of their own name.
+_DERIVED: dict[str, Callable[[Node], Node]] = {
+    "exp": written_exp,
+    "erfc": lambda x: b.ones(*x.shape) - b.each("erf", x),
+    "ceiling": lambda x: -b.each("floor", -x),
+    "sech": lambda x: b.each("reciprocal", b.each("cosh", x)),
+    "loggamma": lambda x: b.each("lgamma", x),
+}
 
 
 class Terms:
@@ -171,6 +180,8 @@ class Terms:
             return real_power(base, self.entrywise(body.exp, entries), body.exp.is_negative)
         if isinstance(body, sp.Max | sp.Min):
             return _extreme(body, lambda part: self.entrywise(part, entries))
+        if isinstance(body, sp.Piecewise | sp.Heaviside):
+            return _by_cases(body, lambda part: self.entrywise(part, entries))
         if isinstance(body, sp.Function) and len(body.args) == 1:
             return self._function(body, self.entrywise(body.args[0], entries))
         raise Unsupported(f"{body}, as an entrywise function")
@@ -192,9 +203,11 @@ class Terms:
         if isinstance(call, sp.sign):
             self.signs.append(argument)
             return b.hadamard(argument, b.each("reciprocal", b.each("abs", argument)))
+        if name in _DERIVED:
+            return _DERIVED[name](argument)
         if name.lower() not in FUNCTIONS:
             raise Unsupported(f"the function {name}")
-        return written_exp(argument) if name == "exp" else b.each(name.lower(), argument)
+        return b.each(name.lower(), argument)
 
     def _power(self, base: Node, exponent: sp.Expr) -> Node:
         if halves := _halves(exponent):
@@ -275,6 +288,41 @@ def _extreme(call: sp.Max | sp.Min, term: Callable[[sp.Expr], Node]) -> Node:
     return Fraction(1, 2) * (total + distance if isinstance(call, sp.Max) else total - distance)
 
 
+def _by_cases(call: sp.Piecewise | sp.Heaviside, term: Callable[[sp.Expr], Node]) -> Node:
+    if isinstance(call, sp.Heaviside):
+        x, middle = call.args
+        return b.piecewise(
+            term(x), term(sp.S.One), b.piecewise(term(-x), term(sp.S.Zero), term(middle))
+        )
+    *cases, (last, otherwise) = call.args
+    if otherwise is not sp.true:
+        raise Unsupported(f"{call}, whose last condition must be True")
+
+    def choose(condition: sp.Basic, met: Node, unmet: Node) -> Node:
+        match condition, *condition.args:
+            case sp.And(), first, *rest:
+                return choose(first, choose(sp.And(*rest), met, unmet), unmet)
+            case sp.Or(), first, *rest:
+                return choose(first, met, choose(sp.Or(*rest), met, unmet))
+            case sp.Not(), inner:
+                return choose(inner, unmet, met)
+            case sp.StrictLessThan() | sp.StrictGreaterThan(), _, _:
+                return b.piecewise(term(condition.gts - condition.lts), met, unmet)
+            case sp.LessThan() | sp.GreaterThan(), _, _:
+                return b.piecewise(term(condition.lts - condition.gts), unmet, met)
+            case sp.Eq() | sp.Ne(), x, y:
+                branches = (met, unmet) if isinstance(condition, sp.Ne) else (unmet, met)
+                return b.piecewise(b.each("abs", term(x - y)), *branches)
+        raise Unsupported(f"the condition {condition}")
+
+    tree = term(last)
+    for value, condition in reversed(cases):
+        tree = choose(condition, term(value), tree)
+    if has_many_entries(tree) and domain_of(*tree.children[1:]):
+        raise Unsupported(f"{call} of each entry, where a branch does not exist everywhere")
+    return tree
+
+
 def _gradient(function: Node, variable: Node) -> Node:
     if has_many_entries(function):
         raise Unsupported(f"the Jacobian of {function}: only a scalar has a gradient")
@@ -332,6 +380,8 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.Sum: lambda read, x: sum_of_entries(x, read),
     sp.Max: lambda read, x: _extreme(x, read),
     sp.Min: lambda read, x: _extreme(x, read),
+    sp.Piecewise: lambda read, x: _by_cases(x, read),
+    sp.Heaviside: lambda read, x: _by_cases(x, read),
     sp.UnevaluatedExpr: lambda read, x: read(x.args[0]),
     sp.Derivative: Terms._derivative,
     sp.Subs: Terms._derivative_at,
