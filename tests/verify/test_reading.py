@@ -19,6 +19,7 @@ from derivations import (
     entry,
     expectation,
     norm,
+    pinv,
 )
 from verify import (
     Claim,
@@ -77,6 +78,7 @@ VERDICTS = {
         (sp.Piecewise((x, x > 0), (0, True)), x),
         (sp.Piecewise((1, (x >= 0) & (x <= 1)), (0, True)), sp.Heaviside(x)),
         (A.applyfunc(lambda z: sp.Piecewise((1, Eq(z, 0)), (z, True))), A),
+        (pinv(X) * X, I),
         (sp.tan(x), sp.asinh(x)),
         (expectation(w * w.T), expectation(w) * expectation(w).T),
     ],

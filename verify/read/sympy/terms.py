@@ -11,6 +11,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix import processes, vocabulary
+from derivations.operators.pseudoinverse import Pseudoinverse
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import FUNCTIONS, Node
@@ -395,6 +396,7 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
         "activate", A.args[0].name, int(A.args[1]), read(A.args[2])
     ),
     vocabulary.Gradient: lambda read, A: _gradient(*map(read, A.args)),
+    Pseudoinverse: _as("pinv"),
     processes.Rate: _as("rate"),
     processes.PathAt: Terms._path,
     processes.Expectation: _as("expect"),
