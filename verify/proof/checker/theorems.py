@@ -16,7 +16,7 @@ from verify.language.sizes import ZERO, Size
 from verify.proof.checker.rule import Inference, require
 
 # These speak of more than the values of symbols: E[X] = X for a symbol, but not for every term.
-NOT_POINTWISE = {"expect", "time", "moment", "path", "random", "unit"}
+NOT_POINTWISE = {"expect", "time", "moment", "path", "random", "unit", "increment"}
 CALLS = "apply", "activate", "slope"
 
 
