@@ -164,7 +164,7 @@ def _piecewise_derivative(node: Node, d: Differential) -> Node | None:
     change = b.piecewise(switch, d(above), d(below))
     if any(d.moves(part) and part.regularity is JUMP for part in subtrees(switch)):
         return None
-    return provided(*_nonzero(switch), term=change) if d.moves(switch) else change
+    return provided(_nonzero(switch)[0], change) if d.moves(switch) else change
 
 
 def _piecewise_adjoint(node: Node, index: int, G: Node) -> Node | None:

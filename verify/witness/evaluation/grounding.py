@@ -72,7 +72,7 @@ def ground(tree: Node, instance: Instance) -> Node:
     for node in nodes:
         new = node.with_children(done.__getitem__)
         if new.op == "rate" and new.args[1].op == "time":
-            new = _derivative_at(*new.args, new.args[1], 1)
+            new = _derivative_at(new.args[0], new.args[1], new.args[1], 1)
         done[node] = _path_at(new, instance, variables) if new.op == "path" else new
     tree = done[tree]
     outcomes = [_in_outcome(tree, k, instance.outcomes) for k in range(instance.outcomes)]
@@ -179,7 +179,8 @@ def without_increments(tree: Node) -> Node:
     done: dict[Node, Node] = {}
     for node in subtrees(tree):
         new = node.with_children(done.__getitem__)
-        done[node] = rate(*new.args) if new.op == "rate" and new.args[1].op == "increment" else new
+        by_increment = new.op == "rate" and new.args[1].op == "increment"
+        done[node] = without_derivatives(new) if by_increment else new
     sums = (n for n in subtrees(done[tree]) if n.op == "add" and n.args[-1].op == "increment")
     plain: dict[Node, Node] = {}
     for node in sums:
