@@ -37,28 +37,28 @@ _COMMUTE_WITH_TRANSPOSE = (
 
 
 class Algebra(Ring):
-    """A letter outweighs its arguments, so rewriting moves towards simpler terms.
+    """A letter outweighs its arguments, so rewriting reductions towards simpler terms.
 
-    `heavy` gives symbols that should be eliminated a weight above that of their definitions.
+    `weights` gives symbols that should be eliminated a weight above that of their definitions.
     `by_entries` does so for each matrix of a small fixed size, which its entries then replace.
-    `light_inverses` exempts inverses, so that rewriting moves towards them.
+    `light_inverses` exempts inverses, so that rewriting reductions towards them.
     `unopened` terms are letters as they stand, and are not multiplied out.
     """
 
     def __init__(
         self,
         budget: Budget,
-        heavy: Mapping[Node, int] | None = None,
+        weights: Mapping[Node, int] | None = None,
         light_inverses: bool = False,
         unopened: Collection[Node] = (),
         by_entries: bool = False,
     ) -> None:
         super().__init__(budget)
-        self.heavy, self.light_inverses, self.unopened = heavy or {}, light_inverses, unopened
+        self.weights, self.light_inverses, self.unopened = weights or {}, light_inverses, unopened
         self.by_entries = by_entries
         self._numbers: dict[Hashable, int] = {}
         self._expanded: dict[Node, Poly] = {}
-        self.tidy = cache(self._tidy)
+        self.normalise = cache(self._normalise)
 
     def expand(self, node: Node) -> Poly:
         """The result is shared: copy it before changing it."""
@@ -105,8 +105,8 @@ class Algebra(Ring):
 
     def _opaque(self, node: Node, parts: list[Poly]) -> Poly:
         """A letter that is known by its arguments. Its tree has them multiplied out."""
-        tidy = node.with_children(lambda child: self.tree(self.expand(child), child.shape))
-        for child, part in zip(tidy.children, parts, strict=True):
+        normal = node.with_children(lambda child: self.tree(self.expand(child), child.shape))
+        for child, part in zip(normal.children, parts, strict=True):
             self._expanded.setdefault(child, part)
         inner = [self.weight(scalars + word) for part in parts for scalars, word in part]
         weight = 1 + max(inner, default=1)
@@ -114,7 +114,9 @@ class Algebra(Ring):
             weight = 1
         elif node.op == "inverse" and self.light_inverses:
             weight = 2
-        elif node.op == "inverse" and tidy.args[0].op in LINEAR_IN_EACH:  # above those of its parts
+        elif (
+            node.op == "inverse" and normal.args[0].op in LINEAR_IN_EACH
+        ):  # above those of its parts
             weight *= 2
         elif node.op == "det":  # above the product of the determinants of its parts
             weight *= weight
@@ -125,7 +127,7 @@ class Algebra(Ring):
         elif node.op == "path" and inner:  # above its solution, and a derivative above its law
             weight = 60 * 8 ** min(node.args[1], 9) * (4 if node.args[4] else 1)
         # As written, a tree keeps structure that shows its sign, such as being a square.
-        return self._letter(tidy, node, self.heavy.get(node, weight + (not node.is_scalar)))
+        return self._letter(normal, node, self.weights.get(node, weight + (not node.is_scalar)))
 
     def _distribute(self, node: Node, parts: list[Poly]) -> Poly:
         result: Poly = {}
@@ -138,15 +140,15 @@ class Algebra(Ring):
     def _of_words(self, node: Node, words: list[Word]) -> Poly:
         if node.op == "hadamard":
             words = sorted(factor for word in words for factor in self.hadamard_factors(word))
-            tidy = reduce(b.hadamard, [self.word_tree(word, node.rows) for word in words])
+            normal = reduce(b.hadamard, [self.word_tree(word, node.rows) for word in words])
         else:
             queue = iter(words)
-            tidy = node.with_children(lambda child: self.word_tree(next(queue), child.rows))
-        inner = tidy.children[0]
+            normal = node.with_children(lambda child: self.word_tree(next(queue), child.rows))
+        inner = normal.children[0]
         undone = {node.op, inner.op} == {"vec", "unvec"} and inner not in self.unopened
         if undone and inner.args[0].shape == node.shape:
             return self.expand(inner.args[0])
-        return self._letter(tidy, tidy, 2 + sum(map(self.weight, words)))
+        return self._letter(normal, normal, 2 + sum(map(self.weight, words)))
 
     def hadamard_factors(self, word: Word) -> list[Word]:
         node = self.word_tree(word)
@@ -171,7 +173,7 @@ class Algebra(Ring):
             if opened and node.op == "diag":
                 entry.transposed = letter
             elif opened and node.op in _COMMUTE_WITH_TRANSPOSE:
-                ((_, (entry.transposed,)),) = self.expand(node.with_children(turned))
+                ((_, (entry.transposed,)),) = self.expand(node.with_children(transpose_of))
             else:
                 entry.transposed = self.new_letter(node.T, entry.weight)
             self.letters[entry.transposed].transposed = letter
@@ -202,7 +204,7 @@ class Algebra(Ring):
         """The letters that the node has, once it is multiplied out."""
         return self.trees(letters_in(self.expand(node)))
 
-    def _tidy(self, node: Node) -> Node:
+    def _normalise(self, node: Node) -> Node:
         """The node multiplied out."""
         return self.tree(self.expand(node), node.shape)
 
@@ -212,7 +214,7 @@ def has_few_entries(node: Node) -> bool:
 
 
 def is_slot(letter: Node) -> bool:
-    return "slot" in (letter.op, turned(letter).op)
+    return "slot" in (letter.op, transpose_of(letter).op)
 
 
 def is_call(node: Node, function: str) -> bool:
@@ -225,7 +227,7 @@ def first_column(factors: Sequence[Node]) -> int | None:
     return next((count for count, factor in enumerate(factors, 1) if factor.cols == ONE), None)
 
 
-def turned(node: Node) -> Node:
+def transpose_of(node: Node) -> Node:
     """The transpose, with two transposes cancelled."""
     return node.args[0] if node.op == "transpose" else node.T
 

@@ -37,7 +37,7 @@ class Subproof:
 
 
 Step = Node | Subproof | Citation
-"""What a user offers on the way: a statement to prove first, or a rule to apply."""
+"""What a user suggests on the way: a statement to prove first, or a rule to apply."""
 
 
 def find_proof(
@@ -117,9 +117,9 @@ def _apply(prover: Prover, citation: Citation, proved: list[Fact]) -> list[Node]
             return [premise]
         sources.append(fact)
     prover.algebra.budget.refill()
-    for fact in concluded(prover.algebra, (citation.name, *citation.terms), inference, sources):
-        proved.append(fact)
-        prover.assume(fact)
+    facts = concluded(prover.algebra, (citation.name, *citation.terms), inference, sources)
+    proved += facts
+    prover.assume(*facts)
     return []
 
 

@@ -61,7 +61,7 @@ class Basis:
         self._overlapped = 0
         self._normal_forms: dict[Node, Poly] = {}  # these two hold until the next rewrite arrives
         self._irreducible: set[Monomial] = set()
-        self._absorbing = False
+        self._interreducing = False
 
     @property
     def version(self) -> int:
@@ -75,18 +75,18 @@ class Basis:
             weight = max(self.algebra.weight(scalars + word) for scalars, word in fact.poly)
             heappush(self._waiting, (weight, next(self._arrivals), fact))
 
-    def absorb(self) -> None:
+    def interreduce(self) -> None:
         """Turn the equations that were added into rewrites, lightest first."""
-        if self._absorbing:  # `simplify` may add equations of its own
+        if self._interreducing:  # `simplify` may add equations of its own
             return
-        self._absorbing = True
+        self._interreducing = True
         try:
             while self._waiting:
                 fact = self.reduced(heappop(self._waiting)[2])
                 if fact.poly:
                     self._insert(fact)
         finally:
-            self._absorbing = False
+            self._interreducing = False
 
     def reduce(self, poly: Poly) -> tuple[Poly, list[Multiple]]:
         """The remainder, and the multiples of known equations that were taken away."""
@@ -121,7 +121,7 @@ class Basis:
 
     def zero(self, poly: Poly, shape: Shape) -> Fact | None:
         """The fact that the polynomial is zero, if rewriting alone shows it."""
-        self.absorb()
+        self.interreduce()
         remainder, taken = self.reduce(poly)
         return None if remainder else total(poly, shape, taken)
 
@@ -231,7 +231,7 @@ class Basis:
                 both = [self._multiple(monomial, first, i)]
                 both += negated([self._multiple(monomial, second, j)])
                 self.add(combined(self.algebra, self._shape(monomial[1]), *both))
-                self.absorb()
+                self.interreduce()
         return resolved > 0
 
     def _shape(self, word: Word) -> Shape:

@@ -32,11 +32,11 @@ class Inverses(NamedTuple):
 
     factor: Poly
     inverse: Poly
-    undone_from_left: Fact
-    undone_from_right: Fact
+    left_cancels: Fact
+    right_cancels: Fact
 
     def swapped(self) -> Inverses:
-        return Inverses(self.inverse, self.factor, self.undone_from_right, self.undone_from_left)
+        return Inverses(self.inverse, self.factor, self.right_cancels, self.left_cancels)
 
 
 class Canceller:
@@ -61,7 +61,7 @@ class Canceller:
 
         The first products that are formed are added to `tried`.
         """
-        self.basis.absorb()
+        self.basis.interreduce()
         rest, taken = self.basis.reduce(poly)
         if not rest:
             return total(poly, shape, taken)
@@ -86,7 +86,7 @@ class Canceller:
                 return None
             inside = {(without(s, (k,)), word): x for (s, word), x in poly.items() if k in s}
             outside = {monomial: x for monomial, x in poly.items() if k not in monomial[0]}
-            cleared.append((pair.swapped(), poly, (ONE_POLY, pair.undone_from_left, inside)))
+            cleared.append((pair.swapped(), poly, (ONE_POLY, pair.left_cancels, inside)))
             poly = add_into(algebra.multiply(pair.inverse, outside), inside)
         if not (cleared and (fact := self.basis.zero(poly, shape))):
             return None
@@ -107,12 +107,12 @@ class Canceller:
 
     def cancel_left(self, pair: Inverses, product: Fact, rest: Poly, shape: Shape) -> Fact:
         """From factor * rest = 0, that rest = 0."""
-        undo = scaled(ONE_POLY, -1), pair.undone_from_left, rest
+        undo = scaled(ONE_POLY, -1), pair.left_cancels, rest
         return combined(self.algebra, shape, once(product, pair.inverse), undo)
 
     def cancel_right(self, pair: Inverses, product: Fact, rest: Poly, shape: Shape) -> Fact:
         """From rest * factor = 0, that rest = 0."""
-        undo = scaled(rest, -1), pair.undone_from_right, ONE_POLY
+        undo = scaled(rest, -1), pair.right_cancels, ONE_POLY
         return combined(self.algebra, shape, (ONE_POLY, product, pair.inverse), undo)
 
     def simplify(self, fact: Fact) -> Fact:
@@ -139,5 +139,5 @@ class Canceller:
         coefficient = coefficient_of(fact.poly, word)
         (scalars, _), (own, _) = self.algebra.lead(coefficient), self.algebra.lead(pair.factor)
         quotient = word_poly(word, without(scalars, own))
-        undo = scaled(ONE_POLY, -coefficient[scalars, ()]), pair.undone_from_left, quotient
+        undo = scaled(ONE_POLY, -coefficient[scalars, ()]), pair.left_cancels, quotient
         return combined(self.algebra, fact.shape, once(fact, pair.inverse), undo)

@@ -36,9 +36,9 @@ class Explorer:
     ) -> None:
         self.canceller, self.algebra, self.basis = canceller, canceller.algebra, canceller.basis
         self.cite, self._on_letter, self._on_product = cite, on_letter, on_product
-        self._offered_words: set[Word] = set()
-        self._offered_letters: set[int] = set()
-        self._refreshed: dict[tuple[int, bool], int] = {}  # the last basis that each letter met
+        self._visited_words: set[Word] = set()
+        self._visited_letters: set[int] = set()
+        self._rewritten_at: dict[tuple[int, bool], int] = {}  # the last basis that each letter met
         self._rewrites_seen = 0
         self._every_match = False
         statements = proposition.expanded.statements
@@ -55,8 +55,8 @@ class Explorer:
         for _ in range(PASSES_PER_ROUND):
             version = self.basis.version
             for letter in self._in_play(polys):
-                self._refresh(letter)
-            self.basis.absorb()
+                self._rewrite_inside(letter)
+            self.basis.interreduce()
             polys = [self.basis.remainder(goal) for goal in goals]
             if version == self.basis.version or (goals[0] and not polys[0]):
                 break
@@ -64,10 +64,10 @@ class Explorer:
             fresh, self._rewrites_seen = self.basis.active(self._rewrites_seen), self.basis.version
             for rewrite in fresh:
                 self._consequences(rewrite)
-            self.basis.absorb()
+            self.basis.interreduce()
 
-    def offer(self, poly: Poly) -> None:
-        """Show the topics these terms now, and not in the next pass."""
+    def visit(self, poly: Poly) -> None:
+        """Show the strategies these terms now, and not in the next pass."""
         self._in_play([poly])
 
     def _defines_a_trace(self, rewrite: Rewrite) -> bool:
@@ -75,19 +75,19 @@ class Explorer:
         return alone and bool(self.algebra.letters[rewrite.scalars[0]].trace_of)
 
     def _in_play(self, polys: list[Poly]) -> list[int]:
-        """Every letter in the polynomials, inner ones first. The topics are shown what is new."""
+        """Every letter in the polynomials, inner ones first. The strategies are shown what is new."""
         found: dict[int, None] = {}
 
         def visit(poly: Poly) -> None:
             self.algebra.budget.spend(len(poly))
             for scalars, word in poly:
-                self._offer_word(word)
+                self._visit_word(word)
                 for letter in scalars + word:
                     if letter not in seen:
                         seen.add(letter)
                         for inner in self._inside(letter):
                             visit(inner)
-                        self._offer_letter(letter)
+                        self._visit_letter(letter)
                         found[letter] = None
 
         seen: set[int] = set()
@@ -103,35 +103,35 @@ class Explorer:
             return []
         return [self.algebra.expand(child) for child in entry.node.children]
 
-    def _offer_letter(self, letter: int) -> None:
-        if letter in self._offered_letters:
+    def _visit_letter(self, letter: int) -> None:
+        if letter in self._visited_letters:
             return
-        self._offered_letters.add(letter)
+        self._visited_letters.add(letter)
         node, word = self.algebra.letters[letter].node, self.algebra.letters[letter].trace_of
         if word and node.op == "trace":
-            self._offer_word(word[-1:] + word[:-1])
+            self._visit_word(word[-1:] + word[:-1])
         both_ways = [word, self.algebra.reverse(word)] if word else []
         if word or node not in self.algebra.unopened:
             self._on_letter(node, list(map(self.algebra.trees, both_ways)))
 
-    def _offer_word(self, word: Word) -> None:
-        if len(word) < 2 or word in self._offered_words:
+    def _visit_word(self, word: Word) -> None:
+        if len(word) < 2 or word in self._visited_words:
             return
-        for spelling in (word, self.algebra.reverse(word)):
-            self._offered_words.add(spelling)
-            factors = self.algebra.trees(spelling)
+        for variant in (word, self.algebra.reverse(word)):
+            self._visited_words.add(variant)
+            factors = self.algebra.trees(variant)
             for place in range(len(factors) - 1):
                 self._on_product(factors[place:])
 
-    def _refresh(self, letter: int) -> None:
+    def _rewrite_inside(self, letter: int) -> None:
         """Carry new equations inside a letter."""
-        since = self._refreshed.get((letter, self._every_match), 0)
+        since = self._rewritten_at.get((letter, self._every_match), 0)
         if since == self.basis.version:
             return
-        self._refreshed[letter, self._every_match] = self.basis.version
+        self._rewritten_at[letter, self._every_match] = self.basis.version
         entry = self.algebra.letters[letter]
         if entry.trace_of:
-            self._refresh_trace(entry.trace_of, entry.node, self.basis.active(since))
+            self._rewrite_trace(entry.trace_of, entry.node, self.basis.active(since))
         elif entry.node.op != "transpose" and self._inside(letter):
             self._rewrite_arguments(entry.node)
             if entry.node.op in LINEAR_IN_EACH:
@@ -154,24 +154,24 @@ class Explorer:
                 args = *node.args[:place], scale * child, *node.args[place + 1 :]
                 self._rewrite_arguments(Node(node.op, *args))
 
-    def _refresh_trace(self, word: Word, node: Node, fresh: list[Rewrite]) -> None:
+    def _rewrite_trace(self, word: Word, node: Node, fresh: list[Rewrite]) -> None:
         closed = node.op == "trace"  # and otherwise it is a row times a column
         self.algebra.budget.spend(len(fresh) // 4)
-        for spelling in dict.fromkeys([word, self.algebra.reverse(word)]):
+        for variant in dict.fromkeys([word, self.algebra.reverse(word)]):
             places: list[int] = []
             for rewrite in fresh:
                 length = len(rewrite.word)
-                if 0 < length <= len(word) and rewrite.word[0] in spelling:
-                    text = spelling + spelling[: length - 1] if closed else spelling
+                if 0 < length <= len(word) and rewrite.word[0] in variant:
+                    text = variant + variant[: length - 1] if closed else variant
                     for place in occurrences(rewrite.word, text):
                         if self._every_match or not places:
-                            self._rewrite_in_trace(rewrite, spelling, place, closed)
+                            self._rewrite_in_trace(rewrite, variant, place, closed)
                         places.append(place)
                 if not closed:
-                    self._close_outer_product(rewrite, spelling)
+                    self._close_outer_product(rewrite, variant)
             if places:
                 start = min(places) if closed else 0
-                self._reduce_in_trace(spelling[start:] + spelling[:start], closed)
+                self._reduce_in_trace(variant[start:] + variant[:start], closed)
 
     def _rewrite_in_trace(self, rewrite: Rewrite, word: Word, place: int, closed: bool) -> None:
         word = word[place:] + word[:place] if closed else word

@@ -28,8 +28,8 @@ ONE_POLY: Poly = {((), ()): fmpq(1)}
 class Letter:
     node: Node
     weight: int
-    starts_thin: bool  # it has one row
-    ends_thin: bool  # it has one column
+    is_row: bool  # it has one row
+    is_column: bool  # it has one column
     slot: Node | None  # the slot that it is, or whose transpose it is
     trace_of: Word = ()  # the word, if it stands for a trace or for a row times a column
     transposed: int = -1  # the letter of its transpose, once that has been asked for
@@ -112,8 +112,8 @@ class Ring:
     def new_letter(self, node: Node, weight: int, trace_of: Word = ()) -> int:
         bare = untransposed(node)
         slot = bare if bare.op == "slot" else None
-        thin = node.rows == ONE, node.cols == ONE
-        self.letters.append(Letter(node, weight, *thin, slot, trace_of))
+        vector = node.rows == ONE, node.cols == ONE
+        self.letters.append(Letter(node, weight, *vector, slot, trace_of))
         return len(self.letters) - 1
 
     def transposed_letter(self, letter: int) -> int:
@@ -168,12 +168,12 @@ class Ring:
                 return None
         self.budget.spend((len(left) + len(right)) // 16)
         start = len(left) - 1
-        while start >= 0 and not letters[left[start]].starts_thin:
+        while start >= 0 and not letters[left[start]].is_row:
             start -= 1
-        if start < 0 or last.ends_thin:
+        if start < 0 or last.is_column:
             return (), left + right
         for stop, letter in enumerate(right, 1):
-            if letters[letter].ends_thin:
+            if letters[letter].is_column:
                 scalar = self._trace_letter([left[start:] + right[:stop]])
                 return (scalar,), left[:start] + right[stop:]
         return (), left + right
@@ -208,17 +208,17 @@ class Ring:
 
     def row_start(self, word: Word) -> int:
         """Where the row starts in a word that is a column times a row; otherwise 0."""
-        return next((i for i, letter in enumerate(word) if self.letters[letter].starts_thin), 0)
+        return next((i for i, letter in enumerate(word) if self.letters[letter].is_row), 0)
 
-    def _trace_letter(self, spellings: list[Word]) -> int:
-        letter = self._traces.get(spellings[0])
+    def _trace_letter(self, variants: list[Word]) -> int:
+        letter = self._traces.get(variants[0])
         if letter is None:
-            spellings += [self.reverse(word) for word in spellings]
-            word = min(spellings)
+            variants += [self.reverse(word) for word in variants]
+            word = min(variants)
             product = self.word_tree(word)
             node = product if product.is_scalar else b.trace(product)
             letter = self.new_letter(node, 1 + self.weight(word), word)
-            self._traces.update(dict.fromkeys(spellings, letter))
+            self._traces.update(dict.fromkeys(variants, letter))
         return letter
 
     def trees(self, word: Iterable[int]) -> list[Node]:

@@ -26,6 +26,7 @@ MAX_REASONING_DEPTH = 12
 # rules may, since their premises say no more than that what is written has a meaning.
 USE_THE_DOMAIN = {"root_squared", "gradient_entry", "entry_positive", "diag_positive_determinant"}
 Key = tuple[object, ...]
+Factors = list[Node]
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,9 @@ class Strategy:
     """The rules whose terms this strategy chooses itself. They are not triggered forwards."""
     on_letter: Mapping[str, Callable[[Prover, Node], None]] = field(default_factory=dict)
     """By operator, or "any": called once with each letter."""
-    on_product: Mapping[str, Callable[[Prover, Node, list[Node]], None]] = field(
-        default_factory=dict
-    )
+    on_product: Mapping[str, Callable[[Prover, Node, Factors], None]] = field(default_factory=dict)
     """By operator: called with a letter, perhaps transposed, and those that follow it."""
-    on_trace: Mapping[str, Callable[[Prover, list[Node], int], None]] = field(default_factory=dict)
+    on_trace: Mapping[str, Callable[[Prover, Factors, int], None]] = field(default_factory=dict)
     """By operator: called with the letters of a trace or inner product, and the place of one."""
     on_equation: Sequence[Callable[[Prover, Node], None]] = ()
     """Called in each round with a term that is still to be shown zero."""
@@ -74,7 +73,7 @@ class Prover:
         algebra: Algebra,
         generic: Sequence[Node] = (),
     ) -> None:
-        self.proposition, self.rules, self._make_strategies = proposition, rules, strategies
+        self.proposition, self.rules, self._strategies = proposition, rules, strategies
         self.algebra, self.generic = algebra, generic
         self.canceller = Canceller(algebra, self._inverse_cancels)
         self.basis = self.canceller.basis
@@ -99,12 +98,9 @@ class Prover:
 
     def subprover(self, facts: Iterable[Fact] = ()) -> Prover:
         """A prover for subgoals that knows the givens and these facts, and shares the budget."""
-        other = Prover(
-            self.proposition, self.rules, self._make_strategies, self.algebra, self.generic
-        )
+        other = Prover(self.proposition, self.rules, self._strategies, self.algebra, self.generic)
         other.assume_givens()
-        for fact in facts:
-            other.assume(fact)
+        other.assume(*facts)
         return other
 
     def assume_givens(self) -> None:
@@ -116,14 +112,16 @@ class Prover:
                 self._domain_signs.append(fact)
         for symbol in self.generic:
             self.assume(stated(self.algebra, b.invertible(symbol), ("generic", symbol)))
-        self.basis.absorb()
+        self.basis.interreduce()
 
-    def assume(self, fact: Fact) -> None:
-        """Learn the fact, and let strategies reason from it as from a hypothesis."""
-        self.learn(fact)
-        (self.equations if fact.kind == "zero" else self.assumed).append(fact)
-        if fact.kind in ("psd", "pd") and fact.subject and fact.shape != SCALAR:
-            self.cite("psd_relatives", fact.subject)
+    def assume(self, *facts: Fact) -> None:
+        """Learn the facts, and let strategies reason from them as from hypotheses."""
+        for fact in facts:
+            self.learn(fact)
+            if fact not in (known := self.equations if fact.kind == "zero" else self.assumed):
+                known.append(fact)
+            if fact.kind in ("psd", "pd") and fact.subject and fact.shape != SCALAR:
+                self.cite("psd_relatives", fact.subject)
 
     def learn(self, fact: Fact) -> None:
         if fact.kind == "zero":
@@ -215,9 +213,14 @@ class Prover:
                 if all(map(self.establish, others)) and not self._apply(citation):
                     equations = [property_of(x)[1] for x in inference.premises if x.op == "equal"]
                     self._agenda[citation] = _Waiting(None, equations)
-        elif not self._apply(citation):
+        elif self.inference(citation) and not self._apply(citation):
             self._agenda.setdefault(citation, _Waiting(self.basis.version))
         return self._cited.get(citation, [])
+
+    def cite_triggered(self, term: Node) -> None:
+        """Cite each equation whose trigger matches the term."""
+        for citation in self.triggers.matching("equal", term):
+            self.cite(*citation)
 
     def _inference(self, citation: Application) -> Inference | None:
         """The premises and conclusion, unless the rule is not available or the terms do not fit."""
@@ -252,8 +255,7 @@ class Prover:
         """`trace_of` has the factors of a trace or inner product, forwards and backwards."""
         rotated = rotations(tuple(trace_of[0])) if trace_of and letter.op == "trace" else ()
         for term in map(b.trace, map(b.mul, rotated)) if trace_of else [letter]:
-            for citation in self.triggers.matching("equal", term):
-                self.cite(*citation)
+            self.cite_triggered(term)
         for op in () if trace_of else (letter.op, "any"):
             for strategy in self.strategies:
                 if op in strategy.on_letter:
@@ -272,7 +274,9 @@ class Prover:
                 hook(self, factors[0], factors[1:])
 
     def _backward(self, kind: str, subject: Node) -> Iterator[Application]:
-        for form in dict.fromkeys([subject, self.algebra.tidy(subject)] * (kind != "statement")):
+        for form in dict.fromkeys(
+            [subject, self.algebra.normalise(subject)] * (kind != "statement")
+        ):
             yield from self.triggers.matching(kind, form)
         for strategy in self.strategies:
             for hook in strategy.backward:
@@ -280,14 +284,14 @@ class Prover:
 
     def _retry(self) -> None:
         """Try the citations on the agenda that may have their premises by now."""
-        self.basis.absorb()
+        self.basis.interreduce()
         for citation, waiting in list(self._agenda.items()):
             due = self.round_number > 1 if waiting.version is None else True
             if waiting.subgoals or (due and waiting.version != self.basis.version):
                 waiting.version = self.basis.version
                 if self._apply(citation):
                     del self._agenda[citation]
-        self.basis.absorb()
+        self.basis.interreduce()
 
     def _inverse_cancels(self, M: Node) -> list[Fact]:
         return self._apply(("inverse_cancels", M))
@@ -311,4 +315,4 @@ class Prover:
         return next((f for f in self._domain_signs if (f.kind, f.poly, f.shape) == wanted), None)
 
     def _key(self, kind: str, subject: Node) -> Key:
-        return (subject,) if kind == "statement" else (kind, self.algebra.tidy(subject))
+        return (subject,) if kind == "statement" else (kind, self.algebra.normalise(subject))

@@ -19,7 +19,7 @@ from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.sizes import Size
 from verify.proof.checker.rule import Rejected, Rule
-from verify.proof.search.algebra import Algebra, turned
+from verify.proof.search.algebra import Algebra, transpose_of
 from verify.proof.search.facts import Application
 from verify.proof.search.polynomials import untransposed
 
@@ -58,7 +58,7 @@ class Triggers:
         for (scalars, word), value in algebra.expand(zero).items():
             letter = b.mul(algebra.trees(scalars + word))
             if ("unique", letter.op) in self._index and letter.shape == zero.shape:
-                solution = algebra.tidy(letter - algebra.number_tree(1 / value) * zero)
+                solution = algebra.normalise(letter - algebra.number_tree(1 / value) * zero)
                 yield from self.matching("unique", b.equal(letter, solution), letter.op)
 
     def _match(self, pattern: Node, term: Node, binding: Binding) -> Iterator[Binding]:
@@ -68,8 +68,11 @@ class Triggers:
         elif pattern.op in ("symbol", "size"):
             yield binding | {pattern: term}
         elif pattern.op == "transpose":
-            yield from self._match(pattern.args[0], turned(term), binding)
-        elif (term := self.algebra.tidy(term)).op == pattern.op:
+            yield from self._match(pattern.args[0], transpose_of(term), binding)
+        elif (
+            pattern.op == "block" == term.op
+            or (term := self.algebra.normalise(term)).op == pattern.op
+        ):
             yield from self._match_arguments(pattern, term, binding)
 
     def _match_arguments(self, pattern: Node, term: Node, binding: Binding) -> Iterator[Binding]:

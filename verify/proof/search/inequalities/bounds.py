@@ -36,35 +36,35 @@ class Bound:
     fact: Callable[[], Fact]
 
 
-class Shelf:
+class BoundIndex:
     """Bounds, found by the terms that they can cancel."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
-        self.bounds: list[Bound] = []
+    def __init__(self, bounds: Bounds) -> None:
+        self.bounds = bounds
+        self.all: list[Bound] = []
         self.by_letter: dict[int, list[tuple[Bound, int]]] = defaultdict(list)
         self.dividing_all: list[tuple[Bound, int]] = []  # terms whose letters are all invertible
 
     def add(self, bound: Bound) -> None:
-        self.bounds.append(bound)
+        self.all.append(bound)
         for term in bound.terms:
-            letters = self.ledger.ring.powers(term)
+            letters = self.bounds.ring.powers(term)
             # The sign of a trace takes a search, which waits until a product needs it.
-            entries = self.ledger.algebra.letters
-            plain = [x for x in letters if entries[x].trace_of or not self.ledger.is_unit(x)]
+            entries = self.bounds.algebra.letters
+            plain = [x for x in letters if entries[x].trace_of or not self.bounds.is_positive(x)]
             if plain:
                 self.by_letter[max(plain)].append((bound, term))
             else:
                 self.dividing_all.append((bound, term))
 
 
-class Ledger:
+class Bounds:
     """`sign` shows a scalar statement from the facts that are already here."""
 
     def __init__(self, prover: Prover, sign: Callable[[Node], Fact | None]) -> None:
         self.prover, self.algebra, self.sign = prover, prover.algebra, sign
         self.ring = Laurent(prover)
-        self.shelf = Shelf(self)
+        self.index = BoundIndex(self)
         self.assumptions: list[Bound] = []
         self.squared_assumptions: list[Bound] = []
         self.squares: dict[frozenset[tuple[int, fmpq]], Bound] = {}
@@ -77,13 +77,13 @@ class Ledger:
             key = fact.kind, frozenset(terms.items())
             if terms and key not in self._entered:
                 self._entered.add(key)
-                self.shelf.add(self.bound(fact))
+                self.index.add(self.bound(fact))
 
     def bound(self, fact: Fact) -> Bound:
         return Bound(self.ring.read(fact.poly), fact.kind, lambda: fact)
 
     def assume(self, fact: Fact) -> None:
-        """Enter a hypothesis or a stepping stone; and with x <= y, also x^2 <= y^2."""
+        """Enter a hypothesis or a proved step; and with x <= y, also x^2 <= y^2."""
         bound = self.bound(fact)
         self.enter(fact)
         self.assumptions.append(bound)
@@ -91,9 +91,9 @@ class Ledger:
         if len(below) == 1 < len(bound.terms) < 5 and all(map(self.is_nonnegative, bound.terms)):
             both_sides = {monomial: abs(value) for monomial, value in bound.terms.items()}
             self.squared_assumptions.append(self.product(bound, self.positive_sum(both_sides)))
-            self.shelf.add(self.squared_assumptions[-1])
+            self.index.add(self.squared_assumptions[-1])
 
-    def cite(self, name: str, *terms: Node, part: int | slice = slice(None)) -> list[Fact]:
+    def conclusions(self, name: str, *terms: Node, part: int | slice = slice(None)) -> list[Fact]:
         """The rule's conclusions, or none if a premise is not at hand."""
         inference = self.prover.inference((name, *terms))
         sources = []
@@ -106,7 +106,7 @@ class Ledger:
         return [stated(self.algebra, s, ("rule", name, terms, i), *sources) for i, s in chosen]
 
     def use(self, name: str, *terms: Node, part: int | slice = slice(None)) -> bool:
-        facts = self.cite(name, *terms, part=part)
+        facts = self.conclusions(name, *terms, part=part)
         self.enter(*facts)
         return bool(facts)
 
@@ -139,11 +139,15 @@ class Ledger:
         node, word = self.ring.node(letter), self.algebra.letters[letter].trace_of
         match node.form:
             case ("norm" | "spectral", _) | ("each", "abs", _):
-                facts = self.cite("evidently_nonnegative", node)
+                facts = self.conclusions("evidently_nonnegative", node)
             case "inverse", x:
-                return next(iter(self.cite("pd_relatives", x, part=1)), None) or self._stated(x)
+                return next(
+                    iter(self.conclusions("pd_relatives", x, part=1)), None
+                ) or self._stated(x)
             case "each", "sqrt", x:
-                facts = self.cite("positive_root", x) or self.cite("nonnegative_root", x)
+                facts = self.conclusions("positive_root", x) or self.conclusions(
+                    "nonnegative_root", x
+                )
             case _ if word and not self._may_have_a_sign(word):
                 facts = []
             case _:
@@ -173,7 +177,7 @@ class Ledger:
         nonzero = self.prover.establish(b.invertible(subject_of(weak)))
         return nonzero and self.infer("pd_if_invertible", [subject_of(weak)], weak, nonzero)
 
-    def is_unit(self, letter: int) -> bool:
+    def is_positive(self, letter: int) -> bool:
         sign = self.sign_of(letter)
         return sign is not None and sign.kind == "pd"
 
@@ -181,7 +185,7 @@ class Ledger:
         """Gives "pd" or "psd" for a known sign, "any" for none, and "" if it may divide by 0."""
         kind = "pd"
         for letter, exponent in self.ring.powers(monomial).items():
-            if not self.is_unit(letter):
+            if not self.is_positive(letter):
                 if exponent < 0:
                     return ""
                 signed = kind != "any" and (exponent % 2 == 0 or self.sign_of(letter))

@@ -33,7 +33,7 @@ class Laurent:
     def node(self, letter: int) -> Node:
         return self.algebra.letters[letter].node
 
-    def is_measure(self, letter: int) -> bool:
+    def is_norm_or_trace(self, letter: int) -> bool:
         """Whether the letter is a norm or a trace."""
         entry = self.algebra.letters[letter]
         return bool(entry.trace_of) or entry.node.op in ("norm", "spectral")
@@ -84,7 +84,9 @@ class Laurent:
         """The least product of norms and traces that clears them from every denominator."""
         lowest = self.lowest(terms).items()
         return -sum(
-            self.monomial(x) * least for x, least in lowest if least < 0 and self.is_measure(x)
+            self.monomial(x) * least
+            for x, least in lowest
+            if least < 0 and self.is_norm_or_trace(x)
         )
 
     def factors(self, terms: Terms) -> tuple[Terms, list[tuple[Terms, int]]]:

@@ -8,7 +8,7 @@ from flint import fmpq
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.proof.checker.axioms.slopes import NONEXPANSIVE
-from verify.proof.search.algebra import turned
+from verify.proof.search.algebra import transpose_of
 from verify.proof.search.inequalities.estimates import CALLS, Estimates
 from verify.proof.search.inequalities.laurent import Terms
 from verify.proof.search.inequalities.relations import NORMS, factors_of
@@ -22,18 +22,18 @@ Product = tuple[Node, list[Node]]  # a scale, and matrices to multiply
 class Matching:
     def __init__(self, estimates: Estimates) -> None:
         self.estimates, self.relations = estimates, estimates.relations
-        self.ledger, self.ring = estimates.ledger, estimates.ledger.ring
+        self.bounds, self.ring = estimates.bounds, estimates.bounds.ring
         self.prover, self.algebra = estimates.prover, estimates.algebra
         self._calls: list[Node] = []
         self._arguments: dict[Node, None] = {}
         self._unsplit: set[Node] = set()
-        self._on_offer: list[Product] = []
+        self._candidates: list[Product] = []
 
-    def notice(self, statement: Node) -> None:
+    def register(self, statement: Node) -> None:
         """Note the norms, and the values of unknown functions, as the statement writes them."""
         for node in subtrees(statement):
             if node.op in NORMS:
-                self.relations.spell(node)
+                self.relations.add_variant(node)
             elif node.op == "inverse" and not node.is_scalar:
                 self.prover.cite("inverse_cancels", node.args[0])
             elif _has_slopes(node) and node not in self._calls:
@@ -57,10 +57,10 @@ class Matching:
         curvatures = self.estimates.slopes(first, first.args[1] + 1)
         for limits, (Z, d) in product(curvatures, self.estimates.entry_bounds()):
             for here, there in permutations([first, second]):
-                self.ledger.use("taylor", here, there.args[2], Z, d, *limits)
+                self.bounds.use("taylor", here, there.args[2], Z, d, *limits)
 
     def _lipschitz(self, rule: str, first: Node, second: Node, *limits: Node) -> None:
-        if self.ledger.use(rule, first, second.args[-1], *limits, part=0):
+        if self.bounds.use(rule, first, second.args[-1], *limits, part=0):
             self.relations.follow("norm", first - second)
             self._arguments[first - second] = None
 
@@ -68,7 +68,7 @@ class Matching:
         terms = self.ring.terms(goal)
         larger = {monomial: value for monomial, value in terms.items() if value > 0}
         smaller = self.ring.letters_in({m: x for m, x in terms.items() if x < 0})
-        self._on_offer = [P for monomial in larger for P in self._products(monomial)]
+        self._candidates = [P for monomial in larger for P in self._products(monomial)]
         norms = (node for node in map(self.ring.node, smaller) if node.op in NORMS)
         self._unsplit = {*self._arguments, *(norm.args[0] for norm in norms)}
         for letter in smaller:
@@ -84,7 +84,7 @@ class Matching:
         norm = self.ring.node(letter)
         if norm.op in NORMS and norm.args[0] in self._unsplit:
             self._unsplit.remove(norm.args[0])
-            self._split(norm, self._on_offer)
+            self._split(norm, self._candidates)
 
     def _arguments_of(self, monomial: int) -> list[Node]:
         powers = ((self.ring.node(x), power) for x, power in self.ring.powers(monomial).items())
@@ -106,7 +106,7 @@ class Matching:
         orders = dict.fromkeys(permutations(arguments))
         turns = sorted(product((False, True), repeat=len(arguments)), key=sum)
         words = (
-            [turned(M) if turn else M for M, turn in zip(order, choice, strict=True)]
+            [transpose_of(M) if turn else M for M, turn in zip(order, choice, strict=True)]
             for choice in turns
             for order in orders
         )
@@ -141,7 +141,7 @@ class Matching:
             yield from (A * B for A, B in ((M, N), (N, M)) if A.cols == B.rows and M is not N)
 
     def _reduced(self, M: Node) -> Poly:
-        self.prover.basis.absorb()
+        self.prover.basis.interreduce()
         return self.prover.basis.normal_form(M)
 
     def _inner_products(self, goal: Node, larger: Terms) -> None:
@@ -151,13 +151,13 @@ class Matching:
             if node.is_scalar and len(matrices := factors_of(inner)[1]) > 1:
                 self.estimates.cauchy_schwarz(matrices)
         for monomial in larger:
-            self._against_inverses(monomial)
+            self._with_inverses(monomial)
         for arguments in map(self._arguments_of, larger):
             if len(arguments) == 2 and arguments[0] is not arguments[1]:
-                for first in (arguments[0], turned(arguments[0])):
-                    self.ledger.use("cauchy_schwarz", first, arguments[1], part=slice(2))
+                for first in (arguments[0], transpose_of(arguments[0])):
+                    self.bounds.use("cauchy_schwarz", first, arguments[1], part=slice(2))
 
-    def _against_inverses(self, monomial: int) -> None:
+    def _with_inverses(self, monomial: int) -> None:
         """The product of tr(X'SX) and tr(Y'S^-1 Y) is at least the square of tr(X'Y)."""
         words = (self.algebra.letters[letter].trace_of for letter in self.ring.powers(monomial))
         forms = [self.algebra.trees(word) for word in words if len(word) % 2]
@@ -165,11 +165,11 @@ class Matching:
             (S, *X), (T, *Y) = (word[len(word) // 2 :] for word in (first, second))
             if T is b.inverse(S):
                 sides = (b.mul([b.identity(S.cols), *tail]) for tail in (X, Y))
-                self.estimates.against_inverse(S, *sides)
+                self.estimates.with_inverse(S, *sides)
 
     def _compare(self, letters: list[Node]) -> None:
         """Facts about two values of one function."""
-        use, ordered = self.ledger.use, bool(self.ledger.semidefinite_matrices())
+        use, ordered = self.bounds.use, bool(self.bounds.semidefinite_matrices())
         present = {node.op for node in letters}
         for node in letters:
             if node.op == "norm" and "spectral" in present:

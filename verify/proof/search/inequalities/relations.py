@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from itertools import product
 
 from flint import fmpq
 
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import ONE, SCALAR
-from verify.proof.search.algebra import turned
-from verify.proof.search.inequalities.bounds import Ledger
+from verify.proof.search.algebra import transpose_of
+from verify.proof.search.inequalities.bounds import Bounds
 from verify.proof.search.polynomials import (
     ONE_POLY,
     Poly,
@@ -26,27 +27,27 @@ MAX_TERMS_TO_SQUARE, MAX_FACTORS = 6, 12
 
 
 class Relations:
-    """A letter forgets how its argument was written, so each spelling of a norm is kept."""
+    """A letter forgets how its argument was written, so each variant of a norm is kept."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger, self.prover, self.algebra = ledger, ledger.prover, ledger.algebra
-        self.spellings: dict[int | None, dict[Node, None]] = defaultdict(dict)
+    def __init__(self, bounds: Bounds) -> None:
+        self.bounds, self.prover, self.algebra = bounds, bounds.prover, bounds.algebra
+        self.variants: dict[int | None, dict[Node, None]] = defaultdict(dict)
         self._related: set[Node] = set()
         self._first_with: dict[Hashable, tuple[Node, fmpq]] = {}
         self._compared: dict[int, int] = {}
 
-    def spell(self, norm: Node) -> Node:
-        self.spellings[self.ledger.ring.letter_of(norm)].setdefault(norm)
+    def add_variant(self, norm: Node) -> Node:
+        self.variants[self.bounds.ring.letter_of(norm)].setdefault(norm)
         return norm
 
-    def spellings_of(self, letter: int) -> list[Node]:
-        return list({self.ledger.ring.node(letter): None} | self.spellings[letter])
+    def variants_of(self, letter: int) -> list[Node]:
+        return list({self.bounds.ring.node(letter): None} | self.variants[letter])
 
     def relate(self, letter: int) -> None:
         if self._compared.get(letter) != self.prover.basis.version:
             self._compared[letter] = self.prover.basis.version
             self._rewrite(letter)
-        for node in self.spellings_of(letter):
+        for node in self.variants_of(letter):
             if node not in self._related:
                 self._related.add(node)
                 if node.op in NORMS:
@@ -56,22 +57,22 @@ class Relations:
 
     def follow(self, op: str, Z: Node) -> None:
         """Relate a norm that an identity has just brought in."""
-        letter = self.ledger.ring.letter_of(self.spell(Node(op, Z)))
+        letter = self.bounds.ring.letter_of(self.add_variant(Node(op, Z)))
         if letter is not None:
             self.relate(letter)
 
     def equate(self, norm: Node, argument: Node) -> None:
         """Enter that the norm is that of an argument which the known equations make equal."""
-        other = self.spell(Node(norm.op, argument))
+        other = self.add_variant(Node(norm.op, argument))
         if self.algebra.expand(other) != self.algebra.expand(norm):
-            self.ledger.use("congruence", norm, other)
+            self.bounds.use("congruence", norm, other)
 
     def _rewrite(self, letter: int) -> None:
-        node, own = self.ledger.ring.node(letter), word_poly((), (letter,))
+        node, own = self.bounds.ring.node(letter), word_poly((), (letter,))
         if node.op in NORMS:
             self._match_earlier(node)
         elif gap := minus(own, self.prover.basis.remainder(own)):
-            self.ledger.enter(self.prover.basis.zero(gap, SCALAR))
+            self.bounds.enter(self.prover.basis.zero(gap, SCALAR))
 
     def _match_earlier(self, norm: Node) -> None:
         """Tie the norm to the first whose argument is the same, up to a number and a transpose."""
@@ -88,14 +89,14 @@ class Relations:
             if first is not Z:
                 ratio = self.algebra.number_tree(lead / its_lead)
                 if own is not Z:
-                    self.ledger.use("norm_transpose", Z, part=NORMS.index(op))
+                    self.bounds.use("norm_transpose", Z, part=NORMS.index(op))
                 self.equate(Node(op, own), ratio * first)
                 self._scale(op, ratio, first)
             elif own is Z:
                 self._first_with[key] = Z, lead
 
     def _scale(self, op: str, c: Node, A: Node) -> None:
-        use, which = self.ledger.use, NORMS.index(op)
+        use, which = self.bounds.use, NORMS.index(op)
         negative = all(value < 0 for value in self.algebra.expand(c).values())
         for sign in (-1, 1) if negative else (1, -1):
             if use("norm_signed_multiple", sign * c, A, part=which + 2 * (sign < 0)):
@@ -103,7 +104,7 @@ class Relations:
         use("norm_multiple", c, A, part=which)
 
     def _relate_norm(self, op: str, Z: Node) -> None:
-        use, which = self.ledger.use, NORMS.index(op)
+        use, which = self.bounds.use, NORMS.index(op)
         poly = self.algebra.expand(Z)
         if Z.is_scalar:
             use("norm_scalar", Z, part=which)
@@ -125,22 +126,14 @@ class Relations:
             case "transpose", A:
                 use("norm_transpose", A, part=which)
                 self.follow(op, A)
-            case "vec", A:
-                use("norm_vec", A, part=which)
-                self.follow("norm", A)
             case "unvec", column, *_ if op == "norm":
                 use("norm_vec", Z, part=0)
                 self.equate(b.norm(b.vec(Z)), column)
                 self.follow(op, column)
-            case "kron", A, B:
-                use("norm_kronecker", A, B, part=which)
-                self.follow(op, A)
-                self.follow(op, B)
             case "block", _, *parts:
                 use("norm_of_blocks", Z, part=which)
-                use(
-                    "norm_of_one_block", Z, part=slice(which * len(parts), (which + 1) * len(parts))
-                )
+                start = which * len(parts)
+                use("norm_of_one_block", Z, part=slice(start, start + len(parts)))
                 for part in parts:
                     self.follow(op, part)
             case "identity", _ if op == "spectral":
@@ -150,12 +143,17 @@ class Relations:
                 use("norm_product", A, Z, part=which)
                 self.equate(Node(op, A * Z), b.identity(Z.rows))
                 self.follow(op, b.identity(Z.rows))
+            case _:  # such as |vec(A)| = |A|
+                for name, *terms in self.prover.triggers.matching("equal", Node(op, Z)):
+                    if Z not in terms and use(name, *terms):
+                        for kind, term in product(dict.fromkeys(["norm", op]), terms):
+                            self.follow(kind, term)
 
     def _square(self, Z: Node) -> None:
-        self.ledger.use("norm_square", Z)
+        self.bounds.use("norm_square", Z)
         if self.prover.basis.normal_form(b.trace(Z.T * Z)) == ONE_POLY:
             self.prover.cite("norm_square", Z)
-            self.ledger.use("equal_by_squares", b.norm(Z), b.number(1))
+            self.bounds.use("equal_by_squares", b.norm(Z), b.number(1))
 
     def _take_out_common_factor(self, op: str, Z: Node, poly: Poly) -> None:
         common = common_scalars(poly)
@@ -176,17 +174,17 @@ class Relations:
         which = NORMS.index(op)
         for A, B in cuts(matrices):
             if A.cols == ONE:
-                self.ledger.use("norm_outer", A, turned(B), part=which)
+                self.bounds.use("norm_outer", A, transpose_of(B), part=which)
                 self.follow("norm", A)
-                self.follow("norm", turned(B))
+                self.follow("norm", transpose_of(B))
             elif op == "spectral" and self.algebra.expand(A.T) == self.algebra.expand(B):
-                self.ledger.use("spectral_gram", B, part=0)
+                self.bounds.use("spectral_gram", B, part=0)
                 self.follow(op, B)
             elif self._is_isometry(A):
-                self.ledger.use("same_gram", Z, B, part=which)
+                self.bounds.use("same_gram", Z, B, part=which)
                 self.follow(op, B)
             elif self._is_isometry(B.T):
-                self.ledger.use("same_gram", Z.T, A.T, part=which)
+                self.bounds.use("same_gram", Z.T, A.T, part=which)
                 self.follow(op, Z.T)
                 self.follow(op, A.T)
 
@@ -194,12 +192,12 @@ class Relations:
         return bool(self.prover.equations) and self.prover.basis.rewritten(Q.T * Q).op == "identity"
 
     def _relate_scalar(self, letter: int, node: Node) -> None:
-        use = self.ledger.use
+        use = self.bounds.use
         match node.form:
             case "inverse", x:
                 use("inverse_cancels", x, part=0)
             case "each", "sqrt", x:
-                self.ledger.enter(*self.prover.cite("root_squared", x))
+                self.bounds.enter(*self.prover.cite("root_squared", x))
                 self._root_of_squares(node, x)
             case "power", x, k:
                 use("power_is_monotone", x, x, b.size(k), part=0)
@@ -213,9 +211,9 @@ class Relations:
                 for citation in self.prover.triggers.matching("le", node):
                     use(*citation)
         word = self.algebra.letters[letter].trace_of
-        for spelling in rotations(word) if node.op == "trace" else [word]:
-            half = spelling[len(spelling) // 2 :]
-            if word and self.algebra.reverse(half) + half == spelling:
+        for variant in rotations(word) if node.op == "trace" else [word]:
+            half = variant[len(variant) // 2 :]
+            if word and self.algebra.reverse(half) + half == variant:
                 self.follow("norm", self.algebra.word_tree(half))
 
     def _root_of_squares(self, root: Node, x: Node) -> None:
@@ -224,7 +222,7 @@ class Relations:
         for A, Z in () if scalars else cuts(matrices):
             if self.algebra.expand(A.T) == self.algebra.expand(Z):
                 self.prover.cite("norm_square", Z)
-                self.ledger.use("equal_by_squares", root, b.norm(Z))
+                self.bounds.use("equal_by_squares", root, b.norm(Z))
                 self.follow("norm", Z)
 
 

@@ -24,7 +24,7 @@ class Simplex:
         self.labels: list[Any] = []
         self.prices: Vector = {row: fmpq(1 if x > 0 else -1) for row, x in target.items()}
         self._columns: list[Mapping[Any, fmpq]] = []
-        self._serving: dict[tuple[Hashable, bool], list[int]] = defaultdict(list)
+        self._columns_by_row: dict[tuple[Hashable, bool], list[int]] = defaultdict(list)
         # Each row has a place in the basis. An artificial column holds it until a real one does.
         self._basic: dict[Hashable, int] = {}
         self._values: Vector = {row: abs(x) for row, x in target.items()}
@@ -32,7 +32,7 @@ class Simplex:
 
     def add(self, column: Mapping[Any, fmpq], label: Any) -> None:
         for row, x in column.items():
-            self._serving[row, x > 0].append(len(self._columns))
+            self._columns_by_row[row, x > 0].append(len(self._columns))
         self._columns.append(column)
         self.labels.append(label)
 
@@ -48,7 +48,7 @@ class Simplex:
 
     def _entering(self) -> tuple[int, fmpq] | None:
         prices = self.prices
-        useful = {index for row, y in prices.items() for index in self._serving[row, y > 0]}
+        useful = {index for row, y in prices.items() for index in self._columns_by_row[row, y > 0]}
         self.budget.spend(1 + len(useful) // _OPERATIONS_PER_STEP)
         for index in sorted(useful):
             gain = _ZERO

@@ -6,17 +6,16 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.axioms.determinants import MAX_EXPLICIT_SIZE
-from verify.proof.search.algebra import has_few_entries, is_call, is_slot, turned
+from verify.proof.search.algebra import has_few_entries, is_call, is_slot, transpose_of
 from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies.entries import outer_factors
-from verify.proof.search.strategies.kronecker import thin_factors
 
 MAX_TERMS = 6
 Terms = list[tuple[Node, list[Node]]]
 
 
 def determinant(prover: Prover, letter: Node) -> None:
-    M = prover.algebra.tidy(letter.args[0])
+    M = prover.algebra.normalise(letter.args[0])
     terms = prover.algebra.terms(M)
     size = M.rows.constant or 0
     explicit = all(is_slot(factor) for _, word in terms for factor in word)
@@ -41,8 +40,7 @@ def _of_one_term(prover: Prover, M: Node, scale: Node, word: list[Node]) -> None
         return
     cuts = [i for i in range(1, len(word)) if word[i].rows == M.rows]
     if cuts:
-        while len(cuts) > 0:  # all the way down, so that a long product takes one round
-            cut = cuts.pop()
+        for cut in reversed(cuts):  # all the way down, so that a long product takes one round
             prover.cite("det_product", b.mul(word[:cut]), b.mul(word[cut:]))
             word = word[:cut]
     elif len(word) > 1:
@@ -71,29 +69,21 @@ def _of_blocks(prover: Prover, M: Node, terms: Terms) -> bool:
             if not start.at_least(0):
                 return False
             prover.cite("slot_in_slot", F, b.slot(F.cols, start, slot.cols))
-    prover.basis.absorb()
+    prover.basis.interreduce()
     A, B, C, D = (
         prover.basis.rewritten(b.mul([row.T, M, col])) for row in (E, F) for col in (E, F)
     )
-    prover.cite("blocks_cover", b.block([[A, B], [C, D]]))
-    _of_four_blocks(prover, A, B, C, D)
+    prover.cite("blocks_cover", blocks := b.block([[A, B], [C, D]]))
+    if "zeros" in (B.op, C.op):
+        prover.cite("det_triangular", A, B, C, D)
+    else:
+        prover.cite_triggered(b.det(blocks))
     return True
 
 
 def _slots_in(terms: Terms) -> list[Node]:
-    ends = (end for _, word in terms if word for end in (word[0], turned(word[-1])))
+    ends = (end for _, word in terms if word for end in (word[0], transpose_of(word[-1])))
     return [end for end in dict.fromkeys(ends) if end.op == "slot"]
-
-
-def _of_four_blocks(prover: Prover, A: Node, B: Node, C: Node, D: Node) -> None:
-    if "zeros" in (B.op, C.op):
-        prover.cite("det_triangular", A, B, C, D)
-        return
-    prover.cite("det_schur", A, B, C, D)
-    prover.cite("det_swap_blocks", A, B, C, D)
-    if A.shape == D.shape:
-        prover.cite("det_shear", A, B, C, D)
-        prover.cite("det_commuting_blocks", A, B, C, D)
 
 
 def _of_sum(prover: Prover, M: Node, terms: Terms) -> None:
@@ -105,10 +95,10 @@ def _of_sum(prover: Prover, M: Node, terms: Terms) -> None:
     if prover.round_number > 2:
         return
     for scale, word in terms:
-        pivot = prover.algebra.tidy(b.mul([scale, b.identity(size), *word]))
+        pivot = prover.algebra.normalise(b.mul([scale, b.identity(size), *word]))
         if (word or scale is not b.number(1)) and prover.establish(b.invertible(pivot)):
             undo = [_inverse(prover, f) for f in [scale, *_square_pieces(word, size)]]
-            prover.basis.absorb()
+            prover.basis.interreduce()
             prover.cite("det_product", pivot, prover.basis.rewritten(b.mul([*undo[::-1], M])))
             prover.cite("det_product", b.mul([b.identity(size), *undo[::-1]]), M)
 
@@ -119,7 +109,7 @@ def _pivot_on_a_sum(prover: Prover, M: Node) -> None:
     for fact in list(prover.assumed):
         K = fact.subject
         if K and fact.kind in ("invertible", "pd") and K.shape == M.shape and len(fact.poly) > 1:
-            rest = algebra.tidy(M - K)
+            rest = algebra.normalise(M - K)
             near = 0 < len(algebra.expand(rest)) < max(len(algebra.expand(M)), len(fact.poly))
             if near and prover.canceller.inverses(K):
                 prover.cite("det_product", K, b.identity(M.rows) + b.inverse(K) * rest)
@@ -148,9 +138,6 @@ def _identity_plus(prover: Prover, M: Node, terms: Terms) -> None:
     """Sylvester's identity, for each way of writing the other terms as one product UV."""
     (scale, _), *others = terms
     first = others[0][1][0]
-    if len(others) == 1 and first.op == "kron" and (halves := thin_factors(first)):
-        rest = b.mul([others[0][0], halves[1], *others[0][1][1:]])
-        prover.cite("det_sylvester", scale, halves[0], rest)
     if all(word[0] is first for _, word in others):
         rest = b.add(b.mul([c, b.identity(first.cols), *w[1:]]) for c, w in others)
         prover.cite("det_sylvester", scale, first, rest)

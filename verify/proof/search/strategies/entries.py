@@ -7,7 +7,13 @@ from itertools import combinations, permutations, product
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, SCALAR
-from verify.proof.search.algebra import first_column, has_few_entries, is_call, is_slot, turned
+from verify.proof.search.algebra import (
+    first_column,
+    has_few_entries,
+    is_call,
+    is_slot,
+    transpose_of,
+)
 from verify.proof.search.polynomials import Poly, Word
 from verify.proof.search.prover import Prover, Strategy
 
@@ -44,7 +50,7 @@ def _is_unit(node: Node) -> bool:
 
 def hadamard(prover: Prover, letter: Node) -> None:
     if letter.rows == ONE:
-        letter = prover.algebra.tidy(letter.T)
+        letter = prover.algebra.normalise(letter.T)
     for outer in outer_factors(letter):
         prover.cite("hadamard_outer", *outer)
     for factor, others in _splits(letter):
@@ -76,7 +82,10 @@ def entrywise_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
             rest = b.mul([*after, *before] or [b.identity(letter.rows)])
             prover.cite("hadamard_form", letter, rest.T, b.ones(letter.rows), b.ones(letter.cols))
         return
-    u, v = turned(b.mul(before)) if before else b.ones(1), b.mul(after) if after else b.ones(1)
+    u, v = (
+        transpose_of(b.mul(before)) if before else b.ones(1),
+        b.mul(after) if after else b.ones(1),
+    )
     units = [b.slot(1, 0) if vector.is_scalar else vector for vector in (u, v)]
     if all(map(_is_unit, units)):
         prover.cite("entry_of", letter, *units)
@@ -110,7 +119,7 @@ def shifted_exponential(prover: Prover, letter: Node) -> None:
     ((_, constant),) = algebra.terms(ones)
     for shift, word in algebra.terms(M):
         if word == constant and algebra.expand(rest := M - shift * ones):
-            unshifted = b.each("exp", algebra.tidy(rest))
+            unshifted = b.each("exp", algebra.normalise(rest))
             prover.cite("all_entries", letter - b.each("exp", shift) * unshifted, when="as subgoal")
 
 
@@ -128,7 +137,7 @@ def diagonal_matrix(prover: Prover, letter: Node) -> None:
 
 
 def inverse_of_diagonal(prover: Prover, letter: Node) -> None:
-    if (M := prover.algebra.tidy(letter.args[0])).op == "diag":
+    if (M := prover.algebra.normalise(letter.args[0])).op == "diag":
         prover.cite("diag_inverse", M.args[0], when="late")
 
 
@@ -160,23 +169,13 @@ def diagonal_by_hypothesis(prover: Prover, goal: Node) -> None:
         prover.cite("diag_product", u, v)
 
 
-def ones(prover: Prover, letter: Node) -> None:
-    prover.cite("ones_count", letter)
-
-
-def unit(prover: Prover, letter: Node) -> None:
-    prover.cite("unit_length", letter)
-
-
 def slot(prover: Prover, letter: Node) -> None:
-    if letter.cols == ONE:
-        prover.cite("unit_length", letter)
     if prover.algebra.by_entries and has_few_entries(b.ones(letter.rows)):
         prover.cite("blocks_cover", b.block([[b.number(1)]] * letter.rows.at({})))
     for node in subtrees(*prover.proposition.expanded.statements):
         if node.op == "block":
-            first_row_turned = b.block([[part.T] for part in node.children[: node.args[0]]])
-            for block in (node, first_row_turned):
+            first_row = b.block([[part.T] for part in node.children[: node.args[0]]])
+            for block in (node, first_row):
                 if block.rows == letter.rows:
                     prover.cite("blocks_cover", block)
 
@@ -192,7 +191,10 @@ def nested_slots(prover: Prover, letter: Node, following: list[Node]) -> None:
             prover.cite("slot_in_slot", outer, b.slot(outer.cols, start, other.cols))
 
 
-def by_entries(prover: Prover, letter: Node) -> None:
+def any_letter(prover: Prover, letter: Node) -> None:
+    """Give constant vectors their lengths, and write a small matrix out by its entries."""
+    if letter.op == "ones" or _is_unit(letter):
+        prover.cite("ones_count" if letter.op == "ones" else "unit_length", letter)
     if prover.algebra.by_entries and has_few_entries(letter) and not is_slot(letter):
         by_cramer = letter.op == "inverse" and prover.cite("inverse_by_entries", letter.args[0])
         if not by_cramer:
@@ -227,7 +229,7 @@ def entry_by_entry(prover: Prover, goal: Node) -> None:
         inner = _between(poly, before, after)
         if inner and any(word for _, word in inner):
             prover.cite("all_entries", algebra.tree(inner), when="as subgoal")
-    nodes = dict.fromkeys(n for n in subtrees(algebra.tidy(goal)) if n.op == "each")
+    nodes = dict.fromkeys(n for n in subtrees(algebra.normalise(goal)) if n.op == "each")
     functions = [node for node in nodes if node.shape != SCALAR][:MAX_ENTRYWISE_LETTERS]
     for first, second in combinations(functions, 2):
         if first.shape == second.shape:
@@ -250,9 +252,7 @@ def entries_of_inequalities(prover: Prover, goal: Node) -> None:
             rule = "entry_nonnegative" if fact.kind == "le" else "entry_positive"
             rows, cols = ([b.slot(n, i) for i in range(n.at({}))] for n in fact.shape)
             for row, col in product(rows, cols):
-                for entry in prover.cite(rule, fact.subject, row, col):
-                    if entry.poly and entry not in prover.assumed:
-                        prover.assume(entry)
+                prover.assume(*(x for x in prover.cite(rule, fact.subject, row, col) if x.poly))
 
 
 STRATEGY = Strategy(
@@ -263,11 +263,8 @@ STRATEGY = Strategy(
         "each": shifted_exponential,
         "diag": diagonal_matrix,
         "inverse": inverse_of_diagonal,
-        "ones": ones,
-        "unit": unit,
-        "any_unit": unit,
         "slot": slot,
-        "any": by_entries,
+        "any": any_letter,
         "gradient": scalar_gradient,
     },
     on_product={"hadamard": hadamard_times_column, "diag": diagonal_times, "slot": nested_slots},

@@ -26,7 +26,7 @@ MAX_NILPOTENT_INDEX = 5
 
 
 def exponential(prover: Prover, letter: Node) -> None:
-    M = prover.algebra.tidy(letter.args[0])
+    M = prover.algebra.normalise(letter.args[0])
     terms = prover.algebra.terms(M)
     if len(terms) <= 1 and not any(word for _, word in terms):
         prover.cite("expm_scalar", terms[0][0] if terms else b.number(0), M)
@@ -38,8 +38,7 @@ def exponential(prover: Prover, letter: Node) -> None:
         _split(prover, M, terms)
         _by_similarity(prover, M, terms)
     if any(node.op == "spectral" for node in subtrees(*prover.proposition.statements)):
-        for fact in prover.cite("expm_bounded", M):
-            prover.assume(fact)
+        prover.assume(*prover.cite("expm_bounded", M))
 
 
 def _scale_and_direction(prover: Prover, M: Node) -> tuple[Node, Node]:
@@ -82,7 +81,7 @@ def _cover_blocks(prover: Prover, N: Node) -> None:
         for node in subtrees(*prover.proposition.statements):
             if node.op == "block" and node.rows == N.rows:
                 prover.cite("blocks_cover", node)
-    prover.basis.absorb()
+    prover.basis.interreduce()
 
 
 def _ratio(prover: Prover, multiple: Poly, poly: Poly) -> Poly:
@@ -118,7 +117,7 @@ def _split(prover: Prover, M: Node, terms: list[tuple[Node, list[Node]]]) -> Non
     parts += [algebra.tree(part, M.shape) for part in by_scalars.values()]
     if M.rows.constant == 2 and any(node.op == "slot" for node in subtrees(M)):
         parts.insert(0, Fraction(1, 2) * prover.basis.rewritten(b.trace(M)) * I)
-    for part in dict.fromkeys(map(algebra.tidy, parts)):
+    for part in dict.fromkeys(map(algebra.normalise, parts)):
         if part is not M and part.op != "zeros" and prover.cite("expm_sum", part, M - part):
             return
     value = poly[algebra.lead(poly)]
@@ -139,7 +138,7 @@ def _by_similarity(prover: Prover, M: Node, terms: list[tuple[Node, list[Node]]]
         prover.cite("expm_slides", X, M, b.add(b.mul([c, *word[1:], X]) for c, word in terms))
 
 
-def exponential_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
+def commute_exponential(prover: Prover, letter: Node, following: list[Node]) -> None:
     M, X = letter.args[0], following[0]
     if not prover.algebra.expand(M):
         return
@@ -174,7 +173,7 @@ def _is_in_play(prover: Prover, M: Node) -> bool:
     )
 
 
-def whole_turns(prover: Prover, letter: Node) -> None:
+def multiples_of_pi(prover: Prover, letter: Node) -> None:
     """The sine and cosine of pi (k/2 + 2n)."""
     algebra, pi = prover.algebra, Node("pi")
     if letter.args[0] in ("sin", "cos") and letter.is_scalar and pi in subtrees(letter):
@@ -187,6 +186,6 @@ def whole_turns(prover: Prover, letter: Node) -> None:
 
 STRATEGY = Strategy(
     rules="expm_bounded expm_inverse expm_sum expm_rotation expm_hyperbolic",
-    on_letter={"expm": exponential, "each": whole_turns},
-    on_product={"expm": exponential_passes},
+    on_letter={"expm": exponential, "each": multiples_of_pi},
+    on_product={"expm": commute_exponential},
 )

@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 from verify.language import build as b
 from verify.language.node import Node
 from verify.proof.search.algebra import is_call
-from verify.proof.search.polynomials import Poly, letters_in
+from verify.proof.search.polynomials import letters_in, minus, scaled
 from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies.inverses import scalar_factors
 
@@ -27,21 +27,21 @@ def scalar_function(prover: Prover, letter: Node) -> None:
     elif function == "exp":
         _exponential(prover, x)
     elif function == "log":
-        _logarithm(prover, prover.algebra.tidy(x))
+        _logarithm(prover, prover.algebra.normalise(x))
 
 
 def _split_sum(prover: Prover, rule: str, x: Node) -> None:
     """Cite a rule for f(a + b), so that arguments come down to single terms."""
-    tidy = prover.algebra.tidy(x)
-    if tidy.op == "add":
-        half = len(tidy.children) // 2
-        prover.cite(rule, b.add(tidy.children[:half]), b.add(tidy.children[half:]))
+    normal = prover.algebra.normalise(x)
+    if normal.op == "add":
+        half = len(normal.children) // 2
+        prover.cite(rule, b.add(normal.children[:half]), b.add(normal.children[half:]))
         return
     value = next(iter(prover.algebra.expand(x).values()), fmpq(0))
     if value <= 0:
-        prover.cite(rule, tidy, -tidy)
+        prover.cite(rule, normal, -normal)
     elif value != 1 and value.p + value.q < 100:
-        whole = Fraction(int(value.q), int(value.p)) * tidy
+        whole = Fraction(int(value.q), int(value.p)) * normal
         part = Fraction(1, int(value.q)) * whole
         for count in range(1, int(max(value.p, value.q))):
             prover.cite(rule, part, count * part)
@@ -99,35 +99,19 @@ def absorb_into_logarithm(prover: Prover, goal: Node) -> None:
 
 
 def compare_roots(prover: Prover, goal: Node) -> None:
-    """Two nonnegative quantities are equal if their squares are."""
+    """Split the goal into two nonnegative sides, which are equal if their squares are."""
     algebra = prover.algebra
-    roots = [n for n in algebra.letters_of(goal) if _has_root(prover, n)]
-    if not roots:
-        return
-    for coefficient, _ in algebra.terms(goal)[:MAX_ROOTS]:
-        poly = algebra.expand(coefficient)
-        plus: Poly = {monomial: value for monomial, value in poly.items() if value > 0}
-        rest: Poly = {monomial: -value for monomial, value in poly.items() if value < 0}
-        if len(poly) <= 2 * MAX_ROOTS:
-            prover.cite(
-                "equal_by_squares", algebra.tree(plus), algebra.tree(rest), when="as subgoal"
-            )
-    for root in roots[:MAX_ROOTS]:
-        _solve_for_root(prover, goal, root)
-
-
-def _solve_for_root(prover: Prover, goal: Node, root: Node) -> None:
-    """Where a coefficient is a r + c, compare a r with -c, whatever the signs of their terms."""
-    algebra = prover.algebra
-    ((own, _),) = algebra.expand(root)
-    for coefficient, _ in algebra.terms(goal)[:2]:
-        poly = algebra.expand(coefficient)
-        inside = {monomial: value for monomial, value in poly.items() if own[0] in monomial[0]}
-        outside = {monomial: -value for monomial, value in poly.items() if monomial not in inside}
-        if inside and len(poly) <= 2 * MAX_ROOTS:
-            for sign in (1, -1):
-                sides = (algebra.tidy(sign * algebra.tree(side)) for side in (inside, outside))
-                prover.cite("equal_by_squares", *sides, when="as subgoal")
+    roots = [n for n in algebra.letters_of(goal) if _has_root(prover, n)][:MAX_ROOTS]
+    for place, (coefficient, _) in enumerate(algebra.terms(goal)[:MAX_ROOTS] if roots else ()):
+        if len(poly := algebra.expand(coefficient)) > 2 * MAX_ROOTS:
+            continue
+        splits = [({m: x for m, x in poly.items() if x > 0}, 1)]
+        for root in roots if place < 2 else ():  # for a r + c, compare a r with -c
+            if side := {m: x for m, x in poly.items() if root in algebra.trees(m[0])}:
+                splits += [(side, 1), (side, -1)]
+        for side, sign in splits:
+            sides = (algebra.tree(scaled(part, sign)) for part in (side, minus(side, poly)))
+            prover.cite("equal_by_squares", *sides, when="as subgoal")
 
 
 def _has_root(prover: Prover, letter: Node) -> bool:

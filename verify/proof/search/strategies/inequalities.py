@@ -14,13 +14,13 @@ from verify.proof.search.polynomials import Poly, letters_in
 from verify.proof.search.prover import Prover, Strategy
 
 MAX_STEPS, LAST_ROUND = 24_000, 2
-RULES = """absolute_bounds absolute_value norm_kronecker norm_multiple norm_outer norm_scalar
-    norm_signed_multiple norm_transpose norm_vec spectral_gram spectral_shift norm_below_trace
+RULES = """absolute_bounds absolute_value norm_multiple norm_outer norm_scalar
+    norm_signed_multiple norm_transpose spectral_gram spectral_shift norm_below_trace
     cauchy_schwarz weighted_cauchy_schwarz log_det_is_concave norm_power norm_of_left_factor
     nonnegative_pair"""
 
 
-def _turn(prover: Prover) -> AbstractContextManager[None]:
+def _share(prover: Prover) -> AbstractContextManager[None]:
     """A share of the budget. It shrinks with each round, since late tries seldom succeed."""
     budget = prover.algebra.budget
     return budget.share(max(2, budget.left // (MAX_STEPS >> prover.round_number)))
@@ -39,7 +39,7 @@ def before_exploring(search: Inequalities, prover: Prover, statement: Node) -> F
     kind, goal = property_of(statement)
     if prover.algebra.unopened:  # that order is for long identities
         return None
-    with _turn(prover):
+    with _share(prover):
         if kind in ("psd", "pd") and goal.is_scalar:
             fact = search.show(goal, kind, widely=False)
             if fact or _is_in_traces(prover, goal) or not _may_widen(prover):
@@ -49,7 +49,7 @@ def before_exploring(search: Inequalities, prover: Prover, statement: Node) -> F
             if _has(prover, prover.algebra.expand(goal), "spectral"):
                 return _by_both_signs(search, goal)
             if _follows_from_scalars(prover, goal):
-                return _by_both_signs(search, goal, at_hand=True)
+                return _by_both_signs(search, goal, directly=True)
         elif kind == "zero" and _is_bounded(prover, goal):
             return _by_small_norm(search, goal)
     return None
@@ -75,7 +75,7 @@ def _is_in_traces(prover: Prover, goal: Node) -> bool:
 
 
 def _is_bounded(prover: Prover, M: Node) -> bool:
-    """Whether a hypothesis or a stepping stone speaks of the norm of M, or of a block of it."""
+    """Whether a hypothesis or a proved step speaks of the norm of M, or of a block of it."""
     own = prover.algebra.expand(M).keys()
     letters = (x for fact in prover.assumed for x in prover.algebra.trees(letters_in(fact.poly)))
     arguments = [node.args[0] for node in letters if node.op in NORMS]
@@ -87,16 +87,16 @@ def after_exploring(search: Inequalities, prover: Prover, statement: Node) -> Fa
     kind, goal = property_of(statement)
     if kind not in ("psd", "pd") or prover.round_number > LAST_ROUND or prover.algebra.unopened:
         return None
-    with _turn(prover):
+    with _share(prover):
         with prover.algebra.budget.share(4):
-            if goal.is_scalar and (fact := search.show_at_hand(goal, kind)):
+            if goal.is_scalar and (fact := search.show_directly(goal, kind)):
                 return fact
         if fact := search.show_by_squares(goal, kind):
             return fact
-    with _turn(prover):
+    with _share(prover):
         if goal.is_scalar and (fact := search.show(goal, kind, widely=False)):
             return fact
-    with _turn(prover):
+    with _share(prover):
         if goal.is_scalar and _may_widen(prover):
             return search.show(goal, kind, widely=True)
     return None
@@ -105,7 +105,7 @@ def after_exploring(search: Inequalities, prover: Prover, statement: Node) -> Fa
 def zero_by_inequalities(search: Inequalities, prover: Prover, goal: Node) -> None:
     if prover.round_number != 2:
         return
-    with _turn(prover):
+    with _share(prover):
         if goal.is_scalar:
             has_norms = _has(prover, prover.algebra.expand(goal), *NORMS)
             fact = _by_both_signs(search, goal) if has_norms else None
@@ -115,23 +115,23 @@ def zero_by_inequalities(search: Inequalities, prover: Prover, goal: Node) -> No
             prover.basis.add(fact)
 
 
-def _by_both_signs(search: Inequalities, goal: Node, at_hand: bool = False) -> Fact | None:
-    show = search.show_at_hand if at_hand else partial(search.show, widely=False)
+def _by_both_signs(search: Inequalities, goal: Node, directly: bool = False) -> Fact | None:
+    show = search.show_directly if directly else partial(search.show, widely=False)
     above = show(goal, "psd")
     below = above and show(-goal, "psd")
-    return above and below and search.ledger.infer("zero_by_both_signs", [goal], above, below)
+    return above and below and search.bounds.infer("zero_by_both_signs", [goal], above, below)
 
 
 def _by_small_norm(search: Inequalities, goal: Node) -> Fact | None:
     small = search.show(-b.norm(goal), "psd", widely=False)
-    return small and search.ledger.infer("zero_by_small_norm", [goal], small)
+    return small and search.bounds.infer("zero_by_small_norm", [goal], small)
 
 
 def near_the_identity(
     search: Inequalities, prover: Prover, M: Node, kind: str
 ) -> Iterator[Application]:
     if kind == "invertible" and not M.is_scalar and _norms_are_bounded(prover):
-        A = prover.algebra.tidy(b.identity(M.rows) - M)
+        A = prover.algebra.normalise(b.identity(M.rows) - M)
         shorter = len(prover.algebra.expand(A)) < len(prover.algebra.expand(M))
         if shorter and (small := search.show(1 - b.spectral(A), "pd", widely=False)):
             prover.learn(small)

@@ -48,14 +48,14 @@ def by_norm(prover: Prover, goal: Node) -> None:
 def invertible(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     if kind != "invertible":
         return
-    tidy = prover.algebra.tidy(M)
-    if tidy.op == "number":
-        yield "nonzero_number", tidy
-    elif tidy.op in ("identity", "size", "pi"):
-        yield "invertible_if_definite", tidy
-    for spelling in dict.fromkeys([M, tidy]):
-        if spelling.op == "mul":
-            yield from _as_product(spelling)
+    normal = prover.algebra.normalise(M)
+    if normal.op == "number":
+        yield "nonzero_number", normal
+    elif normal.op in ("identity", "size", "pi"):
+        yield "invertible_if_definite", normal
+    for variant in dict.fromkeys([M, normal]):
+        if variant.op == "mul":
+            yield from _as_product(variant)
     yield from _from_assumptions(prover, M)
 
 

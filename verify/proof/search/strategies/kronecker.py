@@ -3,26 +3,21 @@
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE
-from verify.proof.search.algebra import turned
+from verify.proof.search.algebra import transpose_of
 from verify.proof.search.prover import Prover, Strategy
 
 
 def kronecker(prover: Prover, letter: Node) -> None:
     A, B = letter.children
-    if A.is_scalar or B.is_scalar:
-        prover.cite("kron_scalar", *((A, B) if A.is_scalar else (B, A)))
-    elif A.op == B.op == "identity":
+    if A.op == B.op == "identity":
         prover.cite("kron_trace", A, B)
-    elif ONE in A.shape and ONE in B.shape:
-        columns = [part if part.cols == ONE else turned(part) for part in (A, B)]
-        prover.cite("kron_columns", *(columns if A.cols == ONE != B.cols else columns[::-1]))
     if B.op == "kron" != A.op:
         prover.cite("kron_associates", A, *B.children)
     if A.op == B.op == "mul":
         firsts, rests = zip(*((M.children[0], b.mul(M.children[1:])) for M in (A, B)), strict=True)
         prover.cite("kron_product", *firsts, *rests, when="late")
     _split_off_vectors(prover, A, B)
-    _split_off_vectors(prover, prover.algebra.tidy(A.T), prover.algebra.tidy(B.T))
+    _split_off_vectors(prover, prover.algebra.normalise(A.T), prover.algebra.normalise(B.T))
 
 
 def _split_off_vectors(prover: Prover, A: Node, B: Node) -> None:
@@ -30,13 +25,13 @@ def _split_off_vectors(prover: Prover, A: Node, B: Node) -> None:
         prover.cite("kron_slots", A, B if B.op == "slot" else b.slot(B.rows, 0, B.rows))
     elif A.op == "slot":
         prover.cite("kron_product", A, b.identity(B.rows), b.identity(A.cols), B)
-    elif halves := thin_factors(b.kron(A, B)):
+    elif halves := _outer_factors(b.kron(A, B)):
         prover.cite("kron_product", *halves[0].children, *halves[1].children)
 
 
-def thin_factors(product: Node) -> tuple[Node, Node] | None:
+def _outer_factors(product: Node) -> tuple[Node, Node] | None:
     """Outer products and blocks inside come outside, as in uv' x B = (u x I)(v' x B)."""
-    splits = [_thin_split(part) for part in product.children]
+    splits = [_split_outer_product(part) for part in product.children]
     if not any(splits):
         return None
     (A, C), (B, D) = (
@@ -46,7 +41,7 @@ def thin_factors(product: Node) -> tuple[Node, Node] | None:
     return b.kron(A, B), b.kron(C, D)
 
 
-def _thin_split(word: Node) -> tuple[Node, Node] | None:
+def _split_outer_product(word: Node) -> tuple[Node, Node] | None:
     factors = word.children if word.op == "mul" else ()
     for cut, factor in enumerate(factors[:-1], 1):
         if factor.cols == ONE or (cut == 1 and factor.op == "slot"):
@@ -60,6 +55,14 @@ def kronecker_times(prover: Prover, letter: Node, following: list[Node]) -> None
         prover.cite("kron_product", A, B, one, other)
     if B.cols == ONE:
         prover.cite("kron_product", A, B, other, one)
+
+
+def sylvester(prover: Prover, letter: Node) -> None:
+    """Apply Sylvester's identity to det(cI + (A x B) W) where A or B is an outer product."""
+    match prover.algebra.terms(letter.args[0]):
+        case [(c, []), (d, [first, *rest])] if first.op == "kron":
+            if halves := _outer_factors(first):
+                prover.cite("det_sylvester", c, halves[0], b.mul([d, halves[1], *rest]))
 
 
 def exponential_of_sum(prover: Prover, letter: Node) -> None:
@@ -76,10 +79,8 @@ def exponential_of_sum(prover: Prover, letter: Node) -> None:
 
 def vec(prover: Prover, letter: Node) -> None:
     (X,) = letter.children
-    if ONE in X.shape:
-        prover.cite("vec_column", X if X.cols == ONE else turned(X))
-    elif (split := _thin_split(X)) and split[0].cols == ONE:
-        prover.cite("kron_columns", split[0], turned(split[1]))
+    if (split := _split_outer_product(X)) and split[0].cols == ONE:
+        prover.cite("kron_columns", split[0], transpose_of(split[1]))
     elif X.op == "mul" and any(factor.op == "unvec" for factor in X.children):
         place = next(i for i, factor in enumerate(X.children) if factor.op == "unvec")
         before = b.mul([b.identity(X.rows), *X.children[:place]])
@@ -92,7 +93,7 @@ def trace_with_unvec(prover: Prover, factors: list[Node], place: int) -> None:
     prover.cite("vec_pair", b.mul(rest).T, factors[place])
 
 
-def stack_the_goal(prover: Prover, goal: Node) -> None:
+def by_vectorising(prover: Prover, goal: Node) -> None:
     """X = 0 follows from vec(X) = 0, which hypotheses on vec(X) may give."""
     stated = subtrees(*prover.proposition.expanded.statements)
     if goal.cols != ONE and any(node.op in ("vec", "unvec") for node in stated):
@@ -100,9 +101,9 @@ def stack_the_goal(prover: Prover, goal: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="expm_kronecker kron_columns kron_scalar vec_column",
-    on_letter={"kron": kronecker, "expm": exponential_of_sum, "vec": vec},
+    rules="expm_kronecker",
+    on_letter={"kron": kronecker, "det": sylvester, "expm": exponential_of_sum, "vec": vec},
     on_product={"kron": kronecker_times},
     on_trace={"unvec": trace_with_unvec},
-    on_equation=[stack_the_goal],
+    on_equation=[by_vectorising],
 )

@@ -5,45 +5,47 @@ from flint import fmpq
 from verify.language import build as b
 from verify.language.node import Node, is_random, subtrees
 from verify.language.sizes import ONE, SCALAR, Shape
-from verify.proof.search.algebra import turned
+from verify.proof.search.algebra import transpose_of
 from verify.proof.search.polynomials import Monomial, Word, without
 from verify.proof.search.prover import Prover, Strategy
 
 
 def mean(prover: Prover, letter: Node) -> None:
     algebra = prover.algebra
-    X = algebra.tidy(letter.args[0])
+    X = algebra.normalise(letter.args[0])
     poly, reduced = algebra.expand(X), prover.basis.rewritten(X)
     if len(poly) > 1 and reduced is not X:
-        _cite_and_go_on(prover, "congruence", b.expect(X), b.expect(reduced))
+        _cite_and_explore(prover, "congruence", b.expect(X), b.expect(reduced))
         return
-    terms = [_spellings(prover, monomial, x, X.shape) for monomial, x in poly.items()]
+    terms = [_variants(prover, monomial, x, X.shape) for monomial, x in poly.items()]
     for M in terms[0] if len(terms) == 1 else [b.add([ways[0] for ways in terms] or [X])]:
-        _cite_and_go_on(prover, "mean_is_linear", M)
+        _cite_and_explore(prover, "mean_is_linear", M)
     if any(goal.op != "equal" for goal in b.conjuncts(prover.proposition.conclusion)):
-        _spread(prover, X)
+        _covariance(prover, X)
         _bound(prover, X)
 
 
-def _cite_and_go_on(prover: Prover, rule: str, *terms: Node) -> None:
+def _cite_and_explore(prover: Prover, rule: str, *terms: Node) -> None:
     for fact in prover.cite(rule, *terms):
-        prover.explorer.offer(fact.poly)
+        if fact.kind != "zero":
+            prover.assume(fact)
+        prover.explorer.visit(fact.poly)
 
 
-def _spellings(prover: Prover, monomial: Monomial, value: fmpq, shape: Shape) -> list[Node]:
+def _variants(prover: Prover, monomial: Monomial, value: fmpq, shape: Shape) -> list[Node]:
     """Ways to write one term as a linear operation on as small a random matrix as may be."""
     algebra, (scalars, word) = prover.algebra, monomial
-    chancy = tuple(k for k in scalars if is_random(algebra.letters[k].node))
-    scale = algebra.term_tree((without(scalars, chancy), ()), value)
+    random = tuple(k for k in scalars if is_random(algebra.letters[k].node))
+    scale = algebra.term_tree((without(scalars, random), ()), value)
     factors = algebra.trees(word) or [b.identity(shape[0])]
-    if not any(map(is_random, factors)) and (word or not chancy or shape != SCALAR):
-        return [b.mul([scale, b.mul(algebra.trees(chancy)), *factors])]
-    inside = algebra.trees(algebra.letters[chancy[0]].trace_of) if len(chancy) == 1 else []
+    if not any(map(is_random, factors)) and (word or not random or shape != SCALAR):
+        return [b.mul([scale, b.mul(algebra.trees(random)), *factors])]
+    inside = algebra.trees(algebra.letters[random[0]].trace_of) if len(random) == 1 else []
     if inside and not word:
-        closed = algebra.letters[chancy[0]].node.op == "trace"
+        closed = algebra.letters[random[0]].node.op == "trace"
         if closed or (is_random(inside[0]) and is_random(inside[-1])):
             return [scale * trace for trace in _as_traces(inside)]
-    return [scale * _bracketed(_chained(prover, shape, chancy, algebra.trees(word)))]
+    return [scale * _bracketed(_chained(prover, shape, random, algebra.trees(word)))]
 
 
 def _chained(prover: Prover, shape: Shape, scalars: Word, factors: list[Node]) -> list[Node]:
@@ -78,7 +80,7 @@ def _as_traces(factors: list[Node]) -> list[Node]:
     return [b.trace(_bracketed(factors[i:] + factors[:i])) for i in starts]
 
 
-def _spread(prover: Prover, X: Node) -> None:
+def _covariance(prover: Prover, X: Node) -> None:
     """Where a sign is wanted: a covariance is positive semidefinite, and so is a second moment."""
     factors = X.children if X.op == "mul" else (X.args[0],) * 2 if X.op == "power" else ()
     if len(factors) == 2:
@@ -86,26 +88,20 @@ def _spread(prover: Prover, X: Node) -> None:
         centred = factors[0] - b.expect(factors[0])
         for M in (centred * centred.T, factors[0] * factors[0].T) if first == second else ():
             if not prover.is_known("psd", b.expect(M)):
-                _assume(prover, "psd_mean", M)
+                _cite_and_explore(prover, "psd_mean", M)
 
 
 def _bound(prover: Prover, X: Node) -> None:
     """The classical bounds on the mean of a norm or of a product, where the claim has one."""
     stated = (n for n in subtrees(prover.proposition.expanded.conclusion) if n.op == "expect")
-    if X.is_scalar and any(prover.algebra.tidy(node.args[0]) is X for node in stated):
+    if X.is_scalar and any(prover.algebra.normalise(node.args[0]) is X for node in stated):
         product = X.args[0] if X.op == "trace" else X
         if X.op in ("norm", "spectral"):
-            _assume(prover, "mean_of_norm", X.args[0])
+            _cite_and_explore(prover, "mean_of_norm", X.args[0])
         elif product.op == "mul" and len(product.children) == 2:
             first, second = product.children
-            if is_random(first) and is_random(second) and first is not turned(second):
-                _assume(prover, "mean_cauchy_schwarz", turned(first), second)
-
-
-def _assume(prover: Prover, rule: str, *terms: Node) -> None:
-    for fact in prover.cite(rule, *terms):
-        prover.assume(fact)
-        prover.explorer.offer(fact.poly)
+            if is_random(first) and is_random(second) and first is not transpose_of(second):
+                _cite_and_explore(prover, "mean_cauchy_schwarz", transpose_of(first), second)
 
 
 def moments_of_equations(prover: Prover, goal: Node) -> None:

@@ -15,7 +15,7 @@ MAX_NILPOTENCY = 4
 
 
 def symbolic_power(prover: Prover, letter: Node) -> None:
-    base, exponent = prover.algebra.tidy(letter.args[0]), letter.args[1]
+    base, exponent = prover.algebra.normalise(letter.args[0]), letter.args[1]
     k = b.size(exponent)
     if exponent.constant is not None:
         if exponent.constant < 0:
@@ -86,7 +86,7 @@ def _split_sum(prover: Prover, base: Node, k: Node) -> None:
                 prover.cite("power_slides", projector, projector, I, before)
 
 
-def power_passes(prover: Prover, letter: Node, following: list[Node]) -> None:
+def commute_power(prover: Prover, letter: Node, following: list[Node]) -> None:
     if letter.op == "power":
         base, exponent = letter.args
         if not _eigenvector(prover, base, following[0], exponent) and following[0].is_square:
@@ -112,13 +112,13 @@ def nilpotent_matrices(prover: Prover, goal: Node) -> None:
     for node in subtrees(prover.proposition.expanded.conclusion):
         if node.op in ("trace", "det") and not (M := node.args[0]).is_scalar:
             for N, k in product((M, M - b.identity(M.rows)), exponents):
-                prover.cite("nilpotent", prover.algebra.tidy(N), k)
+                prover.cite("nilpotent", prover.algebra.normalise(N), k)
 
 
 STRATEGY = Strategy(
     rules="nilpotent power_of_disjoint_sum power_of_multiple "
     "power_of_inverse power_of_product power_to_first_order",
     on_letter={"power": symbolic_power},
-    on_product={"power": power_passes},
+    on_product={"power": commute_power},
     on_equation=[nilpotent_matrices],
 )

@@ -19,11 +19,11 @@ def has_a_sign(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
     """Try M as written, multiplied out, against each hypothesis, and rewritten."""
     if kind not in ("psd", "pd"):
         return
-    tidy = prover.algebra.tidy(M)
-    for spelling in dict.fromkeys([M, tidy]):
-        yield from _by_structure(prover, spelling, kind)
-    yield from _from_assumptions(prover, tidy, kind)
-    if (reduced := prover.basis.rewritten(M)) is not tidy:
+    normal = prover.algebra.normalise(M)
+    for variant in dict.fromkeys([M, normal]):
+        yield from _by_structure(prover, variant, kind)
+    yield from _from_assumptions(prover, normal, kind)
+    if (reduced := prover.basis.rewritten(M)) is not normal:
         yield IF_EQUAL[kind], reduced, M
     nonzero = (fact.kind == "invertible" and fact.shape == M.shape for fact in prover.assumed)
     if kind == "psd":
@@ -107,10 +107,10 @@ def _as_trace(prover: Prover, product: Node, kind: str) -> Iterator[Application]
     split = prover.algebra.factors(product)
     if split and 1 < len(word := split[1]) <= MAX_TERMS:
         for start in range(len(word)):
-            turned = [split[0], *word[start:], *word[:start]]
-            yield RELATIVES[kind], b.mul(turned)
-            for cut in range(2, len(turned)) if kind == "psd" else ():
-                yield "psd_pair", b.mul(turned[:cut]), b.mul(turned[cut:])
+            rotated = [split[0], *word[start:], *word[:start]]
+            yield RELATIVES[kind], b.mul(rotated)
+            for cut in range(2, len(rotated)) if kind == "psd" else ():
+                yield "psd_pair", b.mul(rotated[:cut]), b.mul(rotated[cut:])
 
 
 def _from_assumptions(prover: Prover, M: Node, kind: str) -> Iterator[Application]:

@@ -32,7 +32,7 @@ def _highest_derivative(*trees: Node) -> int:
     return max((node.args[1] for node in subtrees(*trees) if node.op == "path"), default=0)
 
 
-def _moments(prover: Prover) -> list[Node]:
+def _fixed_times(prover: Prover) -> list[Node]:
     """The fixed times at which the proposition takes a path."""
     for given in prover.proposition.moments:
         if not prover.is_known("statement", given):
@@ -40,12 +40,12 @@ def _moments(prover: Prover) -> list[Node]:
     return [given.args[0] for given in prover.proposition.moments]
 
 
-def use_what_always_holds(prover: Prover, _: Node) -> None:
+def specialise_hypotheses(prover: Prover, _: Node) -> None:
     """Derivatives go no higher than in the proposition."""
     statements = prover.proposition.expanded.statements
     if not (times := _times(*statements)):
         return
-    others, highest = _moments(prover) + times[:-1], _highest_derivative(*statements)
+    others, highest = _fixed_times(prover) + times[:-1], _highest_derivative(*statements)
     for fact in prover.equations:  # which grows as we go
         D = prover.algebra.tree(fact.poly, fact.shape)
         for t in _times(D):
@@ -58,14 +58,8 @@ def use_what_always_holds(prover: Prover, _: Node) -> None:
     for fact in list(prover.assumed):
         if fact.kind in ("psd", "pd") and fact.subject:
             for t in _times(fact.subject):
-                for when in _moments(prover):
-                    _assume(prover, "psd_at_time", fact.subject, t, when)
-
-
-def _assume(prover: Prover, rule: str, *terms: Node) -> None:
-    for fact in prover.cite(rule, *terms):
-        if not any(fact is other for other in prover.assumed):
-            prover.assume(fact)
+                for when in _fixed_times(prover):
+                    prover.assume(*prover.cite("psd_at_time", fact.subject, t, when))
 
 
 def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
@@ -74,7 +68,9 @@ def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
         # A norm has a corner at zero, and its square has none.
         first, second = goal.children
         goal = prover.algebra.tree(_explored(prover, first * first - second * second))
-    for D, t, when in _courses(prover, goal) if depth and prover.round_number < 6 else ():
+    for D, t, when in (
+        _as_functions_of_time(prover, goal) if depth and prover.round_number < 6 else ()
+    ):
         with suppress(Rejected, Unsupported):
             _by_uniqueness(prover, D, t, depth)
         if when is not t:
@@ -83,7 +79,7 @@ def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
 
 def by_its_exponential(prover: Prover, goal: Node) -> None:
     """Where a path solves a linear ODE with constant coefficients, write the solution out."""
-    times, moments = _times(*prover.proposition.givens), _moments(prover)
+    times, moments = _times(*prover.proposition.givens), _fixed_times(prover)
     if not (times and moments and prover.round_number == 2):
         return
     t, start = times[0], min(moments, key=lambda moment: moment.op != "number")
@@ -99,13 +95,13 @@ def by_its_exponential(prover: Prover, goal: Node) -> None:
                 break
 
 
-def _courses(prover: Prover, M: Node) -> Iterator[tuple[Node, Node, Node]]:
+def _as_functions_of_time(prover: Prover, M: Node) -> Iterator[tuple[Node, Node, Node]]:
     """Functions D of a time t, each with the time at which it is M."""
     if times := _times(M):
         yield from ((M, t, t) for t in times)
         return
     for t in _times(*prover.proposition.statements)[:1]:
-        for when in _moments(prover):
+        for when in _fixed_times(prover):
             paths = [node for node in subtrees(M) if node.op == "path" and node.args[-1] is when]
             freed = {path: Node("path", *path.args[:-1], t) for path in paths}
             if when.op == "symbol" and paths:
@@ -115,7 +111,7 @@ def _courses(prover: Prover, M: Node) -> Iterator[tuple[Node, Node, Node]]:
 
 
 def _by_uniqueness(prover: Prover, D: Node, t: Node, depth: int) -> None:
-    for start in _moments(prover):
+    for start in _fixed_times(prover):
         if not _explored(prover, at(D, t, start)):
             change = _explored(prover, rate(D, t))
             for L, R in _coefficients(prover, D, change, t):
@@ -139,7 +135,7 @@ def _as_oscillator(prover: Prover, D: Node, slope: Node, t: Node, start: Node) -
 
 
 def _explored(prover: Prover, term: Node) -> Poly:
-    """What is left of the term, once the topics have had a look at it."""
+    """What is left of the term, once the strategies have had a look at it."""
     poly = prover.algebra.expand(term)
     prover.explorer.explore([poly, prover.basis.remainder(poly)], 0)
     return prover.basis.remainder(poly)
@@ -188,11 +184,11 @@ def by_growth_rate(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
                 yield "growth_rate_bound", Fraction(1, 2) * scale, A
 
 
-def from_a_known_moment(prover: Prover, statement: Node) -> Fact | None:
+def from_initial_values(prover: Prover, statement: Node) -> Fact | None:
     """Take what is known to each moment, and follow the goal from a moment at which it is zero."""
     if not prover.proposition.moments:
         return None
-    use_what_always_holds(prover, statement)
+    specialise_hypotheses(prover, statement)
     kind, subject = property_of(statement)
     if kind == "zero" and _times(subject) and prover.basis.normal_form(subject):
         with prover.algebra.budget.share(4):
@@ -212,12 +208,12 @@ def from_a_known_moment(prover: Prover, statement: Node) -> Fact | None:
     return prover.establish(statement) if prover.is_known(kind, subject) else None
 
 
-def by_its_course(prover: Prover, statement: Node) -> Fact | None:
+def by_derivative(prover: Prover, statement: Node) -> Fact | None:
     """A sign follows from that of the derivative, and invertibility from a linear ODE."""
     kind, subject = property_of(statement)
     if not prover.proposition.moments or kind not in ("psd", "invertible"):
         return None
-    use_what_always_holds(prover, statement)
+    specialise_hypotheses(prover, statement)
     with suppress(Rejected, Unsupported):
         if kind == "invertible":
             _by_liouville(prover, subject)
@@ -229,15 +225,15 @@ def by_its_course(prover: Prover, statement: Node) -> Fact | None:
 def _by_liouville(prover: Prover, M: Node) -> None:
     for t in _times(M):
         for L, R in _coefficients(prover, M, _explored(prover, rate(M, t)), t):
-            for start in _moments(prover):
+            for start in _fixed_times(prover):
                 prover.cite("ode_stays_invertible", M, L, R, t, start)
 
 
 def _by_monotonicity(prover: Prover, M: Node, from_zero: bool) -> None:
     if _highest_derivative(M) >= max(1, _highest_derivative(*prover.proposition.givens)):
         return  # nothing is known of the next derivative
-    for D, t, when in _courses(prover, M):
-        for other, sign in product(_moments(prover), (1, -1)):
+    for D, t, when in _as_functions_of_time(prover, M):
+        for other, sign in product(_fixed_times(prover), (1, -1)):
             early, late = (other, when)[::sign]
             if other is when or not prover.establish(b.le(early, late)):
                 continue
@@ -245,28 +241,28 @@ def _by_monotonicity(prover: Prover, M: Node, from_zero: bool) -> None:
             if not _explored(prover, start) or (not from_zero and prover.establish(b.psd(start))):
                 change = _explored(prover, sign * rate(D, t))
                 if not prover.establish(b.psd(sign * rate(D, t))):
-                    _weigh_hypotheses(prover, change, D)
-                _assume(prover, "nondecreasing", sign * D, t, early, late)
+                    _multiply_hypotheses(prover, change, D)
+                prover.assume(*prover.cite("nondecreasing", sign * D, t, early, late))
                 if prover.establish(b.psd(M)):
                     return
 
 
-def _weigh_hypotheses(prover: Prover, change: Poly, D: Node) -> None:
+def _multiply_hypotheses(prover: Prover, change: Poly, D: Node) -> None:
     """A derivative is often an integrating factor times what a hypothesis bounds, or x'Mx."""
     algebra = prover.algebra
     states = [node for node in subtrees(D) if node.op == "path" and not node.is_scalar]
     for M in [h.args[0] for h in prover.proposition.hypotheses if h.op in ("psd", "pd")]:
         for X in states:
-            _assume(prover, "psd_sandwich", M, X)
+            prover.assume(*prover.cite("psd_sandwich", M, X))
     if common := change and common_scalars(change):
-        rest = without_factor(change, common)
-        _assume(prover, "psd_multiple", b.mul(algebra.trees(common)), algebra.tree(rest, D.shape))
+        rest = algebra.tree(without_factor(change, common), D.shape)
+        prover.assume(*prover.cite("psd_multiple", b.mul(algebra.trees(common)), rest))
 
 
 STRATEGY = Strategy(
-    on_letter={"path": use_what_always_holds},
-    on_equation=[use_what_always_holds, solves_a_linear_ode, by_its_exponential],
+    on_letter={"path": specialise_hypotheses},
+    on_equation=[specialise_hypotheses, solves_a_linear_ode, by_its_exponential],
     backward=[by_growth_rate],
-    before_search=[from_a_known_moment],
-    after_round=[by_its_course],
+    before_search=[from_initial_values],
+    after_round=[by_derivative],
 )
