@@ -7,7 +7,7 @@ from itertools import accumulate, product
 from flint import fmpq
 
 from verify.language import build as b
-from verify.language.node import Node
+from verify.language.node import Arguments, Linearity, Node, Transpose
 from verify.language.operators.layout import block_sizes
 from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.axioms.entries import MAX_ENTRIES
@@ -23,17 +23,6 @@ from verify.proof.search.polynomials import (
 )
 
 MAX_WRITTEN_OUT_POWER = 1000
-LINEAR_IN_EACH = ("kron", "hadamard", "vec", "unvec", "diag")
-_COMMUTE_WITH_TRANSPOSE = (
-    "kron",
-    "hadamard",
-    "each",
-    "apply",
-    "inverse",
-    "power",
-    "expm",
-    "expect",
-)
 
 
 class Algebra(Ring):
@@ -68,12 +57,16 @@ class Algebra(Ring):
             poly = self._expanded[node] = self._expand(node)
         return poly
 
+    def is_opaque(self, node: Node) -> bool:
+        """Whether the node is a letter whose arguments are never rewritten."""
+        return node in self.unopened or node.operator.arguments is Arguments.BOUND
+
     def _expand(self, node: Node) -> Poly:
         op, args = node.op, node.args
-        if node in self.unopened or op in ("gradient", "rate"):
+        if self.is_opaque(node):
             return self._letter(node, node, 4)
         parts = [self.expand(child) for child in node.children]
-        if op == "mul" or (op in LINEAR_IN_EACH and node.is_scalar):
+        if op == "mul" or (is_multilinear(node) and node.is_scalar):
             return self.multiply(*parts)
         if op == "add":
             return reduce(add_into, parts, {})
@@ -99,11 +92,11 @@ class Algebra(Ring):
         if op == "block":
             places = zip(product(*block_slots(node)), node.children, strict=True)
             return self.expand(b.add(b.mul([row, part, col.T]) for (row, col), part in places))
-        if op in LINEAR_IN_EACH:
+        if is_multilinear(node):
             return self._distribute(node, parts)
-        return self._opaque(node, parts)
+        return self._by_arguments(node, parts)
 
-    def _opaque(self, node: Node, parts: list[Poly]) -> Poly:
+    def _by_arguments(self, node: Node, parts: list[Poly]) -> Poly:
         """A letter that is known by its arguments. Its tree has them multiplied out."""
         normal = node.with_children(lambda child: self.tree(self.expand(child), child.shape))
         for child, part in zip(normal.children, parts, strict=True):
@@ -114,9 +107,7 @@ class Algebra(Ring):
             weight = 1
         elif node.op == "inverse" and self.light_inverses:
             weight = 2
-        elif (
-            node.op == "inverse" and normal.args[0].op in LINEAR_IN_EACH
-        ):  # above those of its parts
+        elif node.op == "inverse" and is_multilinear(normal.args[0]):  # above those of its parts
             weight *= 2
         elif node.op == "det":  # above the product of the determinants of its parts
             weight *= weight
@@ -169,10 +160,10 @@ class Algebra(Ring):
         entry = self.letters[letter]
         if entry.transposed < 0:
             node = entry.node
-            opened = node not in self.unopened
-            if opened and node.op == "diag":
+            rule = Transpose.OUTSIDE if node in self.unopened else node.operator.transpose
+            if rule is Transpose.SYMMETRIC:
                 entry.transposed = letter
-            elif opened and node.op in _COMMUTE_WITH_TRANSPOSE:
+            elif rule is Transpose.INSIDE:
                 ((_, (entry.transposed,)),) = self.expand(node.with_children(transpose_of))
             else:
                 entry.transposed = self.new_letter(node.T, entry.weight)
@@ -211,6 +202,11 @@ class Algebra(Ring):
 
 def has_few_entries(node: Node) -> bool:
     return 1 < ((node.rows * node.cols).constant or 0) <= MAX_ENTRIES
+
+
+def is_multilinear(node: Node) -> bool:
+    """Whether it is linear in each argument, and is no plain matrix product."""
+    return node.operator.linearity is Linearity.EACH and node.op != "mul"
 
 
 def is_slot(letter: Node) -> bool:

@@ -10,7 +10,7 @@ from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.proof.checker.continuity import may_be_taken_invertible
 from verify.proof.checker.rule import Citation, Rule
-from verify.proof.search.algebra import Algebra, has_few_entries
+from verify.proof.search.algebra import Algebra, has_few_entries, is_multilinear
 from verify.proof.search.basis import Contradiction
 from verify.proof.search.budget import Abandoned, Budget
 from verify.proof.search.facts import Fact, certificate, concluded, property_of
@@ -18,7 +18,6 @@ from verify.proof.search.prover import Prover, Strategies
 from verify.proof.search.weights import elimination_weights
 
 QUICK_STEPS, THOROUGH_STEPS = 40_000, 200_000
-_MULTIPLYING = ("mul", "power", "kron", "hadamard")
 
 
 @dataclass(frozen=True)
@@ -179,5 +178,8 @@ def _orders(proposition: Proposition, budget: Budget) -> Iterator[tuple[Algebra,
         if generic := [node for node in generic if not node.is_scalar]:
             yield Algebra(budget, weights), generic
     # Long products of sums are too large to multiply out, and often need not be.
-    if sums := [c for n in nodes if n.op in _MULTIPLYING for c in n.children if c.op == "add"]:
+    products = (
+        n for n in nodes if n.op in ("mul", "power") or (is_multilinear(n) and n.children[1:])
+    )
+    if sums := [c for n in products for c in n.children if c.op == "add"]:
         yield Algebra(budget, unopened=dict.fromkeys(sums)), []

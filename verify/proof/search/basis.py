@@ -201,7 +201,7 @@ class Basis:
             self.add(transposed(algebra, fact))
 
     def _entries(self, fact: Fact) -> list[Fact]:
-        """An equation between explicit matrices says most as one equation for each entry."""
+        """Split an equation between explicit matrices into one for each entry."""
         algebra = self.algebra
         letters = (algebra.letters[letter] for _, word in fact.poly for letter in word)
         explicit = all(letter.slot and letter.slot.cols == ONE for letter in letters)

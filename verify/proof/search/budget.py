@@ -11,7 +11,7 @@ class Abandoned(Exception):
 
 
 class Budget:
-    """`steps` for each goal. The goals that fail share a reserve, which bounds the time lost."""
+    """Grants `steps` to each goal. Those that fail share a reserve, which bounds the time."""
 
     def __init__(self, steps: int) -> None:
         self.steps = self.left = steps
@@ -33,7 +33,7 @@ class Budget:
 
     @contextmanager
     def share(self, parts: int) -> Iterator[None]:
-        """Lend one of so many parts. Running out ends this attempt, and not the whole search."""
+        """Run a block on 1/parts of the steps left. Running out ends only that block."""
         kept = self.left - self.left // parts
         self.left -= kept
         with suppress(Abandoned):

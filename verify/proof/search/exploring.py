@@ -6,7 +6,7 @@ from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import SCALAR
-from verify.proof.search.algebra import LINEAR_IN_EACH
+from verify.proof.search.algebra import is_multilinear
 from verify.proof.search.basis import Rewrite
 from verify.proof.search.cancelling import Canceller
 from verify.proof.search.facts import Fact, combined, traced
@@ -24,7 +24,7 @@ PASSES_PER_ROUND = 6
 
 
 class Explorer:
-    """`on_letter` is called with each new letter, and `on_product` with each tail of a new word."""
+    """Calls `on_letter` with each new letter, and `on_product` with each suffix of a new word."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Explorer:
         self.counts_dimensions = any(n.op in ("trace", "size") for n in subtrees(*statements))
 
     def explore(self, goals: list[Poly], round_number: int) -> None:
-        """Early rounds stay close to the goals, which is enough for most claims."""
+        """Cite rules on the terms in play and rewrite their arguments; early on, near the goals."""
         self._every_match = round_number > 2
         polys = goals + [
             rewrite.fact.poly
@@ -67,7 +67,7 @@ class Explorer:
             self.basis.interreduce()
 
     def visit(self, poly: Poly) -> None:
-        """Show the strategies these terms now, and not in the next pass."""
+        """Cite rules on these terms now, and not in the next pass."""
         self._in_play([poly])
 
     def _defines_a_trace(self, rewrite: Rewrite) -> bool:
@@ -75,7 +75,7 @@ class Explorer:
         return alone and bool(self.algebra.letters[rewrite.scalars[0]].trace_of)
 
     def _in_play(self, polys: list[Poly]) -> list[int]:
-        """Every letter in the polynomials, inner ones first. The strategies are shown what is new."""
+        """List the letters of the polynomials, inner ones first, and visit those that are new."""
         found: dict[int, None] = {}
 
         def visit(poly: Poly) -> None:
@@ -99,7 +99,7 @@ class Explorer:
         entry = self.algebra.letters[letter]
         if entry.trace_of:
             return [word_poly(entry.trace_of)]
-        if entry.node in self.algebra.unopened or entry.node.op in ("gradient", "rate"):
+        if self.algebra.is_opaque(entry.node):
             return []
         return [self.algebra.expand(child) for child in entry.node.children]
 
@@ -124,7 +124,7 @@ class Explorer:
                 self._on_product(factors[place:])
 
     def _rewrite_inside(self, letter: int) -> None:
-        """Carry new equations inside a letter."""
+        """Apply the equations that are new to the letter's arguments."""
         since = self._rewritten_at.get((letter, self._every_match), 0)
         if since == self.basis.version:
             return
@@ -134,7 +134,7 @@ class Explorer:
             self._rewrite_trace(entry.trace_of, entry.node, self.basis.active(since))
         elif entry.node.op != "transpose" and self._inside(letter):
             self._rewrite_arguments(entry.node)
-            if entry.node.op in LINEAR_IN_EACH:
+            if is_multilinear(entry.node):
                 for rewrite in self.basis.active(since):
                     self._rewrite_multiple(entry.node, rewrite)
 
@@ -144,7 +144,7 @@ class Explorer:
             self.cite("congruence", node, new)
 
     def _rewrite_multiple(self, node: Node, rewrite: Rewrite) -> None:
-        """An equation for c AB says something of c vec(AB), though nothing of vec(AB)."""
+        """Apply an equation for c AB to c vec(AB), since it does not apply to vec(AB) alone."""
         if not (rewrite.scalars and rewrite.word):
             return
         scale = b.mul(self.algebra.trees(rewrite.scalars))
@@ -182,7 +182,7 @@ class Explorer:
         self.basis.add(traced(self.algebra, fact) if closed else fact)
 
     def _reduce_in_trace(self, word: Word, closed: bool) -> None:
-        """Rewrite all the way in one go, and not a step in each round."""
+        """Reduce the word in a trace fully, and not by one step in each round."""
         algebra = self.algebra
         head, tail = (word, ()) if closed else (word[:-1], word[-1:])
         _, taken = self.basis.reduce(word_poly(head))
@@ -192,7 +192,7 @@ class Explorer:
             self.basis.add(traced(algebra, fact) if closed else combined(algebra, SCALAR, closing))
 
     def _close_outer_product(self, rewrite: Rewrite, word: Word) -> None:
-        """An equation for u v' says something of u (v'x), where v'x is a scalar in play."""
+        """Multiply an equation for u v' by x, where v'x is a scalar in play."""
         if start := self.algebra.row_start(rewrite.word):
             row = rewrite.word[start:]
             if word[: len(row)] == row:
@@ -216,7 +216,7 @@ class Explorer:
             self.cite("zero_by_norm", self.algebra.word_tree(word[len(word) // 2 :]))
 
     def _swap_inverse_pair(self, rewrite: Rewrite) -> None:
-        """AB = I gives BA = I for square matrices, which is no fact about rings."""
+        """Conclude BA = I from AB = I for square matrices, which completion cannot do."""
         algebra, poly, shape = self.algebra, rewrite.fact.poly, rewrite.fact.shape
         letters = algebra.trees(rewrite.word)
         cut = next(i for i, letter in enumerate(letters, 1) if letter.cols == shape[0])

@@ -24,7 +24,13 @@ from verify.proof.search.triggers import Triggers
 MAX_REASONING_DEPTH = 12
 # That a root or logarithm is written does not let a proof use its argument's sign. Only these
 # rules may, since their premises say no more than that what is written has a meaning.
-USE_THE_DOMAIN = {"root_squared", "gradient_entry", "entry_positive", "diag_positive_determinant"}
+USE_THE_DOMAIN = {
+    "root_squared",
+    "tangent",
+    "gradient_entry",
+    "entry_positive",
+    "diag_positive_determinant",
+}
 Key = tuple[object, ...]
 Factors = list[Node]
 

@@ -69,11 +69,10 @@ class Triggers:
             yield binding | {pattern: term}
         elif pattern.op == "transpose":
             yield from self._match(pattern.args[0], transpose_of(term), binding)
-        elif (
-            pattern.op == "block" == term.op
-            or (term := self.algebra.normalise(term)).op == pattern.op
-        ):
-            yield from self._match_arguments(pattern, term, binding)
+        else:
+            as_written = term.op == pattern.op and _is_letter(term)
+            if as_written or (term := self.algebra.normalise(term)).op == pattern.op:
+                yield from self._match_arguments(pattern, term, binding)
 
     def _match_arguments(self, pattern: Node, term: Node, binding: Binding) -> Iterator[Binding]:
         if pattern.op in ("mul", "add"):
@@ -151,12 +150,8 @@ def _patterns(statement: Node, variables: Sequence[Node]) -> Iterator[tuple[Key,
     relation, left = statement.op, statement.children[0]
     if relation in PROPERTIES and is_trigger(left):
         yield (relation, left.op), left
-    elif (
-        relation == "equal"
-        and _is_letter(left)
-        and statement.args[1] in set(variables) - set(subtrees(left))
-    ):
-        if is_trigger(statement):
+    elif relation == "equal" and statement.args[1] in set(variables) - set(subtrees(left)):
+        if _is_letter(left) and is_trigger(statement):
             yield ("unique", left.op), statement
     elif relation in ("equal", "le", "lt"):
         sides = [left] if relation == "equal" else statement.children

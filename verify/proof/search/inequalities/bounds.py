@@ -1,4 +1,4 @@
-"""The scalar facts at hand, the signs of their letters, and the arithmetic of facts."""
+"""The known scalar inequalities, the signs of their letters, and the arithmetic of facts."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ class Bounds:
             self.index.add(self.squared_assumptions[-1])
 
     def conclusions(self, name: str, *terms: Node, part: int | slice = slice(None)) -> list[Fact]:
-        """The rule's conclusions, or none if a premise is not at hand."""
+        """A rule's conclusions, or none if a premise fails. The prover does not learn them."""
         inference = self.prover.inference((name, *terms))
         sources = []
         for premise in inference.premises if inference else ():
@@ -168,7 +168,7 @@ class Bounds:
         return [f for f in self.prover.assumed if f.kind in ("psd", "pd") and f.shape != SCALAR]
 
     def _stated(self, divisor: Node) -> Fact | None:
-        """1/x is positive for an x that is nonnegative and that the claim divides by."""
+        """That 1/x is positive, for a nonnegative x that the claim divides by."""
         weak = self.sign(b.psd(divisor))
         strict = weak and self._strict(weak)
         return self.infer("pd_relatives", [subject_of(strict)], strict, part=1) if strict else None
@@ -182,7 +182,7 @@ class Bounds:
         return sign is not None and sign.kind == "pd"
 
     def kind_of(self, monomial: int) -> str:
-        """Gives "pd" or "psd" for a known sign, "any" for none, and "" if it may divide by 0."""
+        """The sign: "pd", "psd", "any" if it is unknown, or "" if the monomial may divide by 0."""
         kind = "pd"
         for letter, exponent in self.ring.powers(monomial).items():
             if not self.is_positive(letter):
@@ -256,7 +256,7 @@ class Bounds:
         return self.infer("psd_multiple", terms, self.weak(scalar), self.weak(fact))
 
     def sum(self, facts: Sequence[Fact]) -> Fact:
-        """Positive if any of them is."""
+        """That the sum of the facts is nonnegative, or positive if one of them is."""
         if len(facts) < 2:
             return facts[0] if facts else self.infer("evidently_nonnegative", [b.zeros(*SCALAR)])
         halves = self.sum(facts[: len(facts) // 2]), self.sum(facts[len(facts) // 2 :])
@@ -267,7 +267,7 @@ class Bounds:
     def restate(
         self, fact: Fact, goal: Node, kind: str, equations: Sequence[Multiple] = ()
     ) -> Fact:
-        """The fact's subject is the goal, plus those multiples of equations, up to x/x = 1."""
+        """Restate the fact as the goal, from which it differs by the equations and by x/x = 1."""
         fact = self.weak(fact) if kind == "psd" else fact
         gap = minus(fact.poly, self.algebra.expand(goal))
         if not gap:

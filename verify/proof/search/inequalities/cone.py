@@ -87,7 +87,7 @@ class Cone:
             self._add_squares(monomial, sign)
 
     def _divides_by_norm(self, monomial: int, term: int) -> bool:
-        """That is allowed for a positive norm, and seldom of use."""
+        """Whether the product would divide by a norm, which is seldom of use."""
         own = self.ring.powers(monomial)
         return any(
             exponent > max(own.get(letter, 0), 0) and self.ring.is_norm_or_trace(letter)
@@ -95,7 +95,7 @@ class Cone:
         )
 
     def _is_promising(self, bound: Bound, term: int, monomial: int, widely: bool) -> bool:
-        """Every monomial is a multiple of this term, so the product has to lead somewhere."""
+        """Whether to use a bound whose term divides every monomial, and so fits any row."""
         degree, factor = self.ring.degree, monomial - term
         if len(bound.terms) == 1 or (not widely and self._divides_by_norm(monomial, term)):
             return False
@@ -136,7 +136,7 @@ class Cone:
             self._add(self._one, monomial, 1, amount)
 
     def _add_squares(self, middle: int, sign: int) -> None:
-        """2 st <= s^2 + t^2 in each way that joins two rows, with the weights that they suggest."""
+        """Add 2st <= s^2 + t^2 for each two rows s^2 and t^2, weighted as the rows suggest."""
         self.bounds.algebra.budget.spend(len(self._amounts) // 32)
         for end, amount in list(self._amounts.items()):
             if end == middle or 2 * middle - end not in self._amounts:
@@ -169,7 +169,7 @@ class Cone:
                 self._extras.add(self.bounds.product(factor, bound))
 
     def _completed_squares(self) -> Iterator[tuple[Terms, int]]:
-        """a x^2 + p x + q is a (x + p/2a)^2 plus a polynomial without x; and so on."""
+        """Complete the square in each letter in turn, and yield its root and coefficient."""
         rest = self.target
         for letter in self.ring.letters_in(rest):
             x = self.ring.monomial(letter)

@@ -31,7 +31,7 @@ class Estimates:
         self._estimated: set[Node] = set()
 
     def estimate(self, letter: int, widely: bool) -> None:
-        """Traces and norms breed each other, so a narrow search keeps to the claim's traces."""
+        """Enter upper bounds on the letter. A narrow search skips traces that the claim lacks."""
         self.relations.relate(letter)
         if self.algebra.letters[letter].trace_of and not (widely or letter in self.written):
             return
@@ -51,7 +51,7 @@ class Estimates:
                 self._by_base(*node.args)
 
     def _by_base(self, x: Node, k: Size) -> None:
-        """A power is at most that of 1, or of anything that the claim raises to that power."""
+        """Compare x^k with 1, and with each other k-th power in the claim."""
         written = map(self.bounds.ring.node, sorted(self.written))
         bases = [node.args[0] for node in written if node.op == "power" and node.args[1] == k]
         for y in (b.number(1), *bases):
@@ -129,7 +129,7 @@ class Estimates:
         return factor * self.algebra.tree(rest, (factor.cols, Z.cols))
 
     def two_blocks(self, M: Node, *limits: Node) -> Iterator[Fact]:
-        """The larger of two norms is at most either that is known to be so, or a given limit."""
+        """Bound the spectral norm of a matrix that has two nonzero blocks by the larger one."""
         blocks = M.children
         if not is_two_by_two(M):
             return
@@ -163,7 +163,7 @@ class Estimates:
                     use("inverse_norm", self._shift(M), Z.args[0])
 
     def _shift(self, M: Node) -> Node:
-        """The coefficient of the identity."""
+        """The coefficient of the identity in M."""
         return self.algebra.tree({m: x for m, x in self.algebra.expand(M).items() if not m[1]})
 
     def _other_forms(self, Z: Node) -> Iterator[Node]:
@@ -206,7 +206,7 @@ class Estimates:
                 self._by_order(factors)
 
     def cauchy_schwarz(self, factors: list[Node]) -> None:
-        """For the trace of the product, cut in each place."""
+        """Bound the trace of the product by Cauchy-Schwarz, for each way to cut it in two."""
         use = self.bounds.use
         for A, B in cuts(factors if len(factors) > 1 else [b.identity(factors[0].rows), *factors]):
             if A.rows != B.cols:

@@ -22,7 +22,7 @@ SIGN_ROUNDS, MAX_REDUCTIONS = 4, 4
 
 
 class Inequalities:
-    """What one run of the search knows about scalars."""
+    """Proves inequalities, and keeps the bounds that it finds for later goals."""
 
     def __init__(self, prover: Prover) -> None:
         self.prover, self.algebra = prover, prover.algebra
@@ -36,19 +36,19 @@ class Inequalities:
         self._signs: dict[tuple[str, Node, int], Fact | None] = {}
 
     def show(self, goal: Node, kind: str, widely: bool) -> Fact | None:
-        """That the goal is "psd" or "pd". A wide search also tries squares and products."""
+        """Show the goal "psd" or "pd". A wide search also tries squares and products."""
         self._import_facts()
         self.matching.register(goal)
         return self._show(goal, kind, widely, MAX_REDUCTIONS)
 
     def show_directly(self, goal: Node, kind: str) -> Fact | None:
-        """Like `show`, with no move and no new estimate."""
+        """Show the goal from the known bounds, with no reduction and no new estimate."""
         self._import_facts()
         self.matching.register(goal)
         return self._directly(goal, kind, 2 * SIGN_ROUNDS)
 
     def show_by_squares(self, goal: Node, kind: str) -> Fact | None:
-        """As a sum of squares of matrices: the goal itself, or else its two sides squared."""
+        """Write the goal, or the difference of its squared sides, as a sum of squares."""
         self._import_facts()
         squares = partial(sum_of_squares, self.bounds)
         fact = squares(goal, kind)
@@ -77,7 +77,7 @@ class Inequalities:
             self.bounds.enter(*(r.fact for r in self.prover.basis.active() if not r.word))
 
     def _sign(self, statement: Node) -> Fact | None:
-        """A rule's premise, from what is at hand."""
+        """Show a rule's scalar premise from the known bounds."""
         kind, goal = property_of(statement)
         key = kind, self.algebra.normalise(goal), len(self._entered)
         if key not in self._signs:
@@ -117,7 +117,7 @@ class Inequalities:
         return fact and self.bounds.restate(fact, goal, kind)
 
     def _search(self, goal: Node, kind: str, widely: bool) -> Fact | None:
-        """A search that has failed is not repeated, but is widened from where it stopped."""
+        """Run the linear programme, or widen one that has failed from where it stopped."""
         key = (
             goal,
             kind,

@@ -6,7 +6,7 @@ from itertools import combinations, islice, pairwise, permutations, product
 from flint import fmpq
 
 from verify.language import build as b
-from verify.language.node import Node, subtrees
+from verify.language.node import Linearity, Node, subtrees
 from verify.proof.checker.axioms.slopes import NONEXPANSIVE
 from verify.proof.search.algebra import transpose_of
 from verify.proof.search.inequalities.estimates import CALLS, Estimates
@@ -34,12 +34,12 @@ class Matching:
         for node in subtrees(statement):
             if node.op in NORMS:
                 self.relations.add_variant(node)
-            elif node.op == "inverse" and not node.is_scalar:
-                self.prover.cite("inverse_cancels", node.args[0])
             elif _has_slopes(node) and node not in self._calls:
                 for other in [x for x in self._calls if _same_function(x, node)][:MAX_CALLS]:
                     self._compare_values(other, node)
                 self._calls.append(node)
+            elif not node.is_scalar and node.operator.linearity is Linearity.NONE:
+                self.prover.cite_triggered(node)  # such as A A^-1 = I
         if not statement.is_scalar:
             return
         for letter in self.ring.letters_in(self.ring.terms(statement)):
@@ -135,7 +135,7 @@ class Matching:
                 return
 
     def _times_recent(self, products: list[Product]) -> Iterator[Node]:
-        """A hypothesis may bound one factor, which the goal then need not name."""
+        """Products with one factor from a hypothesis, which the goal need not name."""
         alone = dict.fromkeys(word[0] for _, word in products if len(word) == 1)
         for M, N in product(list(self._arguments)[-MAX_RECENT:], alone):
             yield from (A * B for A, B in ((M, N), (N, M)) if A.cols == B.rows and M is not N)
@@ -168,7 +168,7 @@ class Matching:
                 self.estimates.with_inverse(S, *sides)
 
     def _compare(self, letters: list[Node]) -> None:
-        """Facts about two values of one function."""
+        """Enter the convexity and monotonicity bounds between two values of one function."""
         use, ordered = self.bounds.use, bool(self.bounds.semidefinite_matrices())
         present = {node.op for node in letters}
         for node in letters:

@@ -1,4 +1,4 @@
-"""Reductions on an inequality between scalars, each of which leaves an easier one."""
+"""Reduce an inequality between scalars to an easier one, as by squaring both sides."""
 
 from collections.abc import Callable, Iterator
 from functools import reduce
@@ -20,7 +20,7 @@ Show = Callable[[Node, str], Fact | None]  # that a term is "psd" or "pd"
 
 
 class Reductions:
-    """What a move leaves goes to `show`, which may move again, or to `finish`, which does not."""
+    """The easier goal goes to `show`, which may reduce it again, or to `finish`, which does not."""
 
     def __init__(self, matching: Matching, directly: Show) -> None:
         self.matching, self.estimates, self.directly = matching, matching.estimates, directly
@@ -68,7 +68,7 @@ class Reductions:
         )
 
     def clear_denominator(self, terms: Terms, letter: int, kind: str, show: Show) -> Fact | None:
-        """With the letter 1/p, the goal g + h/p is (pg + h)/p."""
+        """Reduce the goal g + h/p to pg + h, where the letter is 1/p."""
         ring, bounds, x = self.ring, self.bounds, self.ring.monomial(letter)
         p = ring.node(letter).args[0]
         h, g = self._divided(terms, letter)
@@ -125,7 +125,7 @@ class Reductions:
         return None
 
     def _by_order(self, terms: Terms, letter: int, finish: Show) -> Fact | None:
-        """|Z|_2 <= c, from the blocks of Z or from its place in the semidefinite order."""
+        """Show |Z|_2 <= c from the blocks of Z or from its place in the semidefinite order."""
         Z, c = self.ring.node(letter).args[0], self._solved_for(terms, letter, -1)
         ordered = Z.is_square and self.bounds.semidefinite_matrices()
         if c is None or not (ordered or Z.op == "block"):
@@ -171,7 +171,7 @@ class Reductions:
         return self.ring.tree(a), self.ring.tree(c)
 
     def _divided(self, terms: Terms, letter: int) -> tuple[Terms, Terms]:
-        """The quotient and the remainder."""
+        """The quotient and the remainder on dividing by the letter."""
         x = self.ring.monomial(letter)
         quotient = {m - x: value for m, value in terms.items() if self._power(m, letter) > 0}
         return quotient, {m: value for m, value in terms.items() if self._power(m, letter) <= 0}

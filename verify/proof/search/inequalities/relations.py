@@ -27,7 +27,7 @@ MAX_TERMS_TO_SQUARE, MAX_FACTORS = 6, 12
 
 
 class Relations:
-    """A letter forgets how its argument was written, so each variant of a norm is kept."""
+    """Relates norms in each of their variants: the ways in which one argument is written."""
 
     def __init__(self, bounds: Bounds) -> None:
         self.bounds, self.prover, self.algebra = bounds, bounds.prover, bounds.algebra

@@ -1,7 +1,7 @@
 """Write a sparse vector as a nonnegative combination of columns, in rational arithmetic.
 
 This is the first phase of the revised simplex method, with Bland's rule. Columns may be added
-between runs, and the dual prices say which rows the next ones should serve.
+between runs, and the dual prices say which rows the next ones should cover.
 """
 
 from collections import defaultdict
@@ -87,7 +87,7 @@ class Simplex:
 
 
 def sign_programme(goal: Mapping[Any, fmpq], kind: str, budget: Budget) -> Simplex:
-    """For a goal that is to be "psd" or "pd". Its column None takes up any spare strictness."""
+    """The programme for a "psd" or "pd" goal. Its column None is the slack of STRICT."""
     programme = Simplex({**goal, **({STRICT: A_LITTLE} if kind == "pd" else {})}, budget)
     programme.add({STRICT: fmpq(-1)}, None)
     return programme

@@ -1,6 +1,6 @@
 """Write a matrix, or a trace, as a sum of terms X'SX with S positive semidefinite.
 
-Each X is a tail of one of the goal's words, or the sum or difference of two.
+Each X is a suffix of one of the goal's words, or the sum or difference of two.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ MAX_SUFFIXES, MAX_SQUARES, MAX_SCALES, MAX_SHIFTED = 14, 250, 6, 4
 
 
 def sum_of_squares(bounds: Bounds, goal: Node, kind: str) -> Fact | None:
-    """That the goal is "psd" or "pd"."""
+    """Show the goal "psd" or "pd" as a nonnegative combination of squares."""
     prover, algebra = bounds.prover, bounds.algebra
     own = algebra.expand(goal)
     completed = list(_with_inverses(bounds, goal))

@@ -151,7 +151,7 @@ def _identity_plus(prover: Prover, M: Node, terms: Terms) -> None:
 
 
 def multiply_determinants(prover: Prover, goal: Node) -> None:
-    """det(A) det(B) may be the determinant of something else in the claim."""
+    """Cite det(AB) = det(A) det(B) for each two determinants in the goal."""
     if prover.round_number != 3:
         return
     stated = prover.algebra.letters_of(goal)

@@ -100,7 +100,7 @@ def entrywise_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
 
 
 def _entry_signs(prover: Prover, letter: Node, units: list[Node]) -> None:
-    """Where the domain says that each entry can be divided by, this one can."""
+    """Show one entry invertible, where the domain says that every entry is."""
     if is_call(letter, "reciprocal"):
         divisor = b.hadamard(letter.args[1], letter.args[1])
         if prover.cite("entry_positive", divisor, *units):
@@ -162,7 +162,7 @@ def diagonal_in_trace(prover: Prover, factors: list[Node], place: int) -> None:
 
 
 def diagonal_by_hypothesis(prover: Prover, goal: Node) -> None:
-    """Rewriting hides that a symbol equals a diagonal matrix."""
+    """Multiply the diagonal matrices of the hypotheses, which rewriting may have removed."""
     sides = [side for h in prover.proposition.expanded.hypotheses for side in h.children]
     columns = [side.args[0] for side in sides if side.op == "diag"][:MAX_ENTRYWISE_LETTERS]
     for u, v in permutations(columns, 2):

@@ -76,7 +76,7 @@ def _in_closed_form(prover: Prover, M: Node, scale: Node, N: Node) -> bool:
 
 
 def _cover_blocks(prover: Prover, N: Node) -> None:
-    """The powers of an explicit matrix can be compared with I once I is written out too."""
+    """Write I out in blocks, so that the powers of N can be compared with it."""
     if N.rows.constant and any(node.op == "slot" for node in subtrees(N)):
         for node in subtrees(*prover.proposition.statements):
             if node.op == "block" and node.rows == N.rows:

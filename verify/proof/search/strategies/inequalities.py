@@ -35,7 +35,7 @@ def _norms_are_bounded(prover: Prover) -> bool:
 
 
 def before_exploring(search: Inequalities, prover: Prover, statement: Node) -> Fact | None:
-    """Exploring writes each norm out as traces, which a proof by the norm rules does not need."""
+    """Try the norm rules first, since exploring writes each norm out as traces."""
     kind, goal = property_of(statement)
     if prover.algebra.unopened:  # that order is for long identities
         return None
@@ -56,7 +56,7 @@ def before_exploring(search: Inequalities, prover: Prover, statement: Node) -> F
 
 
 def _may_widen(prover: Prover) -> bool:
-    """A wide search is slow, and another order of terms or a late round changes little in it."""
+    """Whether to run the slow wide search, which gains little in a late round or order."""
     return prover.round_number < LAST_ROUND and not prover.algebra.light_inverses
 
 
@@ -139,7 +139,7 @@ def near_the_identity(
 
 
 def strategy(prover: Prover) -> Strategy:
-    """Built for each prover, since it keeps the bounds that it finds from one goal to the next."""
+    """Build the strategy for one prover, since it keeps its bounds from goal to goal."""
     search = Inequalities(prover)
     return Strategy(
         rules=RULES,

@@ -30,7 +30,7 @@ def _split_off_vectors(prover: Prover, A: Node, B: Node) -> None:
 
 
 def _outer_factors(product: Node) -> tuple[Node, Node] | None:
-    """Outer products and blocks inside come outside, as in uv' x B = (u x I)(v' x B)."""
+    """Split off the outer products and blocks inside, as in uv' x B = (u x I)(v' x B)."""
     splits = [_split_outer_product(part) for part in product.children]
     if not any(splits):
         return None

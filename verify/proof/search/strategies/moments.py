@@ -49,7 +49,7 @@ def _variants(prover: Prover, monomial: Monomial, value: fmpq, shape: Shape) -> 
 
 
 def _chained(prover: Prover, shape: Shape, scalars: Word, factors: list[Node]) -> list[Node]:
-    """One product, with scalars such as a'x at its thin ends: x (a'y) is x y' a."""
+    """One product, with scalars such as a'x at an end of size 1: x (a'y) is x y' a."""
     algebra, ends, inside = prover.algebra, dict[int, list[Node]](), list[Node]()
     for k in scalars:
         entry = algebra.letters[k]
@@ -81,7 +81,7 @@ def _as_traces(factors: list[Node]) -> list[Node]:
 
 
 def _covariance(prover: Prover, X: Node) -> None:
-    """Where a sign is wanted: a covariance is positive semidefinite, and so is a second moment."""
+    """Assume that the covariance and the second moment in X are positive semidefinite."""
     factors = X.children if X.op == "mul" else (X.args[0],) * 2 if X.op == "power" else ()
     if len(factors) == 2:
         first, second = map(prover.algebra.expand, (factors[0], factors[1].T))

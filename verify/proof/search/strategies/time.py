@@ -41,7 +41,7 @@ def _fixed_times(prover: Prover) -> list[Node]:
 
 
 def specialise_hypotheses(prover: Prover, _: Node) -> None:
-    """Derivatives go no higher than in the proposition."""
+    """Take each known fact at each fixed time, and differentiate it to the order in use."""
     statements = prover.proposition.expanded.statements
     if not (times := _times(*statements)):
         return
@@ -135,7 +135,7 @@ def _as_oscillator(prover: Prover, D: Node, slope: Node, t: Node, start: Node) -
 
 
 def _explored(prover: Prover, term: Node) -> Poly:
-    """What is left of the term, once the strategies have had a look at it."""
+    """The remainder of the term, once it has been explored."""
     poly = prover.algebra.expand(term)
     prover.explorer.explore([poly, prover.basis.remainder(poly)], 0)
     return prover.basis.remainder(poly)
@@ -185,7 +185,7 @@ def by_growth_rate(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
 
 
 def from_initial_values(prover: Prover, statement: Node) -> Fact | None:
-    """Take what is known to each moment, and follow the goal from a moment at which it is zero."""
+    """Show the goal from its derivative and a fixed time at which it is zero."""
     if not prover.proposition.moments:
         return None
     specialise_hypotheses(prover, statement)
