@@ -8,7 +8,7 @@ A formula passes through these in turn:
                                   in the order that `ordering` plans
     program                     that code as lines, with shared parts computed once
     source, runtime             the text of a function or a module, and the helpers that it calls
-    wide                        a second run of that code, where doubles overflow
+    wide, precise               further runs, where doubles overflow or `cancellation` is found
 
 `functions` compiles the text at once. `regeneration` writes it out, for all that `registry` lists.
 """

@@ -8,6 +8,7 @@ from typing import Any
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple
 
+from derivations.codegen.cancellation import check_cancellation
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import lower
 from derivations.codegen.program import borrowed
@@ -24,7 +25,9 @@ from derivations.operators.arrays import as_double
 from derivations.operators.build import is_matrix, parts
 
 # Steps that can leave the range of doubles on the way to an ordinary result.
-_STEEP = re.compile(r"\.((ld)?exp|s?log|det|sqrt|cosh|sinh|where|special|matrix_power)|\*\*| / ")
+_STEEP = re.compile(
+    r"\.((ld)?exp|s?log|det|sqrt|cosh|sinh|where|special|matrix_power)|checked_sum|\*\*| / "
+)
 
 
 class Generated(partial[Any]):
@@ -67,9 +70,10 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
         s: as_double(v) if _is_whole(s, matrices) else v for s, v in signature.values().items()
     }
     outputs = lower(kernel, inputs, order_at_run_time=True)
+    check_cancellation([value.code for value in outputs])
     lines, results = statements(signature, outputs)
     shared = borrowed([value.code for value in outputs], signature.names.values())
-    results = [f"({r}).copy()" if copy else r for r, copy in zip(results, shared, strict=True)]
+    results = [f"np.copy({r})[()]" if copy else r for r, copy in zip(results, shared, strict=True)]
     is_steep = _STEEP.search("\n".join(lines + results))
 
     head = [_conversion(symbol, name, matrices) for symbol, name in signature.names.items()]

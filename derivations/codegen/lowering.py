@@ -59,7 +59,7 @@ class Lowering:
 
     @staticmethod
     def rule(expr: Expr) -> Callable[..., Value]:
-        return operator_of(type(expr)).code
+        return operator_of(expr).code
 
     def nonzero_entries(self, A: MatrixExpr) -> Value:
         """The diagonal of a diagonal matrix, and all of any other."""

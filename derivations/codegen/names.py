@@ -4,19 +4,11 @@ import keyword
 import re
 import unicodedata
 
-from derivations.codegen import runtime, wide
+from derivations.codegen import precise, runtime, wide
 
 _BUILTINS = {"float", "round", "int", "bool", "tuple", "ValueError", "Any", "Array"}
-_RESERVED = {
-    *keyword.kwlist,
-    *_BUILTINS,
-    *vars(runtime),
-    *vars(wide),
-    "scipy",
-    "given",
-    "expected",
-    "flat",
-}
+_RESERVED = {*keyword.kwlist, *_BUILTINS, "given", "expected", "flat"}
+_RESERVED |= {*vars(runtime), *vars(wide), *vars(precise)}
 
 
 class Namespace:

@@ -18,7 +18,7 @@ def render(
     size_text: Callable[[Expr], str],
 ) -> tuple[list[str], list[str]]:
     """Assignments that compute each distinct expression once, and the text of each result."""
-    first = _merge(results)
+    first = merged(results)
     steps = list(dict.fromkeys(first.values()))
     outputs = [first[code] for code in results]
     uses = Counter(outputs)
@@ -54,7 +54,7 @@ def render(
 
 def borrowed(results: Sequence[Code], arguments: Collection[str]) -> list[bool]:
     """For each result, whether it may use the memory of an argument or of an earlier result."""
-    first = _merge(results)
+    first = merged(results)
     owners = [first[code.owner()] for code in results]
     return [
         owner.template in arguments or (bool(owner.args) and owner in owners[:k])
@@ -66,7 +66,7 @@ def _is_transpose(code: Code) -> bool:
     return code.template in ("{}.T", "{}.mT")
 
 
-def _merge(results: Sequence[Code]) -> dict[Code, Code]:
+def merged(results: Sequence[Code]) -> dict[Code, Code]:
     """All the code that the results need, in order, each mapped to the first equal to it."""
     reached, stack = set(results), list(results)
     while stack:

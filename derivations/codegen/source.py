@@ -2,11 +2,12 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Sequence
 from itertools import count
 from textwrap import indent
 
-from derivations.codegen import runtime, wide
+from derivations.codegen import precise, runtime, wide
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import lower
 from derivations.codegen.names import Namespace, docstring
@@ -102,7 +103,8 @@ def standalone(function: str) -> str:
 
 def with_wide_range(module: str, name: str) -> str:
     """A module whose function `name` runs again in wide numbers where doubles fail."""
-    helpers = inspect.getsource(wide).split('"""\n\n', 1)[1]
+    texts = (inspect.getsource(part).split('"""\n\n', 1)[1] for part in (precise, wide))
+    helpers = re.sub("from derivations.*\n", "", "\n\n".join(texts))
     return f"{module}\n\n{helpers}\n\n{name} = with_wide_range({name})\n"
 
 

@@ -10,6 +10,7 @@ from sympy import (
     Dummy,
     Expr,
     Mul,
+    Ne,
     Poly,
     Pow,
     Rational,
@@ -28,6 +29,7 @@ from sympy import (
 from sympy.codegen.cfunctions import expm1, log1p
 
 from derivations.operators.algebra import DeterminantSign, LogAbsDeterminant
+from derivations.operators.branches import indicator
 from derivations.operators.build import absolute, is_matrix
 from derivations.operators.scalars import Logistic, Softplus
 
@@ -41,7 +43,7 @@ _BY_EXPONENTIAL: dict[type, tuple[int, Callable[[Expr], Expr]]] = {
     cosh: (1, lambda t: (t + 1 / t) / 2),
 }
 # Larger sums take long to factor.
-MAX_OPERATIONS, MAX_VARIABLES = 300, 5
+MAX_OPERANDS = 16
 
 
 def stabilised(expr: Expr) -> Expr:
@@ -53,85 +55,63 @@ def stabilised(expr: Expr) -> Expr:
             first, ratio = pair
             return first**expr.exp * Logistic(-ratio) ** -expr.exp
         case Mul():
-            return _absorb_exponentials(expr)
+            return _absorb_exponentials(_at_zero_base(expr))
         case Add(args=(constant, term)) if constant.is_Number:
             if isinstance(rest := term / -constant, exp):
                 return -constant * expm1(rest.args[0])
             if isinstance(rest, Logistic):
                 return constant * Logistic(-rest.args[0])
-            if isinstance(rest, erf) or isinstance(-rest, erf):
-                return constant * erfc(
-                    rest.args[0] if isinstance(rest, erf) else -(-rest).args[0], evaluate=False
-                )
+            for sign in (1, -1):
+                if isinstance(sign * rest, erf):
+                    return constant * erfc(sign * (sign * rest).args[0], evaluate=False)
     return _without_cancellation(expr) if isinstance(expr, Add) else expr
 
 
 def _without_cancellation(total: Add) -> Expr:
-    """A sum of sigmoids as a product, if over one denominator nothing is left to cancel.
+    """A sum of sigmoids of one argument as a product, if over one denominator nothing cancels.
 
     So 1 - tanh(x)**2 is 4 logistic(2x) logistic(-2x).
     """
-    powers: dict[Expr, dict[Expr, Expr]] = {}
-    names: dict[Expr, Expr] = {}
-
-    def rational(expr: Expr) -> Expr:
-        if type(expr) in _BY_EXPONENTIAL:
-            multiple, form = _BY_EXPONENTIAL[type(expr)]
-            number, x = (multiple * expr.args[0]).as_content_primitive()
-            number, x = (-number, -x) if x.could_extract_minus_sign() else (number, x)
-            return form(powers.setdefault(x, {}).setdefault(number, Dummy(positive=True)))
-        if isinstance(expr, Add | Mul) or (
-            expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) < 9
-        ):
-            return expr.func(*map(rational, expr.args))
-        return (
-            Rational(expr) if expr.is_Float or expr.is_Rational else names.setdefault(expr, Dummy())
-        )
-
-    if _operations(total) > MAX_OPERATIONS:
+    found = {part: _exponent(part) for part in _factors(total) if type(part) in _BY_EXPONENTIAL}
+    if len({x for _, x in found.values()}) != 1 or len(_factors(total)) > MAX_OPERANDS:
         return total
-    quotient, variables = rational(total), {}
-    exponentials = [name for multiples in powers.values() for name in multiples.values()]
-    divisors = (p.base for p in quotient.atoms(Pow) if p.exp < 0 and p.base.is_Add)
-    if len(powers) + len(names) > MAX_VARIABLES or not any(d.has(*exponentials) for d in divisors):
+    t, unit = Dummy(positive=True), abs(gcd([k for k, _ in found.values()]))
+    x = unit * next(iter(found.values()))[1]
+    names = {p: Dummy() for p in _factors(total) if p not in found and not p.is_Number}
+    forms = {p: _BY_EXPONENTIAL[type(p)][1](t ** (k / unit)) for p, (k, _) in found.items()}
+    quotient = total.xreplace(
+        names | forms | {p: Rational(p) for p in _factors(total) if p.is_Float}
+    )
+    powers = [p for p in quotient.atoms(Pow) if p.has(t)]
+    is_sigmoid = any(p.exp < 0 and p.base.is_Add for p in powers)
+    one_sign = {term.is_positive for term in Add.make_args(quotient)} in ({True}, {False})
+    if one_sign or not is_sigmoid or any(abs(p.exp) > 8 for p in powers):
         return total
-    for x, multiples in powers.items():
-        t, unit = Dummy(positive=True), gcd(list(multiples))
-        if max(map(abs, multiples)) > 8 * abs(unit):
-            return total
-        variables[t] = abs(unit) * x
-        quotient = quotient.xreplace({name: t ** (k / abs(unit)) for k, name in multiples.items()})
-    if {term.is_positive for term in Add.make_args(quotient)} in ({True}, {False}):
-        return total
-    factors = [f.as_base_exp() for f in Mul.make_args(factor(quotient))]
-    for base, _ in factors:
+    result, up, down = S.One, Logistic(x), Logistic(-x)
+    for base, exponent in (f.as_base_exp() for f in Mul.make_args(factor(quotient))):
         signs = {term.could_extract_minus_sign() for term in Add.make_args(base)}
-        if len(signs) > 1 and base + 1 not in variables:
+        if len(signs) > 1 and base.has(t) and base != t - 1:
             return total
-    return _in_sigmoids(factors, variables).xreplace({name: x for x, name in names.items()})
-
-
-@lru_cache(maxsize=4096)
-def _operations(expr: Expr) -> int:
-    """The size of the arithmetic at the top of an expression."""
-    return 1 + (sum(map(_operations, expr.args)) if isinstance(expr, Add | Mul | Pow) else 0)
-
-
-def _in_sigmoids(factors: list[tuple[Expr, Expr]], variables: dict[Expr, Expr]) -> Expr:
-    """A product of powers of polynomials in exponentials, with bounded factors where it can."""
-    (t, x), *others = variables.items()
-    if others or not any(base == t + 1 and exponent < 0 for base, exponent in factors):
-        values = {t: exp(x) for t, x in variables.items()}
-        return Mul(*(stabilised(base.xreplace(values)) ** k for base, k in factors))
-    # Each polynomial of degree d is divided by (1 + t)**d.
-    up, down = Logistic(x), Logistic(-x)
-    result = S.One
-    for base, exponent in factors:
+        # A polynomial of degree d is bounded once it is divided by (1 + t)**d.
         degree = (polynomial := Poly(base, t)).degree()
         bounded = Add(*(c * up**k * down ** (degree - k) for (k,), c in polynomial.terms()))
         bounded = {t + 1: S.One, t - 1: tanh(x / 2)}.get(base, bounded)
         result *= bounded**exponent * down ** (-degree * exponent)
-    return result
+    return result.xreplace({name: part for part, name in names.items()})
+
+
+def _exponent(function: Expr) -> tuple[Expr, Expr]:
+    """A rational k and an x with no sign in front, for a rational function of exp(k x)."""
+    k, x = (_BY_EXPONENTIAL[type(function)][0] * function.args[0]).as_content_primitive()
+    return (-k, -x) if x.could_extract_minus_sign() else (k, x)
+
+
+@lru_cache(maxsize=4096)
+def _factors(expr: Expr) -> frozenset[Expr]:
+    """The parts of which `expr` is a rational function."""
+    if isinstance(expr, Add | Mul) or (expr.is_Pow and expr.exp.is_Integer):
+        return frozenset().union(*map(_factors, expr.args))
+    return frozenset([expr])
 
 
 def _positive_log(term: Expr) -> Expr | None:
@@ -180,6 +160,14 @@ def _logarithm(x: Expr) -> Expr:
         else:
             rest.append(base**exponent)
     return Add(*logs, log(absolute(Mul(*rest)) if unsigned else Mul(*rest)))
+
+
+def _at_zero_base(product: Expr) -> Expr:
+    """Take x**y log(x), the slope of x**y in y, for 0 where x**y is 0."""
+    for f in product.args:
+        if f.is_Pow and not (f.exp.is_Number or f.base.is_number) and log(f.base) in product.args:
+            return product * indicator(Ne(f, 0))
+    return product
 
 
 def _absorb_exponentials(product: Expr) -> Expr:

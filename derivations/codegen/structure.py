@@ -26,7 +26,7 @@ from derivations.operators.entrywise import as_function
 def prepared(expr: Basic) -> Basic:
     """An equal expression that is cheaper or safer to compute, given a tidy one."""
     expr = with_series(expr)
-    expr = operator_of(type(expr)).tidy(expr, prepared)
+    expr = operator_of(expr).tidy(expr, prepared)
     if isinstance(expr, MatAdd) and (function := as_function(expr)):
         return build.entrywise(build.ENTRY, prepared(function[0]), function[1])
     for rewrite in REWRITES:

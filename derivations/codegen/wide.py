@@ -13,6 +13,8 @@ import numpy as np
 import scipy.linalg
 import scipy.special
 
+from derivations.codegen.precise import checked_sum, run_precisely
+
 
 def with_wide_range(function: Any) -> Any:
     """Run in doubles, and run again in `Wide` numbers if a step leaves their range."""
@@ -20,20 +22,27 @@ def with_wide_range(function: Any) -> Any:
     def is_finite(results: Any) -> bool:
         return all(np.isfinite(r).all() for r in (results if type(results) is tuple else [results]))
 
+    watched = np.errstate(all="raise")(function)
+    # These can give an infinity or a NaN without raising a flag.
+    is_silent = {"einsum", "linalg", "lu_solve", "gamma", "nan"} & {*function.__code__.co_names}
+
     @functools.wraps(function)
     def guarded(*args: Any, **keywords: Any) -> Any:
         try:
-            with np.errstate(all="raise"):
-                results = function(*args, **keywords)
-            if is_finite(results):
+            results = watched(*args, **keywords)
+            if not is_silent or is_finite(results):
                 return results
         except (ArithmeticError, np.linalg.LinAlgError):
             pass
         singular: list[Exception] = []
         shared = function.__globals__
-        names = {name: _Lifted(shared[name], singular) for name in shared if name[0] != "_"}
+        names: dict[str, Any] = {k: _Lifted(shared[k], singular) for k in shared if k[0] != "_"}
+        lost: list[bool] = []
+        names["checked_sum"] = functools.partial(checked_sum, lost=lost)
         with np.errstate(all="ignore"):
             results = _doubles(types.FunctionType(function.__code__, names)(*args, **keywords))
+            if lost and (better := run_precisely(function, *args, **keywords)) is not None:
+                results = better if is_finite(better) else results
         if not is_finite(results):
             if singular:
                 raise singular[0]
@@ -93,8 +102,8 @@ def _define_operators() -> None:
     for name, function in {**arithmetic, "pow": np.power, "matmul": np.matmul}.items():
         setattr(Wide, f"__{name}__", method(function))
         setattr(Wide, f"__r{name}__", method(function, -1))
-    for name in ("neg", "lt", "le", "gt", "ge", "eq", "ne"):
-        setattr(Wide, f"__{name}__", method(getattr(operator, name)))
+    for name in ("neg", "abs", "lt", "le", "gt", "ge", "eq", "ne"):
+        setattr(Wide, f"__{name}__", method(np.abs if name == "abs" else getattr(operator, name)))
 
 
 def _applied(function: Any, *args: Any, **keywords: Any) -> Any:
@@ -194,16 +203,19 @@ def _sum(x: Wide, axis: Any) -> Wide:
 
 def _matmul(x: Wide, y: Wide) -> Wide:
     A, B = x if x.ndim == 2 else x[None], y if y.ndim == 2 else y[:, None]
-    (a, i), (b, j) = _factored(A, 1), _factored(B, 0)
+    (a, i), (b, j) = (
+        (M.mantissa, np.zeros((1, 1))) if M.is_plain and not other.is_plain else _factored(M, axis)
+        for M, other, axis in ((A, B, 1), (B, A, 0))
+    )
     product = a @ b
     mantissa, exponent = _parts(_scaled(product, i, j))
     # Where the largest entries of a row and a column do not meet, the small ones count.
-    for row in np.flatnonzero((abs(product) < 1e-250).any(axis=1)):
+    for row in np.flatnonzero(((abs(product) < 1e-250) | np.isinf(product)).any(axis=1)):
         mantissa[row], exponent[row] = _parts(_sum(_multiply(A[row, :, None], B), 0))
     return Wide(mantissa, exponent).reshape(x.shape[:-1] + y.shape[1:])
 
 
-def _einsum(subscripts: str, *operands: Wide) -> Wide:
+def _einsum(subscripts: str, *operands: Any) -> Wide:
     inputs, kept = subscripts.split("->")
     x, y = (
         (array.T if axes == "cr" else array[:, None] if axes == "r" else array[None])
@@ -214,7 +226,7 @@ def _einsum(subscripts: str, *operands: Wide) -> Wide:
     return (x * y).sum(tuple(k for k, axis in enumerate("rc") if axis not in kept))
 
 
-def _exp(x: Any) -> Wide:
+def _exp(x: Any) -> Any:
     x = np.asarray(_doubles(x), float)
     # The remainder is exact, and the second term is what the double log(2) lacks.
     rest = np.fmod(x, np.log(2))
@@ -223,7 +235,7 @@ def _exp(x: Any) -> Wide:
     return _where(abs(x) < 1e307, Wide(np.exp(rest), count), np.exp(x))
 
 
-def _log(x: Any) -> Wide:
+def _log(x: Any) -> Any:
     mantissa, exponent = _parts(x)
     far = np.log(mantissa) + exponent * np.log(2)
     return Wide(np.where(abs(exponent) < 1000, np.log(_doubles(x)), far))
@@ -260,13 +272,13 @@ def _determinant(A: Wide) -> Wide:
     return _multiply(_exp(logarithm), Wide(sign, rows.sum() + columns.sum()))
 
 
-def _inverse(A: Wide) -> Wide:
+def _inverse(A: Wide) -> Any:
     M, rows, columns = _balanced(A)
     return Wide(np.linalg.inv(M), -(rows + columns).T)
 
 
-def _matrix_power(A: Wide, exponent: int) -> Wide:
-    result, A = Wide(np.eye(A.shape[0])), _inverse(A) if exponent < 0 else A
+def _matrix_power(A: Any, exponent: int) -> Wide:
+    result, A = _widened(np.eye(A.shape[0])), _inverse(A) if exponent < 0 else A
     for digit in f"{abs(exponent):b}":
         result = result @ result @ A if digit == "1" else result @ result
     return result

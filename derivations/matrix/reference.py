@@ -80,4 +80,4 @@ class Reference:
         return mp.matrix(self.rounded(A, np.abs(A).max()).tolist())
 
     def _evaluate(self, expr: sp.Basic) -> Any:
-        return operator_of(type(expr)).value(expr, self)
+        return operator_of(expr).value(expr, self)

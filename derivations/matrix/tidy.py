@@ -19,4 +19,4 @@ def tidy(expr: Any) -> Expr:
 
 @lru_cache(maxsize=4096, typed=True)
 def _tidy(expr: sp.Basic) -> sp.Basic:
-    return operator_of(type(expr)).tidy(expr, _tidy)
+    return operator_of(expr).tidy(expr, _tidy)

@@ -26,7 +26,7 @@ class Variation:
         if not self.moves(node):
             return build.zero_like(node)
         if node not in self._changes:
-            self._changes[node] = operator_of(type(node)).differential(node, self)
+            self._changes[node] = operator_of(node).differential(node, self)
         return self._changes[node]
 
     @staticmethod
@@ -59,7 +59,7 @@ class Variation:
         while len(pending) > 1:
             node = max((node for node in pending if node != X), key=height)
             total = indicated_sum(pending.pop(node))
-            for child, adjoint in operator_of(type(node)).adjoint(node, total, self):
+            for child, adjoint in operator_of(node).adjoint(node, total, self):
                 send(child, adjoint)
         return _collected(add(*pending[X]))
 

@@ -4,7 +4,6 @@
 formulas, and `arrays`, which spells NumPy code. A new file's `OPERATORS` are found by themselves.
 """
 
-from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -17,7 +16,6 @@ SHORTCUTS = {k: v for module in _MODULES for k, v in getattr(module, "SHORTCUTS"
 REWRITES = [rewrite for module in _MODULES for rewrite in getattr(module, "REWRITES", ())]
 
 
-@cache
-def operator_of(kind: type) -> Operator:
-    """The record of a SymPy class, or of its nearest base class that has one."""
-    return next(OPERATORS[base] for base in kind.__mro__ if base in OPERATORS)
+def operator_of(node: object) -> Operator:
+    """The record of a node's class, or of the nearest base class that has one."""
+    return next(OPERATORS[base] for base in type(node).__mro__ if base in OPERATORS)

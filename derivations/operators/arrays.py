@@ -105,6 +105,13 @@ def _is_indicator(value: Value) -> bool:
     return is_masked(value) and value.code.args[1].template == "1"
 
 
+def _as_number(value: Value) -> Value:
+    """An indicator without `np.where`, which is slow."""
+    return (
+        replace(value, code=Code("1.0 * {}", value.code.args[0])) if _is_indicator(value) else value
+    )
+
+
 def times(*values: Value) -> Value:
     """The entrywise product, smallest arrays first."""
     masks = [v for v in values if is_masked(v)]
@@ -123,6 +130,7 @@ def times(*values: Value) -> Value:
 
 def total(terms: Sequence[tuple[bool, Value]]) -> Value:
     """The sum of values, each with a flag that says to subtract it."""
+    terms = [(minus, _as_number(value)) for minus, value in terms]
     (minus, result), *rest = sorted(terms, key=lambda term: (len(term[1].axes), term[0]))
     for subtract, term in rest:
         if minus and not subtract:
@@ -289,7 +297,7 @@ def batch_product(A: Value, B: Value) -> Value:
 
 
 def sliced(A: Value, start: tuple[Expr, Expr], shape: tuple[Expr, Expr]) -> Value:
-    index, bounds, axes = [":"] * len(A.batch), [], A.batch
+    index, bounds, axes = [":"] * len(A.batch), list[Code | Expr](), A.batch
     for axis, first, length in zip("rc", start, shape, strict=True):
         if axis in A.axes:
             index.append("{}" if length == 1 else "{}:{}")

@@ -16,7 +16,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from derivations.operators import arrays, record
-from derivations.operators.build import UnsupportedError, add, mul, split
+from derivations.operators.build import UnsupportedError, add, mul, split, transpose
 from derivations.operators.scalars import of_scalars, tidy_scalar
 
 SERIES_TERMS = 12
@@ -111,7 +111,7 @@ class _Guard(NamedTuple):
 
 def _guard(node: Piecewise, moves: Callable[[Expr], bool]) -> _Guard | None:
     found = dict.fromkeys(_operands(node))
-    names = {x: sp.Dummy(real=True, nonnegative=x.is_nonnegative or None) for x in found}
+    names = {x: sp.Dummy(real=True, nonnegative=_is_nonnegative(x) or None) for x in found}
     operands = {name: x for x, name in names.items()}
     conditions = [condition.xreplace(names) for _, condition in node.args]
     relations = sorted(sp.Tuple(*conditions).atoms(Relational), key=sp.default_sort_key)
@@ -148,6 +148,11 @@ def _guard(node: Piecewise, moves: Callable[[Expr], bool]) -> _Guard | None:
         raise _no_limit(node)
     neighbours = {side: k for side, (k,) in sides.items()}
     return _Guard(formula, operands, variable, point, taken(gap, 0)[0], neighbours)
+
+
+def _is_nonnegative(x: Expr) -> bool:
+    factors: Any = x.arg.args if isinstance(x, sp.Trace) and x.arg.is_MatMul else ()
+    return x.is_nonnegative or (len(factors) == 2 and factors[0] == transpose(factors[1]))
 
 
 def _operands(expr: sp.Basic) -> Iterator[Expr]:

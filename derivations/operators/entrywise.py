@@ -167,7 +167,7 @@ OPERATORS = [
     Operator(
         ElementwiseApplyFunction,
         tidy=lambda A, visit: _composed(
-            *A.function.variables, A.function.expr, visit(A.expr), visit
+            A.function.variables[0], A.function.expr, visit(A.expr), visit
         ),
         differential=_differential,
         adjoint=_adjoints,

@@ -9,7 +9,7 @@ from sympy import Expr, MatrixExpr
 from derivations.operators import arrays, build, record
 from derivations.operators.arrays import Value
 from derivations.operators.branches import indicator
-from derivations.operators.build import is_matrix, mul
+from derivations.operators.build import add, is_matrix, mul
 from derivations.operators.record import Missing, Operator, mp
 
 
@@ -47,11 +47,15 @@ def _with_unit_vectors(product: Expr) -> Expr:
     if not isinstance(product, sp.MatMul):
         return product
     coefficient, factors = build.split(product)
-    for size, exponent in (f.as_base_exp() for f in sp.Mul.make_args(coefficient)):
-        divides = isinstance(size, FrobeniusNorm) and exponent.is_Number and -1 <= exponent < 0
-        if divides and {*build.split(size.args[0])[1]} <= {*factors}:
-            return mul(indicator(sp.Ne(size, 0)), product)
-    return product
+
+    def masked(term: Expr) -> Expr:
+        for size, k in (f.as_base_exp() for f in sp.Mul.make_args(term)):
+            divides = isinstance(size, FrobeniusNorm) and k.is_Number and -1 <= k < 0
+            if divides and {*build.split(size.args[0])[1]} <= {*factors}:
+                return indicator(sp.Ne(size, 0)) * term
+        return term.func(*map(masked, term.args)) if term.is_Add or term.is_Mul else term
+
+    return mul(masked(coefficient), *factors)
 
 
 def _tidy(node: Norm, visit: Any) -> Expr:
@@ -71,7 +75,9 @@ OPERATORS = [
         FrobeniusNorm,
         tidy=_tidy,
         differential=lambda x, d: build.inner(x.args[0], d(x.args[0])) / x,
-        adjoint=lambda x, g, d: [(x.args[0], mul(g / x, x.args[0]))],
+        adjoint=lambda x, g, d: [
+            (x.args[0], mul(add(*(h / x for h in sp.Add.make_args(g))), x.args[0]))
+        ],
         code=_frobenius_code,
         value=lambda x, at: mp.norm(np.ravel(at.operand(x.args[0]))),
     ),

@@ -41,6 +41,9 @@ def total(column):
         log(1 - exp(z) / (2 + exp(z))),
         sp.sinh(z) / (3 + sp.cosh(z)),
         log(sp.sqrt(exp(z) + 1) * z**200),
+        log(1 / (1 + exp(-z - 1)) - SIGMOIDS[0]),
+        log(1 - 2**z / (1 + 2**z)),
+        log(z + sp.sqrt(1 + exp(-z) + z**2)),
         log((1 + sp.erf(z / 20)) / 2),
     ],
     ids=str,
@@ -57,6 +60,7 @@ def test_a_scalar_function_and_two_derivatives_agree_with_mpmath(f):
         assert_allclose(values, wanted, rtol=1e-9, atol=1e-12, err_msg=f"at {point}")
 
 
+HUBER = Piecewise((norm(u) ** 2 / 2, norm(u) <= 1), (norm(u) - sp.S.Half, True))
 CHANCE = each(SIGMOIDS[0], u)
 SOFTMAX = each(exp(z), u) / total(each(exp(z), u))
 RATIO = sp.HadamardProduct(each(exp(z), u), sp.HadamardPower(ones + each(exp(z), u), -1))
@@ -66,6 +70,8 @@ LOSSES = {
     "cross-entropy": -Trace(v.T * each(log(z), SOFTMAX)),
     "entropy": -Trace(SOFTMAX.T * each(log(z), SOFTMAX)),
     "one entry of a softmax": log(exp(u[0, 0]) / (exp(u[0, 0]) + exp(u[1, 0]) + exp(u[2, 0]))),
+    "one minus a softmax": total(each(log(z), ones - SOFTMAX)),
+    "one minus one of two": log(1 - exp(u[0, 0]) / (exp(u[0, 0]) + exp(u[1, 0]))),
     "logistic": Trace(v.T * each(log(z), CHANCE) + (ones - v).T * each(log(z), ones - CHANCE)),
     "logistic by a ratio": total(each(log(z), ones - RATIO)),
     "mixture": log(exp(-(norm(u) ** 2) / 1000) + 2 * exp(-(norm(u - v) ** 2) / 1000)),
@@ -84,7 +90,7 @@ def test_a_loss_its_gradient_and_its_hessian_product_agree_with_mpmath(name):
     for scale in (1, 40, 800):
         arrays = [rng.normal(size=(3, 3)), *rng.normal(size=(3, 3, 1))]
         arrays[1] *= scale
-        with mp.workdps(120 + scale):
+        with mp.workdps(120 + 2 * scale):
             at = {s: precise(x) for s, x in zip((A, u, v, w), arrays, strict=True)}
             h = mp.mpf(10) ** -25
             low, mid, high = (
@@ -107,6 +113,8 @@ def test_a_gaussian_log_density_and_its_gradient(size, variance):
     ("formula", "arguments", "wanted"),
     [
         (norm(u), {u: [3e-200, 4e-200]}, 5e-200),
+        (gradient(z**c, c), {z: 0, c: 2}, 0),
+        (differential(gradient(HUBER, u), {u: v}), {u: [0, 0], v: [1, 2]}, [1, 2]),
         (norm(u), {u: [3e200, 4e200]}, 5e200),
         (Determinant(A) ** (1 / n), {A: 1e-9 * np.eye(50)}, 1e-9),
         (Determinant(A) / Determinant(2 * A), {A: 1e9 * np.eye(50)}, 2.0**-50),
@@ -124,13 +132,10 @@ def test_a_gaussian_log_density_and_its_gradient(size, variance):
         (sp.Sum(u[i, 0], (i, 0, n - 1), (i, 0, k - 1)), {u: [1, 2, 3], k: 2}, 12),
         (Piecewise((Trace(A.I), Ne(Determinant(A), 0)), (7, True)), {A: np.ones((2, 2))}, 7),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_values(formula, arguments, wanted):
     assert_allclose(to_numpy(formula, arguments)(*arguments.values()), wanted, rtol=1e-10)
-
-
-HUBER = Piecewise((norm(u) ** 2 / 2, norm(u) <= 1), (norm(u) - sp.S.Half, True))
 
 
 @pytest.mark.parametrize(
