@@ -18,7 +18,7 @@ from verify.read.powers import restrictions, written_domain
 from verify.result import Result
 from verify.threads import locked
 from verify.verdict import Verdict
-from verify.witness import Counterexample, Witness, examine, search
+from verify.witness import Counterexample, Witness, confirm_derivatives, examine, search
 
 LARGE_SIZE = 50
 _CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
@@ -97,6 +97,7 @@ def _prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiabl
         check_certificate(proposition, attempt.certificate)
     except Rejected as error:
         return replace(undecided, reason=f"the checker rejected the proof that was found: {error}")
+    confirm_derivatives(proposition, attempt.certificate)
     return replace(undecided, verdict=Verdict.PROVED, certificate=attempt.certificate)
 
 

@@ -118,16 +118,13 @@ def doubled(rule):
     return lambda *args: (result := rule(*args)) and 2 * result
 
 
-def assert_no_wrong_verdict(term, variable, right, hypotheses=()):
-    """`right` is the derivative from the sound table, and the table in force is now wrong."""
-    slope = Node("rate", term, variable)
-    wrong = without_derivatives(slope)
-    # No instance of the second set of hypotheses is ever found.
-    for given in (hypotheses, (*hypotheses, b.equal(b.det(b.symbol("Z", 900, 900)), 7))):
-        assert decide(Proposition(b.equal(slope, wrong), given)).verdict != "proved"
-        if given is not hypotheses:
-            break
-        assert decide(Proposition(b.equal(slope, right), given)).verdict != "refuted"
+def assert_no_wrong_verdict(term, right):
+    """`right` is the derivative by x from the sound table, and the table in force is now wrong."""
+    slope, Z = Node("rate", term, x), b.symbol("Z", 900, 900)
+    wrong, never_met = b.equal(slope, without_derivatives(slope)), b.equal(b.det(Z), 7)
+    assert decide(Proposition(b.equal(slope, right))).verdict != "refuted"
+    assert decide(Proposition(wrong)).verdict != "proved"
+    assert "is wrong" in decide(Proposition(wrong, (never_met, b.lt(0, x)))).reason
 
 
 @pytest.fixture
@@ -146,7 +143,7 @@ def test_a_wrong_slope_gives_no_wrong_verdict(name, table):
     table.setitem(FUNCTIONS, name, f)
     replace(f, slope=lambda x, y: f.slope(x, y) + b.ones(*x.shape))
     confirmed.cache_clear()
-    assert_no_wrong_verdict(term, x, right)
+    assert_no_wrong_verdict(term, right)
 
 
 @pytest.mark.usefixtures("quick_only")
@@ -158,7 +155,7 @@ def test_a_wrong_derivative_gives_no_wrong_verdict(op, table):
     table.setitem(OPERATORS, op, record)
     replace(record, derivative=doubled(record.derivative))
     confirmed.cache_clear()
-    assert_no_wrong_verdict(term, x, right)
+    assert_no_wrong_verdict(term, right)
 
 
 @pytest.mark.parametrize("op", [op for op in OPERATORS if OPERATORS[op].adjoint])
@@ -167,6 +164,22 @@ def test_a_wrong_adjoint_is_caught(op, table):
     replace(OPERATORS[op], adjoint=doubled(OPERATORS[op].adjoint))
     with pytest.raises(Unsupported, match="is wrong"):
         confirm_derivatives(Proposition(b.equal(Node("rate", EXAMPLE[op], x), EXAMPLE[op])))
+
+
+def test_the_table_is_sound(table):
+    for op in DIFFERENTIABLE:
+        for name in FUNCTIONS if op == "each" else [""]:
+            assert confirmed(op, name) or name == "digamma"
+
+
+def test_a_shifted_matrix_has_a_derivative_at_any_power():
+    slope = Node("rate", b.power(A + x * b.identity(n), n), x)
+    assert evaluate(b.equal(slope, without_derivatives(slope)), INSTANCE) is True
+
+
+def test_a_branch_on_each_entry_may_have_a_corner():
+    slope = Node("gradient", b.trace(B * b.piecewise(A, A, b.each("abs", A))), A)
+    assert evaluate(b.equal(slope, without_derivatives(slope)), INSTANCE) is True
 
 
 def test_derivatives_in_time_do_not_read_the_table(table):

@@ -161,7 +161,10 @@ def _piecewise_domain(node: Node) -> list[Node]:
 def _piecewise_derivative(node: Node, d: Differential) -> Node | None:
     """It is taken only away from the joints, where the function may jump."""
     switch, above, below = node.args
-    change = b.piecewise(switch, d(above), d(below))
+    change, zero = b.piecewise(switch, d(above), d(below)), b.zeros(*node.shape)
+    if not node.is_scalar and domain_of(d(above), d(below)):  # then both have to exist throughout
+        taken = b.piecewise(switch, _one(node), zero)
+        change = b.hadamard(taken, d(above)) + b.hadamard(_one(node) - taken, d(below))
     if any(d.moves(part) and part.regularity is JUMP for part in subtrees(switch)):
         return None
     return provided(_nonzero(switch)[0], change) if d.moves(switch) else change

@@ -59,6 +59,10 @@ def _moving_scales(matrix: Node, d: Differential) -> tuple[Node, ...] | None:
     return scales[0] if matrix.op == "add" and len(set(scales)) == 1 else None
 
 
+def _is_scaled_identity(term: Node) -> bool:
+    return term.op == "mul" and all(f.is_scalar or f.op == "identity" for f in term.children)
+
+
 def _power_domain(node: Node) -> list[Node]:
     A, k = node.args
     return [*domain_of(A), *([] if k.at_least(0) else [b.invertible(A)])]
@@ -74,7 +78,10 @@ def _power_derivative(node: Node, d: Differential) -> Node | None:
         return b.mul([b.size(k), b.power(A, k - 2), b.trace(X.T * d(X))])
     if not A.is_scalar and 0 < (count := k.constant or 0) <= MAX_WRITTEN_OUT_POWER:
         return b.add(b.mul([b.power(A, j), d(A), b.power(A, count - 1 - j)]) for j in range(count))
-    return None if _moving_scales(A, d) is None else b.size(k) * b.power(A, k - 1) * d(A)
+    moving = filter(d.moves, A.children if A.op == "add" else [A])
+    if all(map(_is_scaled_identity, moving)) or _moving_scales(A, d) is not None:
+        return b.size(k) * b.power(A, k - 1) * d(A)
+    return None
 
 
 def _power_value(at: Any, node: Node) -> Any:
@@ -107,13 +114,16 @@ def _det_derivative(node: Node, d: Differential) -> Node:
     return node * b.trace(b.inverse(A) * d(A))
 
 
-def _expm_derivative(node: Node, d: Differential) -> Node:
-    """In general it is a corner of a larger exponential (Van Loan)."""
-    A, n = node.args[0], node.rows
-    if _moving_scales(A, d) is not None:
-        return d(A) * node
-    both = b.expm(b.block([[A, d(A)], [b.zeros(n, n), A]]))
+def expm_derivative(A: Node, E: Node) -> Node:
+    """The derivative of expm at A along E, as a corner of a larger exponential (Van Loan)."""
+    n = A.rows
+    both = b.expm(b.block([[A, E], [b.zeros(n, n), A]]))
     return b.mul([b.slot(n * 2, 0, n).T, both, b.slot(n * 2, n, n)])
+
+
+def _expm_derivative(node: Node, d: Differential) -> Node:
+    (A,) = node.args
+    return expm_derivative(A, d(A)) if _moving_scales(A, d) is None else d(A) * node
 
 
 def _expm_latex(latex: Latex, node: Node) -> Piece:
