@@ -9,18 +9,8 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
-from sympy import (
-    BlockMatrix,
-    Expr,
-    Inverse,
-    MatAdd,
-    MatMul,
-    MatPow,
-    MatrixExpr,
-    OneMatrix,
-    Symbol,
-    ZeroMatrix,
-)
+import sympy as sp
+from sympy import Expr, Inverse, MatAdd, MatMul, MatrixExpr
 
 from derivations.codegen.kernel import ROWS
 from derivations.codegen.structure import is_diagonal
@@ -49,7 +39,7 @@ class Sizes:
     That favours an order whose cost has a low degree in every dimension.
     """
 
-    def __init__(self, dimensions: Iterable[Symbol], typical: Mapping[Symbol, int]) -> None:
+    def __init__(self, dimensions: Iterable[sp.Symbol], typical: Mapping[sp.Symbol, int]) -> None:
         unknown = [size for size in dimensions if size not in typical and size != ROWS]
         usual = {ROWS: TYPICAL_ROWS, **dict.fromkeys(unknown, TYPICAL_SIZE), **typical}
         self._cases = [{**usual, size: LARGE_SIZE} for size in unknown] or [usual]
@@ -124,7 +114,7 @@ class Planner:
             return self.step(tuple(build.split(A)[1])).cost
         if isinstance(A, MatAdd) or type(A) in SHORTCUTS:
             return entries + sum(self.step((part,)).cost for part in _parts(A))
-        if isinstance(A, MatPow):
+        if isinstance(A, sp.MatPow):
             return self.step((A.base,)).cost + self._volume(A.rows, *A.shape, batched=batched)
         # Anything else is formed under every plan.
         return 0
@@ -135,7 +125,7 @@ class Planner:
 
     def _cheaper_application(self, A: MatrixExpr, cols: Expr, batched: bool) -> tuple[float, bool]:
         batched = batched or self._batched(A)
-        if is_diagonal(A) or isinstance(A, OneMatrix | ZeroMatrix):
+        if is_diagonal(A) or isinstance(A, sp.OneMatrix | sp.ZeroMatrix):
             return self._volume(A.rows + A.cols, cols, batched=batched) / 4, is_diagonal(A)
         product = self._volume(*A.shape, cols, batched=batched)
         formed = self.step((A,)).cost + product
@@ -164,14 +154,14 @@ class Planner:
 
 
 def _parts(A: MatrixExpr) -> list[MatrixExpr]:
-    if isinstance(A, BlockMatrix):
+    if isinstance(A, sp.BlockMatrix):
         return [block for row in build.grid(A) for block in row]
     return [part for part in A.args if build.is_matrix(part)]
 
 
 def repeated(A: MatrixExpr) -> Chain:
     """A small whole power as a chain of equal factors, or else nothing."""
-    if isinstance(A, MatPow) and A.exp.is_Integer and 1 < abs(A.exp) <= MAX_REPEATS:
+    if isinstance(A, sp.MatPow) and A.exp.is_Integer and 1 < abs(A.exp) <= MAX_REPEATS:
         return (build.power(A.base, 1 if A.exp > 0 else -1),) * abs(int(A.exp))
     return ()
 

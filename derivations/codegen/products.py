@@ -4,19 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
 
-from sympy import (
-    DiagMatrix,
-    Expr,
-    HadamardProduct,
-    Identity,
-    Inverse,
-    MatAdd,
-    MatMul,
-    MatPow,
-    MatrixExpr,
-    OneMatrix,
-    S,
-)
+import sympy as sp
+from sympy import Expr, Identity, Inverse, MatAdd, MatMul, MatrixExpr, S
 
 from derivations.codegen.kernel import Kernel, RowSum
 from derivations.codegen.ordering import Chain, Planner, Sizes, flipped, repeated
@@ -25,7 +14,7 @@ from derivations.operators import SHORTCUTS, arrays, build
 from derivations.operators.arrays import Code, Value, times, transposed
 from derivations.operators.build import mul, transpose
 
-_STRUCTURED = MatAdd, MatPow, DiagMatrix, OneMatrix, *SHORTCUTS
+_STRUCTURED = MatAdd, sp.MatPow, sp.DiagMatrix, sp.OneMatrix, *SHORTCUTS
 
 
 class Products:
@@ -146,9 +135,9 @@ class Products:
         match A:
             case Identity():
                 return arrays.literal(1, A.rows)
-            case DiagMatrix():
+            case sp.DiagMatrix():
                 return self._value(A.args[0])
-            case MatPow() if is_diagonal(A):
+            case sp.MatPow() if is_diagonal(A):
                 base = self.diagonal(A.base)
                 if A.exp == -1:
                     return arrays.entrywise("1 / {}", base)
@@ -159,7 +148,7 @@ class Products:
                 pass
             case MatAdd():
                 return self.termwise(A, self.diagonal)
-            case HadamardProduct():
+            case sp.HadamardProduct():
                 return times(*map(self.diagonal, A.args))
             case MatMul():
                 coefficient, chain = _chain(A)

@@ -2,18 +2,8 @@
 
 from functools import lru_cache
 
-from sympy import (
-    Basic,
-    DiagMatrix,
-    Expr,
-    HadamardProduct,
-    Identity,
-    MatAdd,
-    MatMul,
-    MatPow,
-    MatrixExpr,
-    Transpose,
-)
+import sympy as sp
+from sympy import Expr, Identity, MatAdd, MatMul, MatrixExpr, Transpose
 
 from derivations.codegen.stable import stabilised
 from derivations.operators import REWRITES, build, operator_of
@@ -23,7 +13,7 @@ from derivations.operators.entrywise import as_function
 
 
 @lru_cache(maxsize=4096, typed=True)
-def prepared(expr: Basic) -> Basic:
+def prepared(expr: sp.Basic) -> sp.Basic:
     """An equal expression that is cheaper or safer to compute, given a tidy one."""
     expr = with_series(expr)
     expr = operator_of(expr).tidy(expr, prepared)
@@ -37,22 +27,22 @@ def prepared(expr: Basic) -> Basic:
 @lru_cache(maxsize=4096)
 def is_diagonal(A: MatrixExpr) -> bool:
     match A:
-        case Identity() | DiagMatrix():
+        case Identity() | sp.DiagMatrix():
             return True
         case MatAdd() | MatMul():
             return all(is_diagonal(part) for part in A.args if is_matrix(part))
-        case HadamardProduct():
+        case sp.HadamardProduct():
             return any(map(is_diagonal, A.args))
-        case MatPow():
+        case sp.MatPow():
             return A.base.shape == (1, 1) or is_diagonal(A.base)
     return False
 
 
 @lru_cache(maxsize=4096)
-def _transposes(expr: Basic) -> int:
+def _transposes(expr: sp.Basic) -> int:
     """How many transposes it takes to write `expr`."""
     inside = sum(map(_transposes, expr.args))
-    if isinstance(expr, HadamardProduct):
+    if isinstance(expr, sp.HadamardProduct):
         return min(inside, 1 + sum(_transposes(transpose(factor)) for factor in expr.args))
     return inside + isinstance(expr, Transpose)
 

@@ -2,21 +2,8 @@
 
 from collections.abc import Callable
 
-from sympy import (
-    Dummy,
-    Expr,
-    Inverse,
-    MatMul,
-    MatrixExpr,
-    MatrixSymbol,
-    Trace,
-    Transpose,
-    expand,
-    factor_terms,
-    solve,
-    sqrt,
-    symbols,
-)
+import sympy as sp
+from sympy import Expr, Inverse, MatMul, MatrixExpr, Transpose
 
 from derivations.matrix.normal_form import (
     Word,
@@ -48,7 +35,7 @@ def factor_right(expr: MatrixExpr, *suffix: MatrixExpr) -> tuple[MatrixExpr, Mat
     return from_terms(stripped, (expr.rows, suffix[0].rows)), rest
 
 
-def solve_linear(gap: MatrixExpr, unknown: MatrixSymbol) -> MatrixExpr:
+def solve_linear(gap: MatrixExpr, unknown: sp.MatrixSymbol) -> MatrixExpr:
     """Solve A * unknown + B = 0, where A is square and is taken to be invertible.
 
     >>> A, B, X = (MatrixSymbol(name, 3, 3) for name in "ABX")
@@ -61,7 +48,7 @@ def solve_linear(gap: MatrixExpr, unknown: MatrixSymbol) -> MatrixExpr:
     return normal_form(MatMul(-1, Inverse(A), B))
 
 
-def solve_ansatz(gap: MatrixExpr, unknown: MatrixSymbol) -> MatrixExpr:
+def solve_ansatz(gap: MatrixExpr, unknown: sp.MatrixSymbol) -> MatrixExpr:
     """One value of an ansatz's unknown factor that closes the gap; there may be others.
 
     The factors that all terms share around the unknown are dropped, and what is left is solved.
@@ -75,7 +62,7 @@ def solve_ansatz(gap: MatrixExpr, unknown: MatrixSymbol) -> MatrixExpr:
     return solve_linear(from_terms(core, (longest[0].rows, longest[-1].cols)), unknown)
 
 
-def _shared_length(words: list[Word], unknown: MatrixSymbol) -> int:
+def _shared_length(words: list[Word], unknown: sp.MatrixSymbol) -> int:
     """How many letters all words begin with, short of the unknown."""
     for length, letters in enumerate(zip(*words, strict=False)):
         if len(set(letters)) > 1 or letters[0].has(unknown):
@@ -85,25 +72,27 @@ def _shared_length(words: list[Word], unknown: MatrixSymbol) -> int:
 
 def squared_norm(M: MatrixExpr) -> Expr:
     """tr(M'M), with M left as it is written."""
-    return Trace(MatMul(Transpose(M), M))
+    return sp.Trace(MatMul(Transpose(M), M))
 
 
-def solve_scale(k: Expr, unknown: MatrixSymbol, direction: MatrixExpr, offset: MatrixExpr) -> Expr:
+def solve_scale(
+    k: Expr, unknown: sp.MatrixSymbol, direction: MatrixExpr, offset: MatrixExpr
+) -> Expr:
     """The value of 1/k, given that unknown = direction / k + offset.
 
     The positive scalar k may depend on the unknown through its Frobenius norm, and the direction
     must be orthogonal to the offset. Then 1/k^2 satisfies one scalar equation.
     """
-    if expand(normal_form(Trace(MatMul(Transpose(direction), offset)))) != 0:
+    if sp.expand(normal_form(sp.Trace(MatMul(Transpose(direction), offset)))) != 0:
         raise EliminationError(f"{direction} is not orthogonal to {offset}")
-    size, along, across, square = symbols("t a c s", cls=Dummy, positive=True)
+    size, along, across, square = sp.symbols("t a c s", cls=sp.Dummy, positive=True)
     k = normal_form(k).xreplace({normal_form(squared_norm(unknown)): size})
     if k.has(unknown) or not k.subs(size, 0).is_positive:
         raise EliminationError(f"the scale of {unknown} is not a positive function of its norm")
-    roots = solve(square - k.subs(size, square * along + across) ** -2, square, check=False)
+    roots = sp.solve(square - k.subs(size, square * along + across) ** -2, square, check=False)
     if len(roots) != 1:
         raise EliminationError(f"the scale of {unknown} has {len(roots)} candidate values, not one")
     offset_size = 0 if offset.is_ZeroMatrix else squared_norm(offset)
-    return sqrt(factor_terms(roots[0])).xreplace(
+    return sp.sqrt(sp.factor_terms(roots[0])).xreplace(
         {along: squared_norm(direction), across: offset_size}
     )

@@ -10,27 +10,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from itertools import combinations, product
 
-from sympy import (
-    Add,
-    Expr,
-    HadamardPower,
-    HadamardProduct,
-    Identity,
-    Inverse,
-    KroneckerProduct,
-    MatAdd,
-    MatMul,
-    MatPow,
-    MatrixExpr,
-    Mul,
-    OneMatrix,
-    S,
-    Trace,
-    Transpose,
-    ZeroMatrix,
-    default_sort_key,
-    expand_mul,
-)
+import sympy as sp
+from sympy import Add, Expr, Identity, Inverse, MatAdd, MatMul, MatrixExpr, Mul, S, Transpose
 
 from derivations.operators.layout import Unvec, Vec
 
@@ -48,10 +29,10 @@ def normal_form(expr: Expr) -> Expr:
     """
     if isinstance(expr, MatrixExpr):
         return from_terms(terms(expr), expr.shape)
-    if isinstance(expr, Trace):
+    if isinstance(expr, sp.Trace):
         size = expr.arg.rows
         return Add(*(c * _trace(word) if word else c * size for word, c in terms(expr.arg).items()))
-    return expr.func(*map(normal_form, expr.args)) if expr.has(Trace) else expr
+    return expr.func(*map(normal_form, expr.args)) if expr.has(sp.Trace) else expr
 
 
 def terms(expr: MatrixExpr) -> Terms:
@@ -66,14 +47,14 @@ def from_terms(summands: Terms, shape: tuple[Expr, Expr]) -> MatrixExpr:
         for word, c in sorted(summands.items(), key=_reading_order)
     ]
     if not parts:
-        return ZeroMatrix(*shape)
+        return sp.ZeroMatrix(*shape)
     return parts[0] if len(parts) == 1 else MatAdd(*parts)
 
 
 def without_shared_factors(expr: MatrixExpr) -> MatrixExpr:
     """The sum of the B, if `expr` is a sum of Kronecker products of one A with several B."""
     summands = terms(expr)
-    alike = all(len(word) == 1 and isinstance(word[0], KroneckerProduct) for word in summands)
+    alike = all(len(word) == 1 and isinstance(word[0], sp.KroneckerProduct) for word in summands)
     if not alike or len({word[0].args[:-1] for word in summands}) != 1:
         return expr
     return without_shared_factors(MatAdd(*(MatMul(c, w[0].args[-1]) for w, c in summands.items())))
@@ -81,7 +62,7 @@ def without_shared_factors(expr: MatrixExpr) -> MatrixExpr:
 
 def _reading_order(term: tuple[Word, Expr]) -> tuple[object, ...]:
     word, coefficient = term
-    return coefficient.could_extract_minus_sign(), len(word), default_sort_key(word)
+    return coefficient.could_extract_minus_sign(), len(word), sp.default_sort_key(word)
 
 
 def _letters(word: Word, size: Expr) -> Word:
@@ -96,7 +77,7 @@ def _collect(summands: Iterable[tuple[Word, Expr]]) -> Terms:
     total: Terms = defaultdict(lambda: S.Zero)
     for word, coefficient in summands:
         total[word] += coefficient
-    return {word: c for word, c in total.items() if expand_mul(c, deep=False) != 0}
+    return {word: c for word, c in total.items() if sp.expand_mul(c, deep=False) != 0}
 
 
 def _scaled(scale: Expr, summands: Terms) -> list[tuple[Word, Expr]]:
@@ -106,7 +87,7 @@ def _scaled(scale: Expr, summands: Terms) -> list[tuple[Word, Expr]]:
 @lru_cache(maxsize=4096)
 def _expand(expr: MatrixExpr) -> Terms:
     match expr:
-        case ZeroMatrix():
+        case sp.ZeroMatrix():
             return {}
         case Identity():
             return {(): S.One}
@@ -119,12 +100,12 @@ def _expand(expr: MatrixExpr) -> Terms:
             return {_transposed(word): c for word, c in _expand(expr.arg).items()}
         case Inverse():
             return _inverse(expr.arg)
-        case MatPow() if expr.exp.is_Integer:
+        case sp.MatPow() if expr.exp.is_Integer:
             base = _expand(expr.base) if expr.exp > 0 else _inverse(expr.base)
             return reduce(_multiply, [base] * abs(expr.exp), {(): S.One})
-        case HadamardPower() if expr.exp.is_Integer and expr.exp > 1:
-            return _multilinear(HadamardProduct(*[expr.base] * expr.exp))
-        case Vec() | Unvec() | HadamardProduct() | KroneckerProduct():
+        case sp.HadamardPower() if expr.exp.is_Integer and expr.exp > 1:
+            return _multilinear(sp.HadamardProduct(*[expr.base] * expr.exp))
+        case Vec() | Unvec() | sp.HadamardProduct() | sp.KroneckerProduct():
             return _multilinear(expr)
     return _reduced((expr,))
 
@@ -167,9 +148,9 @@ def _applied(operation: MatrixExpr, operands: Sequence[MatrixExpr]) -> Word:
             return next(iter(_expand(first.args[0])))
         case Unvec(), _:
             return (Unvec(first, *operation.shape),)
-        case HadamardProduct(), _:
-            return (HadamardProduct(*sorted(operands, key=default_sort_key)),)
-        case KroneckerProduct(), _ if all(operand.is_Identity for operand in operands):
+        case sp.HadamardProduct(), _:
+            return (sp.HadamardProduct(*sorted(operands, key=sp.default_sort_key)),)
+        case sp.KroneckerProduct(), _ if all(operand.is_Identity for operand in operands):
             return ()
     return (operation.func(*operands),)
 
@@ -182,12 +163,12 @@ def _transposed_letter(letter: MatrixExpr) -> MatrixExpr:
     match letter:
         case Transpose():
             return letter.arg
-        case OneMatrix():
-            return OneMatrix(letter.cols, letter.rows)
+        case sp.OneMatrix():
+            return sp.OneMatrix(letter.cols, letter.rows)
         case Inverse():
             return Inverse(normal_form(Transpose(letter.arg)))
-        case KroneckerProduct():
-            return KroneckerProduct(*(normal_form(Transpose(arg)) for arg in letter.args))
+        case sp.KroneckerProduct():
+            return sp.KroneckerProduct(*(normal_form(Transpose(arg)) for arg in letter.args))
     return Transpose(letter)
 
 
@@ -208,12 +189,15 @@ def _simpler(word: Word) -> Terms | None:
         return {(): S.One}
     if isinstance(last, Inverse) and _expand(last.arg) == {word[:-1]: 1}:
         return {(): S.One}
-    if len(word) == 2 and isinstance(first, KroneckerProduct) and len(first.args) == 2:
+    if len(word) == 2 and isinstance(first, sp.KroneckerProduct) and len(first.args) == 2:
         A, B = first.args
         if isinstance(last, Vec) and last.args[0].shape == (B.cols, A.cols):
             return _expand(Vec(MatMul(B, last.args[0], Transpose(A))))
-        if isinstance(last, KroneckerProduct) and [M.rows for M in last.args] == [A.cols, B.cols]:
-            return _expand(KroneckerProduct(MatMul(A, last.args[0]), MatMul(B, last.args[1])))
+        if isinstance(last, sp.KroneckerProduct) and [M.rows for M in last.args] == [
+            A.cols,
+            B.cols,
+        ]:
+            return _expand(sp.KroneckerProduct(MatMul(A, last.args[0]), MatMul(B, last.args[1])))
     return None
 
 
@@ -223,11 +207,11 @@ def _trace(word: Word) -> Expr:
     for first, *rest in spellings:
         if isinstance(first, Unvec):
             other = Vec(Transpose(_matrix(tuple(rest), first.cols)))
-            return normal_form(Trace(MatMul(Transpose(other), first.args[0])))
+            return normal_form(sp.Trace(MatMul(Transpose(other), first.args[0])))
 
     def preference(spelling: Word) -> tuple[object, ...]:
         # tr(c'c) and tr(W'W) read better than tr(cc') and tr(WW').
         first = spelling[0]
-        return first.rows != 1, not isinstance(first, Transpose), default_sort_key(spelling)
+        return first.rows != 1, not isinstance(first, Transpose), sp.default_sort_key(spelling)
 
-    return Trace(_matrix(min(spellings, key=preference), S.One))
+    return sp.Trace(_matrix(min(spellings, key=preference), S.One))

@@ -12,13 +12,7 @@ from sympy import Expr, MatrixExpr, S
 
 from derivations.operators import arrays, build, record
 from derivations.operators.arrays import Code, Value
-from derivations.operators.build import (
-    UnsupportedError,
-    add,
-    mul,
-    power,
-    transpose,
-)
+from derivations.operators.build import UnsupportedError, add, mul, power, transpose
 from derivations.operators.record import Adjoints, Missing, Operator, from_operands, mp, precise
 
 MAX_POWER = 1000

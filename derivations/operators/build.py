@@ -7,43 +7,14 @@ of that. They flatten, collect equal terms, and drop zeros and identities.
 from functools import lru_cache
 from typing import Any
 
-from sympy import (
-    Abs,
-    Add,
-    Basic,
-    BlockMatrix,
-    DiagMatrix,
-    DiagonalOf,
-    Dummy,
-    Expr,
-    HadamardProduct,
-    Identity,
-    Inverse,
-    KroneckerProduct,
-    Lambda,
-    MatAdd,
-    MatMul,
-    MatPow,
-    MatrixExpr,
-    Mul,
-    OneMatrix,
-    S,
-    ShapeError,
-    Symbol,
-    Trace,
-    Transpose,
-    ZeroMatrix,
-    default_sort_key,
-    expand,
-    prod,
-    sympify,
-)
+import sympy as sp
+from sympy import Add, Expr, Identity, Inverse, MatAdd, MatMul, MatrixExpr, Mul, S, Transpose
 from sympy.core.symbol import Str
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 # One variable serves every entrywise function, so that equal functions look alike.
-ENTRY = Dummy("z", real=True)
+ENTRY = sp.Dummy("z", real=True)
 
 
 class UnsupportedError(NotImplementedError):
@@ -56,7 +27,9 @@ class Inert(MatrixExpr):
     commutes_with_transpose = False
 
     def __new__(cls, *args: Any) -> "Inert":
-        return super().__new__(cls, *(Str(a) if isinstance(a, str) else sympify(a) for a in args))
+        return super().__new__(
+            cls, *(Str(a) if isinstance(a, str) else sp.sympify(a) for a in args)
+        )
 
     def _entry(self, i: Expr, j: Expr, **_: Any) -> Expr:
         return MatrixElement(self, i, j)
@@ -76,12 +49,12 @@ class InertScalar(Expr):
 
 
 @lru_cache(maxsize=2**14, typed=True)
-def node(kind: type, *args: Basic) -> Any:
+def node(kind: type, *args: sp.Basic) -> Any:
     """A node exactly as given. Equal ones are one object, which SymPy compares at once."""
-    return Basic.__new__(kind, *args)
+    return sp.Basic.__new__(kind, *args)
 
 
-def parts(expr: Basic) -> list[Basic]:
+def parts(expr: sp.Basic) -> list[sp.Basic]:
     """Each distinct part of `expr`. SymPy's traversals take exponential time on shared parts."""
     found, seen = [expr], {expr}
     for part in found:
@@ -92,8 +65,8 @@ def parts(expr: Basic) -> list[Basic]:
 
 
 @lru_cache(maxsize=2**14)
-def depends_on(expr: Basic, *symbols: Basic) -> bool:
-    if isinstance(expr, Lambda):
+def depends_on(expr: sp.Basic, *symbols: sp.Basic) -> bool:
+    if isinstance(expr, sp.Lambda):
         symbols = tuple(symbol for symbol in symbols if symbol not in expr.variables)
     return expr in symbols or any(depends_on(arg, *symbols) for arg in expr.args)
 
@@ -103,15 +76,15 @@ def is_matrix(expr: Any) -> bool:
 
 
 def is_zero(expr: Expr) -> bool:
-    return isinstance(expr, ZeroMatrix) or expr is S.Zero
+    return isinstance(expr, sp.ZeroMatrix) or expr is S.Zero
 
 
 def zero_like(expr: Expr) -> Expr:
-    return ZeroMatrix(*expr.shape) if is_matrix(expr) else S.Zero
+    return sp.ZeroMatrix(*expr.shape) if is_matrix(expr) else S.Zero
 
 
 def same_size(a: Any, b: Any) -> bool:
-    return a == b or expand(a - b) == 0
+    return a == b or sp.expand(a - b) == 0
 
 
 def same_shape(A: MatrixExpr, B: MatrixExpr) -> bool:
@@ -120,14 +93,16 @@ def same_shape(A: MatrixExpr, B: MatrixExpr) -> bool:
 
 def require_square(A: MatrixExpr, operation: str) -> None:
     if not same_size(A.rows, A.cols):
-        raise ShapeError(f"the {operation} of {A} needs a square matrix, and got shape {A.shape}")
+        raise sp.ShapeError(
+            f"the {operation} of {A} needs a square matrix, and got shape {A.shape}"
+        )
 
 
 def _require_one_shape(matrices: tuple[MatrixExpr, ...], operation: str) -> None:
     first = matrices[0]
     for other in matrices[1:]:
         if not same_shape(first, other):
-            raise ShapeError(
+            raise sp.ShapeError(
                 f"cannot {operation} {first} of shape {first.shape} "
                 f"and {other} of shape {other.shape}"
             )
@@ -150,12 +125,12 @@ def mul(*factors: Any) -> Expr:
     """The product of scalars and matrices, in order."""
     scalars = []
     matrices: list[MatrixExpr] = []
-    for factor in map(sympify, factors):
+    for factor in map(sp.sympify, factors):
         coefficient, inside = split(factor) if is_matrix(factor) else (factor, [])
         scalars.append(coefficient)
         for matrix in inside:
             if matrices and not same_size(matrices[-1].cols, matrix.rows):
-                raise ShapeError(
+                raise sp.ShapeError(
                     f"cannot multiply {matrices[-1]} of shape {matrices[-1].shape} "
                     f"by {matrix} of shape {matrix.shape}"
                 )
@@ -164,7 +139,7 @@ def mul(*factors: Any) -> Expr:
     if not matrices:
         return coefficient
     if coefficient is S.Zero or any(map(is_zero, matrices)):
-        return ZeroMatrix(matrices[0].rows, matrices[-1].cols)
+        return sp.ZeroMatrix(matrices[0].rows, matrices[-1].cols)
     matrices = [A for A in matrices if not isinstance(A, Identity)] or matrices[:1]
     args = [a for a in Mul.make_args(coefficient) if a is not S.One] + matrices
     return args[0] if len(args) == 1 else node(MatMul, *args)
@@ -185,7 +160,7 @@ def add(*terms: Any) -> Expr:
         if len(kept) < 2:
             return kept[0] if kept else zero_like(terms[0])
         terms = tuple(t for term in kept for t in (term.args if term.is_MatAdd else [term]))
-    return node(MatAdd, *sorted(terms, key=default_sort_key))
+    return node(MatAdd, *sorted(terms, key=sp.default_sort_key))
 
 
 @lru_cache(maxsize=4096)
@@ -194,26 +169,26 @@ def transpose(A: MatrixExpr) -> MatrixExpr:
     match A:
         case Transpose():
             return A.arg
-        case Identity() | DiagMatrix():
+        case Identity() | sp.DiagMatrix():
             return A
-        case ZeroMatrix() | OneMatrix():
+        case sp.ZeroMatrix() | sp.OneMatrix():
             return A.func(A.cols, A.rows)
         case MatMul():
             coefficient, factors = split(A)
             return mul(coefficient, *map(transpose, reversed(factors)))
         case MatAdd():
             return add(*map(transpose, A.args))
-        case HadamardProduct():
+        case sp.HadamardProduct():
             return hadamard(*map(transpose, A.args))
-        case KroneckerProduct():
+        case sp.KroneckerProduct():
             return kronecker(*map(transpose, A.args))
-        case MatPow():
+        case sp.MatPow():
             return power(transpose(A.base), A.exp)
         case Inert(commutes_with_transpose=True):
             return A.func(transpose(A.args[0]))
         case ElementwiseApplyFunction():
             return entrywise(A.function.variables[0], A.function.expr, transpose(A.expr))
-        case BlockMatrix():
+        case sp.BlockMatrix():
             return blocks([[transpose(B) for B in column] for column in zip(*grid(A), strict=True)])
     return node(Transpose, A)
 
@@ -226,7 +201,7 @@ def power(A: MatrixExpr, exponent: Any) -> MatrixExpr:
         return A
     if exponent == -1:
         return node(Inverse, A, S.NegativeOne)
-    return node(MatPow, A, sympify(exponent))
+    return node(sp.MatPow, A, sp.sympify(exponent))
 
 
 def hadamard(*factors: MatrixExpr) -> MatrixExpr:
@@ -235,32 +210,34 @@ def hadamard(*factors: MatrixExpr) -> MatrixExpr:
     if any(map(is_zero, factors)):
         return zero_like(factors[0])
     coefficients, cores = zip(*map(peel, factors), strict=True)
-    flat = [A for core in cores for A in (core.args if type(core) is HadamardProduct else [core])]
-    kept = sorted((A for A in flat if not isinstance(A, OneMatrix)), key=default_sort_key)
+    flat = [
+        A for core in cores for A in (core.args if type(core) is sp.HadamardProduct else [core])
+    ]
+    kept = sorted((A for A in flat if not isinstance(A, sp.OneMatrix)), key=sp.default_sort_key)
     if len(kept) < 2:
         return mul(*coefficients, (kept or flat)[0])
-    return mul(*coefficients, node(HadamardProduct, *kept))
+    return mul(*coefficients, node(sp.HadamardProduct, *kept))
 
 
 def kronecker(*factors: MatrixExpr) -> MatrixExpr:
     if any(map(is_zero, factors)):
-        return ZeroMatrix(prod(A.rows for A in factors), prod(A.cols for A in factors))
+        return sp.ZeroMatrix(sp.prod(A.rows for A in factors), sp.prod(A.cols for A in factors))
     coefficients, cores = zip(*map(peel, factors), strict=True)
-    kept = [A for A in cores if A not in (Identity(1), OneMatrix(1, 1))] or cores[:1]
-    return mul(*coefficients, kept[0] if len(kept) == 1 else KroneckerProduct(*kept))
+    kept = [A for A in cores if A not in (Identity(1), sp.OneMatrix(1, 1))] or cores[:1]
+    return mul(*coefficients, kept[0] if len(kept) == 1 else sp.KroneckerProduct(*kept))
 
 
-def entrywise(variable: Symbol, body: Expr, A: MatrixExpr) -> MatrixExpr:
+def entrywise(variable: sp.Symbol, body: Expr, A: MatrixExpr) -> MatrixExpr:
     """The matrix of `body`, with `variable` set to each entry of A in turn."""
     if not body.has(ENTRY):
         variable, body = ENTRY, body.xreplace({variable: ENTRY})
     coefficient, rest = body.as_independent(variable, as_Add=False)
     if not body.has_free(variable):
-        return mul(body, OneMatrix(*A.shape))
+        return mul(body, sp.OneMatrix(*A.shape))
     if rest == variable:
         return mul(coefficient, A)
     # SymPy's constructor would call the function on a 1x1 matrix as if that were a scalar.
-    return mul(coefficient, node(ElementwiseApplyFunction, Lambda(variable, rest), A))
+    return mul(coefficient, node(ElementwiseApplyFunction, sp.Lambda(variable, rest), A))
 
 
 def trace(A: MatrixExpr) -> Expr:
@@ -268,7 +245,9 @@ def trace(A: MatrixExpr) -> Expr:
     coefficient, core = peel(A)
     if is_zero(core):
         return S.Zero
-    return coefficient * (core.rows if isinstance(core, Identity | OneMatrix) else Trace(core))
+    return coefficient * (
+        core.rows if isinstance(core, Identity | sp.OneMatrix) else sp.Trace(core)
+    )
 
 
 def inner(A: MatrixExpr, B: MatrixExpr) -> Expr:
@@ -278,26 +257,26 @@ def inner(A: MatrixExpr, B: MatrixExpr) -> Expr:
 
 def absolute(x: Expr) -> Expr:
     """|x| for a scalar. SymPy's `Abs` would damage any matrix sum inside x."""
-    return Abs(x, evaluate=not x.has(MatrixExpr))
+    return sp.Abs(x, evaluate=not x.has(MatrixExpr))
 
 
 def scalar(expr: Expr) -> Expr:
     """A scalar unchanged, or the entry of a 1x1 matrix."""
     if is_matrix(expr) and expr.shape != (1, 1):
-        raise ShapeError(f"expected a scalar or a 1x1 matrix, and {expr} has shape {expr.shape}")
+        raise sp.ShapeError(f"expected a scalar or a 1x1 matrix, and {expr} has shape {expr.shape}")
     return trace(expr) if is_matrix(expr) else expr
 
 
 def diag(v: MatrixExpr) -> MatrixExpr:
     """The diagonal matrix of a row or column."""
     if 1 not in v.shape:
-        raise ShapeError(f"diag({v}) needs a row or a column, and got shape {v.shape}")
+        raise sp.ShapeError(f"diag({v}) needs a row or a column, and got shape {v.shape}")
     coefficient, column = peel(v if v.cols == 1 else transpose(v))
     if is_zero(column):
-        return ZeroMatrix(column.rows, column.rows)
-    if isinstance(column, OneMatrix):
+        return sp.ZeroMatrix(column.rows, column.rows)
+    if isinstance(column, sp.OneMatrix):
         return mul(coefficient, Identity(column.rows))
-    return mul(coefficient, column if column.rows == 1 else DiagMatrix(column))
+    return mul(coefficient, column if column.rows == 1 else sp.DiagMatrix(column))
 
 
 def diagonal(A: MatrixExpr) -> MatrixExpr:
@@ -305,27 +284,29 @@ def diagonal(A: MatrixExpr) -> MatrixExpr:
     require_square(A, "diagonal")
     coefficient, core = peel(A)
     if is_zero(core):
-        return ZeroMatrix(A.rows, 1)
-    if isinstance(core, Identity | OneMatrix):
-        return mul(coefficient, OneMatrix(A.rows, 1))
+        return sp.ZeroMatrix(A.rows, 1)
+    if isinstance(core, Identity | sp.OneMatrix):
+        return mul(coefficient, sp.OneMatrix(A.rows, 1))
     if any(isinstance(size, int) for size in core.shape):
         # `DiagonalOf` fails on the plain integers that an explicit matrix has for sizes.
-        return mul(hadamard(A, Identity(A.rows)), OneMatrix(A.rows, 1))
-    return mul(coefficient, core.args[0] if isinstance(core, DiagMatrix) else DiagonalOf(core))
+        return mul(hadamard(A, Identity(A.rows)), sp.OneMatrix(A.rows, 1))
+    return mul(
+        coefficient, core.args[0] if isinstance(core, sp.DiagMatrix) else sp.DiagonalOf(core)
+    )
 
 
-def grid(A: BlockMatrix) -> list[list[MatrixExpr]]:
+def grid(A: sp.BlockMatrix) -> list[list[MatrixExpr]]:
     return A.blocks.tolist()
 
 
 def blocks(rows: list[list[MatrixExpr]]) -> MatrixExpr:
     if all(is_zero(B) for row in rows for B in row):
-        return ZeroMatrix(sum(row[0].rows for row in rows), sum(B.cols for B in rows[0]))
-    return rows[0][0] if len(rows) == len(rows[0]) == 1 else BlockMatrix(rows)
+        return sp.ZeroMatrix(sum(row[0].rows for row in rows), sum(B.cols for B in rows[0]))
+    return rows[0][0] if len(rows) == len(rows[0]) == 1 else sp.BlockMatrix(rows)
 
 
 def selector(total: Expr, start: Any, count: Any) -> MatrixExpr:
     """`count` columns of the identity of size `total`, from column `start` on."""
-    after = expand(total - start - count)
-    parts = [ZeroMatrix(start, count), Identity(count), ZeroMatrix(after, count)]
+    after = sp.expand(total - start - count)
+    parts = [sp.ZeroMatrix(start, count), Identity(count), sp.ZeroMatrix(after, count)]
     return blocks([[part] for part in parts if part.rows != 0])

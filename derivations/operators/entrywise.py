@@ -13,14 +13,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
 from derivations.operators import arrays, build, record
 from derivations.operators.arrays import Value
-from derivations.operators.build import (
-    ENTRY,
-    Inert,
-    add,
-    hadamard,
-    is_matrix,
-    mul,
-)
+from derivations.operators.build import ENTRY, Inert, add, hadamard, is_matrix, mul
 from derivations.operators.record import Adjoints, Missing, Operator, from_operands
 
 

@@ -12,16 +12,7 @@ from sympy import Expr, MatrixExpr, S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.operators import build, record
-from derivations.operators.build import (
-    ENTRY,
-    Inert,
-    UnsupportedError,
-    add,
-    hadamard,
-    is_matrix,
-    mul,
-    transpose,
-)
+from derivations.operators.build import UnsupportedError, add, is_matrix, mul, transpose
 from derivations.operators.layout import position
 from derivations.operators.record import Missing, mp
 from derivations.operators.scalars import of_scalars, tidy_scalar
@@ -29,7 +20,7 @@ from derivations.operators.scalars import of_scalars, tidy_scalar
 Sizes = dict[sp.Symbol, Expr]
 
 
-class RowSum(Inert):
+class RowSum(build.Inert):
     """The sum, over all rows, of a scalar or matrix that is stated for one row."""
 
     shape = property(lambda self: self.args[0].shape)
@@ -109,25 +100,19 @@ def _matrix(expr: Expr, i: sp.Symbol | None, j: sp.Symbol | None, sizes: Sizes) 
         return mul(sp.OneMatrix(rows, 1), row) if i else row
     if isinstance(expr, MatrixElement) and not expr.parent.has(*indices):
         found = _indexed(expr, i, j)
-        if (
-            found is not None
-            and build.same_size(found.rows, rows)
-            and build.same_size(found.cols, cols)
-        ):
+        if found is not None and build.same_shape(found, sp.OneMatrix(rows, cols)):
             return found
-    elif (
-        isinstance(expr, sp.KroneckerDelta)
-        and set(expr.args) == {i, j}
-        and build.same_size(rows, cols)
-    ):
+    elif j and expr == sp.KroneckerDelta(i, j) and build.same_size(rows, cols):
         return sp.Identity(rows)
     elif isinstance(expr, sp.Add | sp.Mul):
-        return (add if expr.is_Add else hadamard)(*(_matrix(a, i, j, sizes) for a in expr.args))
+        return (add if expr.is_Add else build.hadamard)(
+            *(_matrix(a, i, j, sizes) for a in expr.args)
+        )
     elif isinstance(expr, Expr) and (expr.is_Pow or expr.is_Function):
         argument = _sole_argument(expr, indices)
         if argument != expr:
-            body = expr.xreplace({argument: ENTRY})
-            return build.entrywise(ENTRY, body, _matrix(argument, i, j, sizes))
+            body = expr.xreplace({argument: build.ENTRY})
+            return build.entrywise(build.ENTRY, body, _matrix(argument, i, j, sizes))
     raise UnsupportedError(f"{expr} is not an entry of a matrix that {indices} run over in full")
 
 
