@@ -15,6 +15,7 @@ from derivations.matrix.vocabulary import (
     vec,
 )
 from derivations.operators.pseudoinverse import pinv
+from derivations.operators.spectra import eig_max, eig_min, nuclear_norm, rank, sqrtm
 from derivations.spelling import entry
 
 __all__ = [
@@ -28,12 +29,17 @@ __all__ = [
     "condition_number",
     "differential",
     "entry",
+    "eig_max",
+    "eig_min",
     "expectation",
     "expm",
     "gradient",
     "norm",
+    "nuclear_norm",
     "pinv",
+    "rank",
     "spectral_norm",
+    "sqrtm",
     "to_numpy",
     "unvec",
     "vec",

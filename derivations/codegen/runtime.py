@@ -84,3 +84,38 @@ def as_integer(name: str, value: Any) -> int:
     if not number.is_integer():
         raise ValueError(f"{name} must be a whole number, and is {number}")
     return int(number)
+
+
+def as_symmetric(matrix: np.ndarray) -> np.ndarray:
+    # LAPACK reads one triangle, and would answer for another matrix without a word.
+    if (abs(matrix - matrix.mT) > 1e-8 * abs(matrix).max((-2, -1), keepdims=True)).any():
+        raise np.linalg.LinAlgError("eig_min, eig_max and sqrtm need a symmetric matrix")
+    return matrix / 2 + matrix.mT / 2
+
+
+def semidefinite_root(matrix: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(as_symmetric(matrix))
+    if (values < -1e-8 * values[..., -1:]).any():
+        raise np.linalg.LinAlgError("sqrtm needs a positive semidefinite matrix")
+    return vectors * np.sqrt(np.maximum(values, 0))[..., None, :] @ vectors.mT
+
+
+def root_derivative(root: np.ndarray, change: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(root)
+    if (values <= root.shape[-1] * np.finfo(float).eps * values[..., -1:]).any():
+        raise np.linalg.LinAlgError("sqrtm has no derivative at a singular matrix")
+    sums = values[..., None] + values[..., None, :]
+    return vectors @ (vectors.mT @ change @ vectors / sums) @ vectors.mT
+
+
+def polar_factor(matrix: np.ndarray) -> np.ndarray:
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    kept = values > max(matrix.shape[-2:]) * np.finfo(float).eps * values[..., :1]
+    return left * kept[..., None, :] @ right
+
+
+def top_projector(matrix: np.ndarray) -> np.ndarray:
+    values, vectors = np.linalg.eigh(as_symmetric(matrix))
+    rounding = 4 * matrix.shape[-1] * np.finfo(float).eps * abs(values).max(-1, keepdims=True)
+    tied = values >= values[..., -1:] - rounding
+    return vectors * (tied / tied.sum(-1, keepdims=True))[..., None, :] @ vectors.mT

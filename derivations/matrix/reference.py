@@ -12,14 +12,10 @@ import numpy as np
 import sympy as sp
 
 from derivations.operators import operator_of
-from derivations.operators.record import mp, precise
+from derivations.operators.record import OutsideDomainError, mp, precise
 
 UNIT_ROUNDOFF = 2.0**-53
 Values = Mapping[sp.Expr, Any]
-
-
-class OutsideDomainError(ArithmeticError):
-    """The formula has no real value at these inputs."""
 
 
 class Reference:

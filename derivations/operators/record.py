@@ -18,6 +18,10 @@ precise = np.frompyfunc(mp.mpf, 1, 1)
 Adjoints = Iterable[tuple[Expr, Expr]]
 
 
+class OutsideDomainError(ArithmeticError):
+    """The formula has no real value at these inputs."""
+
+
 @dataclass(frozen=True)
 class Operator:
     """The rules of one SymPy class. Each takes a node, and last a function that treats its parts.

@@ -118,6 +118,35 @@ def spectral(matrix: Node) -> Node:
     return Node("spectral", matrix)
 
 
+def nuclear(matrix: Node) -> Node:
+    return Node("nuclear", matrix)
+
+
+def pinv(matrix: Node) -> Node:
+    return Node("pinv", matrix)
+
+
+def rank(matrix: Node) -> Node:
+    return Node("rank", matrix)
+
+
+def sqrtm(matrix: Node) -> Node:
+    return Node("sqrtm", matrix)
+
+
+def polar(matrix: Node) -> Node:
+    """The partial isometry U with A = U sqrtm(A'A)."""
+    return matrix * pinv(sqrtm(matrix.T * matrix))
+
+
+def eig_max(matrix: Node) -> Node:
+    return Node("eig_max", matrix)
+
+
+def eig_min(matrix: Node) -> Node:
+    return Node("eig_min", matrix)
+
+
 def expm(matrix: Node) -> Node:
     return Node("expm", matrix)
 

@@ -50,6 +50,7 @@ EXAMPLES = [
     *(b.slot(n, 1), Node("unit", "i", n), Node("any_unit", 0, n), Node("increment", 0), A, t),
     *(A + B, A.T, b.trace(A), b.block([[A, B]]), b.vec(A), b.unvec(u, 1, n), b.diag(u)),
     *(A * B, b.kron(A, B), b.hadamard(A, B), b.norm(A), b.spectral(A), Node("pinv", u)),
+    *(b.rank(A), b.sqrtm(A.T * A), b.eig_max(A + A.T), b.eig_min(A + A.T), b.nuclear(A)),
     *(b.inverse(A), b.power(A, 3), b.det(A), b.expm(A), b.each("sin", A), b.piecewise(A, A, B)),
     *(Node("apply", "f", 1, A), Node("activate", "f", 0, A), Node("path", "p", 1, ONE, ONE, 0, x)),
     *(

@@ -121,6 +121,7 @@ def test_each_operator_is_known_to_be_pointwise_or_not():
     """A new operator that looks at more than the values of its arguments joins NOT_POINTWISE."""
     pointwise = """number pi size symbol identity zeros ones slot any_unit add mul transpose inverse
         pinv power trace det block kron hadamard vec unvec diag each apply activate norm spectral
+        rank sqrtm eig_max eig_min nuclear
         expm piecewise equal le lt psd pd invertible integer slope and or not"""
     free = {name for name, op in OPERATORS.items() if op.arguments is not Arguments.BOUND}
     assert free - {*pointwise.split()} == NOT_POINTWISE

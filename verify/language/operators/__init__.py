@@ -7,6 +7,7 @@ from verify.language.operators import (
     leaves,
     products,
     pseudoinverse,
+    spectra,
     square,
     statements,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "leaves",
     "products",
     "pseudoinverse",
+    "spectra",
     "square",
     "statements",
 ]

@@ -11,6 +11,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix import processes, vocabulary
+from derivations.operators import spectra
 from derivations.operators.pseudoinverse import Pseudoinverse
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
@@ -397,6 +398,11 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     ),
     vocabulary.Gradient: lambda read, A: _gradient(*map(read, A.args)),
     Pseudoinverse: _as("pinv"),
+    spectra.Rank: _as("rank"),
+    spectra.SemidefiniteRoot: _as("sqrtm"),
+    spectra.LargestEigenvalue: _as("eig_max"),
+    spectra.LeastEigenvalue: _as("eig_min"),
+    spectra.NuclearNorm: _as("nuclear"),
     processes.Rate: _as("rate"),
     processes.PathAt: Terms._path,
     processes.Expectation: _as("expect"),

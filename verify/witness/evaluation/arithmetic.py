@@ -102,10 +102,38 @@ class Arithmetic:
     def squared_norm(self, M: Matrix) -> Matrix:
         return self.bilinear(lambda A, B: self.mat.scalar(self.mat.inner(A, B)), M, M)
 
-    def squared_spectral_norm(self, M: Matrix) -> Matrix:
+    def unmoved(self, M: Matrix, function: str) -> Matrix:
+        """The argument of a function that is evaluated without derivatives."""
         if type(M) is Dual:
-            raise NotAnInstance("the spectral norm has no known derivative")
-        return self.mat.scalar(spectra.squared_spectral_norm(self._charged(0.3, M)))
+            raise NotAnInstance(f"{function} has no known derivative")
+        return self._charged(0.3, M)
+
+    def squared_spectral_norm(self, M: Matrix) -> Matrix:
+        return self.mat.scalar(spectra.squared_spectral_norm(self.unmoved(M, "the spectral norm")))
+
+    def largest_eigenvalue(self, M: Matrix) -> Matrix:
+        self.work.spend(30 * M.nrows())
+        return self.mat.scalar(spectra.largest_eigenvalue(M))
+
+    def semidefinite_root(self, M: Matrix) -> Matrix:
+        """The slope X of the root R solves RX + XR = E, one equation for each entry."""
+        mat, n = self.mat, primal(M).nrows()
+        if type(M) is not Dual:
+            self.work.spend(40 * n * n)
+            return spectra.semidefinite_root(self._charged(2, M))
+
+        def equations(R: Matrix) -> Matrix:
+            units = mat.basis(n, n, range(n * n))
+            return mat.matrix(n * n, n * n, [x for X in units for x in (R * X + X * R).entries()])
+
+        self.work.spend(n**5)
+        R = self.semidefinite_root(M.value)
+        solver = self.inverse(self.linear(equations, R))
+        rows = (self.linear(lambda E: mat.matrix(1, n * n, E.entries()), E) for E in M.slopes)
+        slopes = (self.times(row, solver) for row in rows)
+        return Dual(
+            M.level, R, [self.linear(lambda X: mat.matrix(n, n, X.entries()), X) for X in slopes]
+        )
 
     def inverse(self, M: Matrix) -> Matrix:
         if type(M) is not Dual:
