@@ -136,7 +136,7 @@ def test_an_undecided_claim_says_what_to_write():
     P, R = MatrixSymbol("P", 768, 768), MatrixSymbol("R", 768, 768)
     assert "768: write that size as a symbol" in check(P * R, R * P).reason
     assert "signs are hypotheses: 0 < c" in check(sp.log(c * t), sp.log(c) + sp.log(t)).reason
-    assert "equal(R*R, S)" in check(sp.sqrt(A), B).reason
+    assert "equal(R**3, S)" in check(A ** sp.Rational(1, 3), B).reason
     assert "Write equal(lhs, rhs)" in check(Eq(A * A.I, I)).reason
 
 

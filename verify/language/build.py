@@ -134,11 +134,6 @@ def sqrtm(matrix: Node) -> Node:
     return Node("sqrtm", matrix)
 
 
-def polar(matrix: Node) -> Node:
-    """The partial isometry U with A = U sqrtm(A'A)."""
-    return matrix * pinv(sqrtm(matrix.T * matrix))
-
-
 def eig_max(matrix: Node) -> Node:
     return Node("eig_max", matrix)
 

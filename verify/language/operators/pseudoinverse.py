@@ -15,7 +15,7 @@ def _rank_bounds(A: Node) -> set[Size]:
     return set(A.shape).union(*(_rank_bounds(part) for part in parts if not part.is_scalar))
 
 
-def has_steady_rank(node: Node) -> Node:
+def _has_steady_rank(node: Node) -> Node:
     """A rank cannot fall near a point, so one that is at its bound is locally constant."""
     (A,) = node.args
     full = [b.equal(b.trace(A * node), b.size(bound)) for bound in sorted(_rank_bounds(A))]
@@ -27,7 +27,7 @@ def _derivative(P: Node, d: Differential) -> Node:
     (A,) = P.args
     left, right = b.identity(A.rows) - A * P, b.identity(A.cols) - P * A
     terms = [b.number(-1), P, d(A), P], [P, P.T, d(A).T, left], [right, d(A).T, P.T, P]
-    return provided(has_steady_rank(P), b.add(map(b.mul, terms)))
+    return provided(_has_steady_rank(P), b.add(map(b.mul, terms)))
 
 
 def _value(at: Any, node: Node, A: Any) -> Any:

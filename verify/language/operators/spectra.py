@@ -20,12 +20,11 @@ from verify.language.operators.common import (
     call_latex,
     call_text,
     everywhere,
-    provided,
     scalar,
     scalar_of_square,
     square,
 )
-from verify.language.operators.pseudoinverse import has_steady_rank
+from verify.language.sizes import ONE
 
 _function = partial(
     Operator,
@@ -55,8 +54,11 @@ def _root_value(at: Any, node: Node, A: Any) -> Any:
 
 
 def _nuclear_derivative(node: Node, d: Differential) -> Node:
+    """At full column rank, or at full row rank if the matrix is known to be wide."""
     (A,) = node.args
-    return provided(has_steady_rank(b.pinv(A)), b.trace(b.polar(A).T * d(A)))
+    wide = A.rows == ONE or A.cols.at_least(A.rows + 1)
+    A, change = (A.T, d(A).T) if wide else (A, d(A))
+    return b.trace(b.mul([b.inverse(b.sqrtm(A.T * A)), A.T, change]))
 
 
 def _nuclear_value(at: Any, node: Node, A: Any) -> Any:

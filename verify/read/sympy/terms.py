@@ -63,10 +63,12 @@ class Terms:
         return b.block([[self(part) for part in row] for row in grid.tolist()])
 
     def _matrix_power(self, power: sp.MatPow) -> Node:
+        if power.exp.is_Rational and power.exp.q == 2:
+            return _integer_power(b.sqrtm(self(power.base)), Size.of(power.exp.p))
         if not self.symbols.is_size(power.exp):
             raise Unsupported(
-                f"the power {power}: a matrix's exponent must be a whole number or a size. "
-                "For a root of S, name it R and assume positive_semidefinite(R) and equal(R*R, S)"
+                f"the power {power}: a matrix's exponent must be a whole number, a half or a size. "
+                "For a cube root of S, name it R and assume equal(R**3, S)"
             )
         return _integer_power(self(power.base), self.symbols.size(power.exp))
 

@@ -19,6 +19,7 @@ from sympy.core.relational import Relational
 from derivations.matrix.processes import Expectation, PathAt, RandomMatrix, Rate
 from derivations.matrix.reference import OutsideDomainError, Reference, mp, precise
 from derivations.matrix.vocabulary import Activated, Gradient
+from derivations.operators.spectra import sqrtm
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node
@@ -147,6 +148,8 @@ class Reading(Reference):
                 return _product([self(factor) for factor in expr.args], expr.is_Matrix)
             case sp.MatPow() if 1 in expr.base.shape and expr.base.shape != (1, 1):
                 raise NotImplementedError("a power of a vector")
+            case sp.MatPow(exp=sp.Rational(q=2, p=halves)):
+                return self(sp.MatPow(sqrtm(expr.base), halves))
             case Gradient() | Rate():
                 return np.atleast_2d(self._derivative(expr.args[0], expr.args[1]))
             case sp.Derivative(variables=[*inner, last]):
