@@ -9,9 +9,9 @@ from verify.language.derivatives import without_derivatives
 from verify.language.errors import Unsupported
 from verify.language.node import Node
 from verify.proof.search import Step, Subproof
-from verify.read.sympy.second_reading import disagreement
 from verify.read.sympy.statements import Translator, as_list, as_statement
 from verify.result import Result
+from verify.second_reading import disagreement
 from verify.threads import locked
 from verify.verdict import Verdict
 from verify.witness import Witness

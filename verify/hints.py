@@ -106,7 +106,7 @@ def _like_terms(term: Node) -> dict[tuple[Node, ...], Fraction]:
             parts = [_like_terms(child) for child in term.children]
             if sum(len(part) > 1 for part in parts) < 2:
                 return {
-                    sum((word for word, _ in chosen), ()): prod(factor for _, factor in chosen)
+                    sum((word for word, _ in chosen), ()): Fraction(prod(f for _, f in chosen))
                     for chosen in product(*(part.items() for part in parts))
                 }
     return {(term,): Fraction(1)}

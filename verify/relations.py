@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 from sympy.core.symbol import Str
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from derivations.matrix.vocabulary import GenericActivation
 
@@ -52,21 +52,30 @@ def _joined(name: str, *statements: Any) -> Boolean:
     return parts.pop() if len(parts) == 1 else Relation(name, *sp.ordered(parts))
 
 
-def _leave_to_relations(method: str) -> None:
-    """Make SymPy's operator defer to a `Relation` on its right, and change nothing else.
+def _keep_constants(connective: type) -> None:
+    """Make SymPy's `And` or `Or`, and its operator, leave a `Relation` to `_joined`.
 
     SymPy makes `Ne(u, 0)` True, and would then drop it from `Ne(u, 0) & symmetric(A)` unseen.
+    Statements without a `Relation` are combined as before.
     """
-    stock = getattr(Boolean, method)
+    name = connective.__name__.lower()
+    stock_operator, stock_new = getattr(Boolean, f"__{name}__"), connective.__new__
 
     def operator(self: Boolean, other: Any) -> Any:
-        return NotImplemented if isinstance(other, Relation) else stock(self, other)
+        return NotImplemented if isinstance(other, Relation) else stock_operator(self, other)
 
-    setattr(Boolean, method, operator)
+    def new(cls: Any, *parts: Any, **options: Any) -> Any:
+        constant = any(isinstance(part, bool | BooleanAtom) for part in parts)
+        if constant and any(isinstance(part, Relation) for part in parts):
+            return _joined(name, *parts)
+        return stock_new(cls, *parts, **options)
+
+    setattr(Boolean, f"__{name}__", operator)
+    connective.__new__ = staticmethod(new)  # type: ignore[method-assign]
 
 
-_leave_to_relations("__and__")
-_leave_to_relations("__or__")
+_keep_constants(sp.And)
+_keep_constants(sp.Or)
 
 
 def _as_part(value: Any) -> sp.Basic:

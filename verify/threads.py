@@ -6,7 +6,8 @@ from threading import RLock
 from typing import ParamSpec, TypeVar
 
 LOCK = RLock()
-_P, _R = ParamSpec("_P"), TypeVar("_R")
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 
 def locked(function: Callable[_P, _R]) -> Callable[_P, _R]:

@@ -16,6 +16,8 @@ FACTORS = (Fraction(2), Fraction(1, 2))
 def slips(statement: Node, hypotheses: Sequence[Node] = ()) -> Iterator[Slip]:
     """Each well-shaped statement one slip away, right sides first, with the change in words."""
     symbols = [node for node in subtrees(statement, *hypotheses) if node.op == "symbol"]
+    sizes = {h.args[0] for h in hypotheses if h.op == "equal" and h.args[1].op == "size"}
+    symbols = [symbol for symbol in symbols if symbol not in sizes]
     seen = {statement}
     for change, tree in _changes(statement, symbols):
         if tree not in seen and _fits(tree):

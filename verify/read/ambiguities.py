@@ -151,6 +151,8 @@ def _defined_by(equation: Node, variable: Node, inside: set[Node]) -> Iterator[N
         yield from symbols
     elif len(symbols) == 2 and "zeros" not in (left.op, right.op):
         yield from _symbols(left) ^ _symbols(right) if len(inside & symbols) == 2 else symbols
+    elif left.op == "add" and right.op == "symbol":
+        yield right
     elif left is not variable and not symbols <= inside:
         terms = [*_terms(left), *_terms(right)]
         yield from (term for term in terms if term.op in ("symbol", "random"))

@@ -22,11 +22,11 @@ class Restriction(NamedTuple):
     """Statements each of which shows that the condition leaves out no point."""
 
 
-def real_power(base: Node, exponent: Node, is_negative: bool | None) -> Node:
-    """base^exponent, in every entry. With a negative exponent it does not exist at 0 either."""
+def real_power(base: Node, exponent: Node, is_negative_fraction: bool) -> Node:
+    """base^exponent, in every entry. A power by a negative fraction does not exist at 0 either."""
     logarithm = b.each("log", base)
     product = exponent * logarithm if base.is_scalar else b.hadamard(exponent, logarithm)
-    return written_exp(product) if is_negative else b.each("exp", product)
+    return written_exp(product) if is_negative_fraction else b.each("exp", product)
 
 
 def written_exp(argument: Node) -> Node:
@@ -49,7 +49,11 @@ def restrictions(proposition: Proposition) -> Iterator[Restriction]:
         if base := _base(node):
             positive = domain_of(b.each("log", base))[-1]
             nonzero = b.invertible(base) if base.is_scalar else _has_no_zero(base)
-            yield Restriction(positive, node, (positive, nonzero))
+            exponent = node.args[1].args[0]
+            enough: tuple[Node, ...] = (positive,)
+            if not _may_be_meant_whole(exponent, proposition):
+                enough += (nonzero, b.lt(*b.is_zero(exponent).args))
+            yield Restriction(positive, node, enough)
         elif node.op == "each" and node.args[0] in ("gamma", "lgamma", "digamma"):
             positive = domain_of(node)[-1]
             yield Restriction(positive, node, (positive,))
@@ -74,6 +78,14 @@ def written_domain(proposition: Proposition) -> tuple[Node, ...]:
     used = (child for node in nodes if node not in products for child in node.children)
     written = (n for n in used if n.op == "inverse" or n.form[:2] == ("each", "log"))
     return tuple(domain_of(node)[-1] for node in dict.fromkeys(written))
+
+
+def _may_be_meant_whole(exponent: Node, proposition: Proposition) -> bool:
+    """Whether a hypothesis may make the exponent an integer, so that the base may be negative."""
+    symbols = {node for node in subtrees(exponent) if node.op in ("symbol", "size")}
+    fixing = (n for n in subtrees(*proposition.hypotheses) if n.op in ("integer", "equal"))
+    sides = (side for statement in fixing for side in statement.children)
+    return not symbols.isdisjoint(sides)
 
 
 def _has_no_zero(matrix: Node) -> Node:

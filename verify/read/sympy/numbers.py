@@ -29,6 +29,6 @@ def _typed(value: sp.Float) -> Fraction:
     if from_rational(decimal.numerator, decimal.denominator, value._prec, "n") == value._mpf_:
         return decimal
     _, _, _, bits = value._mpf_
-    if 3 * bits <= value._prec:  # as in 2.0**-30, which nothing has rounded
+    if bits <= 4 and value._prec >= 53:  # as in 2.0**-30, which nothing has rounded
         return exact(sp.Rational(value))
     raise Unsupported(f"{value} may have been rounded in floating point: write it with Rational")

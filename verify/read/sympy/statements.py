@@ -14,12 +14,12 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
-from verify.language.sizes import Size
+from verify.language.sizes import SCALAR, ZERO, Size
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted, with_definitions_followed
 from verify.read.sympy.processes import check_interval
 from verify.read.sympy.symbols import SIGNS, Symbols
-from verify.read.sympy.terms import Terms, has_many_entries
+from verify.read.sympy.terms import Terms, has_many_entries, shape_if_any
 from verify.relations import CONNECTIVES, Relation
 
 _COLLAPSED = (
@@ -103,8 +103,12 @@ class Translator:
         named = [b.equal(b.symbol(symbols.name(n)), self.term(n)) for n in symbols.equal_sizes]
 
         def is_spent(hypothesis: Node) -> bool:
-            sizes = [_as_size(side) for side in hypothesis.children]
-            return hypothesis.op == "equal" and None not in sizes and len(set(sizes)) == 1
+            if hypothesis.op not in ("equal", "le", "lt"):
+                return False
+            gap = _as_size(hypothesis.args[1] - hypothesis.args[0])
+            if gap is None or hypothesis.op == "equal":
+                return gap == ZERO
+            return gap.at_least(int(hypothesis.op == "lt"))
 
         return [*named, *(hypothesis for hypothesis in stated if not is_spent(hypothesis))]
 
@@ -139,7 +143,7 @@ class Translator:
         matrix = next(filter(has_many_entries, sides), None)
 
         def spread(expr: sp.Basic, side: Node) -> Node:
-            if matrix is None or expr.is_Matrix or has_many_entries(side):
+            if matrix is None or shape_if_any(side) != SCALAR:
                 return side
             if side is b.number(0):
                 return b.zeros(*matrix.shape)

@@ -32,6 +32,8 @@ _DERIVED: dict[str, Callable[[Node], Node]] = {
     "erfc": lambda x: b.ones(*x.shape) - b.each("erf", x),
     "ceiling": lambda x: -b.each("floor", -x),
     "sech": lambda x: b.each("reciprocal", b.each("cosh", x)),
+    "expm1": lambda x: written_exp(x) - b.ones(*x.shape),
+    "log1p": lambda x: b.each("log", b.ones(*x.shape) + x),
     "loggamma": lambda x: b.each("lgamma", x),
 }
 
@@ -101,6 +103,8 @@ class Terms:
 
     def _submatrix(self, part: sp.MatrixSlice) -> Node:
         parent = self(part.parent)
+        if shape_if_any(parent) not in (None, tuple(self._sizes(part.parent))):
+            raise Unsupported(f"a slice of {part.parent}, which SymPy misshapes: use Trace(u.T*v)")
         rows, cols = map(self._slice, parent.shape, (part.rowslice, part.colslice))
         return b.mul([rows.T, parent, cols])
 
@@ -181,7 +185,7 @@ class Terms:
                 return reduce(b.hadamard, [factor] * abs(count))
             if body.exp.is_integer and not body.base.is_positive:
                 raise Unsupported(f"the power {body.exp} of each entry")
-            return real_power(base, self.entrywise(body.exp, entries), body.exp.is_negative)
+            return real_power(base, self.entrywise(body.exp, entries), _is_below_zero(body.exp))
         if isinstance(body, sp.Max | sp.Min):
             return _extreme(body, lambda part: self.entrywise(part, entries))
         if isinstance(body, sp.Piecewise | sp.Heaviside):
@@ -200,7 +204,7 @@ class Terms:
             if has_many_entries(argument):
                 raise Unsupported(f"{name} both as a function of time and of a matrix's entries")
             return Node("path", name, order, ONE, ONE, 0, argument)
-        if type(call) is not getattr(sp, name, None):
+        if not type(call).__module__.startswith("sympy."):
             raise Unsupported(f"the function {name}")
         if isinstance(call, (sp.transpose, *_COMPLEX_WORDS)):
             return argument
@@ -223,7 +227,7 @@ class Terms:
             return _integer_power(b.sqrt(base), self.symbols.size(2 * exponent))
         if exponent.is_integer:
             raise Unsupported(f"the exponent {exponent}: declare its integers positive=True")
-        return real_power(base, self(exponent), exponent.is_negative)
+        return real_power(base, self(exponent), _is_below_zero(exponent))
 
     def unit(self, length: Size, index: sp.Expr) -> Node:
         if index.is_Integer and index < 0:
@@ -331,6 +335,10 @@ def _gradient(function: Node, variable: Node) -> Node:
     if has_many_entries(function):
         raise Unsupported(f"the Jacobian of {function}: only a scalar has a gradient")
     return Node("gradient", function, variable)
+
+
+def _is_below_zero(exponent: sp.Expr) -> bool:
+    return bool(exponent.is_number and exponent.is_negative)
 
 
 def _halves(exponent: sp.Expr) -> int | None:

@@ -15,9 +15,9 @@ from derivations.matrix.reference import mp
 from derivations.matrix.vocabulary import Gradient
 from verify.language.errors import Unsupported
 from verify.read.sympy.statements import Translator
-from verify.read.sympy.values import EQUAL, NO_VALUE, Precision, Reading, Setting, split
 from verify.relations import Relation
 from verify.result import Result
+from verify.sympy_values import EQUAL, NO_VALUE, Precision, Reading, Setting, split
 from verify.witness import Instance
 
 _VARYING = Gradient, Rate, sp.Derivative, Time, RandomMatrix
