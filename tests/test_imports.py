@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -40,6 +41,45 @@ def test_sources_keep_the_import_rule(folder):
     found = {path: within(imports_of(path), FORBIDDEN[folder]) for path in paths}
     assert paths
     assert {path: names for path, names in found.items() if names} == {}
+
+
+def import_graph():
+    """What each module imports anywhere in its source, in functions and for types too."""
+    paths = [p for top in ("derivations", "solvers", "verify") for p in (ROOT / top).rglob("*.py")]
+    modules = {p.relative_to(ROOT).with_suffix("").parts: p for p in paths}
+
+    def home(name):
+        """The file that gives an imported name: a module, or a package's __init__."""
+        parts = tuple(name.split("."))
+        candidates = parts, (*parts, "__init__"), parts[:-1], (*parts[:-1], "__init__")
+        return next((module for module in candidates if module in modules), None)
+
+    return {module: set(map(home, imports_of(path))) - {None} for module, path in modules.items()}
+
+
+def cycle_among_siblings(graph):
+    """A cycle among the modules and subpackages of one folder. A cycle of modules makes one."""
+    siblings = {}
+    for module, imported in graph.items():
+        for other in imported - {module}:
+            depth = next(i for i, part in enumerate(module) if part != other[i]) + 1
+            siblings.setdefault(".".join(module[:depth]), set()).add(".".join(other[:depth]))
+    try:
+        TopologicalSorter(siblings).prepare()
+    except CycleError as error:
+        return " imports ".join(reversed(error.args[1]))
+    return None
+
+
+def test_no_modules_and_no_subpackages_import_each_other():
+    graph = import_graph()
+    assert ("verify", "audit", "run") in graph["verify", "cli"]  # a late import
+    assert cycle_among_siblings(graph) is None
+
+
+def test_a_cycle_of_subpackages_is_found_where_no_modules_form_one():
+    graph = {("p", "a", "one"): {("p", "b", "one")}, ("p", "b", "two"): {("p", "a", "two")}}
+    assert cycle_among_siblings(graph) == "p.a imports p.b imports p.a"
 
 
 @pytest.mark.parametrize(
