@@ -39,7 +39,7 @@ class Witness:
 
     values: Mapping[Any, Any] = field(default_factory=dict)
     sizes: Mapping[Any, int] = field(default_factory=dict)
-    """Needed only for sizes that the shapes of the values do not show."""
+    """The sizes that the shapes of the values do not show."""
     near: Mapping[Any, Any] = field(default_factory=dict)
     """Guesses at symbols that solve the equations that mention them. A solution is enclosed."""
     within: Mapping[Any, Any] = field(default_factory=dict)

@@ -157,7 +157,7 @@ class Arithmetic:
         result, base = self.mat.identity(n), M if exponent >= 0 else self.inverse(M)
         for bit in f"{abs(exponent):b}":
             result = self.times(result, self.times(result, base) if bit == "1" else result)
-            result = self.linear(self.mat.tamed, result)
+            result = self.linear(self.mat.length_capped, result)
         return result
 
     def expm(self, M: Matrix) -> Matrix:

@@ -159,7 +159,7 @@ class Evaluator(Arithmetic):
     def symbol(self, term: Node) -> Matrix:
         name, shape = term.args[0], self.shape(term)
         if name in self.formulas:
-            value = mat.tamed(self(self.formulas[name]))
+            value = mat.length_capped(self(self.formulas[name]))
         elif name not in self.values and (term.op == "time" or "[t^" in name):
             value = mat.zeros(*shape)  # an instance omits what the derivative of a path drops
         else:
@@ -196,7 +196,7 @@ class Evaluator(Arithmetic):
         return square if isinstance(square, fmpq) else None
 
     def sharpened(self, term: Node, ball: Matrix, exponent: int) -> Matrix:
-        """For a power of the product of its children, so that sqrt(2) * sqrt(8) is exactly 4."""
+        """Make a power of a product of roots exact if it can be, as sqrt(2) * sqrt(8) is 4."""
         if mat.is_exact(ball) or type(ball) is Dual or not all(c.is_scalar for c in term.children):
             return ball
         squares: list[Any] = [self.exact_square(child) for child in term.children]

@@ -61,7 +61,7 @@ def check_instance(
 
 @contextmanager
 def within_limits() -> Iterator[None]:
-    """A statement that cannot be worked on has no instance."""
+    """Turn a statement that is unsupported or too deep into `NotAnInstance`."""
     try:
         yield
     except (Unsupported, RecursionError) as error:

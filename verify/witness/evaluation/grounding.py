@@ -52,7 +52,7 @@ def _bounds_time(statement: Node) -> bool:
 
 
 def _on_an_interval(bound: Node, moments: list[Node]) -> list[Node]:
-    """The interval holds every time that is named, and is no single point."""
+    """The bound at every named time and a little later, so that its interval is no point."""
     (time,) = times_in(bound)
     return [bound.replace({time: when}) for when in [*moments, moments[0] + Fraction(1, 4)]]
 

@@ -20,7 +20,7 @@ _RATIONAL = re.compile(r"-?\d{1,4000}(/[1-9]\d{0,3999})?", re.ASCII)
 
 @dataclass(frozen=True)
 class Instance:
-    """Everything is keyed by name. Nothing here has been checked."""
+    """Unchecked values for a statement's sizes, symbols and functions, keyed by name."""
 
     sizes: Mapping[str, int] = field(default_factory=dict)
     values: Mapping[str, fmpq_mat] = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Instance:
     """The formula of a path that an ODE governs is only a Taylor polynomial; see `odes`."""
 
     def to_json(self) -> dict[str, Any]:
-        """Empty parts are left out."""
+        """The stored form of the instance, without its empty parts."""
         data: dict[str, Any] = {
             part: {name: write(item) for name, item in sorted(getattr(self, part).items())}
             for part, (write, _) in _PARTS.items()

@@ -135,7 +135,7 @@ def enclose(givens: Sequence[Node], value: Evaluator) -> list[Node]:
             system.move_to(image + centre)
             return system.equations
         offsets = arb_mat([[arb(0, (box.rad() + 4 * abs(new)).upper())] for box, new in pairs])
-        mat.settled(offsets)
+        mat.checked(offsets)
     raise Undetermined("Krawczyk's test finds no solution near the given one")
 
 

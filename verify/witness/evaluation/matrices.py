@@ -44,10 +44,10 @@ def shape(M: Matrix) -> tuple[int, int]:
 
 
 def matrix(rows: int, cols: int, entries: Sequence[Number]) -> Matrix:
-    """From entries listed row by row."""
+    """The matrix with these entries, listed row by row."""
     if not any(isinstance(x, arb) for x in entries):
         return fmpq_mat(rows, cols, entries)
-    return settled(arb_mat(rows, cols, entries))
+    return checked(arb_mat(rows, cols, entries))
 
 
 def scalar(x: Number) -> Matrix:
@@ -66,8 +66,8 @@ def ones(rows: int, cols: int) -> Matrix:
     return fmpq_mat(rows, cols, [1] * (rows * cols))
 
 
-def settled(M: Matrix) -> Matrix:
-    """Balls of radius zero as exact numbers again. Raises if a ball is unbounded."""
+def checked(M: Matrix) -> Matrix:
+    """The same matrix, exact if every radius is zero. Raises if a ball is unbounded."""
     if is_exact(M):
         return M
     entries = M.entries()
@@ -78,15 +78,15 @@ def settled(M: Matrix) -> Matrix:
     return M
 
 
-def tamed(M: Matrix) -> Matrix:
-    """Exact numbers that have grown too long go on as balls."""
+def length_capped(M: Matrix) -> Matrix:
+    """The same matrix, as balls if its exact entries have grown too long."""
     if is_exact(M) and any(x.height_bits() > MAX_BITS for x in M.entries()):
         return arb_mat(M)
     return M
 
 
 def fit_to_eliminate(M: Matrix) -> Matrix:
-    """As balls, if its determinant and inverse would be too long to work out exactly."""
+    """The same matrix, as balls if its exact determinant and inverse would be too long."""
     if not is_exact(M) or M.nrows() <= 4:
         return M
     numerators, denominator = M.numer_denom()
@@ -102,7 +102,7 @@ def diagonal(entries: Sequence[Number]) -> Matrix:
 
 
 def slot(n: int, offset: int, width: int) -> fmpq_mat:
-    """Those columns of the identity."""
+    """The `width` columns of the identity of size n that start at `offset`."""
     if not 0 <= offset <= n - width:
         raise Undefined(f"an index lies outside 0 to {n - 1}")
     M = fmpq_mat(n, width)
@@ -151,7 +151,7 @@ def inner(A: Matrix, B: Matrix) -> Number:
 
 
 def det(M: Matrix) -> Matrix:
-    return tamed(scalar(fit_to_eliminate(M).det()))
+    return length_capped(scalar(fit_to_eliminate(M).det()))
 
 
 def is_invertible(M: Matrix) -> bool | None:
@@ -180,7 +180,7 @@ def is_integer(M: Matrix) -> bool | None:
 def inverse(M: Matrix) -> Matrix:
     M = fit_to_eliminate(M)
     try:
-        return tamed(M.inv())
+        return length_capped(M.inv())
     except ZeroDivisionError:
         if is_exact(M):
             raise Undefined("a singular matrix is inverted") from None
@@ -192,18 +192,18 @@ def power(M: Matrix, exponent: int) -> Matrix:
         return power(inverse(M), -exponent)
     result = identity(M.nrows())
     for bit in f"{exponent:b}":
-        result = tamed(result * result * M if bit == "1" else result * result)
+        result = length_capped(result * result * M if bit == "1" else result * result)
     return result
 
 
 def expm(M: Matrix) -> Matrix:
-    """Exact for a nilpotent matrix, whose series ends."""
+    """The matrix exponential, which is exact for a nilpotent matrix, whose series ends."""
     n = M.nrows()
     if not is_exact(M) or any(M.charpoly().coeffs()[:-1]):
-        return settled(arb_mat(M).exp())
+        return checked(arb_mat(M).exp())
     total = identity(n)
     for k in range(n - 1, 0, -1):
-        total = identity(n) + tamed(M * total) * fmpq(1, k)
+        total = identity(n) + length_capped(M * total) * fmpq(1, k)
     return total
 
 
@@ -228,7 +228,7 @@ def root(x: Number) -> Number:
 
 
 def sign(x: Number) -> int:
-    """The sign of a number at which a function has a joint if it is 0."""
+    """The sign of a number that must not be 0, because a function has a joint or pole there."""
     if not (x > 0 or x < 0):
         raise (Undefined if x == 0 else Undetermined)("a function is taken where it may not exist")
     return 1 if x > 0 else -1
@@ -258,7 +258,7 @@ def analytic(name: str, on_series: Any, order: int, x: Number) -> Number:
 
 
 def to_floats(M: Matrix) -> np.ndarray:
-    """Approximately. Floats only ever guide a rigorous test."""
+    """The matrix in floating point, which only ever guides a rigorous test."""
     floats = np.array(list(map(float, arb_mat(M).entries()))).reshape(shape(M))
     if not np.isfinite(floats).all():
         raise Undetermined("a value is too large to approximate")

@@ -27,7 +27,7 @@ def paths_in(*trees: Node) -> list[Node]:
 
 
 def odes_in(proposition: Proposition) -> dict[str, Ode]:
-    """The first such hypothesis for each path that has one."""
+    """The first hypothesis that is an ODE in solved form, for each path that has one."""
     odes: dict[str, Ode] = {}
     for hypothesis in proposition.expanded.hypotheses:
         sides = hypothesis.args if hypothesis.op == "equal" else ()
@@ -39,7 +39,7 @@ def odes_in(proposition: Proposition) -> dict[str, Ode]:
 
 
 def at_one_time(proposition: Proposition) -> tuple[list[Node], list[Node]]:
-    """The odes and their derivatives, for the one time; and all else that has to hold near it."""
+    """The ODEs and their derivatives, for the one time; and all else that has to hold near it."""
     odes, expanded = odes_in(proposition), proposition.expanded
     nodes = list(subtrees(*expanded.statements, *proposition.domain))
     times = {n for n in nodes if n.op == "time"} | {path.args[-1] for path in paths_in(*nodes)}
@@ -48,7 +48,7 @@ def at_one_time(proposition: Proposition) -> tuple[list[Node], list[Node]]:
         raise NotAnInstance("a Taylor polynomial stands for a solution only at one time")
 
     def excess(*trees: Node) -> int:
-        """How far the derivatives go beyond those that the odes give."""
+        """How far the derivatives go beyond those that the ODEs give."""
         ruled = (path for path in paths_in(*trees) if path.args[0] in odes)
         return max((p.args[1] - odes[p.args[0]].derivative.args[1] for p in ruled), default=-1)
 
@@ -69,6 +69,6 @@ def at_one_time(proposition: Proposition) -> tuple[list[Node], list[Node]]:
 
 
 def _without_ones(term: Node) -> Node:
-    """The chain rule leaves factors of 1 on a derivative."""
+    """The term without the factors of 1 that the chain rule leaves on a derivative."""
     factors = [factor for factor in term.children if factor is not b.number(1)]
     return _without_ones(factors[0]) if term.op == "mul" and len(factors) == 1 else term

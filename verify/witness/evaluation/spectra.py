@@ -98,7 +98,7 @@ def _row_sum_bound(M: Matrix) -> arb:
 
 
 def is_semidefinite(M: Matrix, strictly: bool = False) -> bool | None:
-    """For a symmetric matrix, by the signs of the pivots in Gaussian elimination."""
+    """Whether a symmetric matrix is semidefinite, by the signs of its pivots."""
     n, M = M.nrows(), mat.fit_to_eliminate(M)
     for k in range(n):
         pivot, column = M[k, k], M * mat.slot(n, k, 1)

@@ -20,7 +20,7 @@ _IRRATIONAL = ("each", "norm", "spectral", "expm", "pi")
 
 
 def hard_equations(problem: Constraints) -> list[Node]:
-    """Those with roots or other functions, and those that are affine in no symbol."""
+    """The equations that hold roots or other functions, or are affine in no symbol."""
     return [
         equation
         for equation in problem.conditions

@@ -38,7 +38,7 @@ class Constraints:
         known = {n: template.formulas[n.args[0]] for n in symbols if n.args[0] in template.formulas}
         self.conclusion, *self.conditions = (tree.replace(known) for tree in trees)
         if template.taylor:
-            # At time 0 each coefficient is one derivative, for which its ode is easily solved.
+            # At time 0 each coefficient is one derivative, for which its ODE is easily solved.
             at_zero = dict.fromkeys(times_in(*trees), b.number(0))
             self.conditions = [_without_zeros(c.replace(at_zero)) for c in self.conditions]
             self.conditions += [b.equal(time, 0) for time in at_zero]

@@ -97,7 +97,7 @@ class _Choice:
         self.rows: linear.Rows = []
 
     def make(self, to_break: Node | None) -> bool:
-        """Says whether a value was found.
+        """Choose the symbol's value, and say whether one was found.
 
         The first solution of a nonlinear equation is often a trivial one. So there, go on for
         one at which `to_break` is false.

@@ -120,7 +120,7 @@ class Draws:
         return M * M.transpose()
 
     def definite(self, n: int, _: int) -> Matrix:
-        """Nearly singular where the style is special, since bounds tend to fail there."""
+        """A definite matrix, nearly singular in a special style, since bounds fail there."""
         margin = fmpq(1, 20) if self.chance(self.style.special) else 1
         return self.semidefinite(n, n) + self.maybe_scaled(mat.identity(n)) * margin
 
@@ -129,7 +129,7 @@ class Draws:
         return (eye + self._strictly_upper(n)).transpose() * (eye + self._strictly_upper(n))
 
     def nilpotent(self, n: int, _: int) -> Matrix:
-        """Similar to a shift, with some links cut so that a lower power vanishes."""
+        """A matrix similar to a shift, with some links cut so that a lower power vanishes."""
         M, period = fmpq_mat(n, n), self.rng.randint(2, max(2, n))
         for i in range(1, n):
             M[i - 1, i] = self.rng.choice([1, 1, 2, -1]) * (i % period != 0)
@@ -150,7 +150,7 @@ class Draws:
         return self._similar(M, orthogonal=True)
 
     def quarter_turn(self, n: int, _: int) -> Matrix:
-        """Its square is -I, where n is even."""
+        """A matrix whose square is -I, if n is even."""
         M = fmpq_mat(n, n)
         for i in range(0, n - 1, 2):
             M[i, i + 1], M[i + 1, i] = -1, 1
@@ -160,7 +160,7 @@ class Draws:
         return self._similar(self._permutation(n), orthogonal=False)
 
     def with_eigenvalues(self, n: int, values: Sequence[int], orthogonal: bool) -> Matrix:
-        """With each value at least once where there is room, unless the style is special."""
+        """A matrix with these eigenvalues: each at least once, unless the style is special."""
         spectrum = self.rng.choices(values, k=n)
         if n >= len(values) and not self.chance(self.style.special):
             spectrum[: len(values)] = values

@@ -47,7 +47,7 @@ def _simpler(M: Matrix, i: int, j: int) -> Iterator[Matrix]:
 
 
 def _with_entry(M: Matrix, i: int, j: int, x: Number) -> Matrix:
-    """A symmetric or skew matrix stays so."""
+    """The matrix with one entry changed, and its mirror image too if it is symmetric or skew."""
     edited = fmpq_mat(M)
     edited[i, j] = x
     if i != j and (turned := M.transpose()) in (M, -M):

@@ -53,7 +53,7 @@ class SearchResult:
     instances: int = 0
     """How many instances met every hypothesis and did not break the conclusion."""
     example: Instance | None = None
-    """The first of those."""
+    """The first instance that met every hypothesis and did not break the conclusion."""
 
 
 def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
@@ -184,7 +184,7 @@ class _Search:
         return True
 
     def _by_climbing(self) -> Instance | None:
-        """From the two tightest instances at each of the smaller sizes, where steps are cheap."""
+        """Climb from the two tightest instances at each small size, where steps are cheap."""
         by_size: dict[int, list[Evaluator]] = {}
         for _, value in sorted(self.tightest, key=lambda pair: -pair[0]):
             by_size.setdefault(max(value.instance.sizes.values(), default=1), []).append(value)

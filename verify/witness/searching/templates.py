@@ -69,7 +69,7 @@ def _solution(ode: Ode, constants: Instance) -> Node | None:
             right.append(b.mul([*scale, *word[1:]]))
     if any(node.op in ("path", "time") for node in subtrees(*left, *right)):
         return None
-    # Transposed twice, exp(tR) has the derivative exp(tR) R, as the ode has it.
+    # Transposed twice, exp(tR) has the derivative exp(tR) R, as the ODE has it.
     before = [b.expm(_TIME * b.add(left))] if left else []
     after = [b.expm(_TIME * b.add(right).T).T] if right else []
     return b.mul([*before, constants.formulas[name], *after])
