@@ -191,6 +191,11 @@ def test_derivatives_in_time_do_not_read_the_table(table):
     assert floats(Node("rate", Node("rate", speed, t), t)) == 36 * 9
 
 
+def test_the_formula_of_a_path_may_hold_a_derivative():
+    instance = replace(INSTANCE, formulas={"p": Node("rate", b.power(t, 4), t)})
+    assert floats(Node("path", "p", 1, ONE, ONE, 0, x), instance) == 48
+
+
 def test_a_branch_has_to_exist_only_where_it_is_taken():
     term = b.piecewise(-x, b.each("log", -x), x)
     assert floats(term) == 2 and floats(Node("rate", term, x)) == 1

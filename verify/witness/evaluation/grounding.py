@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from verify.language import build as b
-from verify.language.derivatives import rate, without_derivatives
+from verify.language.derivatives import without_derivatives
 from verify.language.node import STATEMENTS, Linearity, Node, Regularity, is_random, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.proof.checker.expansion import Expansion
@@ -66,6 +66,15 @@ def ground(tree: Node, instance: Instance) -> Node:
     """Paths become formulas, and expectations means. A random statement holds in every outcome."""
     if not any(node.op in ("path", "random", "expect", "rate") for node in subtrees(tree)):
         return tree
+    tree = _without_paths(tree, instance)
+    outcomes = [_in_outcome(tree, k, instance.outcomes) for k in range(instance.outcomes)]
+    if is_random(tree) and tree.op not in STATEMENTS:
+        raise NotAnInstance(f"{tree} is random, and has no single value")
+    return b.all_of(dict.fromkeys(outcomes))
+
+
+def _without_paths(tree: Node, instance: Instance) -> Node:
+    """The tree with formulas for its paths, and derivatives by time taken by increments."""
     nodes = list(subtrees(tree))
     variables = {node.args[1] for node in nodes if node.op in ("gradient", "rate")}
     done: dict[Node, Node] = {}
@@ -74,11 +83,7 @@ def ground(tree: Node, instance: Instance) -> Node:
         if new.op == "rate" and new.args[1].op == "time":
             new = _derivative_at(new.args[0], new.args[1], new.args[1], 1)
         done[node] = _path_at(new, instance, variables) if new.op == "path" else new
-    tree = done[tree]
-    outcomes = [_in_outcome(tree, k, instance.outcomes) for k in range(instance.outcomes)]
-    if is_random(tree) and tree.op not in STATEMENTS:
-        raise NotAnInstance(f"{tree} is random, and has no single value")
-    return b.all_of(dict.fromkeys(outcomes))
+    return done[tree]
 
 
 def _derivative_at(formula: Node, time: Node, moment: Node, order: int) -> Node:
@@ -117,18 +122,15 @@ def _path_at(path: Node, instance: Instance, variables: set[Node]) -> Node:
         raise NotAnInstance(f"the path {name} has no formula")
     formula = instance.formulas[name]
     time, *others = times_in(formula) or [Node("time", "t")]
-    if (
-        others
-        or order > MAX_DEGREE
-        or any(n.op in ("path", "gradient", "rate") for n in subtrees(formula))
-    ):
-        raise NotAnInstance(f"the path {name} must be a formula in one time, with no derivative")
+    if others or order > MAX_DEGREE or any(node.op == "path" for node in subtrees(formula)):
+        raise NotAnInstance(f"the path {name} must be a formula in one time")
     if any(node.op == "symbol" and node in variables for node in subtrees(formula)):
         raise NotAnInstance(f"the path {name} must not depend on a variable of differentiation")
     if is_random(formula) and not random:
         raise NotAnInstance(f"the path {name} is not random")
-    if times_in(*domain_of(formula, rate(formula, time))) or not _is_continuous(formula):
+    if times_in(*domain_of(Node("rate", formula, time))) or not _is_continuous(formula):
         raise NotAnInstance(f"the path {name} is not known to be smooth at all times")
+    formula = _without_paths(formula, instance)
     return shaped_like(path, _derivative_at(formula, time, moment, order), instance)
 
 
