@@ -11,14 +11,23 @@ import mpmath
 import numpy as np
 
 
-def checked_sum(a: Any, b: Any, first: bool = False, least: Any = 1e-6, lost: Any = None) -> Any:
-    """a + b, or with `first` only a. It raises, or tells `lost`, if the sum nearly cancels."""
-    total = a + b
-    if np.any(abs(total) < least * abs(a)):
+def checked_sum(
+    a: Any, b: Any, *kept: Any, least: Any = 1e-6, lost: Any = None, **only: Any
+) -> Any:
+    """a + b, or else the value `kept`. If the sum nearly cancels, this raises or tells `lost`.
+
+    With `if_huge` that counts only if a is huge, and with `if_tiny` only if `kept` is tiny.
+    """
+    result = kept[0] if kept else a + b
+    if "if_huge" in only and not np.any(abs(a) > 0.1 / least):
+        return result
+    if "if_tiny" in only and not np.any((abs(result) < least) & (result != 0)):
+        return result
+    if np.any(abs(a + b if kept else result) < least * abs(a)):
         if lost is None:
             raise FloatingPointError
         lost.append(True)
-    return a if first else total
+    return result
 
 
 def run_precisely(function: Any, *args: Any, **keywords: Any) -> Any:

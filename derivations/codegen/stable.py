@@ -118,7 +118,10 @@ def _has_exponential(term: Expr) -> bool:
 
 def _logarithm(x: Expr) -> Expr:
     if pair := _exponential_pair(x):
-        return _positive_log(pair[0]) + Softplus(pair[1])
+        first, gap = _positive_log(pair[0]), pair[1]
+        if _has_exponential(pair[0]):
+            return sp.Max(first, first + gap, evaluate=False) + Softplus(-absolute(gap))
+        return first + Softplus(gap)
     terms = Add.make_args(x)
     if len(terms) > 1 and S.One in terms:
         return log1p(x - 1)
@@ -144,11 +147,8 @@ def _logarithm(x: Expr) -> Expr:
 def _at_zero_base(product: Expr) -> Expr:
     """Take x**y log(x), the slope of x**y in y, for 0 where x**y is 0."""
     for f in product.args:
-        if (
-            f.is_Pow
-            and not (f.exp.is_Number or f.base.is_number)
-            and sp.log(f.base) in product.args
-        ):
+        varies = f.is_Pow and not (f.exp.is_Number or f.base.is_number)
+        if varies and sp.log(f.base) in product.args:
             return product * indicator(sp.Ne(f, 0))
     return product
 

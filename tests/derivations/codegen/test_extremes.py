@@ -115,6 +115,10 @@ def test_a_gaussian_log_density_and_its_gradient(size, variance):
         (norm(u), {u: [3e-200, 4e-200]}, 5e-200),
         (gradient(z**c, c), {z: 0, c: 2}, 0),
         (differential(gradient(HUBER, u), {u: v}), {u: [0, 0], v: [1, 2]}, [1, 2]),
+        (log(exp(z) + exp(c)), {z: [-1e20, 1], c: [1, -1e20]}, 1),
+        ((1 - sp.cos(z)) / z**2, {z: [1e-9, 1e-4]}, [0.5, 0.5 - 1e-8 / 24]),
+        (gradient((exp(z) - 1) / z, z), {z: 1e-13}, 0.5),
+        ((exp(z) - exp(c)) / (z - c), {z: 1e-13, c: 0}, 1),
         (norm(u), {u: [3e200, 4e200]}, 5e200),
         (Determinant(A) ** (1 / n), {A: 1e-9 * np.eye(50)}, 1e-9),
         (Determinant(A) / Determinant(2 * A), {A: 1e9 * np.eye(50)}, 2.0**-50),
@@ -132,7 +136,7 @@ def test_a_gaussian_log_density_and_its_gradient(size, variance):
         (sp.Sum(u[i, 0], (i, 0, n - 1), (i, 0, k - 1)), {u: [1, 2, 3], k: 2}, 12),
         (Piecewise((Trace(A.I), Ne(Determinant(A), 0)), (7, True)), {A: np.ones((2, 2))}, 7),
     ],
-    ids=range(19),
+    ids=range(23),
 )
 def test_values(formula, arguments, wanted):
     assert_allclose(to_numpy(formula, arguments)(*arguments.values()), wanted, rtol=1e-10)
