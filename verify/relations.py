@@ -71,7 +71,7 @@ def _keep_constants(connective: type) -> None:
         return stock_new(cls, *parts, **options)
 
     setattr(Boolean, f"__{name}__", operator)
-    connective.__new__ = staticmethod(new)  # type: ignore[method-assign]
+    connective.__new__ = staticmethod(new)  # type: ignore[assignment]
 
 
 _keep_constants(sp.And)

@@ -290,10 +290,10 @@ def test_a_lemma_passes_on_its_statement():
 
 
 def test_a_false_lemma_is_never_used():
-    stones = read_steps(Translator(A * B, B * A, ()), Lemma(equal(A, B), via=equal(A, 2 * B)))
-    attempt = find_proof(Translator(A * B, B * A, ()).proposition, stones)
+    steps = read_steps(Translator(A * B, B * A, ()), Lemma(equal(A, B), via=equal(A, 2 * B)))
+    attempt = find_proof(Translator(A * B, B * A, ()).proposition, steps)
     assert attempt.certificate is None and "2*B" in attempt.reason
 
 
-def test_a_false_stepping_stone_is_never_used():
+def test_a_false_step_is_never_used():
     assert check(A * B, B * A, via=[equal(A, B)]).verdict == "refuted"

@@ -17,8 +17,8 @@ from verify.language.errors import ShapeMismatch
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE
+from verify.read.sympy.functions import shape_if_any
 from verify.read.sympy.statements import Translator, as_list, conjuncts
-from verify.read.sympy.terms import shape_if_any
 from verify.result import Result
 from verify.threads import locked
 from verify.verdict import Verdict

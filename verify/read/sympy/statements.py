@@ -17,9 +17,10 @@ from verify.language.proposition import Proposition, domain_of
 from verify.language.sizes import SCALAR, ZERO, Size
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted, with_definitions_followed
+from verify.read.sympy.functions import has_many_entries, shape_if_any
 from verify.read.sympy.processes import check_interval
 from verify.read.sympy.symbols import SIGNS, Symbols
-from verify.read.sympy.terms import Terms, has_many_entries, shape_if_any
+from verify.read.sympy.terms import Terms
 from verify.relations import CONNECTIVES, Relation
 
 _COLLAPSED = (

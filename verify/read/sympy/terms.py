@@ -1,7 +1,6 @@
 """SymPy's matrix and scalar expressions as trees."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -14,11 +13,11 @@ from derivations.matrix import processes, vocabulary
 from derivations.operators import spectra
 from derivations.operators.pseudoinverse import Pseudoinverse
 from verify.language import build as b
-from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.errors import Unsupported
 from verify.language.node import FUNCTIONS, Node
-from verify.language.proposition import domain_of
-from verify.language.sizes import ONE, SCALAR, Shape, Size
-from verify.read.powers import real_power, written_exp
+from verify.language.sizes import ONE, Size
+from verify.read.powers import real_power
+from verify.read.sympy.functions import DERIVED, by_cases, extreme, has_many_entries, shape_if_any
 from verify.read.sympy.numbers import exact
 from verify.read.sympy.processes import is_statistical, statistic
 from verify.read.sympy.sums import sum_of_entries
@@ -26,16 +25,6 @@ from verify.read.sympy.symbols import Symbols
 
 MAX_ENTRIES = 10_000
 _COMPLEX_WORDS = sp.conjugate, sp.adjoint, sp.re
-# The functions that are not simply a node of their own name.
-_DERIVED: dict[str, Callable[[Node], Node]] = {
-    "exp": written_exp,
-    "erfc": lambda x: b.ones(*x.shape) - b.each("erf", x),
-    "ceiling": lambda x: -b.each("floor", -x),
-    "sech": lambda x: b.each("reciprocal", b.each("cosh", x)),
-    "expm1": lambda x: written_exp(x) - b.ones(*x.shape),
-    "log1p": lambda x: b.each("log", b.ones(*x.shape) + x),
-    "loggamma": lambda x: b.each("lgamma", x),
-}
 
 
 class Terms:
@@ -187,9 +176,9 @@ class Terms:
                 raise Unsupported(f"the power {body.exp} of each entry")
             return real_power(base, self.entrywise(body.exp, entries), _is_below_zero(body.exp))
         if isinstance(body, sp.Max | sp.Min):
-            return _extreme(body, lambda part: self.entrywise(part, entries))
+            return extreme(body, lambda part: self.entrywise(part, entries))
         if isinstance(body, sp.Piecewise | sp.Heaviside):
-            return _by_cases(body, lambda part: self.entrywise(part, entries))
+            return by_cases(body, lambda part: self.entrywise(part, entries))
         if isinstance(body, sp.Function) and len(body.args) == 1:
             return self._function(body, self.entrywise(body.args[0], entries))
         raise Unsupported(f"{body}, as an entrywise function")
@@ -211,8 +200,8 @@ class Terms:
         if isinstance(call, sp.sign):
             self.signs.append(argument)
             return b.hadamard(argument, b.each("reciprocal", b.each("abs", argument)))
-        if name in _DERIVED:
-            return _DERIVED[name](argument)
+        if name in DERIVED:
+            return DERIVED[name](argument)
         if name.lower() not in FUNCTIONS:
             raise Unsupported(f"the function {name}")
         return b.each(name.lower(), argument)
@@ -245,18 +234,6 @@ class Terms:
         return b.slot(length, start, stop - start)
 
 
-def shape_if_any(term: Node) -> Shape | None:
-    """None for a term that does not fit. That is reported later, for the whole statement."""
-    try:
-        return term.shape
-    except ShapeMismatch:
-        return None
-
-
-def has_many_entries(term: Node) -> bool:
-    return shape_if_any(term) not in (SCALAR, None)
-
-
 def _unsupported(_: Terms, expr: sp.Basic) -> Node:
     raise Unsupported(f"{type(expr).__name__}, in {expr}")
 
@@ -286,49 +263,6 @@ def _with_inner_products(factors: list[Node]) -> list[Node]:
             start = rows.pop()
             grouped[start:] = [b.mul(grouped[start:])]
     return grouped
-
-
-def _extreme(call: sp.Max | sp.Min, term: Callable[[sp.Expr], Node]) -> Node:
-    """max(x, y) = (x + y + |x - y|) / 2, and the minimum has the other sign."""
-    x, y = term(call.args[0]), term(call.func(*call.args[1:]))
-    total, gap = (y, y) if call.args[0] is sp.S.Zero else (x + y, x - y)
-    distance = b.each("abs", gap)
-    return Fraction(1, 2) * (total + distance if isinstance(call, sp.Max) else total - distance)
-
-
-def _by_cases(call: sp.Piecewise | sp.Heaviside, term: Callable[[sp.Expr], Node]) -> Node:
-    if isinstance(call, sp.Heaviside):
-        x, middle = call.args
-        return b.piecewise(
-            term(x), term(sp.S.One), b.piecewise(term(-x), term(sp.S.Zero), term(middle))
-        )
-    *cases, (last, otherwise) = call.args
-    if otherwise is not sp.true:
-        raise Unsupported(f"{call}, whose last condition must be True")
-
-    def choose(condition: sp.Basic, met: Node, unmet: Node) -> Node:
-        match condition, *condition.args:
-            case sp.And(), first, *rest:
-                return choose(first, choose(sp.And(*rest), met, unmet), unmet)
-            case sp.Or(), first, *rest:
-                return choose(first, met, choose(sp.Or(*rest), met, unmet))
-            case sp.Not(), inner:
-                return choose(inner, unmet, met)
-            case sp.StrictLessThan() | sp.StrictGreaterThan(), _, _:
-                return b.piecewise(term(condition.gts - condition.lts), met, unmet)
-            case sp.LessThan() | sp.GreaterThan(), _, _:
-                return b.piecewise(term(condition.lts - condition.gts), unmet, met)
-            case sp.Eq() | sp.Ne(), x, y:
-                branches = (met, unmet) if isinstance(condition, sp.Ne) else (unmet, met)
-                return b.piecewise(b.each("abs", term(x - y)), *branches)
-        raise Unsupported(f"the condition {condition}")
-
-    tree = term(last)
-    for value, condition in reversed(cases):
-        tree = choose(condition, term(value), tree)
-    if has_many_entries(tree) and domain_of(*tree.children[1:]):
-        raise Unsupported(f"{call} of each entry, where a branch does not exist everywhere")
-    return tree
 
 
 def _gradient(function: Node, variable: Node) -> Node:
@@ -390,10 +324,10 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.MatrixSlice: Terms._submatrix,
     MatrixElement: Terms._entry,
     sp.Sum: lambda read, x: sum_of_entries(x, read),
-    sp.Max: lambda read, x: _extreme(x, read),
-    sp.Min: lambda read, x: _extreme(x, read),
-    sp.Piecewise: lambda read, x: _by_cases(x, read),
-    sp.Heaviside: lambda read, x: _by_cases(x, read),
+    sp.Max: lambda read, x: extreme(x, read),
+    sp.Min: lambda read, x: extreme(x, read),
+    sp.Piecewise: lambda read, x: by_cases(x, read),
+    sp.Heaviside: lambda read, x: by_cases(x, read),
     sp.UnevaluatedExpr: lambda read, x: read(x.args[0]),
     sp.Derivative: Terms._derivative,
     sp.Subs: Terms._derivative_at,
