@@ -11,10 +11,12 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix import processes, vocabulary
 from derivations.operators import spectra
+from derivations.operators.exponential import ExpDerivative
 from derivations.operators.pseudoinverse import Pseudoinverse
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import FUNCTIONS, Node
+from verify.language.operators.square import expm_derivative
 from verify.language.sizes import ONE, Size
 from verify.read.powers import real_power
 from verify.read.sympy.functions import DERIVED, by_cases, extreme, has_many_entries, shape_if_any
@@ -341,6 +343,10 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
         "activate", A.args[0].name, int(A.args[1]), read(A.args[2])
     ),
     vocabulary.Gradient: lambda read, A: _gradient(*map(read, A.args)),
+    ExpDerivative: lambda read, A: expm_derivative(*map(read, A.args)),
+    sp.polygamma: lambda read, x: (
+        _unsupported(read, x) if x.args[0] != 0 else b.each("digamma", read(x.args[1]))
+    ),
     Pseudoinverse: _as("pinv"),
     spectra.Rank: _as("rank"),
     spectra.SemidefiniteRoot: _as("sqrtm"),
