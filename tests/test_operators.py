@@ -166,10 +166,8 @@ EXAMPLES = [
         ],
     ),
     Example(sp.re(y, evaluate=False), **lacking(ON_TREES, "claims refuse complex words")),
-    *(
-        Example(f, **lacking(ON_TREES, "claims spell it with exp, log, atan or loggamma"))
-        for f in (expm1(x), log1p(x), sp.atan2(x, y), sp.polygamma(0, x))
-    ),
+    *map(Example, (expm1(x), log1p(x), sp.polygamma(0, x))),
+    Example(sp.atan2(x, y), **lacking(ON_TREES, "claims spell it with atan")),
     Example(D.spectral_norm(A), **lacking(SLOPES, "its derivative needs singular vectors")),
     *(
         Example(step(y), **lacking([differential, adjoint], "its derivative is no function"))
