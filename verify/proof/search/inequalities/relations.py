@@ -205,10 +205,9 @@ class Relations:
                 if not (use("absolute_value", x, part=0) or use("absolute_value", -x, part=1)):
                     use("absolute_bounds", x)
                     use("absolute_square", x)
-            case "each", "sin" | "cos", x:
-                use("pythagoras", x)
             case _:
-                for citation in self.prover.triggers.matching("le", node):
+                matching = self.prover.triggers.matching
+                for citation in (*matching("equal", node), *matching("le", node)):
                     use(*citation)
         word = self.algebra.letters[letter].trace_of
         for variant in rotations(word) if node.op == "trace" else [word]:

@@ -4,9 +4,15 @@ from itertools import combinations
 
 from verify.language import build as b
 from verify.language.node import Node, subtrees
-from verify.language.sizes import ONE, ZERO, Size
+from verify.language.sizes import ZERO, Size
 from verify.proof.checker.axioms.determinants import MAX_EXPLICIT_SIZE
-from verify.proof.search.algebra import has_few_entries, is_call, is_slot, transpose_of
+from verify.proof.search.algebra import (
+    first_column,
+    has_few_entries,
+    is_call,
+    is_slot,
+    transpose_of,
+)
 from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies.entries import outer_factors
 
@@ -63,7 +69,7 @@ def _of_blocks(prover: Prover, M: Node, terms: Terms) -> bool:
         return False
     first = next((s.cols for s in slots if s.args[1] == ZERO), slots[0].args[1])
     E, F = b.slot(M.rows, 0, first), b.slot(M.rows, first, M.rows - first)
-    for slot in _slots_in(terms):
+    for slot in slots:
         if slot is not E and slot is not F:
             start = slot.args[1] - first
             if not start.at_least(0):
@@ -141,9 +147,8 @@ def _identity_plus(prover: Prover, M: Node, terms: Terms) -> None:
     if all(word[0] is first for _, word in others):
         rest = b.add(b.mul([c, b.identity(first.cols), *w[1:]]) for c, w in others)
         prover.cite("det_sylvester", scale, first, rest)
-    elif all(any(factor.cols == ONE for factor in word) for _, word in others):
-        cuts = [next(i for i, f in enumerate(word, 1) if f.cols == ONE) for _, word in others]
-        pieces = list(zip(others, cuts, strict=True))
+    elif all(first_column(word) for _, word in others):
+        pieces = [((c, word), first_column(word)) for c, word in others]
         columns = b.block([[b.mul([c, *word[:cut]]) for (c, word), cut in pieces]])
         rows = b.block([[b.mul(word[cut:])] for (_, word), cut in pieces])
         prover.cite("det_sylvester", scale, columns, rows)

@@ -136,11 +136,6 @@ def diagonal_matrix(prover: Prover, letter: Node) -> None:
         prover.cite("diag_product", word[0].args[0], b.mul(word[1:]))
 
 
-def inverse_of_diagonal(prover: Prover, letter: Node) -> None:
-    if (M := prover.algebra.normalise(letter.args[0])).op == "diag":
-        prover.cite("diag_inverse", M.args[0], when="late")
-
-
 def diagonal_times(prover: Prover, letter: Node, following: list[Node]) -> None:
     (u,), other = letter.children, following[0]
     cut = first_column(following)
@@ -256,13 +251,12 @@ def entries_of_inequalities(prover: Prover, goal: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="diag_and_ones diag_inverse diag_positive_determinant diag_product "
+    rules="diag_and_ones diag_positive_determinant diag_product "
     "hadamard_form hadamard_identity hadamard_outer hadamard_rows sum_of_products",
     on_letter={
         "hadamard": hadamard,
         "each": shifted_exponential,
         "diag": diagonal_matrix,
-        "inverse": inverse_of_diagonal,
         "slot": slot,
         "any": any_letter,
         "gradient": scalar_gradient,

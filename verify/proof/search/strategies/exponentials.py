@@ -59,7 +59,7 @@ def _in_closed_form(prover: Prover, M: Node, scale: Node, N: Node) -> bool:
     algebra, constrained = prover.algebra, prover.proposition.hypotheses or N.rows.constant
     if not (constrained or any(n.cols.constant or n.op == "slot" for n in subtrees(N))):
         return False
-    _cover_blocks(prover, N)
+    prover.basis.interreduce()
     powers = [prover.basis.normal_form(N)]
     while powers[-1] and len(powers) < (MAX_NILPOTENT_INDEX if len(powers[-1]) < 20 else 3):
         powers.append(prover.basis.remainder(algebra.multiply(powers[-1], powers[0])))
@@ -73,15 +73,6 @@ def _in_closed_form(prover: Prover, M: Node, scale: Node, N: Node) -> bool:
         if root and divisible and prover.cite(rule, scale * root, b.inverse(root) * N):
             return True
     return False
-
-
-def _cover_blocks(prover: Prover, N: Node) -> None:
-    """Write I out in blocks, so that the powers of N can be compared with it."""
-    if N.rows.constant and any(node.op == "slot" for node in subtrees(N)):
-        for node in subtrees(*prover.proposition.statements):
-            if node.op == "block" and node.rows == N.rows:
-                prover.cite("blocks_cover", node)
-    prover.basis.interreduce()
 
 
 def _ratio(prover: Prover, multiple: Poly, poly: Poly) -> Poly:

@@ -25,7 +25,7 @@ def scalar_function(prover: Prover, letter: Node) -> None:
     elif function in ("sin", "cos"):
         _split_sum(prover, "angle_sum", x)
     elif function == "exp":
-        _exponential(prover, x)
+        _split_sum(prover, "exp_sum", x)
     elif function == "log":
         _logarithm(prover, prover.algebra.normalise(x))
 
@@ -45,13 +45,6 @@ def _split_sum(prover: Prover, rule: str, x: Node) -> None:
         part = Fraction(1, int(value.q)) * whole
         for count in range(1, int(max(value.p, value.q))):
             prover.cite(rule, part, count * part)
-
-
-def _exponential(prover: Prover, x: Node) -> None:
-    _split_sum(prover, "exp_sum", x)
-    factors = scalar_factors(prover, x)
-    for log in (f for f in factors if is_call(f, "log")):
-        prover.cite("exp_log", log.args[1])
 
 
 def _logarithm(prover: Prover, x: Node) -> None:

@@ -19,8 +19,7 @@ def split_denominator(prover: Prover, letter: Node) -> None:
 
 def scalar_factors(prover: Prover, node: Node) -> list[Node]:
     """The number and the scalar letters of a node that multiplies out to one term."""
-    split = prover.algebra.factors(node)
-    if split is None:
+    if (split := prover.algebra.factors(node)) is None:
         return [node]
     scale = split[0]
     # A row times a column is a product too, but it is one letter.
@@ -96,8 +95,7 @@ def _from_assumptions(prover: Prover, M: Node) -> Iterator[Application]:
 
 def _as_factor(prover: Prover, M: Node, known: Node) -> Iterator[Application]:
     """M divides a product that is known to be invertible, or its determinant does."""
-    split = prover.algebra.factors(known)
-    if split is None:
+    if (split := prover.algebra.factors(known)) is None:
         return
     scale, word = split
     factors = scalar_factors(prover, scale) if known.is_scalar else word

@@ -11,8 +11,6 @@ def kronecker(prover: Prover, letter: Node) -> None:
     A, B = letter.children
     if A.op == B.op == "identity":
         prover.cite("kron_trace", A, B)
-    if B.op == "kron" != A.op:
-        prover.cite("kron_associates", A, *B.children)
     if A.op == B.op == "mul":
         firsts, rests = zip(*((M.children[0], b.mul(M.children[1:])) for M in (A, B)), strict=True)
         prover.cite("kron_product", *firsts, *rests, when="late")

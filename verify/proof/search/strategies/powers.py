@@ -43,8 +43,7 @@ def _split_exponent(prover: Prover, base: Node, exponent: Size) -> None:
 
 
 def _split_base(prover: Prover, base: Node, k: Node) -> None:
-    split = prover.algebra.factors(base)
-    if split is None:
+    if (split := prover.algebra.factors(base)) is None:
         _split_sum(prover, base, k)
         return
     factors = scalar_factors(prover, split[0])

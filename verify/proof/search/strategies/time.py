@@ -195,11 +195,6 @@ def from_initial_values(prover: Prover, statement: Node) -> Fact | None:
             solves_a_linear_ode(prover, subject)
     if kind != "psd":
         return None
-    wanted = prover.basis.rewritten(subject)
-    for fact in prover.assumed[::-1]:
-        if fact.kind == kind and fact.subject and prover.basis.rewritten(fact.subject) is wanted:
-            prover.cite("psd_if_equal", fact.subject, subject)
-            break
     with prover.algebra.budget.share(8):
         prover.establish(statement)
     with prover.algebra.budget.share(2), suppress(Rejected, Unsupported):
