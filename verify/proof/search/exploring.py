@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from verify.language import build as b
-from verify.language.node import Node, subtrees
-from verify.language.proposition import Proposition
+from verify.language.node import Node
 from verify.language.sizes import SCALAR
 from verify.proof.search.algebra import is_multilinear
 from verify.proof.search.basis import Rewrite
@@ -28,7 +27,6 @@ class Explorer:
 
     def __init__(
         self,
-        proposition: Proposition,
         canceller: Canceller,
         cite: Callable[..., list[Fact]],
         on_letter: Callable[[Node, list[list[Node]]], None],
@@ -41,8 +39,7 @@ class Explorer:
         self._rewritten_at: dict[tuple[int, bool], int] = {}  # the last basis that each letter met
         self._rewrites_seen = 0
         self._every_match = False
-        statements = proposition.expanded.statements
-        self.counts_dimensions = any(n.op in ("trace", "size") for n in subtrees(*statements))
+        self.counts_dimensions = False  # whether to take the trace of each equation
 
     def explore(self, goals: list[Poly], round_number: int) -> None:
         """Cite rules on the terms in play and rewrite their arguments; early on, near the goals."""

@@ -139,6 +139,8 @@ class Ring:
 
     def _multiply(self, left: Poly, right: Poly) -> Poly:
         self.budget.spend(len(left) * len(right))
+        if right == ONE_POLY or left == ONE_POLY:
+            return dict(left if right == ONE_POLY else right)
         result: Poly = {}
         for (s, v), x in left.items():
             for (t, w), y in right.items():

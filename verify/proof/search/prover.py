@@ -10,7 +10,7 @@ from typing import Literal
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.node import Node
+from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import SCALAR
 from verify.proof.checker.rule import Inference, Rejected, Rule
@@ -83,13 +83,14 @@ class Prover:
         self.algebra, self.generic = algebra, generic
         self.canceller = Canceller(algebra, self._inverse_cancels)
         self.basis = self.canceller.basis
-        self.explorer = Explorer(
-            proposition, self.canceller, self.cite, self._on_letter, self._on_product
-        )
+        self.explorer = Explorer(self.canceller, self.cite, self._on_letter, self._on_product)
         self.assumed: list[Fact] = []
         """Hypotheses and proved steps that are not equations: where `establish` starts."""
         self.equations: list[Fact] = []
         """Hypotheses and proved steps that are equations."""
+        self.written = list(subtrees(*proposition.expanded.statements))
+        """Every subtree of the conclusion and the hypotheses."""
+        self.explorer.counts_dimensions = any(n.op in ("trace", "size") for n in self.written)
         self.round_number = 0
         self.inference = cache(self._inference)
         self._known: dict[Key, Fact] = {}
@@ -105,6 +106,7 @@ class Prover:
     def subprover(self, facts: Iterable[Fact] = ()) -> Prover:
         """A prover for subgoals that knows the givens and these facts, and shares the budget."""
         other = Prover(self.proposition, self.rules, self._strategies, self.algebra, self.generic)
+        other.inference = self.inference
         other.assume_givens()
         other.assume(*facts)
         return other

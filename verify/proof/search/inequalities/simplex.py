@@ -27,6 +27,7 @@ class Simplex:
         self._columns_by_row: dict[tuple[Hashable, bool], list[int]] = defaultdict(list)
         # Each row has a place in the basis. An artificial column holds it until a real one does.
         self._basic: dict[Hashable, int] = {}
+        self._useless: set[int] = set()  # columns that gain nothing at the present prices
         self._values: Vector = {row: abs(x) for row, x in target.items()}
         self._inverse: dict[Hashable, Vector] = {row: {row: x} for row, x in self.prices.items()}
 
@@ -50,13 +51,14 @@ class Simplex:
         prices = self.prices
         useful = {index for row, y in prices.items() for index in self._columns_by_row[row, y > 0]}
         self.budget.spend(1 + len(useful) // _OPERATIONS_PER_STEP)
-        for index in sorted(useful):
+        for index in sorted(useful - self._useless):
             gain = _ZERO
             for row, x in self._columns[index].items():
                 if row in prices:
                     gain += x * prices[row]
             if gain > _ZERO:
                 return index, gain
+            self._useless.add(index)
         return None
 
     def _pivot(self, index: int, gain: fmpq) -> None:
@@ -83,6 +85,7 @@ class Simplex:
         if place in self._values:
             _add(self._values, direction, -self._values[place] / pivot)
         self._basic[place] = index
+        self._useless = set(self._basic.values())
         self.budget.spend(work // _OPERATIONS_PER_STEP)
 
 

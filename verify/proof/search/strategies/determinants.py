@@ -168,9 +168,8 @@ def multiply_determinants(prover: Prover, goal: Node) -> None:
 
 
 def determinants_of_hypotheses(prover: Prover, goal: Node) -> None:
-    stated = prover.proposition.expanded
-    sizes = {node.args[0].shape for node in subtrees(*stated.statements) if node.op == "det"}
-    for equation in stated.hypotheses:
+    sizes = {node.args[0].shape for node in prover.written if node.op == "det"}
+    for equation in prover.proposition.expanded.hypotheses:
         if equation.op == "equal" and equation.args[0].shape in sizes:
             prover.cite("congruence", *map(b.det, equation.children))
 
@@ -178,9 +177,8 @@ def determinants_of_hypotheses(prover: Prover, goal: Node) -> None:
 def null_vectors(prover: Prover, goal: Node) -> None:
     if prover.round_number < 2:
         return
-    stated = list(subtrees(*prover.proposition.expanded.statements))
-    symbols = [node for node in stated if node.op == "symbol" and not node.is_scalar]
-    for M in [node.args[0] for node in stated if node.op == "det"][:MAX_TERMS]:
+    symbols = [node for node in prover.written if node.op == "symbol" and not node.is_scalar]
+    for M in [node.args[0] for node in prover.written if node.op == "det"][:MAX_TERMS]:
         size = M.rows.at({}) if has_few_entries(M) else 0
         columns = [*symbols, *(s.T for s in symbols), b.ones(M.rows)]
         for X in [*columns, *(b.slot(size, i) for i in range(size))]:

@@ -167,7 +167,7 @@ def diagonal_by_hypothesis(prover: Prover, goal: Node) -> None:
 def slot(prover: Prover, letter: Node) -> None:
     if prover.algebra.by_entries and has_few_entries(b.ones(letter.rows)):
         prover.cite("blocks_cover", b.block([[b.number(1)]] * letter.rows.at({})))
-    for node in subtrees(*prover.proposition.expanded.statements):
+    for node in prover.written:
         if node.op == "block":
             first_row = b.block([[part.T] for part in node.children[: node.args[0]]])
             for block in (node, first_row):

@@ -37,7 +37,7 @@ def exponential(prover: Prover, letter: Node) -> None:
     if len(terms) <= MAX_TERMS and not _in_closed_form(prover, M, scale, N):
         _split(prover, M, terms)
         _by_similarity(prover, M, terms)
-    if any(node.op == "spectral" for node in subtrees(*prover.proposition.statements)):
+    if any(node.op == "spectral" for node in prover.written):
         prover.assume(*prover.cite("expm_bounded", M))
 
 
@@ -139,8 +139,7 @@ def commute_exponential(prover: Prover, letter: Node, following: list[Node]) -> 
     if [word for _, word in image] in ([], [[X]]):  # an eigenvector
         value = image[0][0] if image else b.number(0)
         prover.cite("expm_slides", X, M, value * b.identity(X.cols))
-    stated = subtrees(*prover.proposition.expanded.statements) if X.op != "expm" else ()
-    for other in stated:
+    for other in prover.written if X.op != "expm" else ():
         for B in (other.args[0], other.args[0].T) if other.op == "expm" else ():
             if B.rows == X.cols and prover.establish(b.equal(M * X, X * B)):
                 prover.cite("expm_slides", X, M, B)

@@ -1,7 +1,7 @@
 """Kronecker products and vec."""
 
 from verify.language import build as b
-from verify.language.node import Node, subtrees
+from verify.language.node import Node
 from verify.language.sizes import ONE
 from verify.proof.search.algebra import transpose_of
 from verify.proof.search.prover import Prover, Strategy
@@ -93,8 +93,7 @@ def trace_with_unvec(prover: Prover, factors: list[Node], place: int) -> None:
 
 def by_vectorising(prover: Prover, goal: Node) -> None:
     """X = 0 follows from vec(X) = 0, which hypotheses on vec(X) may give."""
-    stated = subtrees(*prover.proposition.expanded.statements)
-    if goal.cols != ONE and any(node.op in ("vec", "unvec") for node in stated):
+    if goal.cols != ONE and any(node.op in ("vec", "unvec") for node in prover.written):
         prover.cite("zero_by_vec", goal, when="as subgoal")
 
 

@@ -42,10 +42,9 @@ def _fixed_times(prover: Prover) -> list[Node]:
 
 def specialise_hypotheses(prover: Prover, _: Node) -> None:
     """Take each known fact at each fixed time, and differentiate it to the order in use."""
-    statements = prover.proposition.expanded.statements
-    if not (times := _times(*statements)):
+    if not (times := [node for node in prover.written if node.op == "time"]):
         return
-    others, highest = _fixed_times(prover) + times[:-1], _highest_derivative(*statements)
+    others, highest = _fixed_times(prover) + times[:-1], _highest_derivative(*prover.written)
     for fact in prover.equations:  # which grows as we go
         D = prover.algebra.tree(fact.poly, fact.shape)
         for t in _times(D):
@@ -79,8 +78,8 @@ def solves_a_linear_ode(prover: Prover, goal: Node) -> None:
 
 def by_its_exponential(prover: Prover, goal: Node) -> None:
     """Where a path solves a linear ODE with constant coefficients, write the solution out."""
-    times, moments = _times(*prover.proposition.givens), _fixed_times(prover)
-    if not (times and moments and prover.round_number == 2):
+    moments = _fixed_times(prover)
+    if not (moments and prover.round_number == 2 and (times := _times(*prover.proposition.givens))):
         return
     t, start = times[0], min(moments, key=lambda moment: moment.op != "number")
     heads = (node.args[:-1] for node in subtrees(goal) if node.op == "path" and not node.args[1])
