@@ -150,3 +150,8 @@ def test_failing_goals_share_one_reserve():
         budget.write_off(granted)
         lost += granted
     assert search.THOROUGH_STEPS < lost <= MAX_RESERVE
+
+
+def test_a_rule_for_columns_is_used_on_rows():
+    u, v = b.symbol("u", "m"), b.symbol("v", "n")
+    assert cited(b.equal(b.kron(v.T, u.T), b.vec(u * v.T).T))

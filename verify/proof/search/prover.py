@@ -12,7 +12,7 @@ from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.sizes import SCALAR
+from verify.language.sizes import ONE, SCALAR
 from verify.proof.checker.rule import Inference, Rejected, Rule
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.cancelling import Canceller
@@ -264,6 +264,8 @@ class Prover:
         rotated = rotations(tuple(trace_of[0])) if trace_of and letter.op == "trace" else ()
         for term in map(b.trace, map(b.mul, rotated)) if trace_of else [letter]:
             self.cite_triggered(term)
+        if letter.rows == ONE != letter.cols:  # rules are stated for columns
+            self.cite_triggered(self.algebra.normalise(letter.T))
         for op in () if trace_of else (letter.op, "any"):
             for strategy in self.strategies:
                 if op in strategy.on_letter:
