@@ -166,7 +166,8 @@ EXAMPLES = [
         ],
     ),
     Example(sp.re(y, evaluate=False), **lacking(ON_TREES, "claims refuse complex words")),
-    *map(Example, (expm1(x), log1p(x), sp.polygamma(0, x))),
+    *map(Example, (expm1(x), log1p(x))),
+    Example(sp.polygamma(0, x), **lacking([derivative_of_tree], "trees have no trigamma")),
     Example(sp.atan2(x, y), **lacking(ON_TREES, "claims spell it with atan")),
     Example(D.spectral_norm(A), **lacking(SLOPES, "its derivative needs singular vectors")),
     *(
