@@ -150,6 +150,31 @@ def expect(matrix: Node) -> Node:
     return Node("expect", matrix)
 
 
+def complex_valued(unknown: Node) -> Node:
+    """A symbol, a random matrix or the like, whose values are complex."""
+    return Node("complex", unknown)
+
+
+def imaginary_unit() -> Node:
+    return Node("i")
+
+
+def adjoint(matrix: Node) -> Node:
+    return Node("adjoint", matrix) if matrix.is_complex else matrix.T
+
+
+def conjugate(matrix: Node) -> Node:
+    return Node("conjugate", matrix) if matrix.is_complex else matrix
+
+
+def real_part(matrix: Node) -> Node:
+    return Node("re", matrix) if matrix.is_complex else matrix
+
+
+def imaginary_part(matrix: Node) -> Node:
+    return Node("im", matrix) if matrix.is_complex else 0 * matrix
+
+
 def equal(left: Operand, right: Operand) -> Node:
     return Node("equal", as_node(left), as_node(right))
 

@@ -11,6 +11,8 @@ class Differential:
     """Takes a subtree of `term` to its derivative, as `variable` moves along `direction`."""
 
     def __init__(self, term: Node, variable: Node, direction: Node) -> None:
+        if term.is_complex or variable.is_complex:
+            raise Unsupported(f"the derivative of {term} by {variable}, which are not both real")
         if variable.op not in VARIABLES:
             raise Unsupported(f"a derivative by {variable}, which is not a symbol")
         self.moves = _containing(term, variable).__contains__

@@ -20,6 +20,8 @@ OPERATORS: dict[str, "Operator"] = {}
 FUNCTIONS: dict[str, "Function"] = {}
 TERMS: set[str] = set()
 STATEMENTS: set[str] = set()
+COMPLEX = {"complex", "i", "adjoint", "conjugate", "re", "im"}
+NAMED = {"symbol", "random", "path", "member"}  # the unknowns, each with its name first
 _INTERNED: WeakValueDictionary[tuple[Any, ...], "Node"] = WeakValueDictionary()
 _INTERNING = Lock()
 Value = TypeVar("Value")
@@ -120,14 +122,16 @@ class _Cached(Generic[Value]):
 class Node:
     """An immutable term or statement. Equal trees are one object, so `is` compares them.
 
-    Every term is a real matrix, and a scalar is a 1 x 1 matrix. `*` is the matrix product, in
-    which a scalar factor scales. Nothing is simplified as a tree is built.
+    Every term is a matrix, real unless `is_complex`, and a scalar is a 1 x 1 matrix. `*` is the
+    matrix product, in which a scalar factor scales. Nothing is simplified as a tree is built.
     """
 
     op: str
     args: tuple[Any, ...]
     children: tuple["Node", ...]
     depth: int
+    is_complex: bool
+    """Whether a complex operator appears anywhere in the tree."""
 
     def __new__(cls, op: str, *args: Any) -> "Node":
         node = _INTERNED.get((op, args))
@@ -136,6 +140,7 @@ class Node:
             node.op, node.args = op, args
             node.children = tuple(arg for arg in args if isinstance(arg, Node))
             node.depth = 1 + max((child.depth for child in node.children), default=0)
+            node.is_complex = op in COMPLEX or any(child.is_complex for child in node.children)
             if node.depth > MAX_DEPTH:
                 raise Unsupported(f"a formula is nested more than {MAX_DEPTH} deep")
             with _INTERNING:

@@ -14,7 +14,7 @@ from verify.language.sizes import Size
 class Proposition:
     """Says that the conclusion holds wherever `hypotheses`, `domain` and `size_limits` do.
 
-    That is for all sizes and all real values of the symbols.
+    That is for all sizes and all values of the symbols, which are real unless marked complex.
     """
 
     conclusion: Node
@@ -23,6 +23,10 @@ class Proposition:
     @property
     def statements(self) -> tuple[Node, ...]:
         return self.conclusion, *self.hypotheses
+
+    @property
+    def is_complex(self) -> bool:
+        return any(statement.is_complex for statement in self.statements)
 
     def check_shapes(self) -> None:
         """Raise `ShapeMismatch` unless every formula fits."""

@@ -2,6 +2,7 @@
 
 from verify.language.operators import (
     calculus,
+    complexes,
     functions,
     layout,
     leaves,
@@ -14,6 +15,7 @@ from verify.language.operators import (
 
 __all__ = [
     "calculus",
+    "complexes",
     "functions",
     "layout",
     "leaves",

@@ -9,6 +9,8 @@ Nodes name their children, and steps name trees and earlier steps, by position. 
     ["rule", name, [tree, ...], [step, ...], part]   a conclusion of an axiom or a lemma
     ["combine", [[tree, step, tree], ...]]   the sum of left * (what a step showed zero) * right
     ["transpose", step], ["trace", step]     of what a step showed to be zero
+
+The certificate of a complex claim also has a "form", and proves that one of its `real_forms`.
 """
 
 from collections.abc import Callable, Mapping
@@ -19,6 +21,7 @@ from verify.language import build as b
 from verify.language.errors import Malformed, ShapeMismatch, Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of, size_limits
+from verify.language.real_forms import FORMS
 from verify.language.sizes import SCALAR, Shape
 from verify.language.storage import node_from_json, of_kind
 from verify.proof.checker.axioms import AXIOMS
@@ -54,6 +57,10 @@ class Checker:
             case {"trees": list(trees), "unopened": list(unopened), "steps": list(steps)}:
                 try:
                     proposition.check_shapes()
+                    if proposition.is_complex:
+                        form = str(certificate.get("form"))
+                        require(form in FORMS, "the proof of a complex claim names no real form")
+                        proposition = FORMS[form](proposition).real
                     infer = cache(partial(self._infer, within))
                     _Replay(proposition, trees, unopened, infer).run(steps)
                 except (ShapeMismatch, Unsupported) as error:
@@ -86,6 +93,8 @@ class _Replay:
         stated = list(subtrees(*proposition.statements))
         self.known_positive = {side for node in stated for side in node.shape}
         self.known_positive.update(proposition.size_limits)
+        real = not any(tree.is_complex for tree in (*self.trees, *proposition.statements))
+        require(real, "the rules hold for real terms only")
         self.admitted: set[Node] = set()
         self.admit(*self.trees)
         self.algebra = Expansion(self.tree(index, "term") for index in unopened)

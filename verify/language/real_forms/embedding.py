@@ -1,0 +1,181 @@
+"""A complex matrix as a real one of twice the size, with [x -y; y x] for each entry x + iy.
+
+The adjoint is then the transpose, i is a matrix J with J' = -J and JJ = -I, and conjugation is a
+reflection K. A column keeps only its first real column, so that it stays a vector, and a row is
+the transpose of its adjoint's. A scalar is a pair of real scalars, as in `parts`.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache, reduce
+
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.operators.layout import block_sizes
+from verify.language.proposition import Proposition
+from verify.language.real_forms.parts import (
+    MATRIX_FUNCTIONS,
+    SPECTRAL,
+    Pair,
+    Parts,
+    product,
+    renamed,
+)
+from verify.language.sizes import ONE, Size
+
+HALF = Fraction(1, 2)
+
+
+def _doubled(size: Size) -> Size:
+    return size if size == ONE else size * 2
+
+
+def J(size: Size) -> Node:
+    return b.symbol(f"# J {size}", size, size)
+
+
+def K(size: Size) -> Node:
+    return b.symbol(f"# K {size}", size, size)
+
+
+class Embedding(Parts):
+    """`real` implies the claim. A hypothesis that has no such form is left out."""
+
+    def __init__(self, claim: Proposition) -> None:
+        super().__init__(claim)
+        self.matrix = cache(self._matrix)
+        self._unknowns: dict[Node, bool] = {}  # each with whether it is real
+        self._blocks: dict[tuple[Size, ...], None] = {}
+        self._semidefinite: dict[Node, None] = {}
+
+    @property
+    def real(self) -> Proposition:
+        hypotheses = []
+        for given in (part for h in self.claim.hypotheses for part in b.conjuncts(h)):
+            with suppress(Unsupported):
+                hypotheses += b.conjuncts(self.statement(given))
+        goal = self.statement(self.claim.conclusion)
+        goal = b.all_of([*map(b.psd, self._semidefinite), goal])
+        structure = self._structure(set(subtrees(goal, *hypotheses)))
+        return Proposition(goal, tuple(dict.fromkeys([*structure, *hypotheses])))
+
+    def _structure(self, used: set[Node]) -> Iterator[Node]:
+        """What is true of J and K, if the claim has any use for them."""
+        matrices = [M for M in self._unknowns if M in used and ONE not in M.shape]
+        sizes = sorted({side for node in used for side in node.shape} - {ONE})
+        turns, reflects = (any(M(size) in used for size in sizes) for M in (J, K))
+        for size in sizes:
+            j, k, eye = J(size), K(size), b.identity(size)
+            yield from [b.equal(j.T, -j), b.equal(j * j, -eye)] * turns
+            yield from [b.equal(k.T, k), b.equal(k * k, eye)] * reflects
+            yield from [b.equal(k * j, -j * k)] * (turns and reflects)
+        for M in matrices if turns else ():
+            yield b.equal(J(M.rows) * M, M * J(M.cols))
+        for M, is_real in self._unknowns.items() if reflects else ():
+            yield from [b.equal(_conjugate(M), M)] * (is_real and M in used)
+        for cut in self._blocks:
+            for S in [J] * turns + [K] * reflects:
+                rows = [[S(m) if p == q else b.zeros(m, n) for q, n in enumerate(cut)] for p, m in enumerate(cut)]
+                yield b.equal(S(b.block(rows).rows), b.block(rows))
+
+    def statement(self, node: Node) -> Node:
+        if node.op in ("and", "or", "not"):
+            return node.with_children(self.statement)
+        if node.op not in ("equal", "le", "lt", "psd", "pd", "invertible"):
+            raise Unsupported(f"{node}, as an embedded statement")
+        if not node.args[0].is_scalar:
+            if node.op in ("le", "lt"):
+                raise Unsupported(f"{node}, which compares entries")
+            return node.with_children(self.matrix)
+        return self._relation(node, list(map(self.pair, node.children)))
+
+    def _pair(self, node: Node) -> Pair:
+        """The parts of a scalar."""
+        match node.form:
+            case "mul", *factors:
+                return self._product(factors)
+            case "trace", A if not A.is_scalar:
+                M = self.matrix(A)
+                return Pair(HALF * b.trace(M), -HALF * b.trace(J(M.rows) * M))
+            case "norm", A if not A.is_scalar:
+                length = b.norm(self.matrix(A))
+                return Pair(length if ONE in A.shape else b.sqrt(b.number(HALF)) * length)
+            case "power", x, k if x.op == "norm" and k.constant == 2 and ONE not in x.args[0].shape:
+                return Pair(HALF * b.power(b.norm(self.matrix(x.args[0])), 2))
+            case op, A if op in SPECTRAL and ONE not in A.shape:
+                return Pair(SPECTRAL[op] * Node(op, self.matrix(A)))
+            case "each", "abs" | "log" as name, x if x.op == "det" and not x.args[0].is_scalar:
+                square = b.det(self.matrix(x.args[0]))  # of the modulus
+                return Pair(b.sqrt(square) if name == "abs" else HALF * b.each("log", square))
+            case "det", A if not A.is_scalar:
+                return Pair(self._determinant(node, self.matrix(A)))
+        if not all(child.is_scalar for child in node.children):
+            raise Unsupported(f"{node}, as an embedded scalar")
+        return self._by_operator(node)
+
+    def _determinant(self, node: Node, M: Node) -> Node:
+        """It equals its modulus if the matrix is semidefinite, which the proof must then show."""
+        harmless = b.lt(0, node), b.le(0, node), b.invertible(node)
+        conditions = (c for c in self.claim.domain if c not in harmless)
+        if node in subtrees(*self.claim.hypotheses, *conditions):
+            raise Unsupported(f"{node}, in what is given")
+        self._semidefinite[M] = None
+        return b.sqrt(b.det(M))
+
+    def _matrix(self, node: Node) -> Node:
+        """The real form of a term that is not a scalar."""
+        shape = tuple(map(_doubled, node.shape))
+        match node.form:
+            case "symbol" | "random", *_:
+                return self._unknown(Node(node.op, f"# real {node.args[0]}", *shape), is_real=True)
+            case "complex", leaf if leaf.op in ("symbol", "random"):
+                return self._unknown(renamed(Node(leaf.op, leaf.args[0], *shape), "# complex"))
+            case "identity", _:
+                return b.identity(shape[0])
+            case "zeros", _, _:
+                return b.zeros(*shape)
+            case "adjoint", A:
+                return self.matrix(A).T
+            case "conjugate", A:
+                return _conjugate(self.matrix(A))
+            case "transpose", A:
+                return _conjugate(self.matrix(A).T) if A.is_complex else self.matrix(A).T
+            case "mul", *factors:
+                return self._product(factors).re
+            case "block", *_:
+                cuts = block_sizes(node)
+                if all(ONE not in cut or len(cut) == 1 for cut in cuts):
+                    self._blocks |= {tuple(map(_doubled, cut)): None for cut in cuts if cut[1:]}
+                    return node.with_children(self.matrix)
+            case op, *_ if op in ("add", "expect") or (op in MATRIX_FUNCTIONS and ONE not in shape):
+                return node.with_children(self.matrix)
+        raise Unsupported(f"{node}, as an embedded matrix")
+
+    def _unknown(self, M: Node, is_real: bool = False) -> Node:
+        self._unknowns[M] = is_real
+        return M
+
+    def _product(self, factors: list[Node]) -> Pair:
+        """A product that is no scalar is returned as the real part."""
+        scalars, M = [self.pair(factor) for factor in factors if factor.is_scalar], None
+        for N in (self.matrix(factor) for factor in factors if not factor.is_scalar):
+            if M is None:
+                M = N
+            elif M.rows == ONE == N.cols:
+                scalars.append(Pair(M * N, -b.mul([M, J(N.rows), N])))
+                M = None
+            else:
+                M = M * N - b.mul([J(M.rows), M, N, J(N.cols)]) if M.cols == ONE else M * N
+        if not scalars and M:
+            return Pair(M)
+        x, y = scale = reduce(lambda p, q: product(Node.__mul__, p, q), scalars)
+        if M is None:
+            return scale
+        return Pair(x * M + y * (M * J(M.cols) if M.rows == ONE else J(M.rows) * M) if y else x * M)
+
+
+def _conjugate(M: Node) -> Node:
+    left, right = ([K(side)] * (side != ONE) for side in M.shape)
+    return b.mul([*left, M, *right])
