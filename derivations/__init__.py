@@ -14,11 +14,13 @@ from derivations.matrix.vocabulary import (
     unvec,
     vec,
 )
+from derivations.operators.complexes import ComplexMatrix
 from derivations.operators.pseudoinverse import pinv
 from derivations.operators.spectra import eig_max, eig_min, nuclear_norm, rank, sqrtm
 from derivations.spelling import entry
 
 __all__ = [
+    "ComplexMatrix",
     "GenericActivation",
     "Gradient",
     "Path",

@@ -11,6 +11,7 @@ _MODULES = {
     "relations": [
         "at_most",
         "equal",
+        "hermitian",
         "idempotent",
         "invertible",
         "less",
@@ -21,6 +22,7 @@ _MODULES = {
         "skew_symmetric",
         "slope_between",
         "symmetric",
+        "unitary",
     ],
     "result": ["Result"],
     "language.errors": ["ShapeMismatch"],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from verify.language import build as b
-from verify.language.node import Node
+from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE, ZERO, Size
 
@@ -15,6 +15,8 @@ def conditions(proposition: Proposition) -> tuple[Node, ...]:
     hidden = *proposition.domain, *_bounds_on_moments(proposition)
     implied = [c for c in hidden if not _is_evident(c, hypotheses)]
     limits = [(ONE, size) for size in proposition.size_limits] + list(rank_limits(proposition))
+    if unknowns := [n for n in subtrees(*proposition.statements) if n.op == "complex"]:
+        hypotheses.insert(0, Node("are_complex", *sorted(unknowns, key=str)))
     return tuple(dict.fromkeys([*hypotheses, *implied, *(_as_statement(*pair) for pair in limits)]))
 
 

@@ -1,6 +1,7 @@
 """Decide a claim: look for a counterexample and for a proof, and check whichever turns up."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,11 +11,12 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
+from verify.language.real_forms import Form, real_forms
 from verify.language.sizes import ONE, Size
 from verify.proof.checker import Rejected
 from verify.proof.library import check_certificate
-from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, Step, find_contradiction, find_proof
-from verify.read.powers import restrictions, written_domain
+from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, Step, Subproof, find_contradiction, find_proof
+from verify.read.powers import real_arguments, restrictions, written_domain
 from verify.result import Result
 from verify.threads import locked
 from verify.verdict import Verdict
@@ -88,6 +90,9 @@ def _prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiabl
     undecided = Result(Verdict.UNDECIDED, proposition, conditions=conditions(proposition))
     if reason := _points_left_out(proposition):
         return replace(undecided, reason=f"no counterexample, and no proof: {reason}")
+    if proposition.is_complex:
+        result = _prove_in_real_form(proposition, via, steps, satisfiable)
+        return replace(result, proposition=proposition, conditions=undecided.conditions)
     attempt = find_proof(proposition, via, steps)
     if attempt.contradictory or not (satisfiable or _may_be_satisfiable(proposition)):
         return replace(undecided, reason=_CONTRADICTORY, contradictory=True)
@@ -99,6 +104,35 @@ def _prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiabl
         return replace(undecided, reason=f"the checker rejected the proof that was found: {error}")
     confirm_derivatives(proposition, attempt.certificate)
     return replace(undecided, verdict=Verdict.PROVED, certificate=attempt.certificate)
+
+
+def _prove_in_real_form(
+    claim: Proposition, via: Sequence[Step], steps: int, satisfiable: bool
+) -> Result:
+    """Try each real form of a complex claim. The checker works the form out again for itself."""
+    for x in real_arguments(claim):
+        if not _follows(b.equal(b.conjugate(x), x), claim.hypotheses):
+            reason = f"roots, logarithms and real powers are read for real numbers, and {x} may not be one"
+            return Result(Verdict.UNDECIDED, reason=f"no counterexample, and no proof: {reason}")
+    for name, form, real in real_forms(claim):
+        result = _prove(real, _steps_in(form, via), max(QUICK_STEPS, steps // 2), satisfiable)
+        if result.certificate:
+            return replace(result, certificate={"form": name, **result.certificate})
+        if result.contradictory:
+            break
+    return result
+
+
+def _steps_in(form: Form, via: Sequence[Step]) -> list[Step]:
+    steps: list[Step] = []
+    for step in via:
+        with suppress(Unsupported):
+            if isinstance(step, Subproof):
+                goals = b.conjuncts(form.statement(b.all_of(step.goals)))
+                steps.append(Subproof(goals, _steps_in(form, step.via)))
+            elif isinstance(step, Node):
+                steps += b.conjuncts(form.statement(step))
+    return steps
 
 
 def _points_left_out(proposition: Proposition) -> str:
@@ -119,6 +153,8 @@ def _points_left_out(proposition: Proposition) -> str:
 
 def _follows(goal: Node, givens: tuple[Node, ...]) -> bool:
     implication = Proposition(goal, givens)
+    if implication.is_complex:
+        return any(_follows(f.conclusion, f.hypotheses) for _, _, f in real_forms(implication))
     certificate = find_proof(implication, (), QUICK_STEPS).certificate
     if certificate is None:
         return False

@@ -130,6 +130,16 @@ def orthogonal(*matrices: sp.MatrixExpr) -> Boolean:
     return _each("orthogonal", matrices)
 
 
+def hermitian(*matrices: sp.MatrixExpr) -> Boolean:
+    """Equal to its adjoint. It makes the claim one about complex matrices."""
+    return _each("hermitian", matrices)
+
+
+def unitary(*matrices: sp.MatrixExpr) -> Boolean:
+    """Square, with the adjoint as its inverse. It makes the claim one about complex matrices."""
+    return _each("unitary", matrices)
+
+
 def idempotent(*matrices: sp.MatrixExpr) -> Boolean:
     return _each("idempotent", matrices)
 

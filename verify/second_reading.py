@@ -70,6 +70,8 @@ def _differences(
     if plain or sp.Tuple(claim, *hypotheses).has(*_VARYING):
         return
     named, values = translator.symbols.named, instance.values
+    parts = {f"{part} {name}": symbol for name, symbol in named.items() for part in ("Re", "Im")}
+    named = named | parts if translator.proposition.is_complex else named
     names = frozenset(name for name in values if name in named and not named[name].is_nonzero)
     free = frozenset(name for name in names if not any(h.has(named[name]) for h in hypotheses))
     for chosen in filter(None, {names, free}):

@@ -23,6 +23,8 @@ from derivations.operators.spectra import sqrtm
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node
+from verify.language.proposition import Proposition
+from verify.language.real_forms import Parts
 from verify.language.sizes import Size
 from verify.read.sympy.statements import Translator
 from verify.relations import Relation
@@ -73,11 +75,19 @@ class Setting:
                 self.whole[symbol] = Reference(self.whole)(size)
 
     def value_of(self, tree: Node, instance: Instance | None = None) -> Any:
+        if tree.is_complex:
+            z = Parts(Proposition(tree)).pair(tree)
+            return self.value_of(z.re, instance) + self.value_of(z.imaginary, instance) * mp.j
         return _array(evaluate(tree, instance or self.instance, mp.prec + 20))
 
     def symbol(self, symbol: sp.Basic, outcome: int) -> Any:
         name = self.symbols.name(symbol)
         name = f"{name}[{outcome}]" if isinstance(symbol, RandomMatrix) else name
+        if f"Re {name}" in {*self.instance.values, *self.instance.formulas}:
+            return self._named(f"Re {name}") + self._named(f"Im {name}") * mp.j
+        return self._named(name)
+
+    def _named(self, name: str) -> Any:
         if name in self.instance.formulas:
             return self.value_of(self.instance.formulas[name])
         return _array(self.instance.values[name])
@@ -100,6 +110,7 @@ class Reading(Reference):
     ) -> None:
         super().__init__({**setting.whole, **moved})
         self.setting, self.moved, self.outcome, self.order = setting, moved, outcome, order
+        self.is_real = not setting.symbols.speaks_of_complex
         self.following: set[sp.Basic] = set()
         """The symbols that move with a variable, because a hypothesis defines them by it."""
         self.scale = mp.one
@@ -225,7 +236,9 @@ class Reading(Reference):
         if not any(gaps):
             return {0}
         noise = self.setting.tolerance * max(self.scale, *map(abs, (*np.ravel(left), *gaps)))
-        return {0 if abs(gap) <= noise else int(mp.sign(gap)) for gap in gaps}
+        signs = {0 if abs(gap) <= noise else int(mp.sign(gap.real)) for gap in gaps}
+        # A gap that is not real meets no equation and no order.
+        return signs if all(abs(gap.imag) <= noise for gap in gaps) else {-1, 1}
 
     def is_close(self, left: Any, right: Any) -> bool:
         return left.shape == right.shape and self._signs(left, right) == {0}
@@ -265,12 +278,16 @@ def _array(M: Any) -> Any:
     return np.array([[number(x) for x in row] for row in M.tolist()])
 
 
+def _adjoint(M: Any) -> Any:
+    return np.conj(M).T
+
+
 def _eigenvalues(M: Any) -> Any:
-    return np.array(mp.eigsy(mp.matrix((M + M.T).tolist()), eigvals_only=True).tolist())
+    return np.array(mp.eigh(mp.matrix((M + _adjoint(M)).tolist()), eigvals_only=True).tolist())
 
 
 def _singular_values(M: Any) -> Any:
-    return np.array(mp.svd_r(mp.matrix(M.tolist()), compute_uv=False).tolist())
+    return np.array(mp.svd(mp.matrix(M.tolist()), compute_uv=False).tolist())
 
 
 # Each takes `signs`, and then the values of its terms.
@@ -288,19 +305,23 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "nonnegative": lambda signs, x: -1 not in signs(x),
     "nonpositive": lambda signs, x: 1 not in signs(x),
     "integer": lambda signs, x: signs(x, mp.nint(x.item())) == {0},
-    "real real_elements finite": lambda signs, x: True,
+    "finite": lambda signs, x: True,
+    "real real_elements": lambda signs, x: signs(x, np.conj(x)) == {0},
     "square": lambda signs, M: len(M) == len(M.T),
-    "symmetric hermitian": lambda signs, M: signs(M, M.T) == {0},
-    "skew_symmetric antihermitian": lambda signs, M: signs(M, -M.T) == {0},
-    "orthogonal unitary": lambda signs, M: signs(M.T @ M, np.eye(len(M))) == {0},
+    "symmetric": lambda signs, M: signs(M, M.T) == {0},
+    "hermitian": lambda signs, M: signs(M, _adjoint(M)) == {0},
+    "skew_symmetric": lambda signs, M: signs(M, -M.T) == {0},
+    "antihermitian": lambda signs, M: signs(M, -_adjoint(M)) == {0},
+    "orthogonal": lambda signs, M: signs(M.T @ M, np.eye(len(M))) == {0},
+    "unitary": lambda signs, M: signs(_adjoint(M) @ M, np.eye(len(M))) == {0},
     "idempotent": lambda signs, M: signs(M @ M, M) == {0},
-    "normal": lambda signs, M: signs(M @ M.T, M.T @ M) == {0},
+    "normal": lambda signs, M: signs(M @ _adjoint(M), _adjoint(M) @ M) == {0},
     "diagonal": lambda signs, M: signs(M, np.diag(M.diagonal())) == {0},
     "invertible fullrank": lambda signs, M: signs(_singular_values(M)) == {1},
     "singular": lambda signs, M: 0 in signs(_singular_values(M)),
-    "positive_definite": lambda signs, M: signs(M, M.T) == {0} and signs(_eigenvalues(M)) == {1},
+    "positive_definite": lambda signs, M: signs(M, _adjoint(M)) == {0} and signs(_eigenvalues(M)) == {1},
     "positive_semidefinite": lambda signs, M: (
-        signs(M, M.T) == {0} and -1 not in signs(_eigenvalues(M))
+        signs(M, _adjoint(M)) == {0} and -1 not in signs(_eigenvalues(M))
     ),
 }
 _MEANINGS = {name: meaning for names, meaning in _SPELLINGS.items() for name in names.split()}

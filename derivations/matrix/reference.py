@@ -25,6 +25,8 @@ class Reference:
     is first disturbed as rounding to a double might, which shows the formula's conditioning.
     """
 
+    is_real = True
+
     def __init__(
         self, values: Values, rows: Sequence[Values] = (), noise: np.random.Generator | None = None
     ) -> None:
@@ -47,7 +49,8 @@ class Reference:
                 value = self._evaluate(expr)
             except ZeroDivisionError as error:
                 raise OutsideDomainError("a division by zero, or a singular matrix") from error
-            if isinstance(value, mp.mpc) or (isinstance(value, mp.mpf) and not mp.isfinite(value)):
+            is_complex = self.is_real and isinstance(value, mp.mpc)
+            if is_complex or (isinstance(value, mp.mpf) and not mp.isfinite(value)):
                 raise OutsideDomainError(f"{type(expr).__name__} has no real value here")
             self._known[expr] = value
         return self._known[expr]

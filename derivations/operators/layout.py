@@ -12,7 +12,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.operators import arrays, build, record
 from derivations.operators.arrays import Code, Value
 from derivations.operators.build import Inert, UnsupportedError, is_matrix, mul, transpose
-from derivations.operators.record import Adjoints, Operator, from_operands, precise
+from derivations.operators.record import Adjoints, Operator, from_operands, mp
 
 
 class Vec(Inert):
@@ -174,7 +174,7 @@ OPERATORS = [
         differential=record.linear(build.diag),
         adjoint=lambda A, G, d: [(A.args[0], build.diagonal(G))],
         code=from_operands(arrays.diagonal_matrix),
-        value=lambda A, at: precise(np.diag(at(A.args[0]).ravel())),
+        value=lambda A, at: np.diag(at(A.args[0]).ravel()) + mp.zero,
     ),
     Operator(
         sp.DiagonalOf,
@@ -187,7 +187,7 @@ OPERATORS = [
     record.spelling(
         sp.DiagonalMatrix,
         lambda A, visit: build.diag(build.diagonal(visit(A.arg))),
-        lambda A, at: precise(np.diag(at(A.arg).diagonal())),
+        lambda A, at: np.diag(at(A.arg).diagonal()) + mp.zero,
     ),
     Operator(
         MatrixElement,

@@ -86,6 +86,6 @@ OPERATORS = [
         tidy=_tidy,
         partials=Missing("its derivative needs singular vectors"),
         code=lambda x, lower: arrays.measured("np.linalg.matrix_norm({}, ord=2)", lower(x.args[0])),
-        value=lambda x, at: max(mp.svd_r(at.whole(x.args[0]), compute_uv=False)),
+        value=lambda x, at: max(mp.svd(at.whole(x.args[0]), compute_uv=False)),
     ),
 ]

@@ -38,10 +38,10 @@ def _code(A: arrays.Value) -> arrays.Value:
 
 
 def _value(P: Pseudoinverse, at: Any) -> Any:
-    exact = mp.svd_r(mp.matrix(at(P.args[0]).tolist()), compute_uv=False)
+    exact = mp.svd(mp.matrix(at(P.args[0]).tolist()), compute_uv=False)
     rank = sum(value > mp.sqrt(mp.eps) * max(exact) for value in exact)
-    U, values, Vt = (np.array(part.tolist()) for part in mp.svd_r(at.whole(P.args[0])))
-    return (Vt[:rank] / values[:rank]).T @ U[:, :rank].T + mp.zero
+    U, values, Vt = (np.array(part.tolist()) for part in mp.svd(at.whole(P.args[0])))
+    return np.conj(U[:, :rank] @ (Vt[:rank] / values[:rank]) + mp.zero).T
 
 
 OPERATORS = [

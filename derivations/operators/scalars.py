@@ -190,10 +190,7 @@ OPERATORS = [
         record.by_partials(kind, lambda x, _: x, _unknown_partials, _OTHER, _OTHER)
         for kind in (sp.Derivative, sp.Subs)
     ),
-    *(
-        record.spelling(kind, _COMPLEX, _COMPLEX)
-        for kind in (sp.Adjoint, sp.conjugate, sp.im, type(sp.I), type(sp.zoo))
-    ),
+    record.spelling(type(sp.zoo), _COMPLEX, _COMPLEX),
     # A symbol that is not an argument has to be a dimension.
     record.by_partials(sp.Symbol, tidy_scalar, _SYMBOL, lambda x, _: arrays.size_value(x), _SYMBOL),
     record.constant(sp.Rational, _number, lambda x, at: mp.mpf(x.p) / x.q),

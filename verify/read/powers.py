@@ -11,6 +11,7 @@ from verify.conditions import rank_limits
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
+from verify.language.real_forms import Parts
 
 
 class Restriction(NamedTuple):
@@ -68,6 +69,14 @@ def restrictions(proposition: Proposition) -> Iterator[Restriction]:
                 if moves and not _extends_by_continuity(proposition, part):
                     condition = b.invertible(part.args[0])
                     yield Restriction(condition, node, (condition, b.invertible(part)))
+
+
+def real_arguments(claim: Proposition) -> Iterator[Node]:
+    """The terms under a root or a logarithm that need not be real, though their trees take them so."""
+    parts = Parts(claim)
+    for node in subtrees(*claim.statements):
+        if node.op == "each" and node.args[0] in ("sqrt", "log") and parts.pair(node.args[1]).im:
+            yield node.args[1]
 
 
 def written_domain(proposition: Proposition) -> tuple[Node, ...]:

@@ -11,7 +11,7 @@ from verify.language.proposition import Proposition
 from verify.report.entries import Value
 from verify.report.notation import Notation
 from verify.witness import Counterexample
-from verify.witness.evaluation.counterexample import Table
+from verify.witness.evaluation.counterexample import Table, parts_of
 from verify.witness.evaluation.evaluator import names_in
 
 # Past these limits a reader is better served by report.json.
@@ -74,11 +74,15 @@ def _elsewhere(names: str) -> Value:
 
 
 def _value(name: str, table: Table, portable: bool) -> Value:
-    exact = all(_is_short_fraction(cell) for row in table for cell in row)
+    exact = all(map(_is_exact, (cell for row in table for cell in row)))
     cells = [list(map(_cell, row)) for row in table]
     latex = cells[0][0] if len(table) == len(table[0]) == 1 else matrix_as_latex(cells)
     relation = "=" if exact else r"\approx"
     return Value([f"{name} {relation} {latex}"], exact and portable)
+
+
+def _is_exact(cell: str) -> bool:
+    return all(_is_short_fraction(part or "0") for part in parts_of(cell)[::2])
 
 
 def _is_short_fraction(cell: str) -> bool:
@@ -87,6 +91,9 @@ def _is_short_fraction(cell: str) -> bool:
 
 def _cell(cell: str) -> str:
     """A fraction as it is; otherwise six digits, and a ball's radius where that affects them."""
+    if cell.endswith("i"):
+        real, sign, imaginary = parts_of(cell)
+        return rf"{real and _cell(real)} {sign} {imaginary and _cell(imaginary)} \mathrm{{i}}"
     if _is_short_fraction(cell):
         return number_as_latex(Fraction(cell))
     if _FRACTION.fullmatch(cell):

@@ -13,6 +13,7 @@ from verify.language.derivatives import differential, without_derivatives
 from verify.language.errors import Unsupported
 from verify.language.latex import Latex
 from verify.language.node import (
+    COMPLEX,
     FUNCTIONS,
     OPERATORS,
     Function,
@@ -62,9 +63,12 @@ EXAMPLES = [
     *(Node("provided", b.lt(0, x)), b.equal(A, B), b.le(A, B), b.lt(A, B), b.psd(A), b.pd(A)),
     *(b.invertible(A), Node("integer", x), Node("moment", x), Node("not", b.psd(A))),
     *(Node("slope", "f", 0, b.number(0), x), Node("and", b.psd(A)), Node("or", b.pd(A))),
+    *(Z := b.complex_valued(A), b.imaginary_unit(), b.adjoint(Z), b.conjugate(Z), b.real_part(Z)),
+    *(b.imaginary_part(Z), Node("are_complex", Z), Node("det_re", A, B), Node("det_im", A, B)),
 ]
 EXAMPLE = {tree.op: tree for tree in EXAMPLES}
 NO_VALUE = {"random": "it has one only in an outcome", "moment": "it is for certificates"}
+NO_VALUE |= dict.fromkeys([*COMPLEX, "are_complex"], "only its real forms have one")
 DIFFERENTIABLE = sorted(op for op in OPERATORS if OPERATORS[op].derivative and op != "provided")
 
 

@@ -11,11 +11,30 @@ is first written in one of three real forms. What a form does not know, it refus
                  determinants, Kronecker products and the like
 """
 
+from collections.abc import Iterator
+
+from verify.language.errors import Unsupported
+from verify.language.proposition import Proposition
 from verify.language.real_forms.conjugates import Conjugates
 from verify.language.real_forms.embedding import Embedding
 from verify.language.real_forms.parts import Parts, by_parts
 
+Form = Conjugates | Parts
 # Certificates name their form, so what a form gives for a claim is part of the stored format.
-FORMS = {"conjugates": Conjugates, "embedding": Embedding, "parts": Parts}
+FORMS: dict[str, type[Form]] = {"conjugates": Conjugates, "embedding": Embedding, "parts": Parts}
 
-__all__ = ["FORMS", "Conjugates", "Embedding", "Parts", "by_parts"]
+__all__ = ["FORMS", "Form", "Parts", "by_parts", "real_forms"]
+
+
+def real_forms(claim: Proposition) -> Iterator[tuple[str, Form, Proposition]]:
+    """Each different real claim, with its form. Raises `Unsupported` if there is none."""
+    seen = set()
+    for name, kind in FORMS.items():
+        try:
+            real = (form := kind(claim)).real
+        except Unsupported:
+            if kind is Parts and not seen:
+                raise
+        else:
+            yield from [(name, form, real)] * (real not in seen)
+            seen.add(real)

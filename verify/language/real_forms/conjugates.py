@@ -51,10 +51,10 @@ class Conjugates:
                 for A, other in ((P, Q), (Q, P)):
                     if other.form == ("adjoint", A):
                         self._conjugates[A] = b.inverse(A).T
-            case "complex", _:
-                used = subtrees(right, *self._definitions.values())
-                if left not in {*used, *self._definitions}:
-                    self._definitions[left] = right
+            case "complex", _ if left not in self._definitions:
+                new = {left: right.replace(self._definitions)}
+                if left not in subtrees(new[left]):
+                    self._definitions = {k: v.replace(new) for k, v in self._definitions.items()} | new
 
     @property
     def real(self) -> Proposition:

@@ -12,7 +12,7 @@ from functools import cache, reduce
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.node import Node, subtrees
+from verify.language.node import Arguments, Node, subtrees
 from verify.language.operators.layout import block_sizes
 from verify.language.proposition import Proposition
 from verify.language.real_forms.parts import (
@@ -111,7 +111,8 @@ class Embedding(Parts):
                 return Pair(b.sqrt(square) if name == "abs" else HALF * b.each("log", square))
             case "det", A if not A.is_scalar:
                 return Pair(self._determinant(node, self.matrix(A)))
-        if not all(child.is_scalar for child in node.children):
+        plain = node.operator.arguments is Arguments.EAGER or node.op == "power"
+        if not (plain and all(child.is_scalar for child in node.children)):
             raise Unsupported(f"{node}, as an embedded scalar")
         return self._by_operator(node)
 

@@ -50,7 +50,6 @@ _COMPARISONS: dict[str, Callable[[Node, Node], Node]] = {
     "ge": lambda x, y: b.le(y, x),
     "gt": lambda x, y: b.lt(y, x),
 }
-_REAL_FORMS = {"hermitian": "symmetric", "antihermitian": "skew_symmetric", "unitary": "orthogonal"}
 
 
 class Translator:
@@ -89,8 +88,8 @@ class Translator:
                 symbols.identify_sizes(*parts)
             elif name == "square" and parts[0].is_Matrix:
                 symbols.identify_sizes(*map(sp.S, parts[0].shape))
-            elif name in ("real", "real_elements"):
-                symbols.real.add(parts[0])
+            elif name in ("real", "real_elements") and parts[0].is_symbol:
+                symbols.real.add(parts[0].name)
         for name, parts in relations:
             if name in ("le", "lt", "ge", "gt"):
                 small, large = parts if name in ("le", "lt") else parts[::-1]
@@ -132,11 +131,9 @@ class Translator:
             return _COMPARISONS[name](*self._sides(name, parts))
         if len(parts) != 1:
             raise Unsupported(f"{written}, as a statement")
-        if name in _REAL_FORMS:
-            self.symbols.require_real(parts[0], f"Q.{name}")
         if name in SIGNS and not parts[0].is_Matrix:
             return SIGNS[name](self.term(parts[0]))
-        return _property(_REAL_FORMS.get(name, name), self.term(parts[0]))
+        return _property(name, self.term(parts[0]))
 
     def _sides(self, name: str, written: Sequence[sp.Basic]) -> list[Node]:
         """Beside a matrix, 0 is the zero matrix, and a scalar bound holds for every entry."""
@@ -212,10 +209,17 @@ def _property(name: str, M: Node) -> Node:
             return b.equal(M.T, -M)
         case "orthogonal":
             return b.all_of(b.equal(gram, b.identity(M.rows)) for gram in (M.T * M, M * M.T))
+        case "hermitian":
+            return b.equal(b.adjoint(M), M)
+        case "antihermitian":
+            return b.equal(b.adjoint(M), -M)
+        case "unitary":
+            grams = b.adjoint(M) * M, M * b.adjoint(M)
+            return b.all_of(b.equal(gram, b.identity(M.rows)) for gram in grams)
         case "idempotent":
             return b.equal(M * M, M)
         case "normal":
-            return b.equal(M.T * M, M * M.T)
+            return b.equal(b.adjoint(M) * M, M * b.adjoint(M))
         case "diagonal" if M.is_square:
             return b.equal(M, b.diag(b.diagonal(M)))
         case "positive_definite":
@@ -232,9 +236,11 @@ def _property(name: str, M: Node) -> Node:
             return b.equal(b.det(M), 0)
         case "fullrank" if M.rows.at_least(M.cols) or M.cols.at_least(M.rows):
             tall = M if M.rows.at_least(M.cols) else M.T
-            return b.invertible(M if M.is_square else tall.T * tall)
+            return b.invertible(M if M.is_square else b.adjoint(tall) * tall)
         case "zero":
             return b.is_zero(M)
+        case "real" | "real_elements" if M.is_complex:
+            return b.equal(b.conjugate(M), M)
         case "real" | "real_elements" | "finite" if not domain_of(M):
             return b.equal(M, M)
     raise Unsupported(f"the property {name}, of {M}")

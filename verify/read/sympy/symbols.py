@@ -8,10 +8,10 @@ from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 
 from derivations.matrix.processes import PathAt, RandomMatrix, Time
-from derivations.matrix.vocabulary import Activated
+from derivations.operators.complexes import ComplexMatrix
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.node import Node
+from verify.language.node import NAMED, Node
 from verify.language.sizes import Size
 
 MAX_SIZE_DEGREE = 8
@@ -26,6 +26,7 @@ SIGNS: dict[str, Callable[[Node], Node]] = {
     "nonzero": b.invertible,
 }
 _UNDERSTOOD = {*SIGNS, "real", "integer", "even", "odd"}
+_COMPLEX_PROPERTIES = {"hermitian", "antihermitian", "unitary"}
 _TRUE_OF_AN_INDEX = {"real", "integer", "nonnegative"}
 
 
@@ -36,8 +37,8 @@ class Symbols:
         self.dimensions: set[sp.Expr] = set()
         self.equal_sizes: dict[sp.Symbol, sp.Expr] = {}
         self.carried: dict[Node, None] = {}
-        self.real: set[sp.Basic] = set()
-        """What a hypothesis declares to be real."""
+        self.real: set[str] = set()
+        """The names that a hypothesis declares to be real."""
         self.named: dict[str, sp.Basic] = {}
         self._names: dict[sp.Basic, str] = {}
         self._roles: dict[sp.Symbol, str] = {}
@@ -50,6 +51,7 @@ class Symbols:
                 pending.extend(part.args)
                 if isinstance(part, sp.MatrixExpr):
                     self.dimensions.update(sp.S(side) for side in part.shape if side is not None)
+        self.speaks_of_complex = any(map(_is_complex_word, seen))
         calls = (part for part in seen if isinstance(part, AppliedUndef))
         self.paths = {call.func for call in calls if any(isinstance(a, Time) for a in call.args)}
         """The unknown functions of a time, which are read as smooth scalar paths."""
@@ -80,18 +82,12 @@ class Symbols:
         known = {k: v.xreplace({name: value}) for k, v in self.equal_sizes.items()}
         self.equal_sizes = known | {name: value}
 
-    def require_real(self, expr: sp.Basic, word: str) -> None:
-        """Refuse a word of complex algebra on anything that is not declared real."""
-        if expr in self.real or isinstance(expr, Str) or expr in self.sizes:
-            return
-        unknown = isinstance(expr, sp.Symbol | sp.MatrixSymbol | AppliedUndef | PathAt | Activated)
-        if unknown and not expr.is_real:
-            raise Unsupported(
-                f"{word} speaks of complex values, and only real ones are decided. If {expr} is "
-                "real, write the real form, or say so with real=True or Q.real_elements"
-            )
-        for part in () if unknown else expr.args:
-            self.require_real(part, word)
+    def over_its_field(self, term: Node) -> Node:
+        """In a claim with complex words, an unknown is complex unless it is declared real."""
+        if not (self.speaks_of_complex and term.op in NAMED) or term.args[0] in self.real:
+            return term
+        is_real = getattr(self.named.get(term.args[0]), "is_real", False)
+        return term if is_real else b.complex_valued(term)
 
     def identify_sizes(self, left: sp.Basic, right: sp.Basic) -> None:
         """Read an equation such as m = n as a name for a size, so that shapes fit."""
@@ -189,8 +185,8 @@ class Symbols:
         flags = {key for key in _UNDERSTOOD if getattr(symbol, f"is_{key}")}
         understood = sp.Dummy(**dict.fromkeys(flags | {"real"}, True))
         for key, value in stated.items():
-            if getattr(understood, f"is_{key}", None) != value or (key == "complex" and not flags):
-                raise Unsupported(f"the assumption {key}={value} on {symbol}: symbols are real")
+            if getattr(understood, f"is_{key}", None) != value:
+                raise Unsupported(f"the assumption {key}={value} on {symbol}")
         sign = next((key for key in SIGNS if key in flags), None)
         if sign and sign not in evident:
             self.carried[SIGNS[sign](x)] = None
@@ -198,3 +194,11 @@ class Symbols:
             self.carried[Node("integer", Fraction(1, 2) * (x if "even" in flags else x + 1))] = None
         elif "integer" in flags - evident:
             self.carried[Node("integer", x)] = None
+
+
+def _is_complex_word(part: sp.Basic) -> bool:
+    if isinstance(part, sp.Symbol):
+        return bool(part.is_complex and not part.is_real)
+    words = ComplexMatrix, type(sp.I), sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im
+    named = isinstance(part, sp.Predicate | Str) and str(part.name) in _COMPLEX_PROPERTIES
+    return named or isinstance(part, words)

@@ -26,7 +26,6 @@ from verify.read.sympy.sums import sum_of_entries
 from verify.read.sympy.symbols import Symbols
 
 MAX_ENTRIES = 10_000
-_COMPLEX_WORDS = sp.conjugate, sp.adjoint, sp.re
 
 
 class Terms:
@@ -44,7 +43,7 @@ class Terms:
                 self._done[expr] = statistic(expr, self.symbols, self)
             else:
                 readers = (READERS[kind] for kind in type(expr).__mro__ if kind in READERS)
-                self._done[expr] = next(readers, _unsupported)(self, expr)
+                self._done[expr] = self.symbols.over_its_field(next(readers, _unsupported)(self, expr))
         return self._done[expr]
 
     def _sizes(self, matrix: sp.MatrixExpr) -> Iterator[Size]:
@@ -68,19 +67,12 @@ class Terms:
     def _hadamard_power(self, power: sp.HadamardPower) -> Node:
         if power.exp.is_Matrix:
             return _unsupported(self, power)
-        z = sp.Dummy(real=True)
+        z = sp.Dummy(real=not self(power.base).is_complex or None)
         return self.entrywise(z**power.exp, {z: self(power.base)})
 
     def _applied(self, call: ElementwiseApplyFunction) -> Node:
         (z,), body = call.function.args
-        if body.has(*_COMPLEX_WORDS):
-            self.symbols.require_real(call.expr, str(body))
-            self.symbols.real.add(z)
         return self.entrywise(body, {z: self(call.expr)})
-
-    def _adjoint(self, adjoint: sp.Adjoint) -> Node:
-        self.symbols.require_real(adjoint.arg, "Adjoint")
-        return self(adjoint.arg).T
 
     def _diag(self, diag: sp.DiagMatrix) -> Node:
         if ONE not in (vector := self(diag.args[0])).shape:
@@ -132,8 +124,6 @@ class Terms:
         if len(call.args) != 1:
             return _unsupported(self, call)
         self._require_scalar_arguments(call)
-        if isinstance(call, _COMPLEX_WORDS):
-            self.symbols.require_real(call.args[0], type(call).__name__)
         return self._function(call, self(call.args[0]))
 
     def _product(self, product: sp.Mul) -> Node:
@@ -197,8 +187,6 @@ class Terms:
             return Node("path", name, order, ONE, ONE, 0, argument)
         if not type(call).__module__.startswith("sympy."):
             raise Unsupported(f"the function {name}")
-        if isinstance(call, (sp.transpose, *_COMPLEX_WORDS)):
-            return argument
         if isinstance(call, sp.sign):
             self.signs.append(argument)
             return b.hadamard(argument, b.each("reciprocal", b.each("abs", argument)))
@@ -312,7 +300,8 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.Pow: Terms._scalar_power,
     sp.MatPow: Terms._matrix_power,
     sp.Transpose: _as("transpose"),
-    sp.Adjoint: Terms._adjoint,
+    sp.Adjoint: lambda read, A: b.adjoint(read(A.arg)),
+    type(sp.I): _as("i"),
     sp.Trace: _as("trace"),
     sp.Determinant: _as("det"),
     sp.DotProduct: lambda read, x: _column(read(x.args[0])).T * _column(read(x.args[1])),

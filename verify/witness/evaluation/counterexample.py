@@ -1,8 +1,9 @@
 """An instance that has been checked against a proposition, in forms fit to show and to store."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 from flint import arb, arb_mat, fmpq
@@ -17,6 +18,8 @@ Table = list[list[str]]
 SHOWN_DIGITS = 12
 MAX_SHOWN_BITS = 400
 MAX_PRINTED_ENTRIES = 100
+_MATRICES = "enclosures", "side_values", "imaginary", "imaginary_sides"
+_COMPLEX = re.compile(r"(?:(.+) (?=[-+] ))?([-+]?) ?(.*)i")
 _DECIMAL = r"-?\d{1,200}(\.\d{0,200})?(e[-+]?\d{1,200})?"
 _BALL = re.compile(rf"\[({_DECIMAL})? ?\+/- {_DECIMAL}\]|{_DECIMAL}", re.ASCII)
 
@@ -29,6 +32,9 @@ class Counterexample:
     enclosures: dict[str, Matrix]
     scalars: frozenset[str]
     side_values: list[Matrix]
+    imaginary: dict[str, Matrix] = field(default_factory=dict)
+    """For a complex claim. `enclosures` and `side_values` then hold the real parts."""
+    imaginary_sides: list[Matrix] = field(default_factory=list)
 
     @staticmethod
     def of(value: Evaluator, leaves: list[Node], sides: list[Matrix]) -> "Counterexample":
@@ -44,13 +50,16 @@ class Counterexample:
     @cached_property
     def values(self) -> dict[str, Any]:
         """Exact SymPy values, with floats for what is only enclosed."""
-        values = {name: _to_sympy(M, name in self.scalars) for name, M in self.enclosures.items()}
+        values = {name: self._value(name, name in self.scalars) for name in self.enclosures}
         return values | dict(self.instance.indices)
+
+    def _value(self, name: str, scalar: bool) -> Any:
+        return _to_sympy(self.enclosures[name], self.imaginary.get(name), scalar)
 
     def __getitem__(self, symbol: Any) -> Any:
         name = getattr(symbol, "name", symbol)
         if getattr(symbol, "is_Matrix", False):
-            return _to_sympy(self.enclosures[name], scalar=False)
+            return self._value(name, scalar=False)
         return (self.sizes | self.values)[name]
 
     def enclosure(self, symbol: Any) -> Matrix:
@@ -66,18 +75,18 @@ class Counterexample:
         return self._side(1)
 
     def _side(self, index: int) -> Any:
-        sides = self.side_values
-        return _to_sympy(sides[index], scalar=True) if index < len(sides) else None
+        sides = list(zip_longest(self.side_values, self.imaginary_sides))
+        return _to_sympy(*sides[index], scalar=True) if index < len(sides) else None
 
     @cached_property
     def tables(self) -> dict[str, Table]:
         """Each value as rows of text: fractions, or balls such as [1.41 +/- 5e-3]."""
         indices = {name: [[str(index)]] for name, index in self.instance.indices.items()}
-        return {name: _table(M) for name, M in self.enclosures.items()} | indices
+        return {k: _table(M, self.imaginary.get(k)) for k, M in self.enclosures.items()} | indices
 
     @cached_property
     def sides(self) -> list[Table]:
-        return [_table(M) for M in self.side_values]
+        return [_table(*parts) for parts in zip_longest(self.side_values, self.imaginary_sides)]
 
     @property
     def notes(self) -> list[str]:
@@ -110,9 +119,8 @@ class Counterexample:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Flint's matrices do not pickle, and results travel between processes."""
-        enclosures = {name: _packed(M) for name, M in self.enclosures.items()}
-        sides = list(map(_packed, self.side_values))
-        return _unpickle, (self.instance.to_json(), enclosures, self.scalars, sides)
+        packed = {name: _each(_packed, getattr(self, name)) for name in _MATRICES}
+        return _unpickle, (self.instance.to_json(), self.scalars, packed)
 
     def to_json(self) -> dict[str, Any]:
         return self.instance.to_json() | {"sides": self.sides}
@@ -128,12 +136,29 @@ def _agree(computed: Any, stored: Any) -> bool:
         return fits and all(map(_agree, computed, stored))
     if stored == computed:
         return True
+    if computed.endswith("i") and isinstance(stored, str):
+        return _agree(parts_of(computed), parts_of(stored))
     balls = "[" in computed and isinstance(stored, str) and _BALL.fullmatch(stored)
     return bool(balls and arb(stored).overlaps(arb(computed)))
 
 
-def _table(M: Matrix) -> Table:
-    return [list(map(_text, row)) for row in M.tolist()]
+def parts_of(cell: str) -> list[str]:
+    """The real part of a table's cell, the sign of its imaginary part, and the rest of that."""
+    found = _COMPLEX.fullmatch(cell)
+    return [found[1] or "", found[2], found[3].strip("()")] if found else [cell]
+
+
+def _table(M: Matrix, imaginary: Matrix | None) -> Table:
+    rows = (mat.zeros(*mat.shape(M)) if imaginary is None else imaginary).tolist()
+    return [list(map(_complex_text, xs, ys)) for xs, ys in zip(M.tolist(), rows, strict=True)]
+
+
+def _complex_text(x: Number, y: Number) -> str:
+    if y == 0:
+        return _text(x)
+    sign, size = ("-", _text(-y)) if y < 0 else ("+", _text(y))
+    size = "" if size == "1" else size if size.isdigit() or "[" in size else f"({size})"
+    return f"{sign.strip('+')}{size}i" if x == 0 else f"{_text(x)} {sign} {size}i"
 
 
 def _text(x: Number) -> str:
@@ -152,7 +177,7 @@ def _line(table: Table) -> str:
     return rows[0] if (len(table), len(table[0])) == (1, 1) else f"[{'; '.join(rows)}]"
 
 
-def _to_sympy(M: Matrix, scalar: bool) -> Any:
+def _to_sympy(M: Matrix, imaginary: Matrix | None, scalar: bool) -> Any:
     import sympy as sp  # replaying needs no SymPy
 
     def convert(x: Number) -> Any:
@@ -162,6 +187,8 @@ def _to_sympy(M: Matrix, scalar: bool) -> Any:
         return sp.Float(mantissa, 30) * sp.Float(2, 30) ** exponent
 
     entries = list(map(convert, M.entries()))
+    if imaginary is not None:
+        entries = [x + sp.I * convert(y) for x, y in zip(entries, imaginary.entries(), strict=True)]
     return entries[0] if scalar and len(entries) == 1 else sp.Matrix(*mat.shape(M), entries)
 
 
@@ -178,8 +205,11 @@ def _unpacked(rows: list[list[Any]]) -> Matrix:
     return arb_mat([[arb(*parts) for parts in row] for row in rows])
 
 
-def _unpickle(
-    instance: Any, enclosures: dict[str, Any], scalars: frozenset[str], sides: list[Any]
-) -> Counterexample:
-    unpacked = {name: _unpacked(rows) for name, rows in enclosures.items()}
-    return Counterexample(Instance.from_json(instance), unpacked, scalars, [*map(_unpacked, sides)])
+def _each(change: Any, items: Any) -> Any:
+    is_list = isinstance(items, list)
+    return [*map(change, items)] if is_list else {name: change(M) for name, M in items.items()}
+
+
+def _unpickle(instance: Any, scalars: frozenset[str], packed: dict[str, Any]) -> Counterexample:
+    matrices = {name: _each(_unpacked, items) for name, items in packed.items()}
+    return Counterexample(Instance.from_json(instance), scalars=scalars, **matrices)

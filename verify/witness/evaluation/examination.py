@@ -9,8 +9,10 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import STATEMENTS, Node, subtrees
 from verify.language.proposition import Proposition
+from verify.language.real_forms import by_parts
 from verify.witness.errors import NotAnInstance, Undetermined
 from verify.witness.evaluation import matrices as mat
+from verify.witness.evaluation.complexes import with_complex_values
 from verify.witness.evaluation.counterexample import Counterexample
 from verify.witness.evaluation.crosscheck import confirm_derivatives
 from verify.witness.evaluation.evaluator import Evaluator, Truth, Work, names_in
@@ -24,6 +26,8 @@ PRECISIONS = (128, 512, 2048)
 
 def evaluate(tree: Node, instance: Instance, precision: int = PRECISIONS[0]) -> Matrix | Truth:
     """A term's value, as an `fmpq_mat` or an `arb_mat`; or a statement's truth."""
+    if tree.is_complex and tree.op in STATEMENTS:
+        tree = by_parts(Proposition(tree)).conclusion
     with mat.precision(precision):
         tree, value = ground(tree, instance), Evaluator(instance)
         return value.holds(tree) if tree.op in STATEMENTS else value(tree)
@@ -42,6 +46,11 @@ def check_instance(
 ) -> tuple[Truth, Counterexample]:
     """The truth of the conclusion. Raises `NotAnInstance` unless all that it assumes is met."""
     work = work or Work()
+    if proposition.is_complex:
+        with within_limits(), mat.precision(PRECISIONS[0]):
+            proposition.check_shapes()
+            holds, checked = check_instance(by_parts(proposition), instance, work)
+            return holds, with_complex_values(proposition, checked)
     # No precision narrows a box, or the enclosure of a solution.
     *lower, highest = PRECISIONS[:1] if instance.radii or instance.unknowns else PRECISIONS
     with within_limits():

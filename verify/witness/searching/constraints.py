@@ -9,6 +9,7 @@ from random import Random
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
+from verify.language.real_forms import by_parts
 from verify.language.sizes import Size
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation.evaluator import Evaluator, Truth, names_in
@@ -87,6 +88,7 @@ def snapshot(value: Evaluator) -> Instance:
 def constraint_sets(proposition: Proposition) -> Iterator[Constraints]:
     """The constraints of each template in which the hypotheses can be checked."""
     proposition.check_shapes()
+    proposition = by_parts(proposition)
     for template in templates(proposition):
         with suppress(NotAnInstance):
             yield Constraints(proposition, template)
