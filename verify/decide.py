@@ -1,7 +1,6 @@
 """Decide a claim: look for a counterexample and for a proof, and check whichever turns up."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,11 +10,12 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
-from verify.language.real_forms import Form, real_forms
+from verify.language.real_forms import real_forms
 from verify.language.sizes import ONE, Size
 from verify.proof.checker import Rejected
 from verify.proof.library import check_certificate
-from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, Step, Subproof, find_contradiction, find_proof
+from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, Step, find_contradiction, find_proof
+from verify.proof.search.complexes import steps_in, usual_steps
 from verify.read.powers import real_arguments, restrictions, written_domain
 from verify.result import Result
 from verify.threads import locked
@@ -115,24 +115,13 @@ def _prove_in_real_form(
             reason = f"roots, logarithms and real powers are read for real numbers, and {x} may not be one"
             return Result(Verdict.UNDECIDED, reason=f"no counterexample, and no proof: {reason}")
     for name, form, real in real_forms(claim):
-        result = _prove(real, _steps_in(form, via), max(QUICK_STEPS, steps // 2), satisfiable)
+        helps = usual_steps(form, real) + steps_in(form, via)
+        result = _prove(real, helps, max(QUICK_STEPS, steps // 2), satisfiable)
         if result.certificate:
             return replace(result, certificate={"form": name, **result.certificate})
         if result.contradictory:
             break
     return result
-
-
-def _steps_in(form: Form, via: Sequence[Step]) -> list[Step]:
-    steps: list[Step] = []
-    for step in via:
-        with suppress(Unsupported):
-            if isinstance(step, Subproof):
-                goals = b.conjuncts(form.statement(b.all_of(step.goals)))
-                steps.append(Subproof(goals, _steps_in(form, step.via)))
-            elif isinstance(step, Node):
-                steps += b.conjuncts(form.statement(step))
-    return steps
 
 
 def _points_left_out(proposition: Proposition) -> str:

@@ -148,7 +148,14 @@ def _value(node: Node, instance: Instance) -> object:
 def _missing(false: Proposition) -> Iterator[Repair]:
     """Hypotheses that are often left out."""
     symbols = [n for n in subtrees(*false.statements) if n.op == "symbol" and not n.is_scalar]
-    square = [symbol for symbol in symbols if symbol.is_square]
+    unknowns = {n.args[0]: n for n in subtrees(*false.statements) if n.op == "complex"}
+    square = [unknowns.get(symbol, symbol) for symbol in symbols if symbol.is_square]
+    scalars = [z for z in unknowns.values() if z.is_scalar]
+    for group in filter(None, dict.fromkeys([*((z,) for z in scalars[:3]), (*unknowns.values(),)])):
+        names = ", ".join(sorted(map(str, group)))
+        conclusion, *hypotheses = (_with_real(s, group) for s in false.statements)
+        change = f"it is true over the reals, for real {names}"
+        yield change, Proposition(conclusion, tuple(hypotheses))
 
     def assuming(change: str, *more: Node) -> Repair:
         return change, Proposition(false.conclusion, false.hypotheses + more)
@@ -156,7 +163,8 @@ def _missing(false: Proposition) -> Iterator[Repair]:
     for group in dict.fromkeys([*((S,) for S in square[:5]), tuple(square)]):
         if group:
             names = ", ".join(map(str, group))
-            yield assuming(f"assume {names} symmetric", *(b.equal(S.T, S) for S in group))
+            word = "Hermitian" if any(S.is_complex for S in group) else "symmetric"
+            yield assuming(f"assume {names} {word}", *(b.equal(b.adjoint(S), S) for S in group))
     for shape, symbol in {symbol.shape: symbol for symbol in reversed(symbols)}.items():
         rows, cols = shape
         if rows != cols and ONE not in shape and cols.names and cols == Size.of(cols.names[0]):
@@ -175,6 +183,15 @@ def _assumes_itself(repair: Proposition) -> bool:
         return False
     goal, *gaps = map(_gap, equations)
     return any(_cancels(goal - gap) or _cancels(goal + gap) for gap in gaps)
+
+
+def _with_real(tree: Node, unknowns: tuple[Node, ...]) -> Node:
+    build = {"adjoint": b.adjoint, "conjugate": b.conjugate, "re": b.real_part}
+    done = {unknown: unknown.args[0] for unknown in unknowns}
+    for node in (node for node in subtrees(tree) if node not in done):
+        new = node.with_children(done.__getitem__)
+        done[node] = build[new.op](*new.args) if new.op in build else new
+    return done[tree]
 
 
 def _resized(tree: Node, name: str, value: Size) -> Node:

@@ -319,7 +319,9 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "diagonal": lambda signs, M: signs(M, np.diag(M.diagonal())) == {0},
     "invertible fullrank": lambda signs, M: signs(_singular_values(M)) == {1},
     "singular": lambda signs, M: 0 in signs(_singular_values(M)),
-    "positive_definite": lambda signs, M: signs(M, _adjoint(M)) == {0} and signs(_eigenvalues(M)) == {1},
+    "positive_definite": lambda signs, M: (
+        signs(M, _adjoint(M)) == {0} and signs(_eigenvalues(M)) == {1}
+    ),
     "positive_semidefinite": lambda signs, M: (
         signs(M, _adjoint(M)) == {0} and -1 not in signs(_eigenvalues(M))
     ),

@@ -125,7 +125,7 @@ def _tidy_determinant(A: MatrixExpr) -> Expr:
 
 def _determinant(A: Any) -> Any:
     try:
-        return mp.mpf(mp.det(A))
+        return mp.det(A) + mp.zero
     except TypeError:  # mpmath's way to say that a column has no pivot
         return mp.zero
 

@@ -89,22 +89,22 @@ def _is_visible(value: Any, scale: Any) -> bool:
 
 
 def _rank_value(node: Expr, at: Any) -> int:
-    values = mp.svd_r(mp.matrix(at(node.args[0]).tolist()), compute_uv=False)
+    values = mp.svd(mp.matrix(at(node.args[0]).tolist()), compute_uv=False)
     return sum(_is_visible(value, max(values)) for value in values)
 
 
 def _polar_value(node: Expr, at: Any) -> Any:
     count = _rank_value(node, at)
-    U, _, Vt = (np.array(part.tolist()) for part in mp.svd_r(at.whole(node.args[0])))
+    U, _, Vt = (np.array(part.tolist()) for part in mp.svd(at.whole(node.args[0])))
     return U[:, :count] @ Vt[:count] + mp.zero
 
 
 def _eigen(A: MatrixExpr, at: Any) -> tuple[Any, Any]:
     """The eigenvalues in rising order, and the eigenvectors as columns."""
-    if _is_visible(np.abs(at(A) - at(A).T).max(), np.abs(at(A)).max()):
+    if _is_visible(np.abs(at(A) - np.conj(at(A)).T).max(), np.abs(at(A)).max()):
         raise record.OutsideDomainError(f"{A} is not symmetric")
     M = at.whole(A)
-    values, vectors = mp.eigsy((M + M.T) / 2)
+    values, vectors = mp.eigh((M + M.H) / 2)
     return np.ravel(values.tolist()), np.array(vectors.tolist())
 
 
@@ -112,7 +112,7 @@ def _root_value(node: Expr, at: Any) -> Any:
     values, V = _eigen(node.args[0], at)
     if values[0] < 0 and at.noise is None and _is_visible(values[0], values[-1]):
         raise record.OutsideDomainError(f"{node.args[0]} is not positive semidefinite")
-    return V * [mp.sqrt(abs(value)) for value in values] @ V.T
+    return V * [mp.sqrt(abs(value)) for value in values] @ np.conj(V).T
 
 
 def _root_derivative_value(node: Expr, at: Any) -> Any:
@@ -167,7 +167,7 @@ OPERATORS = [
         NuclearNorm,
         PolarFactor,
         "np.linalg.matrix_norm({}, ord='nuc')",
-        lambda x, at: sum(mp.svd_r(at.whole(x.args[0]), compute_uv=False)),
+        lambda x, at: sum(mp.svd(at.whole(x.args[0]), compute_uv=False)),
     ),
     _measure(
         eig_max,

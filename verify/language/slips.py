@@ -28,6 +28,10 @@ def slips(statement: Node, hypotheses: Sequence[Node] = ()) -> Iterator[Slip]:
 def _changes(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
     """The commonest kinds of slip come first."""
     scalars = [node for node in subtrees(statement) if node.op == "symbol" and node.is_scalar]
+    if statement.is_complex:
+        if changed := {n: b.adjoint(*n.args) for n in subtrees(statement) if n.op == "transpose"}:
+            yield "write the adjoint for the transpose throughout", statement.replace(changed)
+        yield from _in_one_place(statement, _conjugation, is_term=True)
     for kind in (_sign, _factor, _transpose, _order, _root, _inverse, _scale_by(scalars)):
         yield from _in_one_place(statement, kind, is_term=True)
     for node in subtrees(statement):
@@ -78,6 +82,22 @@ def _transpose(node: Node, is_term: bool) -> Iterator[Slip]:
         yield f"transpose {node}", node.T
 
 
+def _conjugation(node: Node, is_term: bool) -> Iterator[Slip]:
+    if not (node.is_complex and node.children):
+        return
+    if node.op == "transpose":
+        yield f"write the adjoint for the transpose in {node}", b.adjoint(*node.args)
+    elif node.op == "adjoint":
+        yield f"write the transpose for the adjoint in {node}", node.args[0].T
+    elif node.op == "conjugate":
+        yield f"remove the conjugate from {node}", node.args[0]
+    else:
+        yield f"conjugate {node}", b.conjugate(node)
+    if is_term and node.is_scalar and node.op not in ("re", "im", "norm"):
+        yield f"take the modulus of {node}", b.each("abs", node)
+        yield f"take the real part of {node}", b.real_part(node)
+
+
 def _order(node: Node, is_term: bool) -> Iterator[Slip]:
     if node.op == "kron":
         yield f"reverse the order in {node}", b.kron(*node.children[::-1])
@@ -106,7 +126,7 @@ def _root(node: Node, is_term: bool) -> Iterator[Slip]:
 def _inverse(node: Node, is_term: bool) -> Iterator[Slip]:
     if node.op == "inverse":
         yield f"remove the inverse from {node}", node.args[0]
-    elif node.op == "symbol" and node.is_square:
+    elif node.op in ("symbol", "complex") and node.is_square:
         yield f"invert {node}", b.inverse(node)
 
 

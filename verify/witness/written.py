@@ -11,6 +11,7 @@ from flint import fmpq_mat
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
+from verify.language.real_forms import by_parts
 from verify.language.sizes import Size
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation import matrices as mat
@@ -50,12 +51,38 @@ def examine(proposition: Proposition, witness: Witness) -> tuple[Truth, Countere
     """The truth of the conclusion. Raises a `ValueError` that names any condition not met."""
     with within_limits():
         proposition.check_shapes()
-        instance = _Reader(proposition, witness).instance()
+        instance = _Reader(by_parts(proposition), _in_parts(witness, proposition)).instance()
         # Whatever is established must also replay, so check what would be stored.
         instance = Instance.from_json(instance.to_json())
         if instance.unknowns:
-            instance = polish(givens(proposition, instance), instance)
+            instance = polish(givens(by_parts(proposition), instance), instance)
     return check_instance(proposition, instance)
+
+
+def _in_parts(witness: Witness, claim: Proposition) -> Witness:
+    """With each complex symbol's value, guess or radius given for its two parts."""
+    names = {node.args[0].args[0] for node in subtrees(*claim.statements) if node.op == "complex"}
+    if not names:
+        return witness
+    import sympy as sp
+
+    def split(items: Mapping[Any, Any], *parts: Any) -> dict[str, Any]:
+        found = _by_name(items)
+        for name in names & found.keys():
+            written = found.pop(name)
+            array = np.array(written.tolist() if hasattr(written, "tolist") else written, object)
+            for prefix, part in zip(("Re", "Im"), parts, strict=True):
+                found[f"{prefix} {name}"] = np.asarray(np.frompyfunc(part, 1, 1)(array)).tolist()
+        return found
+
+    def real(x: Any) -> Any:
+        return x if isinstance(x, str) else sp.re(x) if isinstance(x, sp.Basic) else x.real
+
+    def imaginary(x: Any) -> Any:
+        return 0 if isinstance(x, str) else sp.im(x) if isinstance(x, sp.Basic) else x.imag
+
+    values, near = (split(items, real, imaginary) for items in (witness.values, witness.near))
+    return replace(witness, values=values, near=near, within=split(witness.within, real, real))
 
 
 class _Reader:

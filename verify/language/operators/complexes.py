@@ -66,7 +66,9 @@ def _determinant_part(at: Any, node: Node, X: Any, Y: Any) -> Any:
     eye, P, Q = at.mat.identity(n), X, Y
     for k in range(1, n):
         at.work.spend(n**3)
-        P, Q = (at.plus(at.times(times(Fraction(1, k), at.trace(M)), eye), times(-1, M)) for M in (P, Q))
+        P, Q = (
+            at.plus(at.times(times(Fraction(1, k), at.trace(M)), eye), times(-1, M)) for M in (P, Q)
+        )
         P, Q = (
             at.plus(at.times(X, P), times(-1, at.times(Y, Q))),
             at.plus(at.times(X, Q), at.times(Y, P)),

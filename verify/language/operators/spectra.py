@@ -73,7 +73,8 @@ def _nuclear_latex(latex: Latex, node: Node) -> Piece:
 
 def _extreme_eigenvalue(end: str, sign: int) -> None:
     def domain(node: Node) -> list[Node]:
-        return [] if node.args[0].is_scalar else [b.equal(node.args[0].T, node.args[0])]
+        (A,) = node.args
+        return [] if A.is_scalar and not A.is_complex else [b.equal(b.adjoint(A), A)]
 
     def value(at: Any, node: Node, A: Any) -> Any:
         for condition in domain(node):

@@ -54,7 +54,9 @@ class Conjugates:
             case "complex", _ if left not in self._definitions:
                 new = {left: right.replace(self._definitions)}
                 if left not in subtrees(new[left]):
-                    self._definitions = {k: v.replace(new) for k, v in self._definitions.items()} | new
+                    self._definitions = {
+                        k: v.replace(new) for k, v in self._definitions.items()
+                    } | new
 
     @property
     def real(self) -> Proposition:

@@ -46,7 +46,7 @@ class Embedding(Parts):
     def __init__(self, claim: Proposition) -> None:
         super().__init__(claim)
         self.matrix = cache(self._matrix)
-        self._unknowns: dict[Node, bool] = {}  # each with whether it is real
+        self._letters: dict[Node, bool] = {}  # each with whether it is real
         self._blocks: dict[tuple[Size, ...], None] = {}
         self._semidefinite: dict[Node, None] = {}
 
@@ -63,7 +63,7 @@ class Embedding(Parts):
 
     def _structure(self, used: set[Node]) -> Iterator[Node]:
         """What is true of J and K, if the claim has any use for them."""
-        matrices = [M for M in self._unknowns if M in used and ONE not in M.shape]
+        matrices = [M for M in self._letters if M in used and ONE not in M.shape]
         sizes = sorted({side for node in used for side in node.shape} - {ONE})
         turns, reflects = (any(M(size) in used for size in sizes) for M in (J, K))
         for size in sizes:
@@ -73,11 +73,14 @@ class Embedding(Parts):
             yield from [b.equal(k * j, -j * k)] * (turns and reflects)
         for M in matrices if turns else ():
             yield b.equal(J(M.rows) * M, M * J(M.cols))
-        for M, is_real in self._unknowns.items() if reflects else ():
+        for M, is_real in self._letters.items() if reflects else ():
             yield from [b.equal(_conjugate(M), M)] * (is_real and M in used)
         for cut in self._blocks:
             for S in [J] * turns + [K] * reflects:
-                rows = [[S(m) if p == q else b.zeros(m, n) for q, n in enumerate(cut)] for p, m in enumerate(cut)]
+                rows = [
+                    [S(m) if p == q else b.zeros(m, n) for q, n in enumerate(cut)]
+                    for p, m in enumerate(cut)
+                ]
                 yield b.equal(S(b.block(rows).rows), b.block(rows))
 
     def statement(self, node: Node) -> Node:
@@ -130,9 +133,9 @@ class Embedding(Parts):
         shape = tuple(map(_doubled, node.shape))
         match node.form:
             case "symbol" | "random", *_:
-                return self._unknown(Node(node.op, f"# real {node.args[0]}", *shape), is_real=True)
+                return self._letter(Node(node.op, f"# real {node.args[0]}", *shape), is_real=True)
             case "complex", leaf if leaf.op in ("symbol", "random"):
-                return self._unknown(renamed(Node(leaf.op, leaf.args[0], *shape), "# complex"))
+                return self._letter(renamed(Node(leaf.op, leaf.args[0], *shape), "# complex"))
             case "identity", _:
                 return b.identity(shape[0])
             case "zeros", _, _:
@@ -150,12 +153,14 @@ class Embedding(Parts):
                 if all(ONE not in cut or len(cut) == 1 for cut in cuts):
                     self._blocks |= {tuple(map(_doubled, cut)): None for cut in cuts if cut[1:]}
                     return node.with_children(self.matrix)
-            case op, *_ if op in ("add", "expect") or (op in MATRIX_FUNCTIONS and ONE not in shape):
+            case "add" | "expect", *_:
                 return node.with_children(self.matrix)
+            case op, *_ if op in MATRIX_FUNCTIONS and ONE not in shape:
+                return self._letter(node.with_children(self.matrix), not node.is_complex)
         raise Unsupported(f"{node}, as an embedded matrix")
 
-    def _unknown(self, M: Node, is_real: bool = False) -> Node:
-        self._unknowns[M] = is_real
+    def _letter(self, M: Node, is_real: bool = False) -> Node:
+        self._letters[M] = is_real
         return M
 
     def _product(self, factors: list[Node]) -> Pair:

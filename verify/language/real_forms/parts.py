@@ -44,7 +44,9 @@ def renamed(leaf: Node, prefix: str) -> Node:
 def product(times: Callable[[Node, Node], Node], left: Pair, right: Pair) -> Pair:
     (x, y), (u, v) = left, right
     mixed = [times(p, q) for p, q in ((x, v), (y, u)) if p and q]
-    return Pair(times(x, u) - times(y, v) if y and v else times(x, u), b.add(mixed) if mixed else None)
+    return Pair(
+        times(x, u) - times(y, v) if y and v else times(x, u), b.add(mixed) if mixed else None
+    )
 
 
 class Parts:
@@ -74,7 +76,9 @@ class Parts:
     def _relation(self, node: Node, terms: list[Pair]) -> Node:
         if not any(term.im for term in terms):
             return node.with_children(
-                lambda child: self.statement(child) if child.op in STATEMENTS else self.pair(child).re
+                lambda child: (
+                    self.statement(child) if child.op in STATEMENTS else self.pair(child).re
+                )
             )
         match node.op, *terms:
             case "equal", x, y:

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 
-from derivations.matrix.processes import PathAt, RandomMatrix, Time
+from derivations.matrix.processes import RandomMatrix, Time
 from derivations.operators.complexes import ComplexMatrix
 from verify.language import build as b
 from verify.language.errors import Unsupported

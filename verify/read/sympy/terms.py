@@ -43,7 +43,9 @@ class Terms:
                 self._done[expr] = statistic(expr, self.symbols, self)
             else:
                 readers = (READERS[kind] for kind in type(expr).__mro__ if kind in READERS)
-                self._done[expr] = self.symbols.over_its_field(next(readers, _unsupported)(self, expr))
+                self._done[expr] = self.symbols.over_its_field(
+                    next(readers, _unsupported)(self, expr)
+                )
         return self._done[expr]
 
     def _sizes(self, matrix: sp.MatrixExpr) -> Iterator[Size]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 from random import Random
 
 from verify.language import build as b
@@ -15,6 +16,7 @@ from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation.evaluator import Evaluator, Truth, names_in
 from verify.witness.evaluation.grounding import degree, givens, ground, times_in, without_increments
 from verify.witness.evaluation.instance import Instance
+from verify.witness.searching.complexes import complex_formulas
 from verify.witness.searching.templates import templates
 
 
@@ -88,10 +90,13 @@ def snapshot(value: Evaluator) -> Instance:
 def constraint_sets(proposition: Proposition) -> Iterator[Constraints]:
     """The constraints of each template in which the hypotheses can be checked."""
     proposition.check_shapes()
+    choices = complex_formulas(proposition) if proposition.is_complex else [{}]
     proposition = by_parts(proposition)
-    for template in templates(proposition):
+    for formulas, template in product(choices, templates(proposition)):
         with suppress(NotAnInstance):
-            yield Constraints(proposition, template)
+            yield Constraints(
+                proposition, replace(template, formulas={**template.formulas, **formulas})
+            )
 
 
 def _without_zeros(tree: Node) -> Node:

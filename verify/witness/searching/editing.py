@@ -16,6 +16,7 @@ from verify.witness.searching import linear
 from verify.witness.searching.constraints import Constraints, is_affine, snapshot
 
 STEPS_PER_ENTRY, MAX_STEPS = 25, 300
+MAX_BITS = 400
 _FACTORS = list(
     map(fmpq, ["-1", "1/10", "1/2", "3/4", "15/16", "65/64", "17/16", "5/4", "2", "10"])
 )
@@ -114,6 +115,9 @@ def climb(problem: Constraints, value: Evaluator, rng: Random) -> bool:
 
         def is_better(record: float = best, name: str = name) -> bool:
             _restore_equations(problem, value, name, rng)
+            # Solving again and again doubles the digits each time.
+            if any(x.height_bits() > MAX_BITS for M in value.values.values() for x in M.entries()):
+                return False
             return problem.is_met_by(value) and violation(problem, value) > record
 
         if _keep_if(value, name, edited, is_better):

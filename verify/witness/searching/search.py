@@ -18,6 +18,7 @@ from verify.witness.evaluation.evaluator import Evaluator, Work, names_in
 from verify.witness.evaluation.examination import check_instance, within_limits
 from verify.witness.evaluation.instance import Instance
 from verify.witness.searching.approximation import approximate, hard_equations
+from verify.witness.searching.complexes import in_numbers
 from verify.witness.searching.constraints import Constraints, constraint_sets, snapshot
 from verify.witness.searching.construction import build
 from verify.witness.searching.draws import (
@@ -71,6 +72,7 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
                 found = run.briefly()
             passed, example = passed + run.passed, example or run.example
             if found is not None:
+                found = in_numbers(found) if proposition.is_complex else found
                 # The search has only proposed these values.
                 holds, checked = check_instance(proposition, found)
                 if holds is False:

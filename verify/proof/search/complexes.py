@@ -1,0 +1,70 @@
+"""The steps of a proof in a real form of a complex claim: the user's, and some that often help."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from verify.language import build as b
+from verify.language.errors import Unsupported
+from verify.language.node import Node, subtrees
+from verify.language.proposition import Proposition
+from verify.language.real_forms import Form
+from verify.language.real_forms.embedding import Embedding, J
+from verify.language.sizes import ONE
+from verify.proof.checker.rule import Citation
+from verify.proof.search.attempts import Step, Subproof
+
+MAX_BOUNDS = 4
+
+
+def steps_in(form: Form, via: Sequence[Step]) -> list[Step]:
+    """The user's steps, less those that the form cannot state."""
+    steps: list[Step] = []
+    for step in via:
+        with suppress(Unsupported):
+            if isinstance(step, Subproof):
+                goals = b.conjuncts(form.statement(b.all_of(step.goals)))
+                steps.append(Subproof(goals, steps_in(form, step.via)))
+            elif isinstance(step, Node):
+                steps += b.conjuncts(form.statement(step))
+    return steps
+
+
+def usual_steps(form: Form, real: Proposition) -> list[Step]:
+    """Cauchy and Schwarz's bound on inner products, which bounds both of their parts at once."""
+    if not isinstance(form, Embedding) or form.claim.conclusion.op not in ("le", "lt"):
+        return []
+    bounds: list[Step] = []
+    with suppress(Unsupported):
+        bounds += islice(dict.fromkeys(_bounds(form)), MAX_BOUNDS)
+    divisors = (n.args[0] for n in subtrees(real.conclusion) if n.op == "inverse" and n.is_scalar)
+    return [b.lt(0, x) for x in divisors if bounds] + bounds
+
+
+def _bounds(form: Embedding) -> Iterator[Citation]:
+    nodes = list(subtrees(*form.claim.statements))
+    givens = [part for h in form.claim.hypotheses for part in b.conjuncts(h)]
+    weights = [given.args[0] for given in givens if given.op in ("psd", "pd")]
+    moduli = [node.args[1] for node in nodes if node.form[:2] == ("each", "abs")]
+    values = [side for given in givens if given.op == "equal" for side in given.args]
+    for z in (z for z in moduli + values if z.is_scalar):
+        product = z.args[0] if z.op == "trace" else z
+        factors = [M for M in (product.children if product.op == "mul" else [product])]
+        factors = [M for M in factors if not M.is_scalar]
+        if len(factors) == 1 and z.op == "trace":
+            factors.insert(0, b.identity(factors[0].rows))
+        for cut in range(1, len(factors)):
+            left, right = b.mul(factors[:cut]), b.mul(factors[cut:])
+            if right.rows == ONE:
+                continue
+            A, B = form.matrix(left).T, form.matrix(right)
+            triples = [(b.identity(B.rows), A, B)]
+            for weight in (S for S in weights if S.rows == right.rows):
+                S = form.matrix(weight)
+                if factors[cut] is weight and factors[cut + 1 :]:
+                    triples = [(S, A, form.matrix(b.mul(factors[cut + 1 :])))]
+                elif b.inverse(weight) in nodes and len(factors) == 2:
+                    triples = [(S, A, b.inverse(S) * B), (S, B, b.inverse(S) * A)]
+            yield from (
+                Citation("complex_cauchy_schwarz", (J(B.rows), *terms)) for terms in triples
+            )
