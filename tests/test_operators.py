@@ -165,7 +165,6 @@ EXAMPLES = [
             *(sp.Abs(y), sp.acosh(1 + x), sp.loggamma(x)),
         ],
     ),
-    Example(sp.re(y, evaluate=False), **lacking(ON_TREES, "claims refuse complex words")),
     *map(Example, (expm1(x), log1p(x))),
     Example(sp.polygamma(0, x), **lacking([derivative_of_tree], "trees have no trigamma")),
     Example(sp.atan2(x, y), **lacking(ON_TREES, "claims spell it with atan")),
@@ -181,7 +180,9 @@ EXAMPLES = [
 ]
 ELSEWHERE = {
     "Basic Application": "they stand for what has no record",
-    "Adjoint conjugate im ImaginaryUnit ComplexInfinity": "complex words are refused",
+    "ComplexMatrix Adjoint adjoint conjugate re im ImaginaryUnit": "see test_complex_matrices.py",
+    "complex i det_re det_im": "see test_complex_matrices.py",
+    "ComplexInfinity": "it is refused",
     "Gradient Rate Derivative Subs gradient rate": "derivatives are tested by a proof, below",
     "RowSum": "only a kernel has rows; random formulas test it",
     "KroneckerDelta": "it is read only inside a Sum",

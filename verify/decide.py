@@ -25,6 +25,7 @@ from verify.witness import Counterexample, Witness, confirm_derivatives, examine
 LARGE_SIZE = 50
 _CONTRADICTORY = "the hypotheses contradict each other, or an inverse that is written cannot exist"
 _NO_INSTANCE = "no instance of the hypotheses was found, so the claim may be vacuous"
+_NOT_REAL = "a root or a logarithm is read for real numbers only, and {} was not shown to be real"
 _ONE_FUNCTION = (
     "it fails only where the columns have different activations. For one function, write "
     'A.applyfunc(Function("f")); to refute it for several, give a witness'
@@ -112,16 +113,15 @@ def _prove_in_real_form(
     """Try each real form of a complex claim. The checker works the form out again for itself."""
     for x in real_arguments(claim):
         if not _follows(b.equal(b.conjugate(x), x), claim.hypotheses):
-            reason = f"roots, logarithms and real powers are read for real numbers, and {x} may not be one"
-            return Result(Verdict.UNDECIDED, reason=f"no counterexample, and no proof: {reason}")
+            return Result(Verdict.UNDECIDED, reason=_NOT_REAL.format(x))
     for name, form, real in real_forms(claim):
         helps = usual_steps(form, real) + steps_in(form, via)
         result = _prove(real, helps, max(QUICK_STEPS, steps // 2), satisfiable)
         if result.certificate:
             return replace(result, certificate={"form": name, **result.certificate})
         if result.contradictory:
-            break
-    return result
+            return result
+    return result if via else replace(result, reason="no counterexample, and no proof")
 
 
 def _points_left_out(proposition: Proposition) -> str:

@@ -11,7 +11,7 @@ from verify.conditions import rank_limits
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
-from verify.language.real_forms import Parts
+from verify.language.real_forms import is_real
 
 
 class Restriction(NamedTuple):
@@ -72,10 +72,9 @@ def restrictions(proposition: Proposition) -> Iterator[Restriction]:
 
 
 def real_arguments(claim: Proposition) -> Iterator[Node]:
-    """The terms under a root or a logarithm that need not be real, though their trees take them so."""
-    parts = Parts(claim)
+    """The terms under a root or a logarithm that are not evidently real, as they have to be."""
     for node in subtrees(*claim.statements):
-        if node.op == "each" and node.args[0] in ("sqrt", "log") and parts.pair(node.args[1]).im:
+        if node.op == "each" and node.args[0] in ("sqrt", "log") and not is_real(node.args[1]):
             yield node.args[1]
 
 

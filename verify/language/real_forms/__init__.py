@@ -17,13 +17,13 @@ from verify.language.errors import Unsupported
 from verify.language.proposition import Proposition
 from verify.language.real_forms.conjugates import Conjugates
 from verify.language.real_forms.embedding import Embedding
-from verify.language.real_forms.parts import Parts, by_parts
+from verify.language.real_forms.parts import Parts, by_parts, is_real
 
 Form = Conjugates | Parts
 # Certificates name their form, so what a form gives for a claim is part of the stored format.
 FORMS: dict[str, type[Form]] = {"conjugates": Conjugates, "embedding": Embedding, "parts": Parts}
 
-__all__ = ["FORMS", "Form", "Parts", "by_parts", "real_forms"]
+__all__ = ["FORMS", "Form", "Parts", "by_parts", "is_real", "real_forms"]
 
 
 def real_forms(claim: Proposition) -> Iterator[tuple[str, Form, Proposition]]:

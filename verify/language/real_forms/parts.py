@@ -165,3 +165,8 @@ def _function(name: str, z: Pair) -> Pair | None:
 def by_parts(claim: Proposition) -> Proposition:
     """The real claim that says the same, which is the claim itself if that is real."""
     return Parts(claim).real if claim.is_complex else claim
+
+
+def is_real(term: Node) -> bool:
+    """Whether it is real by its form alone, as a modulus is."""
+    return not (term.is_complex and Parts(Proposition(term)).pair(term).im)

@@ -49,8 +49,8 @@ def _bounds(form: Embedding) -> Iterator[Citation]:
     values = [side for given in givens if given.op == "equal" for side in given.args]
     for z in (z for z in moduli + values if z.is_scalar):
         product = z.args[0] if z.op == "trace" else z
-        factors = [M for M in (product.children if product.op == "mul" else [product])]
-        factors = [M for M in factors if not M.is_scalar]
+        operands = product.children if product.op == "mul" else [product]
+        factors = [M for M in operands if not M.is_scalar]
         if len(factors) == 1 and z.op == "trace":
             factors.insert(0, b.identity(factors[0].rows))
         for cut in range(1, len(factors)):

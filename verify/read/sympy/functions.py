@@ -9,12 +9,18 @@ from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.node import Node
 from verify.language.proposition import domain_of
+from verify.language.real_forms import is_real
 from verify.language.sizes import SCALAR, Shape
 from verify.read.powers import written_exp
 
 # The functions that are not simply a node of their own name.
 DERIVED: dict[str, Callable[[Node], Node]] = {
     "exp": written_exp,
+    "transpose": lambda x: x,
+    "adjoint": b.conjugate,
+    "conjugate": b.conjugate,
+    "re": b.real_part,
+    "im": b.imaginary_part,
     "erfc": lambda x: b.ones(*x.shape) - b.each("erf", x),
     "ceiling": lambda x: -b.each("floor", -x),
     "sech": lambda x: b.each("reciprocal", b.each("cosh", x)),
@@ -39,6 +45,8 @@ def has_many_entries(term: Node) -> bool:
 def extreme(call: sp.Max | sp.Min, term: Callable[[sp.Expr], Node]) -> Node:
     """max(x, y) = (x + y + |x - y|) / 2, and the minimum has the other sign."""
     x, y = term(call.args[0]), term(call.func(*call.args[1:]))
+    if not (is_real(x) and is_real(y)):
+        raise Unsupported(f"{call}, of terms that need not be real: take their real parts")
     total, gap = (y, y) if call.args[0] is sp.S.Zero else (x + y, x - y)
     distance = b.each("abs", gap)
     return Fraction(1, 2) * (total + distance if isinstance(call, sp.Max) else total - distance)

@@ -46,7 +46,7 @@ def in_numbers(instance: Instance) -> Instance:
 
 
 def _structure(Z: Node, givens: list[Node]) -> Iterator[tuple[Node, Node]]:
-    """A formula for Z if it needs one, and for the eigenvalues and eigenvectors that it is given."""
+    """A formula for Z if it needs one, and for its eigenvalues and eigenvectors."""
     (m, n), H = Z.shape, b.adjoint(Z)
     equations = [e.args[::step] for e in givens if e.op == "equal" for step in (1, -1)]
     one = b.number(1)
