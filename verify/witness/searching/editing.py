@@ -16,7 +16,7 @@ from verify.witness.searching import linear
 from verify.witness.searching.constraints import Constraints, is_affine, snapshot
 
 STEPS_PER_ENTRY, MAX_STEPS = 25, 300
-MAX_BITS = 400
+MAX_BITS = 2000
 _FACTORS = list(
     map(fmpq, ["-1", "1/10", "1/2", "3/4", "15/16", "65/64", "17/16", "5/4", "2", "10"])
 )
