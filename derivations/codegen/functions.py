@@ -25,7 +25,7 @@ from derivations.operators.arrays import as_double
 from derivations.operators.build import is_matrix, parts
 
 # Steps that can leave the range of doubles on the way to an ordinary result.
-_STEEP = re.compile(
+_MAY_LEAVE_RANGE = re.compile(
     r"\.((ld)?exp|s?log|det|sqrt|cosh|sinh|where|special|matrix_power)|checked_sum|\*\*| / "
 )
 
@@ -74,7 +74,7 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     lines, results = statements(signature, outputs)
     shared = borrowed([value.code for value in outputs], signature.names.values())
     results = [f"np.copy({r})[()]" if copy else r for r, copy in zip(results, shared, strict=True)]
-    is_steep = _STEEP.search("\n".join(lines + results))
+    may_leave_range = _MAY_LEAVE_RANGE.search("\n".join(lines + results))
 
     head = [_conversion(symbol, name, matrices) for symbol, name in signature.names.items()]
     vectors = [(s.name, name) for s, name in signature.names.items() if _is_vector(s)]
@@ -89,7 +89,9 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     lines.append(f"return ({', '.join(results)},)" if several else f"return {results[0]}")
     header = f"def generated({', '.join(signature.names.values())}):"
     source = standalone(function_text(header, head + lines))
-    return _compile("generated", with_wide_range(source, "generated") if is_steep else source)
+    return _compile(
+        "generated", with_wide_range(source, "generated") if may_leave_range else source
+    )
 
 
 def _is_whole(symbol: Expr, matrices: set[MatrixExpr]) -> bool:

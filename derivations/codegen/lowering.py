@@ -7,7 +7,7 @@ from sympy import Expr, MatMul, MatrixExpr, sympify
 
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.products import Products
-from derivations.codegen.structure import is_diagonal, is_upright, prepared
+from derivations.codegen.structure import has_fewest_transposes, is_diagonal, prepared
 from derivations.matrix.calculus import worked_out
 from derivations.operators import arrays, operator_of
 from derivations.operators.arrays import Value
@@ -17,12 +17,12 @@ from derivations.operators.build import is_matrix, transpose
 def lower(kernel: Kernel, inputs: dict[Expr, Value], order_at_run_time: bool) -> list[Value]:
     """The code of each output."""
     outputs = [prepared(worked_out(expr)) for expr in kernel.outputs.values()]
-    # A rehearsal shows which matrices get formed in any case, and which are solved with twice.
-    rehearsal = None
+    # A dry run shows which matrices get formed in any case, and which are solved with twice.
+    dry_run = None
     for _ in range(2):
-        lowering = Lowering(kernel, inputs, order_at_run_time, rehearsal)
+        lowering = Lowering(kernel, inputs, order_at_run_time, dry_run)
         values = list(map(lowering, outputs))
-        rehearsal = lowering.products
+        dry_run = lowering.products
     batches = ("b" * kernel.varies_by_row(sympify(expr)) for expr in kernel.outputs.values())
     return [
         arrays.filled(value, arrays.axes_of(batch, value.rows, value.cols))
@@ -38,9 +38,9 @@ class Lowering:
         kernel: Kernel,
         inputs: dict[Expr, Value],
         order_at_run_time: bool,
-        rehearsal: Products | None,
+        dry_run: Products | None,
     ) -> None:
-        self.products = Products(kernel, self, order_at_run_time, rehearsal)
+        self.products = Products(kernel, self, order_at_run_time, dry_run)
         self._scalars = {symbol: value for symbol, value in inputs.items() if not is_matrix(symbol)}
         for symbol in filter(is_matrix, inputs):
             self.products.remember((symbol,), inputs[symbol])
@@ -52,7 +52,7 @@ class Lowering:
             return self._scalars[expr]
         if found := self.products.recall((expr,)):
             return found
-        flip = not isinstance(expr, MatMul) and not is_upright(expr)
+        flip = not isinstance(expr, MatMul) and not has_fewest_transposes(expr)
         A = transpose(expr) if flip else expr
         value = replace(self._matrix(A), rows=A.rows, cols=A.cols)
         return self.products.remember((expr,), arrays.transposed(value) if flip else value)

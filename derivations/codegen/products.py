@@ -9,7 +9,7 @@ from sympy import Expr, Identity, Inverse, MatAdd, MatMul, MatrixExpr, S
 
 from derivations.codegen.kernel import Kernel, RowSum
 from derivations.codegen.ordering import Chain, Planner, Sizes, flipped, repeated
-from derivations.codegen.structure import is_diagonal, is_upright
+from derivations.codegen.structure import has_fewest_transposes, is_diagonal
 from derivations.operators import SHORTCUTS, arrays, build
 from derivations.operators.arrays import Code, Value, times, transposed
 from derivations.operators.build import mul, transpose
@@ -25,7 +25,7 @@ class Products:
         kernel: Kernel,
         value: Callable[[Expr], Value],
         order_at_run_time: bool,
-        rehearsal: "Products | None",
+        dry_run: "Products | None",
     ) -> None:
         self._value = value
         self._order_at_run_time = order_at_run_time
@@ -33,7 +33,7 @@ class Products:
         self._batched = cache(kernel.varies_by_row)
         self._formed: dict[Chain, Value] = {}
         self._solves: Counter[MatrixExpr] = Counter()
-        self._rehearsal = rehearsal
+        self._dry_run = dry_run
 
     def remember(self, chain: Chain, value: Value) -> Value:
         self._formed[flipped(chain)] = transposed(value)
@@ -45,7 +45,7 @@ class Products:
 
     def _known(self, chain: Chain) -> bool:
         """Whether a product costs nothing, since it is formed now or will be in any case."""
-        later = self._rehearsal is not None and len(chain) == 1 and chain in self._rehearsal._formed
+        later = self._dry_run is not None and len(chain) == 1 and chain in self._dry_run._formed
         return later or chain in self._formed
 
     def _planner(self) -> Planner:
@@ -124,9 +124,11 @@ class Products:
 
     def _solve(self, A: MatrixExpr, B: Value) -> Value:
         # A matrix and its transpose share one factorisation.
-        flip = A not in self._solves and (transpose(A) in self._solves or not is_upright(A))
+        flip = A not in self._solves and (
+            transpose(A) in self._solves or not has_fewest_transposes(A)
+        )
         self._solves[transpose(A) if flip else A] += 1
-        uses = self._rehearsal._solves if self._rehearsal else self._solves
+        uses = self._dry_run._solves if self._dry_run else self._solves
         reuse = sum(uses[matrix] for matrix in {A, transpose(A)}) > 1
         return arrays.solved(self._value(transpose(A) if flip else A), B, reuse, flip)
 

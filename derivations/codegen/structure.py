@@ -47,6 +47,6 @@ def _transposes(expr: sp.Basic) -> int:
     return inside + isinstance(expr, Transpose)
 
 
-def is_upright(A: MatrixExpr) -> bool:
+def has_fewest_transposes(A: MatrixExpr) -> bool:
     """Whether to compute A itself, and not its transpose."""
     return _transposes(A) <= _transposes(transpose(A))

@@ -114,16 +114,23 @@ def _as_number(value: Value) -> Value:
 
 def times(*values: Value) -> Value:
     """The entrywise product, smallest arrays first."""
-    masks = [v for v in values if is_masked(v)]
-    kept = (v for v in values if v.code.template != "1" and not _is_indicator(v))
+    conditions, kept = [], []
+    for value in values:
+        if is_masked(value):
+            condition, inside = (replace(value, code=code) for code in value.code.children())
+            # Its two parts broadcast to its axes, so they can stand for it where those are all.
+            if _is_indicator(value) or value.axes == _union(values):
+                conditions.append(condition)
+                value = inside
+            else:
+                conditions.append(value)
+        kept += [value] * (value.code.template != "1")
     factors = sorted(kept, key=lambda v: len(v.axes))
     if len(factors) > 1 and factors[0].code.template == "-1":
         factors[:2] = [entrywise("-{}", factors[1])]
     result = reduce(lambda a, b: entrywise("{} * {}", a, b), factors or [literal(1)])
-    for mask in masks if len(values) > 1 else ():
-        condition = replace(mask, code=mask.code.args[0]) if _is_indicator(mask) else mask
+    for condition in conditions:
         result = entrywise(MASKED, condition, result)
-    result = result if len(values) > 1 else values[0]
     shape = entrywise("", *values)
     return replace(result, rows=shape.rows, cols=shape.cols)
 

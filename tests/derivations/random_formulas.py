@@ -27,6 +27,8 @@ FUNCTIONS = (
     lambda x: sp.sqrt(1 + x**2),
     lambda x: sp.exp(-(x**2)) - 1,
     lambda x: sp.atan(c * x) / 3,
+    lambda x: sp.Piecewise((sp.sqrt(x), x > sp.Rational(1, 7)), (0, True)),
+    lambda x: sp.Max(x, c),
 )
 ANCHORS = [sp.MatrixSymbol("anchor", n, m)]
 
