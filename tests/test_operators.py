@@ -189,6 +189,7 @@ ELSEWHERE = {
     "PermutationMatrix": "it is read as an explicit matrix, and claims cannot hold it",
     "SechSquared": "it appears only while code is written; the slope of tanh tests it",
     "digamma": "it is the slope of loggamma",
+    "ITE": "SymPy writes it for a Piecewise inside a condition; random formulas test it",
     "Not": "SymPy turns the negation of a comparison into another",
     "unit any_unit provided increment": "they are written by the prover, or for a free index",
 }

@@ -6,7 +6,7 @@ indicator for 0 where that is 0. So a branch need have no value where it is not 
 
 import operator
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -220,6 +220,14 @@ OPERATORS = [
         partials=_TRUTH,
         code=lambda x, lower: arrays.entrywise("np.logical_not({})", lower(x.args[0])),
         value=of_scalars(operator.not_),
+    ),
+    # SymPy writes this for a Piecewise inside a condition.
+    record.by_partials(
+        sp.ITE,
+        tidy=record.unchanged,
+        partials=_TRUTH,
+        code=record.from_operands(partial(arrays.entrywise, "np.where({}, {}, {}) != 0")),
+        value=lambda x, at: at(x.args[1] if at(x.args[0]) else x.args[2]),
     ),
     record.constant(BooleanAtom, lambda x, _: arrays.literal(bool(x)), lambda x, _: bool(x)),
 ]

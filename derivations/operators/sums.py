@@ -111,7 +111,7 @@ def _matrix(expr: Expr, i: sp.Symbol | None, j: sp.Symbol | None, sizes: Sizes) 
     elif isinstance(expr, Expr) and (expr.is_Pow or expr.is_Function):
         argument = _sole_argument(expr, indices)
         if argument != expr:
-            body = expr.xreplace({argument: build.ENTRY})
+            body = expr.xreplace({argument: build.ENTRY, -argument: -build.ENTRY})
             return build.entrywise(build.ENTRY, body, _matrix(argument, i, j, sizes))
     raise UnsupportedError(f"{expr} is not an entry of a matrix that {indices} run over in full")
 
@@ -121,7 +121,9 @@ def _sole_argument(expr: sp.Basic, indices: list[sp.Symbol]) -> sp.Basic:
     if isinstance(expr, MatrixElement | sp.KroneckerDelta):
         return expr
     found = {_sole_argument(arg, indices) for arg in expr.args if arg.has(*indices)}
-    return found.pop() if len(found) == 1 else expr
+    if len(found) == 1 and isinstance(inner := found.pop(), Expr):
+        return inner
+    return -expr if expr.is_Add and expr.could_extract_minus_sign() else expr
 
 
 def _indexed(entry: MatrixElement, i: sp.Symbol, j: sp.Symbol | None) -> MatrixExpr | None:
