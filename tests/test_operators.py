@@ -144,6 +144,8 @@ EXAMPLES = [
             D.pinv(X * A * X.T),
             D.pinv(A * u),
             D.norm(X * A),
+            D.sqrtm(A.T * A),
+            D.nuclear_norm(X * A),
             sp.KroneckerProduct(A, X * A),
             sp.HadamardProduct(A, A.T),
             sp.HadamardPower(A, 3),
@@ -168,6 +170,10 @@ EXAMPLES = [
     *map(Example, (expm1(x), log1p(x))),
     Example(sp.polygamma(0, x), **lacking([derivative_of_tree], "trees have no trigamma")),
     Example(sp.atan2(x, y), **lacking(ON_TREES, "claims spell it with atan")),
+    *(
+        Example(f(A.T * A), **lacking([derivative_of_tree], "it may have a corner or a jump"))
+        for f in (D.eig_max, D.eig_min, D.rank)
+    ),
     Example(D.spectral_norm(A), **lacking(SLOPES, "its derivative needs singular vectors")),
     *(
         Example(step(y), **lacking([differential, adjoint], "its derivative is no function"))

@@ -27,8 +27,9 @@ FUNCTIONS = (
     lambda x: sp.sqrt(1 + x**2),
     lambda x: sp.exp(-(x**2)) - 1,
     lambda x: sp.atan(c * x) / 3,
-    lambda x: sp.Piecewise((sp.sqrt(x), x > sp.Rational(1, 7)), (0, True)),
     lambda x: sp.Max(x, c),
+    # Last, to be left out of a Sum: SymPy would move other factors into its branches.
+    lambda x: sp.Piecewise((sp.sqrt(x), x > sp.Rational(1, 7)), (0, True)),
 )
 ANCHORS = [sp.MatrixSymbol("anchor", n, m)]
 
@@ -53,7 +54,7 @@ class Formulas:
             return self.matrix(rows, cols, depth - 1)
 
         def entry_sum():
-            term = self.pick(FUNCTIONS)(self.symbol(r, k)[i, j] - self.symbol(k, ONE)[j, 0])
+            term = self.pick(FUNCTIONS[:-1])(self.symbol(r, k)[i, j] - self.symbol(k, ONE)[j, 0])
             return sp.Sum(term * self.symbol(k, r)[j, i], (i, 0, r - 1), (j, 0, k - 1))
 
         return self.pick(
