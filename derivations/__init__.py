@@ -15,12 +15,14 @@ from derivations.matrix.vocabulary import (
     vec,
 )
 from derivations.operators.complexes import ComplexMatrix
+from derivations.operators.families import Family, product_of, sum_of
 from derivations.operators.pseudoinverse import pinv
 from derivations.operators.spectra import eig_max, eig_min, nuclear_norm, rank, sqrtm
 from derivations.spelling import entry
 
 __all__ = [
     "ComplexMatrix",
+    "Family",
     "GenericActivation",
     "Gradient",
     "Path",
@@ -39,9 +41,11 @@ __all__ = [
     "norm",
     "nuclear_norm",
     "pinv",
+    "product_of",
     "rank",
     "spectral_norm",
     "sqrtm",
+    "sum_of",
     "to_numpy",
     "unvec",
     "vec",

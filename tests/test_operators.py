@@ -190,6 +190,8 @@ ELSEWHERE = {
     "complex i det_re det_im": "see test_complex_matrices.py",
     "ComplexInfinity": "it is refused",
     "Gradient Rate Derivative Subs gradient rate": "derivatives are tested by a proof, below",
+    "Member ScalarMember MatrixSum ScalarSum MatrixProduct ScalarProduct": "see test_sums.py",
+    "member sum product": "see test_sums.py",
     "RowSum": "only a kernel has rows; random formulas test it",
     "KroneckerDelta": "it is read only inside a Sum",
     "PermutationMatrix": "it is read as an explicit matrix, and claims cannot hold it",

@@ -11,6 +11,7 @@ _MODULES = {
     "relations": [
         "at_most",
         "equal",
+        "for_all",
         "hermitian",
         "idempotent",
         "invertible",

@@ -7,6 +7,7 @@ from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from derivations.matrix.vocabulary import GenericActivation
+from derivations.operators.families import as_limits
 
 CONNECTIVES = "and", "or", "not"
 
@@ -42,6 +43,26 @@ class Relation(Boolean):
         return Relation("not", self)
 
     __rand__, __ror__ = __and__, __or__
+
+
+class ForAll(Relation):
+    """A statement at each value of an index: `("for_all", statement, index, first, last)`."""
+
+    function = property(lambda self: self.args[1])
+    limits = property(lambda self: (self.args[2:],))
+
+    def __new__(cls, name: str | Str, statement: Any, *limits: Any) -> "ForAll":
+        return Boolean.__new__(cls, Str(str(name)), _as_part(statement), *as_limits(limits))
+
+
+def for_all(limits: Any, *rest: Any) -> Relation:
+    """`for_all((i, 1, T), statement)`, both ends included. More ranges nest inside the first."""
+    if not rest:
+        raise TypeError("for_all needs a range (index, first, last), and then a statement")
+    if isinstance(rest[0], tuple) and rest[1:]:
+        rest = (for_all(*rest),)
+    parts = [part for item in rest for part in (item if isinstance(item, list) else [item])]
+    return ForAll("for_all", _joined("and", *parts), *as_limits(limits))
 
 
 def _joined(name: str, *statements: Any) -> Boolean:

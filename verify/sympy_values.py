@@ -19,6 +19,7 @@ from sympy.core.relational import Relational
 from derivations.matrix.processes import Expectation, PathAt, RandomMatrix, Rate
 from derivations.matrix.reference import OutsideDomainError, Reference, mp, precise
 from derivations.matrix.vocabulary import Activated, Gradient
+from derivations.operators.families import AnyMember, places
 from derivations.operators.spectra import sqrtm
 from verify.language import build as b
 from verify.language.errors import Unsupported
@@ -29,6 +30,7 @@ from verify.language.sizes import Size
 from verify.read.sympy.statements import Translator
 from verify.relations import Relation
 from verify.witness import Instance, evaluate
+from verify.witness.evaluation.unrolling import member_name
 
 MAX_WORK = 100_000
 MAX_ORDER = 4
@@ -82,7 +84,9 @@ class Setting:
 
     def symbol(self, symbol: sp.Basic, outcome: int) -> Any:
         name = self.symbols.name(symbol)
-        name = f"{name}[{outcome}]" if isinstance(symbol, RandomMatrix) else name
+        return self.value_named(f"{name}[{outcome}]" if isinstance(symbol, RandomMatrix) else name)
+
+    def value_named(self, name: str) -> Any:
         if f"Re {name}" in {*self.instance.values, *self.instance.formulas}:
             return self._named(f"Re {name}") + self._named(f"Im {name}") * mp.j
         return self._named(name)
@@ -144,6 +148,13 @@ class Reading(Reference):
         """The value of what needs the instance, or of what only a claim may write."""
         setting = self.setting
         match expr:
+            case AnyMember() | sp.Indexed():
+                name = member_name(setting.symbols.name(expr.args[0]), map(self.size, expr.indices))
+                value = setting.value_named(name)
+                return value if expr.is_Matrix else value.item()
+            case sp.Product(limits=[*inner, limits]):
+                term = sp.Product(expr.function, *inner) if inner else expr.function
+                return _product([at(term) for at in places(limits, self)], False)
             case sp.MatrixSymbol() | sp.Symbol() if expr in self.following:
                 value = self.matrix(setting.definitions[expr])
                 return value if expr.is_Matrix else value.item()
@@ -217,6 +228,8 @@ class Reading(Reference):
             case "and" | "or" | "not":
                 truths = [self._holds(part) for part in parts]
                 return {"and": all(truths), "or": any(truths), "not": not truths[0]}[name]
+            case "for_all":
+                return all(at._holds(parts[0]) for at in places(parts[1:], self))
             case "slope":
                 return self._has_slopes(*parts)
         return bool(_MEANINGS[name](self._signs, *map(self.matrix, parts)))

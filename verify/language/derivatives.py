@@ -2,6 +2,7 @@
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
+from verify.language.indices import free_names
 from verify.language.node import Node, is_random, subtrees
 
 VARIABLES = ("symbol", "time", "increment")
@@ -16,6 +17,7 @@ class Differential:
         if variable.op not in VARIABLES:
             raise Unsupported(f"a derivative by {variable}, which is not a symbol")
         self.moves = _containing(term, variable).__contains__
+        self.direction = direction
         self._done = {variable: direction}
 
     def __call__(self, node: Node) -> Node:
@@ -65,18 +67,28 @@ def gradient(function: Node, variable: Node) -> Node | None:
     linear = _containing(change, direction)
     if variable.is_scalar and any(node.op == "piecewise" for node in linear):
         return rate(function, variable)
-    weights: dict[Node, list[Node]] = {change: [b.number(1)]}
+    total = _pulled_back(change, b.number(1), direction)
+    if total is None or not any(node.op == "expect" for node in linear):
+        return total
+    return None if is_random(function) else b.expect(total)
+
+
+def _pulled_back(change: Node, start: Node, direction: Node) -> Node | None:
+    """The H with tr(start' change) = tr(H' direction), for a change that is linear in that."""
+    linear, weights = _containing(change, direction), {change: [start]}
     for node in filter(weights.__contains__, reversed(linear)):
         adjoint, G = node.operator.adjoint, b.add(weights[node])
+        if node.op == "sum" and node.args[0] not in free_names(G):
+            if not (term := _pulled_back(node.args[3], G, direction)):
+                return None
+            weights.setdefault(direction, []).append(Node(*node.form[:-1], term))
+            continue
         for index, child in enumerate(node.children):
             if child in linear:
                 if not (weight := adjoint and adjoint(node, index, G)):
                     return None
                 weights.setdefault(child, []).append(weight)
-    total = b.add(weights.get(direction, [b.zeros(*variable.shape)]))
-    if not any(node.op == "expect" for node in linear):
-        return total
-    return None if is_random(function) else b.expect(total)
+    return b.add(weights.get(direction, [b.zeros(*direction.shape)]))
 
 
 def _containing(tree: Node, leaf: Node) -> dict[Node, None]:

@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
-from verify.language.errors import Malformed
+from verify.language.errors import Malformed, Unsupported
+from verify.language.indices import BINDERS, is_bound, is_closed, lower_bound, with_ranges
 from verify.language.node import Arguments, Node, subtrees
 from verify.language.sizes import Size
 
@@ -34,6 +35,8 @@ class Proposition:
             _ = node.shape
             if node.op in ("any_unit", "increment"):
                 raise Malformed(f"{node.op} does not belong in a statement")
+        if not all(map(is_closed, self.statements)):
+            raise Malformed("an index stands outside its range")
 
     @cached_property
     def expanded(self) -> "Proposition":
@@ -67,6 +70,19 @@ class Proposition:
 
 
 def size_limits(node: Node) -> list[Size]:
+    """A limit that moves with an index is left to the binder, which takes it at the worst place."""
+    if node.op not in BINDERS or not is_closed(node):
+        return [limit for limit in _own_limits(node) if not is_bound(limit)]
+    limits = []
+    for part, ranges in with_ranges(node):
+        for limit in filter(is_bound, _own_limits(part)):
+            if (least := lower_bound(limit, ranges)) is None:
+                raise Unsupported(f"{node}, whose slices may leave their matrix")
+            limits += [] if least.at_least(1) else [least]
+    return limits
+
+
+def _own_limits(node: Node) -> list[Size]:
     kinds = node.operator.argument_kinds(len(node.args))
     needed = [arg for arg, kind in zip(node.args, kinds, strict=True) if kind == "dimension"]
     if node.op == "slot":

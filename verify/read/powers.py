@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from verify.conditions import rank_limits
 from verify.language import build as b
+from verify.language.indices import as_shown, at_all_places, with_ranges
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.real_forms import is_real
@@ -46,29 +47,36 @@ def _base(node: Node) -> Node | None:
 
 def restrictions(proposition: Proposition) -> Iterator[Restriction]:
     """What a proof would take for granted, though the claim is meant without it too."""
-    for node in subtrees(*proposition.statements):
-        if base := _base(node):
-            positive = domain_of(b.each("log", base))[-1]
-            nonzero = b.invertible(base) if base.is_scalar else _has_no_zero(base)
-            exponent = node.args[1].args[0]
-            enough: tuple[Node, ...] = (positive,)
-            if not _may_be_meant_whole(exponent, proposition):
-                enough += (nonzero, b.lt(*b.is_zero(exponent).args))
-            yield Restriction(positive, node, enough)
-        elif node.op == "each" and node.args[0] in ("gamma", "lgamma", "digamma"):
-            positive = domain_of(node)[-1]
-            yield Restriction(positive, node, (positive,))
-        elif node.op == "power":
-            base, exponent = node.args
-            if not (exponent.at_least(0) or (exponent * -1).at_least(1)):
-                enough = b.invertible(base), b.lt(b.size(exponent), 0)
-                yield Restriction(b.invertible(base), node, enough)
-        elif node.op in ("gradient", "rate"):
-            for part in subtrees(node.args[0]):
-                moves = part.op == "det" and node.args[1] in subtrees(part)
-                if moves and not _extends_by_continuity(proposition, part):
-                    condition = b.invertible(part.args[0])
-                    yield Restriction(condition, node, (condition, b.invertible(part)))
+    for statement in proposition.statements:
+        for node, ranges in with_ranges(statement):
+            for condition, cause, enough in _restrictions(node, proposition):
+                condition, *others = (at_all_places(x, ranges) for x in (condition, *enough))
+                yield Restriction(condition, as_shown(cause, ranges), tuple(others))
+
+
+def _restrictions(node: Node, proposition: Proposition) -> Iterator[Restriction]:
+    if base := _base(node):
+        positive = domain_of(b.each("log", base))[-1]
+        nonzero = b.invertible(base) if base.is_scalar else _has_no_zero(base)
+        exponent = node.args[1].args[0]
+        enough: tuple[Node, ...] = (positive,)
+        if not _may_be_meant_whole(exponent, proposition):
+            enough += (nonzero, b.lt(*b.is_zero(exponent).args))
+        yield Restriction(positive, node, enough)
+    elif node.op == "each" and node.args[0] in ("gamma", "lgamma", "digamma"):
+        positive = domain_of(node)[-1]
+        yield Restriction(positive, node, (positive,))
+    elif node.op == "power":
+        base, exponent = node.args
+        if not (exponent.at_least(0) or (exponent * -1).at_least(1)):
+            enough = b.invertible(base), b.lt(b.size(exponent), 0)
+            yield Restriction(b.invertible(base), node, enough)
+    elif node.op in ("gradient", "rate"):
+        for part in subtrees(node.args[0]):
+            moves = part.op == "det" and node.args[1] in subtrees(part)
+            if moves and not _extends_by_continuity(proposition, part):
+                condition = b.invertible(part.args[0])
+                yield Restriction(condition, node, (condition, b.invertible(part)))
 
 
 def real_arguments(claim: Proposition) -> Iterator[Node]:
@@ -85,7 +93,9 @@ def written_domain(proposition: Proposition) -> tuple[Node, ...]:
     products = {node.args[1] for node in nodes if _base(node)}
     used = (child for node in nodes if node not in products for child in node.children)
     written = (n for n in used if n.op == "inverse" or n.form[:2] == ("each", "log"))
-    return tuple(domain_of(node)[-1] for node in dict.fromkeys(written))
+    needs = {node: domain_of(node)[-1] for node in written}
+    placed = (pair for statement in proposition.statements for pair in with_ranges(statement))
+    return tuple(at_all_places(needs[node], ranges) for node, ranges in placed if node in needs)
 
 
 def _may_be_meant_whole(exponent: Node, proposition: Proposition) -> bool:

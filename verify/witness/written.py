@@ -22,6 +22,7 @@ from verify.witness.evaluation.examination import check_instance, within_limits
 from verify.witness.evaluation.grounding import givens, outcome_name
 from verify.witness.evaluation.instance import Instance
 from verify.witness.evaluation.krawczyk import polish
+from verify.witness.evaluation.unrolling import index_names, unrolled
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,6 @@ def _in_parts(witness: Witness, claim: Proposition) -> Witness:
 
 class _Reader:
     def __init__(self, proposition: Proposition, witness: Witness) -> None:
-        self.proposition = proposition
         self.near, self.within = _by_name(witness.near), _by_name(witness.within)
         self.written = _by_name(witness.values) | _by_name(witness.sizes) | self.near
         self.values: dict[str, fmpq_mat] = {}
@@ -95,7 +95,10 @@ class _Reader:
         self.curves: dict[str, tuple[Curve, ...]] = {}
         self.indices: dict[str, int] = {}
         self.outcomes = 1
-        self.size_names: set[str] = set()
+        self.size_names = set(index_names(*proposition.statements))
+        ends = {name: _whole(name, self._written(name)) for name in sorted(self.size_names)}
+        conclusion, *hypotheses = (unrolled(part, ends) for part in proposition.statements)
+        self.proposition = Proposition(conclusion, tuple(hypotheses))
         self.lengths: list[tuple[Size, int]] = []
 
     def instance(self) -> Instance:

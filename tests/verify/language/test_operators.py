@@ -11,6 +11,7 @@ from verify.decide import decide
 from verify.language import build as b
 from verify.language.derivatives import differential, without_derivatives
 from verify.language.errors import Unsupported
+from verify.language.indices import member, over
 from verify.language.latex import Latex
 from verify.language.node import (
     COMPLEX,
@@ -41,6 +42,7 @@ INSTANCE = Instance(
         "u": fmpq_mat([[3], [-2]]),
         "x": fmpq_mat([[2]]),
         "t": fmpq_mat([[3]]),
+        "y[2]": fmpq_mat([[5]]),
     },
     formulas={"p": b.power(t, 3)},
     curves={"f": (Curve("tanh"),)},
@@ -65,6 +67,8 @@ EXAMPLES = [
     *(Node("slope", "f", 0, b.number(0), x), Node("and", b.psd(A)), Node("or", b.pd(A))),
     *(Z := b.complex_valued(A), b.imaginary_unit(), b.adjoint(Z), b.conjugate(Z), b.real_part(Z)),
     *(b.imaginary_part(Z), Node("are_complex", Z), Node("det_re", A, B), Node("det_im", A, B)),
+    *(member("y", 1, 1, n), over("for_all", "k", 0, n, b.psd(b.power(A, "k")))),
+    *(over(op, "k", 0, n, b.size("k") * A) for op in ("sum", "product")),
 ]
 EXAMPLE = {tree.op: tree for tree in EXAMPLES}
 NO_VALUE = {"random": "it has one only in an outcome", "moment": "it is for certificates"}

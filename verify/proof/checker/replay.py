@@ -9,6 +9,8 @@ Nodes name their children, and steps name trees and earlier steps, by position. 
     ["rule", name, [tree, ...], [step, ...], part]   a conclusion of an axiom or a lemma
     ["combine", [[tree, step, tree], ...]]   the sum of left * (what a step showed zero) * right
     ["transpose", step], ["trace", step]     of what a step showed to be zero
+    ["subproof", method, tree, [name, ...], [[tree, step], ...], [certificate, ...]]
+                                             a statement, from these premises; see `subproofs`
 
 The certificate of a complex claim also has a "form", and proves that one of its `real_forms`.
 """
@@ -18,7 +20,9 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from verify.language import build as b
+from verify.language.derivatives import without_derivatives
 from verify.language.errors import Malformed, ShapeMismatch, Unsupported
+from verify.language.indices import is_closed
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of, size_limits
 from verify.language.real_forms import FORMS
@@ -28,6 +32,7 @@ from verify.proof.checker.axioms import AXIOMS
 from verify.proof.checker.continuity import may_be_taken_invertible
 from verify.proof.checker.expansion import Expansion, Polynomial, total
 from verify.proof.checker.rule import Inference, Rejected, require
+from verify.proof.checker.subproofs import cases
 from verify.proof.checker.theorems import Substitution, Theorem
 
 Item = TypeVar("Item")
@@ -62,7 +67,8 @@ class Checker:
                         require(form in FORMS, "the proof of a complex claim names no real form")
                         proposition = FORMS[form](proposition).real
                     infer = cache(partial(self._infer, within))
-                    _Replay(proposition, trees, unopened, infer).run(steps)
+                    check = partial(self.check, within=within)
+                    _Replay(proposition, trees, unopened, infer, check).run(steps)
                 except (ShapeMismatch, Unsupported) as error:
                     raise Rejected(str(error)) from error
             case _:
@@ -83,13 +89,18 @@ class Checker:
 
 class _Replay:
     def __init__(
-        self, proposition: Proposition, nodes: list[Any], unopened: list[Any], infer: Infer
+        self,
+        proposition: Proposition,
+        nodes: list[Any],
+        unopened: list[Any],
+        infer: Infer,
+        check: Callable[[Proposition, Any], None],
     ) -> None:
-        self.proposition, self.infer = proposition, infer
+        self.proposition, self.infer, self.check = proposition, infer, check
         self.facts: list[Fact] = []
         self.trees: list[Node] = []
         for node in nodes:
-            self.trees.append(node_from_json(node, self.tree))
+            self.trees.append(node_from_json(node, self.subtree))
         stated = list(subtrees(*proposition.statements))
         self.known_positive = {side for node in stated for side in node.shape}
         self.known_positive.update(proposition.size_limits)
@@ -137,7 +148,25 @@ class _Replay:
                 (rows, cols), zero = self.zero(source)
                 require(rows == cols, "a trace of what is not square")
                 return Fact("zero", SCALAR, self.algebra.trace(zero, rows))
+            case ["subproof", str(method), index, list(names), list(sources), list(certificates)]:
+                goal = self.tree(index, "statement")
+                require(all(isinstance(name, str) for name in names), "a name is no text")
+                left = cases(method, goal, names, list(map(self.premise, sources)))
+                require(len(left) == len(certificates), "a case has no certificate")
+                for case, certificate in zip(left, certificates, strict=True):
+                    require(case.expanded.conclusion is case.conclusion, "a derivative is left")
+                    self.check(case, certificate)
+                return self.meaning(goal)
         raise Malformed(f"not a step: {step!r:.80}")
+
+    def premise(self, source: Any) -> Node:
+        match source:
+            case [index, step]:
+                statement = self.tree(index, "statement")
+                require(self.meaning(statement) == _at(self.facts, step), "a premise is not shown")
+                require(without_derivatives(statement) is statement, "a derivative is left")
+                return statement
+        raise Malformed(f"not a premise: {source!r:.80}")
 
     def multiple(self, term: Any) -> tuple[Shape, Polynomial]:
         match term:
@@ -181,6 +210,11 @@ class _Replay:
         return shape, subject
 
     def tree(self, index: Any, kind: str) -> Node:
+        """A tree that a step names. It has no loose index, which a binder could capture."""
+        require(is_closed(tree := self.subtree(index, kind)), "an index is outside its range")
+        return tree
+
+    def subtree(self, index: Any, kind: str) -> Node:
         return of_kind(_at(self.trees, index), kind)
 
 

@@ -49,7 +49,7 @@ def find_proof(
 ) -> Attempt:
     """Each intermediate statement, and each part of the conclusion, may take `steps`."""
     reasons, budget = [], Budget(steps)
-    for algebra, generic in _orders(proposition, budget):
+    for algebra, generic in orders(proposition, budget):
         prover = Prover(proposition, rules, strategies, algebra, generic)
         granted = budget.refill()
         try:
@@ -164,7 +164,7 @@ def _prove_and_assume(prover: Prover, statement: Node) -> Fact | None:
     return None
 
 
-def _orders(proposition: Proposition, budget: Budget) -> Iterator[tuple[Algebra, list[Node]]]:
+def orders(proposition: Proposition, budget: Budget) -> Iterator[tuple[Algebra, list[Node]]]:
     """Each order on monomials that may help, with the symbols to take as invertible under it."""
     nodes = list(subtrees(*proposition.expanded.statements))
     weights = elimination_weights(proposition)

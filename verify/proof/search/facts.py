@@ -144,6 +144,10 @@ class _Writer:
                 step = ["rule", name, [self.tree(term) for term in terms], sources, part]
             case "combine", multiples:
                 step = ["combine", [self.multiple(fact, *multiple) for multiple in multiples]]
+            case "subproof", method, goal, names, certificates:
+                said = (self.tree(x.subject) for x in fact.sources if x.subject)
+                premises = list(map(list, zip(said, sources, strict=True)))
+                step = ["subproof", method, self.tree(goal), names, premises, certificates]
             case (name,):
                 step = [name, *sources]
         self.positions[fact] = len(self.steps)

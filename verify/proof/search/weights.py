@@ -50,7 +50,9 @@ def _solvable_for(equation: Node, invertible: set[Node]) -> list[Node]:
     return [
         node
         for node in candidates
-        if node.op in ("symbol", "random") and letters.count(node) == 1 and node not in inside
+        if node.op in ("symbol", "random", "member")
+        and letters.count(node) == 1
+        and node not in inside
     ]
 
 

@@ -19,9 +19,10 @@ from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted, with_definitions_followed
 from verify.read.sympy.functions import has_many_entries, shape_if_any
 from verify.read.sympy.processes import check_interval
+from verify.read.sympy.ranges import bound
 from verify.read.sympy.symbols import SIGNS, Symbols
 from verify.read.sympy.terms import Terms
-from verify.relations import CONNECTIVES, Relation
+from verify.relations import CONNECTIVES, ForAll, Relation
 
 _COLLAPSED = (
     "SymPy evaluated {role} to {value} before lemmacheck saw it, as it does with Eq(u.T*u, 1), "
@@ -118,6 +119,8 @@ class Translator:
         name, parts = name_and_parts(written)
         if name in CONNECTIVES:
             return Node(name, *map(self.statement, parts))
+        if isinstance(written, ForAll):
+            return bound(self.term, name, written.limits, lambda: self.statement(written.function))
         if name == "slope":
             function, order, low, high = parts
             return Node("slope", function.name, int(order), self.term(low), self.term(high))

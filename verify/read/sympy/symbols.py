@@ -1,7 +1,8 @@
 """The names in one claim: which are sizes, and what SymPy's assumptions say of the others."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
@@ -9,6 +10,7 @@ from sympy.core.symbol import Str
 
 from derivations.matrix.processes import RandomMatrix, Time
 from derivations.operators.complexes import ComplexMatrix
+from derivations.operators.families import AnyMember
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import NAMED, Node
@@ -33,7 +35,7 @@ _TRUE_OF_AN_INDEX = {"real", "integer", "nonnegative"}
 class Symbols:
     """Gives each SymPy symbol its tree, and keeps the hypotheses that the symbol carries."""
 
-    def __init__(self, expressions: Iterable[sp.Basic]) -> None:
+    def __init__(self, expressions: Sequence[sp.Basic]) -> None:
         self.dimensions: set[sp.Expr] = set()
         self.equal_sizes: dict[sp.Symbol, sp.Expr] = {}
         self.carried: dict[Node, None] = {}
@@ -42,6 +44,10 @@ class Symbols:
         self.named: dict[str, sp.Basic] = {}
         self._names: dict[sp.Basic, str] = {}
         self._roles: dict[sp.Symbol, str] = {}
+        self.bound: dict[sp.Symbol, Size] = {}
+        """The index of each range around what is being read."""
+        self.ranges: tuple[Node, ...] = ()
+        """The binders of those ranges, innermost first."""
         seen: set[sp.Basic] = set()
         pending = list(expressions)
         while pending:
@@ -56,6 +62,7 @@ class Symbols:
         self.paths = {call.func for call in calls if any(isinstance(a, Time) for a in call.args)}
         """The unknown functions of a time, which are read as smooth scalar paths."""
         self.sizes = {symbol for side in self.dimensions for symbol in side.free_symbols}
+        self.sizes |= {symbol for part in expressions for symbol in _counters(part)}
         self._exponents = [part.exp for part in seen if isinstance(part, sp.Pow | sp.MatPow)]
         for symbol in sp.ordered(self.sizes - self.dimensions):
             if symbol.is_nonnegative and not symbol.is_positive:
@@ -101,7 +108,11 @@ class Symbols:
     def is_size(self, value: sp.Basic) -> bool:
         """Whether the value is a polynomial, with integer coefficients, in positive integers."""
         if isinstance(value, sp.Symbol):
-            return value in self.sizes or bool(value.is_integer and value.is_positive)
+            return (
+                value in self.bound
+                or value in self.sizes
+                or bool(value.is_integer and value.is_positive)
+            )
         if isinstance(value, sp.MatrixExpr):
             return False
         if isinstance(value, sp.Pow):
@@ -117,6 +128,8 @@ class Symbols:
             raise Unsupported(f"{value} as a size: sizes are polynomials in positive integers")
         if value.is_Integer:
             return Size.of(int(value))
+        if value in self.bound:
+            return self.bound[value]
         if isinstance(value, sp.Symbol):
             named = value in self.equal_sizes
             size = self.size(self.equal_sizes[value]) if named else Size.of(self.name(value))
@@ -202,3 +215,16 @@ def _is_complex_word(part: sp.Basic) -> bool:
     words = ComplexMatrix, type(sp.I), sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im
     named = isinstance(part, sp.Predicate | Str) and str(part.name) in _COMPLEX_PROPERTIES
     return named or isinstance(part, words)
+
+
+@lru_cache(maxsize=10_000)
+def _counters(expr: sp.Basic) -> frozenset[sp.Symbol]:
+    """The free symbols that pick a member of a family or end a range, and so are integers."""
+    if isinstance(expr, AnyMember | sp.Indexed):
+        return frozenset(x for index in expr.args[1:] for x in index.free_symbols if x.is_Symbol)
+    if not (limits := getattr(expr, "limits", ())):
+        return frozenset[sp.Symbol]().union(*map(_counters, expr.args))
+    found = _counters(expr.function)
+    for index, *ends in limits:
+        found = found - {index} | {x for end in ends for x in end.free_symbols if x.is_Symbol}
+    return found

@@ -12,6 +12,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.matrix import processes, vocabulary
 from derivations.operators import spectra
 from derivations.operators.exponential import ExpDerivative
+from derivations.operators.families import AnyMember, OverRange
 from derivations.operators.pseudoinverse import Pseudoinverse
 from verify.language import build as b
 from verify.language.errors import Unsupported
@@ -22,7 +23,7 @@ from verify.read.powers import real_power
 from verify.read.sympy.functions import DERIVED, by_cases, extreme, has_many_entries, shape_if_any
 from verify.read.sympy.numbers import exact
 from verify.read.sympy.processes import is_statistical, statistic
-from verify.read.sympy.sums import sum_of_entries
+from verify.read.sympy.ranges import read_concrete, read_member, read_range
 from verify.read.sympy.symbols import Symbols
 
 MAX_ENTRIES = 10_000
@@ -35,18 +36,18 @@ class Terms:
         self.symbols = symbols
         self.signs: list[Node] = []
         """Each x whose sign was read as x/|x|, which is right only away from 0."""
-        self._done: dict[sp.Basic, Node] = {}
+        self.done: dict[sp.Basic, Node] = {}
 
     def __call__(self, expr: sp.Basic) -> Node:
-        if expr not in self._done:
+        if expr not in self.done:
             if is_statistical(expr):
-                self._done[expr] = statistic(expr, self.symbols, self)
+                self.done[expr] = statistic(expr, self.symbols, self)
             else:
                 readers = (READERS[kind] for kind in type(expr).__mro__ if kind in READERS)
-                self._done[expr] = self.symbols.over_its_field(
+                self.done[expr] = self.symbols.over_its_field(
                     next(readers, _unsupported)(self, expr)
                 )
-        return self._done[expr]
+        return self.done[expr]
 
     def _sizes(self, matrix: sp.MatrixExpr) -> Iterator[Size]:
         return map(self.symbols.size, matrix.shape)
@@ -316,7 +317,11 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.DiagonalMatrix: lambda read, A: b.hadamard(M := read._square(A.arg), b.identity(M.rows)),
     sp.MatrixSlice: Terms._submatrix,
     MatrixElement: Terms._entry,
-    sp.Sum: lambda read, x: sum_of_entries(x, read),
+    sp.Sum: read_concrete,
+    sp.Product: read_concrete,
+    sp.Indexed: read_member,
+    AnyMember: read_member,
+    OverRange: read_range,
     sp.Max: lambda read, x: extreme(x, read),
     sp.Min: lambda read, x: extreme(x, read),
     sp.Piecewise: lambda read, x: by_cases(x, read),

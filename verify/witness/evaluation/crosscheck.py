@@ -71,6 +71,7 @@ def confirmed(op: str, function: str = "") -> frozenset[tuple[str, ...]]:
 
 def _samples(op: str, function: str) -> Iterator[tuple[Node, Node, int]]:
     kinds, settings = OPERATORS[op].argument_kinds(3), _SETTINGS | {"function": [function]}
+    settings |= {"name": ["#i"]} if op == "sum" else {}
     for first, scales in _ARGUMENTS.items():
         X = next(node for node in subtrees(first) if node in (_A, _x, _u))
         terms = iter([first, *(first + b.symbol(name, *first.shape) for name in "CDF")])

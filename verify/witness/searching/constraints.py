@@ -8,10 +8,10 @@ from itertools import product
 from random import Random
 
 from verify.language import build as b
+from verify.language.indices import free_names
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.real_forms import by_parts
-from verify.language.sizes import Size
 from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation.evaluator import Evaluator, Truth, names_in
 from verify.witness.evaluation.grounding import degree, givens, ground, times_in, without_increments
@@ -26,8 +26,8 @@ class Constraints:
     def __init__(self, proposition: Proposition, template: Instance) -> None:
         self.proposition = proposition
         nodes = list(subtrees(*proposition.statements))
-        sizes = [arg for node in nodes for arg in node.args if isinstance(arg, Size)]
-        self.size_names = sorted({name for size in sizes for name in size.names})
+        names = frozenset[str]().union(*map(free_names, proposition.statements))
+        self.size_names = sorted(names - template.sizes.keys())
         self.functions = sorted(
             {n.args[0] for n in nodes if n.op in ("apply", "activate", "slope")}
         )

@@ -169,12 +169,14 @@ class _Search:
             if len(names) > 1 and (stuck or self.turn % 7 == 0):
                 chosen = self.rng.choices([1, 2], k=len(names))
                 chosen[self.turn // 3 % len(names)] = top + 2
-            sizes = dict(zip(names, chosen, strict=True))
+            sizes = {**dict(zip(names, chosen, strict=True)), **self.problem.template.sizes}
             if self._allows(sizes):
                 return sizes
         raise NotAnInstance("no small sizes meet the hypotheses")
 
     def _allows(self, sizes: Mapping[str, int]) -> bool:
+        if not self.problem.template.sizes.items() <= sizes.items():
+            return False
         if any(limit.at(sizes) < 1 for limit in self.problem.proposition.size_limits):
             return False
         value = Evaluator(Instance(sizes), self.work)
@@ -214,7 +216,9 @@ class _Search:
         self.work.left = SHRINKING_STEPS
         sizes = dict(value.instance.sizes)
         for cap in (1, 2):
-            smaller = self._rebuilt({name: min(size, cap) for name, size in sizes.items()}, value)
+            smaller = self._rebuilt(
+                sizes | {n: min(sizes[n], cap) for n in self.problem.size_names}, value
+            )
             if smaller:
                 value = smaller
                 break

@@ -1,24 +1,57 @@
 """The forms that the search gives to paths and random matrices, with symbols left to choose."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import chain, islice, product
+from random import Random
 
 from verify.language import build as b
+from verify.language.indices import free_names, has_indices
 from verify.language.node import Node, is_random, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE
+from verify.witness.errors import NotAnInstance
+from verify.witness.evaluation.evaluator import Evaluator, names_in
 from verify.witness.evaluation.grounding import outcome_name
 from verify.witness.evaluation.instance import Instance
 from verify.witness.evaluation.odes import Ode, odes_in, paths_in
+from verify.witness.evaluation.unrolling import index_names
 
 OUTCOMES = 5
+LENGTHS = 3, 1, 2, 5
 MAX_WHITE_LENGTH, MAX_WHITE_VECTORS = 3, 5
 _TIME = Node("time", "t")
 
 
 def templates(proposition: Proposition) -> Iterator[Instance]:
-    """Instances with no sizes or values yet, the most promising first."""
+    """Instances with no values yet, and only the sizes that end ranges. The best come first."""
+    for sizes in islice(_lengths(proposition), len(LENGTHS)):
+        yield from (replace(form, sizes=sizes) for form in _forms(proposition))
+
+
+def _lengths(proposition: Proposition) -> Iterator[dict[str, int]]:
+    """Small values for the ends of ranges, that meet the hypotheses on those alone."""
+    names = index_names(*proposition.statements)
+    if not names:
+        yield {}
+        return
+    stated = [*proposition.hypotheses, *(b.le(1, b.size(x)) for x in proposition.size_limits)]
+    plain = [h for h in stated if not (names_in(h) or has_indices(h)) and free_names(h) <= {*names}]
+    rng, seen = Random(0), set()
+    choices = chain(
+        ([LENGTHS[(k + j * (k > 0)) % 4] for j in range(len(names))] for k in range(4)),
+        (rng.choices(range(1, 4 + k // 20), k=len(names)) for k in range(600)),
+    )
+    for values in map(tuple, choices):
+        sizes = dict(zip(names, values, strict=True))
+        with suppress(NotAnInstance):
+            if values not in seen and all(map(Evaluator(Instance(sizes)).holds, plain)):
+                seen.add(values)
+                yield sizes
+
+
+def _forms(proposition: Proposition) -> Iterator[Instance]:
     nodes = list(subtrees(*proposition.expanded.statements))
     paths = {path.args[0]: path for path in paths_in(*proposition.statements)}
     random = any(node.op == "random" for node in nodes) or any(map(is_random, paths.values()))

@@ -1,0 +1,135 @@
+"""Inequalities that may be summed to give a goal. Nothing is proved here."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, product
+
+from verify.language import build as b
+from verify.language.derivatives import differential
+from verify.language.errors import Unsupported
+from verify.language.indices import MARK, at_place, count_of, counted, free_names, is_closed
+from verify.language.node import Node, subtrees
+from verify.language.sizes import Size
+from verify.proof.search.algebra import Algebra, transpose_of
+from verify.proof.search.sequences.rewriting import totals_in
+
+MAX_PAIRS = 4
+_NAME = MARK + "term"
+
+
+def termwise(algebra: Algebra, gap: Node) -> Iterator[Node]:
+    """Single sums that equal `gap`, or else the part of it that is linear in sums."""
+    for count in _counts(gap):
+        gathered, rest = list[Node](), list[Node]()
+        for monomial, value in algebra.expand(gap).items():
+            term = algebra.term_tree(monomial, value, gap.rows)
+            sums = [S for S in _linear_sums(term) if count_of(S) == count]
+            if len(sums) == 1:
+                gathered.append(_with_term(term, sums[0]))
+            else:
+                rest.append(term)
+        if gathered and rest and count.at_least(1):
+            share = b.inverse(b.size(count)) * b.add(rest)
+            yield counted("sum", _NAME, count, b.add([*gathered, share]))
+        if gathered:
+            yield counted("sum", _NAME, count, b.add(gathered))
+
+
+def _linear_sums(term: Node) -> list[Node]:
+    """The sums among the factors of a term, each as often as it occurs."""
+    if term.op in ("mul", "transpose", "trace"):
+        return [S for child in term.children for S in _linear_sums(child)]
+    return [term] if term.op == "sum" else []
+
+
+def _with_term(term: Node, S: Node) -> Node:
+    if term.op in ("mul", "transpose", "trace"):
+        return term.with_children(lambda child: _with_term(child, S))
+    return at_place(S, _NAME) if term is S else term
+
+
+def _counts(*trees: Node) -> list[Size]:
+    return list(dict.fromkeys(count_of(S) for S in totals_in(*trees) if S.op == "sum"))
+
+
+def tangents(gap: Node) -> Iterator[tuple[Node, Node]]:
+    """For Jensen's inequality: f(x_i) less the tangent of f at a mean, without and with weights."""
+    outer = [n for n in subtrees(gap) if n.is_scalar and is_closed(n) and _is_call(n)]
+    for S, at_mean in product(totals_in(gap), outer):
+        body = at_place(S, _NAME)
+        factors = _factors(body)
+        for call in filter(_is_call, factors) if S.op == "sum" else ():
+            points = _differing(call, at_mean)
+            if points and totals_in(points[1]) and not is_closed(points[0]):
+                hole = b.symbol("?", *points[0].shape)
+                with suppress(Unsupported):
+                    function = call.replace({points[0]: hole})
+                    slope = differential(function, hole, points[0] - points[1])
+                    excess = call - at_mean - slope.replace({hole: points[1]})
+                    weight = b.mul(x for x in factors if x is not call and not is_closed(x))
+                    for signed in (excess, -excess):
+                        yield (
+                            counted("for_all", _NAME, count_of(S), b.psd(signed)),
+                            counted("sum", _NAME, count_of(S), weight * signed),
+                        )
+
+
+def _is_call(node: Node) -> bool:
+    plain = node.op in ("add", "mul", "sum", "product", "transpose")
+    return node.operator.kind == "term" and len(node.children) == 1 and not plain
+
+
+def _differing(one: Node, other: Node) -> tuple[Node, Node] | None:
+    """The arguments at which two terms apply the same function."""
+    if not (_is_call(one) and _is_call(other)) or one.shape != other.shape:
+        return None
+    (x,), (y,) = one.children, other.children
+    if one.with_children(lambda _: y) is not other:
+        return None
+    return _differing(x, y) or ((x, y) if x.shape == y.shape else None)
+
+
+def _factors(term: Node) -> list[Node]:
+    """A product's factors, where all are scalars."""
+    if term.op == "mul" and all(factor.is_scalar for factor in term.args):
+        return [part for factor in term.args for part in _factors(factor)]
+    return [term]
+
+
+def cauchy_schwarz(*statements: Node) -> Iterator[Node]:
+    """Sums of w AB, where the statements have the sums of w |A|^2 and w |B|^2, or of w alone."""
+    for count in _counts(*statements):
+        sums = (S for S in totals_in(*statements) if S.op == "sum" and count_of(S) == count)
+        squares = [square for S in sums for square in _as_squares(at_place(S, _NAME))]
+        squares = list(dict.fromkeys([*squares, *((w, b.number(1)) for w, _ in squares)]))
+        pairs = [(w, A, B) for (w, A), (v, B) in combinations(squares, 2) if w is v]
+        for w, A, B in pairs[:MAX_PAIRS]:
+            if A.is_scalar or B.is_scalar:
+                yield counted("sum", _NAME, count, w * (A * B))
+            elif A.shape == B.shape:
+                yield counted("sum", _NAME, count, w * b.trace(A.T * B))
+
+
+def centred(gap: Node) -> Iterator[Node]:
+    """The scatter about the mean, for each sum of outer products."""
+    for S in totals_in(gap):
+        match at_place(S, _NAME).form:
+            case "mul", x, y if transpose_of(y) is x and S.op == "sum" and not S.is_scalar:
+                n = count_of(S)
+                about = x - b.inverse(b.size(n)) * counted("sum", _NAME, n, x)
+                yield counted("sum", _NAME, n, about * about.T)
+
+
+def _as_squares(term: Node) -> Iterator[tuple[Node, Node]]:
+    """The ways to read a scalar as w |A|^2."""
+    factors = [factor for factor in _factors(term) if _NAME in free_names(factor)]
+    for place, factor in enumerate(factors) if term.is_scalar else ():
+        weight = b.mul(factors[:place] + factors[place + 1 :])
+        match (factor.args[0] if factor.op == "trace" else factor).form:
+            case "power", base, k if k.constant in (2, 4) and base.is_scalar:
+                if k.constant == 4:
+                    yield weight, b.power(base, 2)
+                else:
+                    yield weight, base.args[0] if base.op == "norm" else base
+            case "mul", x, y if transpose_of(x) is y:
+                yield weight, y

@@ -1,0 +1,79 @@
+"""The statements from which a goal may follow by induction. Nothing is proved here."""
+
+from collections.abc import Iterator
+
+from verify.language import build as b
+from verify.language.indices import BINDERS, MARK, counted, free_names, is_closed, unused
+from verify.language.node import Node, subtrees
+from verify.language.sizes import Size
+from verify.proof.search.algebra import Algebra
+from verify.proof.search.facts import property_of
+
+
+def counters(goal: Node) -> list[str]:
+    """The sizes that end a range, pick a member or are an exponent, in that order."""
+    found = [
+        name
+        for ops in (BINDERS, ("member",), ("power",))
+        for node in subtrees(goal)
+        if node.op in ops
+        for size in _counting_sizes(node)
+        for name in size.names
+    ]
+    return [name for name in dict.fromkeys(found) if not name.startswith(MARK)]
+
+
+def up_to(goal: Node, counter: str) -> Node:
+    """That the goal holds with each value from 1 to the counter in its place. Shapes stay."""
+    bound = {node.args[0] for node in subtrees(goal) if node.op in BINDERS}
+    name = unused(MARK + counter + "_" * len(bound), *map(b.size, bound))
+    done: dict[Node, Node] = {}
+    for node in subtrees(goal):
+        kinds = node.operator.argument_kinds(len(node.args))
+        args = (
+            arg.replace(counter, Size.of(name))
+            if kind == "size" and node.op != "slot"
+            else done.get(arg, arg)
+            for arg, kind in zip(node.args, kinds, strict=True)
+        )
+        done[node] = Node(node.op, *args)
+    return counted("for_all", name, Size.of(counter), done[goal])
+
+
+def strengthened(algebra: Algebra, goal: Node, counter: str) -> Iterator[Node]:
+    """A bound by V(x_0) is often what is left of V(x_0) - V(x_T), once V(x_T) >= 0 is dropped."""
+    kind, gap = property_of(goal)
+    if kind != "psd" or not gap.is_scalar:
+        return
+    terms = [
+        [algebra.number_tree(value), *algebra.trees(scalars)]
+        for (scalars, _), value in algebra.expand(gap).items()
+    ]
+    divisors = {x: None for term in terms for x in term if _divides_by(x, counter)}
+    for divisor in divisors:
+        for term in terms:
+            if divisor in term:
+                term.remove(divisor)
+            else:
+                term.append(divisor.args[0])
+    cleared = list(map(b.mul, terms))
+    initial = [x for x in cleared if counter not in free_names(x) and _members(x)]
+    if initial:
+        start = b.add(initial)
+        ends = {x: Node(*x.form[:-1], x.args[-1] + Size.of(counter)) for x in _members(start)}
+        yield b.le(start.replace(ends), b.add(cleared))
+
+
+def _divides_by(letter: Node, counter: str) -> bool:
+    plain = not _members(letter) and all(node.op not in BINDERS for node in subtrees(letter))
+    return letter.op == "inverse" and counter in free_names(letter) and plain
+
+
+def _members(term: Node) -> list[Node]:
+    return [node for node in subtrees(term) if node.op == "member" and is_closed(node)]
+
+
+def _counting_sizes(node: Node) -> tuple[Size, ...]:
+    if node.op in BINDERS:
+        return node.args[2], node.args[1]
+    return node.args[3:] if node.op == "member" else node.args[1:]

@@ -1,0 +1,87 @@
+"""Choose the places at which to use each `for_all` hypothesis, by the members in play."""
+
+from collections.abc import Iterator, Sequence
+
+from verify.language import build as b
+from verify.language.indices import BINDERS, at_place, count_of, is_closed
+from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE, Size
+from verify.proof.search.facts import Fact
+from verify.proof.search.sequences.knowledge import Knowledge, quoted, said
+
+MAX_ROUNDS, MAX_INSTANCES = 12, 40
+
+
+def instances(case: Knowledge, statements: Sequence[Node], reach: int) -> list[Fact]:
+    """The instances that bear on the statements, within `reach` of the indices that they have."""
+    found: dict[Node, Fact] = {}
+    universals = [known for known in case.known if known.op == "for_all"]
+    indices = [index for member in _members(*statements) for index in member.args[3:]]
+    tried: set[tuple[Node, Size]] = set()
+    for _ in range(MAX_ROUNDS):
+        before, members = len(found), _members(*statements, *found)
+        for universal in universals:  # which grows, where `for_all` is nested
+            for place in _places(universal, members, case.places):
+                if (universal, place) in tried or len(found) >= MAX_INSTANCES:
+                    continue
+                tried.add((universal, place))
+                if _is_near(at_place(universal, place), indices, reach):
+                    for new in case.cite("instance", quoted(universal), b.size(place), steps=0):
+                        found[said(new)] = new
+                        if said(new).op == "for_all":
+                            case.known.setdefault(said(new), new)
+                            universals.append(said(new))
+        if len(found) == before:
+            break
+    return [new for statement, new in found.items() if statement.op != "for_all"]
+
+
+def offset(size: Size) -> int:
+    """The constant term."""
+    return dict(size.terms).get((), 0)
+
+
+def is_recurrence(statement: Node) -> bool:
+    """Whether it relates members of one family at neighbouring indices."""
+    members = [node for node in subtrees(statement) if node.op == "member"]
+    return any(
+        one.args[0] == other.args[0] and (i - j).constant
+        for one in members
+        for other in members
+        for i, j in zip(one.args[3:], other.args[3:], strict=False)
+    )
+
+
+def _members(*trees: Node) -> list[Node]:
+    return [node for node in subtrees(*trees) if node.op == "member" and is_closed(node)]
+
+
+def _places(universal: Node, members: list[Node], arbitrary: Sequence[Size]) -> Iterator[Size]:
+    name = universal.args[0]
+    patterns = [
+        (node.args[0], position, index)
+        for node in subtrees(universal)
+        for position, index in enumerate(node.args[3:] if node.op == "member" else ())
+        if name in index.names
+    ]
+    for family, position, pattern in patterns:
+        for member in (m for m in members if m.args[0] == family and m.args[3 + position :]):
+            for sign in (1, -1):
+                rest = pattern - Size.of(name) * sign
+                place = (member.args[3 + position] - rest) * sign
+                if name not in rest.names and is_closed(b.size(place)):
+                    yield place
+    if not patterns or any(node.op in BINDERS[:2] for node in subtrees(universal)):
+        yield from (place + shift for place in arbitrary for shift in (0, 1))
+        yield from () if arbitrary else (ONE, count_of(universal))
+
+
+def _is_near(statement: Node, indices: list[Size], reach: int) -> bool:
+    """A recurrence is followed only between the indices in play, or it would never end."""
+    if not is_recurrence(statement):
+        return True
+    for index in (index for member in _members(statement) for index in member.args[3:]):
+        gaps = [gap for other in indices if (gap := (index - other).constant) is not None]
+        if gaps and (min(gaps) > reach or max(gaps) < -max(reach, len(set(gaps)) == 1)):
+            return False
+    return True

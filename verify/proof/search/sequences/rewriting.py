@@ -1,0 +1,200 @@
+"""Take every sum of a goal and its hypotheses to its normal form, in checked steps."""
+
+from contextlib import suppress
+
+from verify.language import build as b
+from verify.language.indices import at_place, count_of, counted, free_names, is_closed
+from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE, Size
+from verify.proof.checker.axioms.ranges import like, renamed
+from verify.proof.checker.rule import Rejected
+from verify.proof.search.facts import Fact
+from verify.proof.search.sequences.instances import offset
+from verify.proof.search.sequences.knowledge import SMALL_STEPS, Knowledge, applied, quoted, said
+from verify.proof.search.sequences.normal_form import NormalForm
+
+MAX_REWRITES = 120
+
+
+def totals_in(*trees: Node) -> list[Node]:
+    """The sums and products that have a meaning by themselves, innermost first."""
+    return [n for n in subtrees(*trees) if n.op in ("sum", "product") and is_closed(n)]
+
+
+class Rewriter:
+    """Holds a goal and facts. The `frozen` sums stay as they are."""
+
+    def __init__(self, case: Knowledge, goal: Node, facts: list[Fact], frozen: set[Node]) -> None:
+        self.case, self.goal, self.facts, self._final = case, goal, list(facts), set(frozen)
+        self._basic: set[Node] = set()
+        self._equations: dict[Node, Fact | None] = {}
+        self._goals: list[tuple[Node, Fact]] = []
+        self._definitions = [known for known in case.known if _is_definition(known)]
+        nonlinear = (n for n in subtrees(goal) if n.op in ("inverse", "each") and totals_in(n))
+        self._wants_signs = goal.op != "equal" or any(nonlinear)
+
+    @property
+    def statements(self) -> list[Node]:
+        return [self.goal, *map(said, self.facts)]
+
+    def align(self) -> bool:
+        """Split one sum whose range disagrees with another's, if there is one."""
+        for S in totals_in(*self.statements):
+            if S not in self._final and (cut := self._normal_form().cut(S)) is not None:
+                self._replace(S, *self.case.cite("split_range", S, b.size(cut)))
+                return True
+        return False
+
+    def normalise(self) -> None:
+        for _ in range(MAX_REWRITES):
+            if self.align():
+                continue
+            pending = [S for S in totals_in(*self.statements) if S not in self._final]
+            if not pending:
+                return
+            S = next((S for S in pending if S not in self._basic), pending[0])
+            was_basic = S in self._basic
+            if S not in self._equations:
+                self._add_signs(S)
+                self._equations[S] = None if S in self._basic else self._by_linearity(S)
+            if was_basic and not self._equations[S]:
+                self._equations[S] = self._by_entries(S) or self._reversed(S) or self._shifted(S)
+            if equation := self._equations[S]:
+                self._replace(S, equation)
+            elif S not in self._basic or was_basic:
+                self._settle(S)
+
+    def first_goal(self, shown: Fact) -> Fact:
+        """The goal as it was given, from the goal as it is now."""
+        for goal, equation in reversed(self._goals):
+            shown = self._transport(shown, goal, equation)
+        return shown
+
+    def _normal_form(self) -> NormalForm:
+        totals = (n for n in subtrees(*self.statements) if n.op in ("sum", "product"))
+        counts = (count_of(S) for S in totals if is_closed(b.size(count_of(S))))
+        return NormalForm(self.case.algebra, dict.fromkeys(counts), self._definitions)
+
+    def _transport(self, known: Fact, statement: Node, equation: Fact) -> Fact:
+        terms = quoted(said(known)), quoted(statement), *said(equation).children
+        return applied(self.case.rules["equals_for_equals"], terms, [known, equation])[0]
+
+    def _replace(self, S: Node, equation: Fact) -> None:
+        change = {S: said(equation).args[1]}
+        for place, known in enumerate(self.facts):
+            if (new := said(known).replace(change)) is not said(known):
+                with suppress(Rejected):
+                    self.facts[place] = self._transport(known, new, equation)
+        if (new := self.goal.replace(change)) is not self.goal:
+            with suppress(Rejected):
+                self.case.rules["equals_for_equals"](*map(quoted, (new, self.goal)), S, change[S])
+                self._goals.append((self.goal, equation))
+                self.goal = new
+        if S in subtrees(*self.statements):  # under a derivative that is not worked out
+            self._final.add(S)
+
+    def _by_linearity(self, S: Node) -> Fact | None:
+        arranged = self._normal_form().arranged(S)
+        arranged = arranged if S.op == "sum" else renamed(arranged)
+        same = self.case.cite("equal_terms", S, arranged, steps=4 * SMALL_STEPS)
+        if same and S.op == "sum":
+            (moved,) = self.case.cite("sum_is_linear", arranged)
+            goal = b.equal(S, said(moved).args[1])
+            same = [self._transport(same[0], goal, moved)] if S is not arranged else [moved]
+        if not same:
+            return None
+        value = said(same[0]).args[1]
+        self._basic.update(set(totals_in(value)) - set(totals_in(S.args[3])))
+        return None if S in subtrees(value) else same[0]
+
+    def _by_entries(self, S: Node) -> Fact | None:
+        if S.op != "sum" or not any(n.op == "slot" and not is_closed(n) for n in subtrees(S)):
+            return None
+        match S.args[3].form:
+            case "mul", weight, _ if weight.op == "mul" and is_closed(weight.args[-1]):
+                u = weight.args[-1]
+            case _:
+                u = b.ones(S.rows)
+        return next(
+            (f for f in self.case.cite("sum_over_entries", u) if said(f).args[0] is S), None
+        )
+
+    def _reversed(self, S: Node) -> Fact | None:
+        name = S.args[0]
+        sizes = [index for _, index in _indices(S)[:1]] or [
+            node.args[1]
+            for node in subtrees(S)
+            if node.op == "power" and name in node.args[1].names
+        ]
+        falls = sizes and all({((name,), -1), (("#",), -1)} & {*size.terms} for size in sizes)
+        return self.case.cite("reverse_sum", S)[0] if falls and S.op == "sum" else None
+
+    def _shifted(self, S: Node) -> Fact | None:
+        """Move the range back by one, where another sum has the same members at earlier indices."""
+        own = _indices(S)
+        for other in totals_in(*self.statements) if own and S.op == "sum" else ():
+            pairs = list(zip(own, _indices(other), strict=False))
+            gaps = {(i - j).constant if x == y else None for (x, i), (y, j) in pairs}
+            alike = count_of(other) == count_of(S) and len(own) == len(_indices(other))
+            if alike and len(gaps) == 1 and gaps.pop() in range(1, 9):
+                return self._shift(S, at_place(S, Size.of(S.args[0]) - 1))
+        return None
+
+    def _shift(self, S: Node, body: Node) -> Fact | None:
+        """Of one more term than S has, relate the sum of all but the first to all but the last."""
+        longer = counted("sum", S.args[0], count_of(S) + 1, body)
+        splits = [
+            f for m in (ONE, count_of(S)) for f in self.case.cite("split_range", longer, b.size(m))
+        ]
+        if len(splits) < 2:
+            return None
+        (first, tail), (head, last) = (said(split).args[1].args for split in splits)
+        return self.case.from_facts(b.equal(tail, head + last - first), splits, SMALL_STEPS)
+
+    def _settle(self, S: Node) -> None:
+        """Leave the sum as it is, with what is known of it: its symmetry, and a geometric law."""
+        self._final.add(S)
+        body, case = S.args[3], self.case
+        if S.op != "sum":
+            return
+        if not _indices(S) and any(n.op == "power" and not is_closed(n) for n in subtrees(body)):
+            self.facts += filter(None, [self._shift(S, body)])
+        if S.is_square and not S.is_scalar and b.psd(S) not in self.statements:
+            plainly = case.algebra.expand(body.T) == case.algebra.expand(body)
+            if plainly or any(known.op == "for_all" for known in case.known):
+                turned = like(S, body.T)
+                if steps := case.cite("equal_terms", turned, S, steps=SMALL_STEPS // 3):
+                    steps += case.cite("sum_is_linear", turned)
+                    self.facts += filter(None, [case.from_facts(b.equal(S.T, S), steps, 500)])
+
+    def _add_signs(self, S: Node) -> None:
+        if not (self._wants_signs and S.is_square):
+            return
+        strict = any(
+            n.op in ("lt", "pd") for x in self.case.known if x.op == "for_all" for n in subtrees(x)
+        )
+        strict = strict or not _indices(S) or S.args[3].form[:2] == ("each", "exp")
+        if S.op == "sum":
+            signs = self.case.cite("pd_terms", S) if strict else []
+            self.facts += signs or self.case.cite("psd_terms", S)
+
+
+def _indices(S: Node) -> list[tuple[str, Size]]:
+    """The family and the index of each member that moves, with "#" for the bound name."""
+    name = S.args[0]
+    members = (node for node in subtrees(S) if node.op == "member" and name in free_names(node))
+    found = {(m.args[0], i) for m in members for i in m.args[3:] if name in i.names}
+    return sorted(
+        ((x, i.replace(name, Size.of("#"))) for x, i in found),
+        key=lambda p: (p[0], offset(p[1]), p[1]),
+    )
+
+
+def _is_definition(statement: Node) -> bool:
+    """Whether it says y[i] = ... for all i, with no y on the right."""
+    if statement.op != "for_all" or statement.args[3].op != "equal":
+        return False
+    left, right = statement.args[3].args
+    if left.op != "member" or (left.args[-1] - Size.of(statement.args[0])).names:
+        return False
+    return all(node.form[:2] != left.form[:2] for node in subtrees(right))
