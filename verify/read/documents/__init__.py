@@ -1,0 +1,1 @@
+"""A paper's own source, from its files to claims about its formulas."""

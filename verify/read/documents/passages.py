@@ -1,0 +1,84 @@
+"""A document of any format as one sequence of passages, in reading order."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str
+    line: int
+    cell: int | None = None
+    """In a notebook, the number of the cell."""
+
+    def below(self, text: str, offset: int) -> "Location":
+        """Where an offset lies in a text that starts here."""
+        return Location(self.file, self.line + text.count("\n", 0, offset), self.cell)
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Heading:
+    location: Location
+    level: int
+    """Smaller is outer: 0 for a chapter, 1 for a section or `#`."""
+    title: str
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The start or the end of a theorem, a proof or the like."""
+
+    location: Location
+    kind: Literal["theorem", "proof", "definition", "assumption", "example", "aside"]
+    """A lemma is a theorem, an exercise is an example, and a remark or a footnote is an aside."""
+    opens: bool
+
+
+@dataclass(frozen=True)
+class Inline:
+    location: Location
+    latex: str
+    """As typed, without its delimiters."""
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Running text up to the next paragraph break or other passage."""
+
+    location: Location
+    parts: tuple[str | Inline, ...]
+    """Words without their markup, and the formulas between them."""
+
+
+@dataclass(frozen=True)
+class Display:
+    location: Location
+    """Where `latex` starts."""
+    latex: str
+    """As typed, with every line break. Its outer delimiters or environment may be left on."""
+    labels: tuple[tuple[int, str], ...] = ()
+    """Each `\\label`, after the offset in `latex` at which its row starts."""
+    numbers: tuple[tuple[int, str], ...] = ()
+    """Each printed number or tag, after the offset in `latex` at which its row starts."""
+
+
+@dataclass(frozen=True)
+class Preamble:
+    """A macro's definition or a `\\usepackage`, as typed. It holds from here on."""
+
+    location: Location
+    latex: str
+
+
+@dataclass(frozen=True)
+class Comment:
+    """What follows `lemmacheck:` in a comment. One inside a display comes before that display."""
+
+    location: Location
+    text: str
+
+
+Passage = Heading | Boundary | Prose | Display | Preamble | Comment
