@@ -16,6 +16,7 @@ from derivations.matrix.vocabulary import (
 )
 from derivations.operators.complexes import ComplexMatrix
 from derivations.operators.families import Family, product_of, sum_of
+from derivations.operators.objectives import ScalarFunction
 from derivations.operators.pseudoinverse import pinv
 from derivations.operators.spectra import eig_max, eig_min, nuclear_norm, rank, sqrtm
 from derivations.spelling import entry
@@ -28,6 +29,7 @@ __all__ = [
     "Path",
     "RandomMatrix",
     "Rate",
+    "ScalarFunction",
     "Time",
     "activation",
     "condition_number",

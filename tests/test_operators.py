@@ -181,6 +181,8 @@ EXAMPLES = [
     ),
     Example(D.GenericActivation("F")(A), **UNKNOWN),
     Example(g(x), **UNKNOWN),
+    Example(D.ScalarFunction("f")(A), **UNKNOWN),
+    Example(D.ScalarFunction("f").gradient(A), **UNKNOWN),
     Example(D.Path("P", n, n)(t), **UNKNOWN),
     Example(D.expectation(A * R * R.T * A), **UNKNOWN),
 ]
@@ -231,6 +233,7 @@ def test_each_record_on_either_side_has_an_example():
     [
         (sp.Trace(E * D.GenericActivation("F")(A)), A),
         (g(x), A),
+        (D.ScalarFunction("f")(X * A * u) ** 2, A),
         (D.Gradient(g(z**2), z), z),
         (sp.Derivative(g(z), z), z),
         (sp.Trace(D.Path("P", n, n)(2 * t) ** 2), t),
@@ -239,7 +242,7 @@ def test_each_record_on_either_side_has_an_example():
         (D.expectation(D.norm(A * R - u) ** 2), A),
         (D.expectation(sp.Trace(R.T * (z * A) ** 2 * R)), z),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_derivative_that_has_no_value_is_proved(f, variable):
     assert check(D.Gradient(f, variable), D.gradient(f, variable)).verdict == "proved"

@@ -10,6 +10,7 @@ _MODULES = {
     "papers.contraction.certification": ["certify_fit"],
     "relations": [
         "at_most",
+        "convex",
         "equal",
         "for_all",
         "hermitian",
@@ -22,6 +23,7 @@ _MODULES = {
         "positive_semidefinite",
         "skew_symmetric",
         "slope_between",
+        "smooth",
         "symmetric",
         "unitary",
     ],

@@ -8,6 +8,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from derivations.matrix.vocabulary import GenericActivation
 from derivations.operators.families import as_limits
+from derivations.operators.objectives import ScalarFunction
 
 CONNECTIVES = "and", "or", "not"
 
@@ -182,6 +183,22 @@ def positive_definite(*matrices: sp.MatrixExpr) -> Boolean:
 def positive_semidefinite(*matrices: sp.MatrixExpr) -> Boolean:
     """Symmetric, with no negative eigenvalue."""
     return _each("positive_semidefinite", matrices)
+
+
+def convex(f: ScalarFunction, mu: Any = 0) -> Relation:
+    """f is convex, or mu-strongly convex: f(x) - mu |x|^2 / 2 is convex."""
+    return Relation("convex", _name_of(f), mu)
+
+
+def smooth(f: ScalarFunction, L: Any) -> Relation:
+    """The gradient of f is Lipschitz with the constant L. f need not be convex."""
+    return Relation("smooth", _name_of(f), L)
+
+
+def _name_of(f: ScalarFunction) -> Str:
+    if not isinstance(f, ScalarFunction):
+        raise TypeError(f"convex and smooth take a ScalarFunction itself, and got {f!r}")
+    return Str(f.name)
 
 
 def slope_between(F: GenericActivation, low: Any, high: Any, derivative: int = 0) -> Relation:

@@ -20,6 +20,7 @@ from derivations.matrix.processes import Expectation, PathAt, RandomMatrix, Rate
 from derivations.matrix.reference import OutsideDomainError, Reference, mp, precise
 from derivations.matrix.vocabulary import Activated, Gradient
 from derivations.operators.families import AnyMember, places
+from derivations.operators.objectives import FunctionGradient, FunctionValue
 from derivations.operators.spectra import sqrtm
 from verify.language import build as b
 from verify.language.errors import Unsupported
@@ -105,6 +106,18 @@ class Setting:
         tree = Node("activate", name, order, Node("symbol", "u", *map(Size.of, points.shape)))
         return self.value_of(tree, Instance(values={"u": given}, curves=self.instance.curves))
 
+    def parameter(self, function: Any, part: str) -> Any:
+        """A parameter of the two parabolas that stand for a `ScalarFunction`."""
+        name = f"{function.name}[{part}]"
+        formula = self.instance.formulas.get(name)
+        return self.value_of(formula) if formula else _array(self.instance.values[name])
+
+    def parabolas(self, function: Any, X: Any) -> tuple[Any, Any]:
+        """The value of a `ScalarFunction` less its level, and its gradient."""
+        slope, d = self.parameter(function, "slope"), X - self.parameter(function, "joint")
+        k = np.where(d < 0, self.parameter(function, "left"), self.parameter(function, "right"))
+        return np.sum(slope * d + k * d * d / 2), slope + k * d
+
 
 class Reading(Reference):
     """Evaluates terms and statements. A derivative is a difference quotient."""
@@ -182,6 +195,11 @@ class Reading(Reference):
                 return self._with(at)(expr.expr)
             case Activated(args=[name, order, points]):
                 return setting.function(name.name, int(order), self.matrix(points))
+            case FunctionValue(args=[f, point]):
+                level = setting.parameter(f, "level").item()
+                return level + setting.parabolas(f, self.matrix(point))[0]
+            case FunctionGradient(args=[f, point]):
+                return setting.parabolas(f, self.matrix(point))[1]
             case AppliedUndef(args=[point]) if expr.func in setting.symbols.paths:
                 return setting.path(expr.name, 0, self.matrix(point).item()).item()
             case AppliedUndef(args=[point]):
@@ -230,6 +248,12 @@ class Reading(Reference):
                 return {"and": all(truths), "or": any(truths), "not": not truths[0]}[name]
             case "for_all":
                 return all(at._holds(parts[0]) for at in places(parts[1:], self))
+            case "convex" | "smooth":
+                both = np.hstack([self.setting.parameter(parts[0], k) for k in ("left", "right")])
+                bound = self.matrix(parts[1])
+                return -1 not in self._signs(
+                    *((both, bound) if name == "convex" else (bound, abs(both)))
+                )
             case "slope":
                 return self._has_slopes(*parts)
         return bool(_MEANINGS[name](self._signs, *map(self.matrix, parts)))

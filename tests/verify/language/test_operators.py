@@ -42,6 +42,8 @@ INSTANCE = Instance(
         "u": fmpq_mat([[3], [-2]]),
         "x": fmpq_mat([[2]]),
         "t": fmpq_mat([[3]]),
+        **{f"h[{part}]": fmpq_mat([[k]]) for k, part in enumerate(["level", "left", "right"])},
+        **{f"h[{part}]": fmpq_mat([[1], [k]]) for k, part in enumerate(["slope", "joint"])},
         "y[2]": fmpq_mat([[5]]),
     },
     formulas={"p": b.power(t, 3)},
@@ -67,6 +69,8 @@ EXAMPLES = [
     *(Node("slope", "f", 0, b.number(0), x), Node("and", b.psd(A)), Node("or", b.pd(A))),
     *(Z := b.complex_valued(A), b.imaginary_unit(), b.adjoint(Z), b.conjugate(Z), b.real_part(Z)),
     *(b.imaginary_part(Z), Node("are_complex", Z), Node("det_re", A, B), Node("det_im", A, B)),
+    *(Node(op, "h", u) for op in ("function_value", "function_gradient")),
+    *(Node(op, "h", x) for op in ("convex", "smooth")),
     *(member("y", 1, 1, n), over("for_all", "k", 0, n, b.psd(b.power(A, "k")))),
     *(over(op, "k", 0, n, b.size("k") * A) for op in ("sum", "product")),
 ]
@@ -111,7 +115,7 @@ def test_a_record_is_consistent(op):
 @pytest.mark.parametrize("op", DIFFERENTIABLE)
 def test_nested_derivatives_agree_with_the_symbolic_ones(op):
     term = EXAMPLE[op].replace({A: A * x + B * x * x, u: u + x * (A * u)})
-    for _ in range(2):
+    for _ in range(1 if op == "function_value" else 2):
         term = Node("rate", term, x)
         assert np.allclose(floats(term), floats(without_derivatives(term)))
 

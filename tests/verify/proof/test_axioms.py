@@ -35,6 +35,7 @@ shift = b.block([[O, A, B], [O, O, C], [O, O, O]])
 turn = b.block([[O, -A], [b.inverse(A), O]])
 projection = u * b.inverse(v.T * u) * v.T
 SLOTS = [b.slot(i + j + w, i, w) for i, j, w in product(range(6), range(6), (1, 2, 4))]
+LOSS = Node("function_value", "f", X)
 SLOPES = [tuple(map(b.number, ends)) for ends in [(0, 1, 1), (-2, 1, 2), (-1, 1, 3)]]
 
 
@@ -105,6 +106,11 @@ EXAMPLES = {
     "norm_power": [(A, k), (A, b.size(k.args[0] - 1))],
     "power_is_monotone": [(c, b.symbol("d"), e) for e in (k, b.size(k.args[0] - 1))],
     "taylor_remainder": [(F, Y, low, high) for F in calls(0) for low, high, _ in SLOPES],
+    "convex_lower_bound": [(LOSS, Y, c)],
+    "descent_lemma": [(LOSS, Y, c)],
+    "smooth_convex_interpolation": [(LOSS, Y, c, b.symbol("d")), (LOSS, Y, c, c)],
+    "smooth_is_weakly_convex": [(LOSS, c)],
+    "weaker_convexity": [(LOSS, c, b.symbol("d"))],
     "nonexpansive": [(b.each(name, X), Y) for name in NONEXPANSIVE],
     "lipschitz": [(F, Y, *slopes) for F in calls(0) for slopes in SLOPES],
     "derivative_damps": [(F, Y, *slopes) for F in calls(1) for slopes in SLOPES],

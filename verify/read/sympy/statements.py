@@ -121,6 +121,8 @@ class Translator:
             return Node(name, *map(self.statement, parts))
         if isinstance(written, ForAll):
             return bound(self.term, name, written.limits, lambda: self.statement(written.function))
+        if name in ("convex", "smooth"):
+            return Node(name, parts[0].name, self.term(parts[1]))
         if name == "slope":
             function, order, low, high = parts
             return Node("slope", function.name, int(order), self.term(low), self.term(high))

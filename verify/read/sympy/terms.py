@@ -13,6 +13,7 @@ from derivations.matrix import processes, vocabulary
 from derivations.operators import spectra
 from derivations.operators.exponential import ExpDerivative
 from derivations.operators.families import AnyMember, OverRange
+from derivations.operators.objectives import FunctionGradient, FunctionValue
 from derivations.operators.pseudoinverse import Pseudoinverse
 from verify.language import build as b
 from verify.language.errors import Unsupported
@@ -349,6 +350,8 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     spectra.LargestEigenvalue: _as("eig_max"),
     spectra.LeastEigenvalue: _as("eig_min"),
     spectra.NuclearNorm: _as("nuclear"),
+    FunctionValue: lambda read, f: Node("function_value", f.args[0].name, read(f.args[1])),
+    FunctionGradient: lambda read, f: Node("function_gradient", f.args[0].name, read(f.args[1])),
     processes.Rate: _as("rate"),
     processes.PathAt: Terms._path,
     processes.Expectation: _as("expect"),

@@ -13,6 +13,7 @@ from verify.witness.evaluation import matrices as mat
 from verify.witness.evaluation.evaluator import Evaluator
 from verify.witness.evaluation.instance import Instance
 from verify.witness.evaluation.matrices import Matrix, Number
+from verify.witness.evaluation.parabolas import described
 
 Table = list[list[str]]
 SHOWN_DIGITS = 12
@@ -96,6 +97,7 @@ class Counterexample:
             f"{name}(u) = " + "; then, by column, ".join(map(str, curves))
             for name, curves in given.curves.items()
         ]
+        notes += described(self.enclosures)
         if given.outcomes > 1:
             notes.append(f"the {given.outcomes} outcomes, numbered in brackets, are equally likely")
         if given.taylor:

@@ -23,6 +23,7 @@ from verify.witness.evaluation.evaluator import Evaluator
 from verify.witness.evaluation.grounding import ground
 from verify.witness.evaluation.instance import Instance
 from verify.witness.evaluation.matrices import precision
+from verify.witness.evaluation.parabolas import with_parabolas
 
 _A, _x, _u, _t = b.symbol("X", 2, 2), b.symbol("X"), b.symbol("X", 2), Node("time", "t")
 # Each argument, with the scales of X to try. The last five meet the rules' special cases.
@@ -60,7 +61,7 @@ def confirmed(op: str, function: str = "") -> frozenset[tuple[str, ...]]:
             symbolic, dual = gradient(f, X), Node("gradient", f, X)
             if symbolic is None:
                 symbolic, dual = differential(f, X, E), b.trace(dual.T * E)
-            claim = b.equal(symbolic, dual)
+            claim = with_parabolas(b.equal(symbolic, dual))
             instance = _instance(claim, scale)
             holds = Evaluator(instance).holds(ground(claim, instance))
             used.update(_kind(node.form) for node in subtrees(differential(term, X, E)))
@@ -85,6 +86,6 @@ def _instance(claim: Node, scale: int) -> Instance:
     values = {}
     for name, rows, cols in (node.args for node in subtrees(claim) if node.op == "symbol"):
         m, n = rows.at({}), cols.at({})
-        entries = [fmpq(3 + (ord(name) + 5 * k * k + k) % 13, 17) for k in range(m * n)]
+        entries = [fmpq(3 + (sum(map(ord, name)) + 5 * k * k + k) % 13, 17) for k in range(m * n)]
         values[name] = fmpq_mat(m, n, entries) * (scale if name == "X" else 1)
     return Instance(values=values, formulas={"f": b.power(_t, 5)}, curves={"f": (Curve("tanh"),)})

@@ -11,6 +11,7 @@ from verify.witness.errors import NotAnInstance
 from verify.witness.evaluation.evaluator import Evaluator, names_in
 from verify.witness.evaluation.instance import Instance
 from verify.witness.evaluation.odes import at_one_time, paths_in
+from verify.witness.evaluation.parabolas import with_parabolas
 from verify.witness.evaluation.unrolling import unrolled
 
 MAX_DEGREE = 100
@@ -65,7 +66,7 @@ def _is_open(statement: Node) -> bool:
 
 def ground(tree: Node, instance: Instance) -> Node:
     """Paths become formulas, and expectations means. A random statement holds in every outcome."""
-    tree = unrolled(tree, instance.sizes)
+    tree = with_parabolas(unrolled(tree, instance.sizes))
     if not any(node.op in ("path", "random", "expect", "rate") for node in subtrees(tree)):
         return tree
     tree = _without_paths(tree, instance)

@@ -17,6 +17,7 @@ from verify.witness.evaluation.evaluator import Evaluator, Truth, names_in
 from verify.witness.evaluation.grounding import degree, givens, ground, times_in, without_increments
 from verify.witness.evaluation.instance import Instance
 from verify.witness.searching.complexes import complex_formulas
+from verify.witness.searching.curvatures import with_curvatures
 from verify.witness.searching.templates import templates
 
 
@@ -92,7 +93,9 @@ def constraint_sets(proposition: Proposition) -> Iterator[Constraints]:
     proposition.check_shapes()
     choices = complex_formulas(proposition) if proposition.is_complex else [{}]
     proposition = by_parts(proposition)
-    for formulas, template in product(choices, templates(proposition)):
+    for formulas, template in product(
+        choices, with_curvatures(proposition, templates(proposition))
+    ):
         with suppress(NotAnInstance):
             yield Constraints(
                 proposition, replace(template, formulas={**template.formulas, **formulas})
@@ -116,7 +119,9 @@ def is_affine(condition: Node, *symbols: Node) -> bool:
 
 
 def _difficulty(symbol: Node, conditions: list[Node]) -> float:
-    total = 0.0
+    # Every step of a recurrence has the slope of its function, which can meet only one of them.
+    equations = sum(condition.op == "equal" for condition in conditions)
+    total = 10.0 * (equations > 1 and symbol.args[0].endswith("[slope]"))
     for condition in conditions:
         alone = len(names_in(condition)) == 1
         if condition.op == "equal" and alone:

@@ -37,19 +37,19 @@ class Inequalities:
 
     def show(self, goal: Node, kind: str, widely: bool) -> Fact | None:
         """Show the goal "psd" or "pd". A wide search also tries squares and products."""
-        self._import_facts()
+        self.import_facts()
         self.matching.register(goal)
         return self._show(goal, kind, widely, MAX_REDUCTIONS)
 
     def show_directly(self, goal: Node, kind: str) -> Fact | None:
         """Show the goal from the known bounds, with no reduction and no new estimate."""
-        self._import_facts()
+        self.import_facts()
         self.matching.register(goal)
         return self._directly(goal, kind, 2 * SIGN_ROUNDS)
 
     def show_by_squares(self, goal: Node, kind: str) -> Fact | None:
         """Write the goal, or the difference of its squared sides, as a sum of squares."""
-        self._import_facts()
+        self.import_facts()
         squares = partial(sum_of_squares, self.bounds)
         fact = squares(goal, kind)
         if fact or not goal.is_scalar:
@@ -60,7 +60,7 @@ class Inequalities:
             fact = self.reductions.by_squares(goal, terms, kind, squares)
         return fact and self.bounds.restate(fact, goal, kind)
 
-    def _import_facts(self) -> None:
+    def import_facts(self) -> None:
         known = [*self.prover.assumed, *self.prover.equations]
         fresh = [f for f in known if f not in self._entered and f.kind in ("psd", "pd", "zero")]
         self._entered.update(fresh)

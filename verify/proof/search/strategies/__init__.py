@@ -2,6 +2,7 @@
 
 from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies import (
+    convexity,
     determinants,
     entries,
     exponentials,
@@ -29,5 +30,6 @@ def default_strategies(prover: Prover) -> list[Strategy]:
         powers.STRATEGY,
         signs.STRATEGY,
         time.STRATEGY,
+        convexity.strategy(prover),
         inequalities.strategy(prover),  # last, since it is the costliest
     ]

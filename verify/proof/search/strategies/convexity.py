@@ -1,0 +1,128 @@
+"""Inequalities about convex and smooth functions, and others that need a sum of squares."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import permutations, product
+
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.operators.objectives import CURVATURES
+from verify.proof.search.facts import Fact, property_of
+from verify.proof.search.gram.combination import show_by_combination
+from verify.proof.search.gram.form import calls_in
+from verify.proof.search.inequalities.goals import Inequalities
+from verify.proof.search.prover import Prover, Strategy
+
+MAX_POINTS, PLAIN_ROUND = 6, 2
+RULES = """convex_lower_bound descent_lemma smooth_convex_interpolation smooth_is_weakly_convex
+    weaker_convexity"""
+Search = Callable[[], Inequalities]
+Instance = tuple[str, list[Fact], list[Node]]  # an axiom, its premises, and the function's values
+
+
+def _curvatures(prover: Prover) -> list[Fact]:
+    return [f for f in prover.assumed if f.subject and f.subject.op in CURVATURES]
+
+
+def _stages(search: Inequalities, goal: Node) -> Iterator[list[Fact]]:
+    """Ever more inequalities between the points in play. The later ones are sharper and longer."""
+    prover, algebra, infer = search.prover, search.algebra, search.bounds.infer
+    known = [f.subject for f in (*prover.assumed, *prover.equations) if f.subject]
+    points: dict[str, dict[Node, Node]] = {}
+    for call in calls_in(goal, *known):
+        f, X = call.args
+        points.setdefault(f, {}).setdefault(algebra.normalise(X), Node("function_value", f, X))
+    stages: list[list[Instance]] = [[], [], []]
+    for f, at in points.items():
+        values = list(at.values())[:MAX_POINTS]
+        own = [fact for fact in _curvatures(prover) if _statement(fact).args[0] == f]
+        convex, smooth = ([x for x in own if _statement(x).op == op] for op in CURVATURES)
+        weak = [infer("smooth_is_weakly_convex", [values[0], _constant(x)], x) for x in smooth]
+        convex = convex or weak
+        plain = [x for x in convex if _constant(x) is b.number(0)]
+        for fact in () if plain or not smooth or convex is weak else convex:
+            terms = values[0], _constant(fact), b.number(0)
+            plain += search.bounds.conclusions("weaker_convexity", *terms)
+        stages[0] += [("convex_lower_bound", [x], values) for x in convex]
+        stages[0] += [("descent_lemma", [x], values) for x in smooth]
+        for lower, upper in product(dict.fromkeys(plain + convex), smooth):
+            terms = values[0], values[0].args[1], _constant(lower), _constant(upper)
+            prover.assume(infer("smooth_convex_interpolation", terms, lower, upper, part=1))
+            stage = 1 if lower in plain else 2
+            stages[stage].append(("smooth_convex_interpolation", [lower, upper], values))
+    facts: list[Fact] = []
+    for stage in filter(None, stages):
+        for name, premises, values in stage:
+            constants = list(map(_constant, premises))
+            pairs = ((u, v.args[1]) for u, v in permutations(values, 2))
+            fitting = (pair for pair in pairs if pair[0].args[1].shape == pair[1].shape)
+            facts += [infer(name, [*pair, *constants], *premises) for pair in fitting]
+        yield facts
+
+
+def _statement(fact: Fact) -> Node:
+    assert fact.subject is not None
+    return fact.subject
+
+
+def _constant(fact: Fact) -> Node:
+    return _statement(fact).args[1]
+
+
+def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:
+    search.import_facts()
+    for facts in _stages(search, goal):
+        with search.algebra.budget.share(2):
+            if fact := show_by_combination(search, goal, kind, facts):
+                return fact
+    return None
+
+
+def by_convexity(search: Search, prover: Prover, statement: Node) -> Fact | None:
+    kind, goal = property_of(statement)
+    if not _curvatures(prover) or prover.algebra.unopened or prover.algebra.light_inverses:
+        return None
+    if kind not in ("psd", "pd") or not goal.is_scalar:
+        return None
+    terms = search().ring.terms(goal)
+    powers = (pair for term in terms for pair in search().ring.powers(term).items())
+    if not any(k % 2 and search().ring.node(x).op == "norm" for x, k in powers):
+        return _show(search(), goal, kind)
+    fact = search().reductions.by_squares(goal, terms, kind, partial(_show, search()))
+    return fact and search().bounds.restate(fact, goal, kind)
+
+
+def zero_by_convexity(search: Search, prover: Prover, goal: Node) -> None:
+    """An equation, such as that a minimiser is unique, from inequalities."""
+    if prover.round_number != 1 or not _curvatures(prover):
+        return
+    infer = search().bounds.infer
+    if goal.is_scalar:
+        above = _show(search(), goal, "psd")
+        if above and (below := _show(search(), -goal, "psd")):
+            prover.basis.add(infer("zero_by_both_signs", [goal], above, below))
+    elif small := _show(search(), -b.trace(goal.T * goal), "psd"):
+        I = b.identity(goal.rows)
+        unit = search().bounds.weak(infer("evidently_positive", [I]))
+        prover.basis.add(infer("zero_by_quadratic_form", [I, goal], unit, small))
+
+
+def by_squares(search: Search, prover: Prover, statement: Node) -> Fact | None:
+    """With no convex function, once the cheaper searches have failed."""
+    kind, goal = property_of(statement)
+    if prover.round_number != PLAIN_ROUND or kind not in ("psd", "pd") or not goal.is_scalar:
+        return None
+    if not (prover.algebra.unopened or prover.algebra.light_inverses or _curvatures(prover)):
+        with prover.algebra.budget.share(2):
+            return show_by_combination(search(), goal, kind)
+    return None
+
+
+def strategy(prover: Prover) -> Strategy:
+    search = cache(partial(Inequalities, prover))
+    return Strategy(
+        rules=RULES,
+        on_equation=[partial(zero_by_convexity, search)],
+        before_search=[partial(by_convexity, search)],
+        after_round=[partial(by_squares, search)],
+    )
