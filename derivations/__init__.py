@@ -2,7 +2,7 @@
 
 from derivations.codegen import to_numpy
 from derivations.contraction.user_activation import activation
-from derivations.matrix.calculus import differential, gradient
+from derivations.matrix.calculus import differential, gradient, hessian, jacobian
 from derivations.matrix.processes import Path, RandomMatrix, Rate, Time, expectation
 from derivations.matrix.vocabulary import (
     GenericActivation,
@@ -40,6 +40,8 @@ __all__ = [
     "expectation",
     "expm",
     "gradient",
+    "hessian",
+    "jacobian",
     "norm",
     "nuclear_norm",
     "pinv",

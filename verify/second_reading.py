@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import sympy as sp
 
+from derivations.matrix.calculus import Jacobian
 from derivations.matrix.processes import RandomMatrix, Rate, Time
 from derivations.matrix.reference import mp
 from derivations.matrix.vocabulary import Gradient
@@ -20,7 +21,7 @@ from verify.result import Result
 from verify.sympy_values import EQUAL, NO_VALUE, Precision, Reading, Setting, split
 from verify.witness import Instance
 
-_VARYING = Gradient, Rate, sp.Derivative, Time, RandomMatrix
+_VARYING = Gradient, Jacobian, Rate, sp.Derivative, Time, RandomMatrix
 
 
 # The second settles whether a disagreement at the first is only rounding.

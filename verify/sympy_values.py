@@ -15,7 +15,9 @@ from mpmath.libmp import to_rational
 from sympy.assumptions import AppliedPredicate
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
+from sympy.matrices.expressions.matexpr import MatrixElement
 
+from derivations.matrix.calculus import Hessian, Jacobian
 from derivations.matrix.processes import Expectation, PathAt, RandomMatrix, Rate
 from derivations.matrix.reference import OutsideDomainError, Reference, mp, precise
 from derivations.matrix.vocabulary import Activated, Gradient
@@ -185,6 +187,12 @@ class Reading(Reference):
                 raise NotImplementedError("a power of a vector")
             case sp.MatPow(exp=sp.Rational(q=2, p=halves)):
                 return self(sp.MatPow(sqrtm(expr.base), halves))
+            case Hessian(args=[function, variable]):
+                return self(Jacobian(Gradient(function, variable), variable))
+            case Jacobian(args=[function, variable]):
+                slopes = self._slopes(function, variable)
+                places = sorted(slopes, key=lambda place: place[::-1])
+                return np.array([slopes[place].ravel("F") for place in places]).T
             case Gradient() | Rate():
                 return np.atleast_2d(self._derivative(expr.args[0], expr.args[1]))
             case sp.Derivative(variables=[*inner, last]):
@@ -212,26 +220,36 @@ class Reading(Reference):
         return None
 
     def _derivative(self, function: sp.Basic, variable: sp.Basic) -> Any:
+        if isinstance(variable, MatrixElement):
+            place = tuple(map(self.size, variable.indices))
+            (slope,) = self._slopes(function, variable.parent, [place]).values()
+        elif (point := self.matrix(variable)).size == 1:
+            (slope,) = self._slopes(function, variable).values()
+        else:
+            slopes = self._slopes(function, variable).values()
+            return np.reshape([slope.item() for slope in slopes], point.shape)
+        return slope if slope.size > 1 else slope.item()
+
+    def _slopes(self, function: sp.Basic, variable: sp.Basic, places: Any = ()) -> dict[Any, Any]:
+        """The difference quotient in each entry of the variable, or in each of `places`."""
         if self.order == MAX_ORDER:
             raise NotImplementedError("a derivative of a high order")
-        point, here, slopes = self.matrix(variable), self.matrix(function), []
+        point, here, slopes = self.matrix(variable), self.matrix(function), {}
         moving, defined = (variable,), dict(self.setting.definitions)
         while name := next((s for s in defined if _depends_on(defined[s], moving)), None):
             moving += (name,) if name != variable else ()
             del defined[name]
         fixed = {e: v for e, v in self._known.items() if not _depends_on(e, moving)}
-        for place in np.ndindex(point.shape):
+        for place in places or np.ndindex(point.shape):
             near = point.copy()
             near[place] += self.setting.step
             moved = self._with({variable: near if variable.is_Matrix else near.item()})
             moved.order += 1
             moved._known.update(fixed)
             moved.following = {*moving[1:], *self.following} - {variable}
-            slopes.append((moved.matrix(function) - here) / self.setting.step)
+            slopes[place] = (moved.matrix(function) - here) / self.setting.step
         self.scale = max(self.scale, np.abs(here).max())
-        if point.size > 1:
-            return np.reshape([slope.item() for slope in slopes], point.shape)
-        return slopes[0] if slopes[0].size > 1 else slopes[0].item()
+        return slopes
 
     def always(self, statement: sp.Basic) -> bool | None:
         """Whether the statement holds in every outcome, or None if it cannot be evaluated."""

@@ -62,6 +62,17 @@ class Gradient(Inert):
     shape = property(lambda self: getattr(self.args[1], "shape", (S.One, S.One)))
 
 
+class StackedDerivative(Inert):
+    """`(function, X)`: a derivative by the entries of X, in the order of `vec`."""
+
+    shape = property(lambda self: (_count(self.args[self.rows_from]), _count(self.args[1])))
+    rows_from = 0
+
+
+def _count(expr: Expr) -> Expr:
+    return sp.prod(getattr(expr, "shape", ()), S.One)
+
+
 class Expectation(Inert):
     """The mean of a random matrix."""
 
@@ -130,5 +141,6 @@ OPERATORS = [
         value=_UNKNOWN,
     ),
     record.spelling(Gradient, record.unchanged, Missing("work it out first")),
+    record.spelling(StackedDerivative, record.unchanged, Missing("work it out first")),
     record.spelling(Rate, record.unchanged, Missing("work it out first")),
 ]

@@ -13,7 +13,7 @@ from verify.language.proposition import Proposition
 from verify.language.storage import check_size, proposition_from_json
 from verify.proof.library import check_certificate
 from verify.report.stored import digest, read_report
-from verify.witness import replay
+from verify.witness import confirm_derivatives, replay
 
 NOTHING = "nothing to replay"
 _WITH_CONDITIONS = "certificate", "counterexample", "instance", "definition"
@@ -59,7 +59,7 @@ def recheck_claim(claim: dict[str, Any]) -> list[str]:
         if sorted(assumed) != sorted(claim["assumes"]):
             raise _Unfounded("`assumes` is not the list of what its statement assumes")
     if hint := claim.get("hint"):
-        check_certificate(_read(hint["statement"]), hint["certificate"])
+        _check_proof(hint["statement"], hint["certificate"])
         kinds.append("hints' certificates")
     return kinds
 
@@ -67,7 +67,7 @@ def recheck_claim(claim: dict[str, Any]) -> list[str]:
 def _replay(verdict: str, evidence: Any, statement: Any) -> str:
     match verdict, evidence:
         case "proved", {"kind": "certificate", "certificate": certificate}:
-            check_certificate(_read(statement), certificate)
+            _check_proof(statement, certificate)
             return "certificates"
         case "refuted", {"kind": "counterexample", "witness": witness}:
             if replay(_read(statement), witness) is not False:
@@ -93,6 +93,11 @@ def _replay(verdict: str, evidence: Any, statement: Any) -> str:
         case ("tested", {"kind": "test"}) | ("undecided", {"kind": "none"}):
             return f"{NOTHING}: {verdict}"
     raise _Unfounded(f"its evidence is not of the kind that the verdict {verdict!r} needs")
+
+
+def _check_proof(statement: Any, certificate: Any) -> None:
+    check_certificate(proposition := _read(statement), certificate)
+    confirm_derivatives(proposition, certificate)
 
 
 def _read(statement: Any) -> Proposition:

@@ -1,8 +1,9 @@
-"""What `gradient` and `rate` nodes mean: the chain rule, over each operator's own derivative."""
+"""What the nodes of derivatives mean: the chain rule, over each operator's own derivative."""
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.indices import free_names
+from verify.language.jacobians import LinearMaps, NoMatrix
 from verify.language.node import Node, is_random, subtrees
 
 VARIABLES = ("symbol", "time", "increment")
@@ -45,9 +46,9 @@ def any_direction(variable: Node) -> Node:
 
 
 def without_derivatives(tree: Node) -> Node:
-    """The same tree with rates and gradients worked out, innermost first.
+    """The same tree with its derivatives worked out, innermost first.
 
-    A gradient through an operator that has no adjoint stays as it is.
+    A gradient or Jacobian that no formula expresses stays as it is.
     """
     done: dict[Node, Node] = {}
     for node in subtrees(tree):
@@ -56,6 +57,13 @@ def without_derivatives(tree: Node) -> Node:
             new = rate(*new.children)
         elif new.op == "gradient":
             new = gradient(*new.children) or new
+        elif new.op == "partial":
+            term, X, row, col = new.children
+            new = differential(term, X, row * col.T)
+        elif new.op == "jacobian":
+            new = jacobian(*new.children) or new
+        elif new.op == "hessian" and (slope := gradient(*new.children)):
+            new = jacobian(slope, new.args[1]) or new
         done[node] = new
     return done[tree]
 
@@ -89,6 +97,16 @@ def _pulled_back(change: Node, start: Node, direction: Node) -> Node | None:
                     return None
                 weights.setdefault(child, []).append(weight)
     return b.add(weights.get(direction, [b.zeros(*direction.shape)]))
+
+
+def jacobian(function: Node, variable: Node) -> Node | None:
+    """The J with d vec(F) = J d vec(X)."""
+    D = any_direction(variable)
+    change = differential(function, variable, D)
+    try:
+        return LinearMaps(D, lambda x: gradient(x, D)).stacked(change)
+    except NoMatrix:
+        return None
 
 
 def _containing(tree: Node, leaf: Node) -> dict[Node, None]:

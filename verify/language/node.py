@@ -16,6 +16,8 @@ MAX_DEPTH, MAX_TEXT = 120, 2000
 CLAUSES, SUM, INFIX, PRODUCT, RAISED, ATOM = range(6)
 Piece = tuple[str, int]
 Operand = Union["Node", int, Fraction]
+# The arguments of each begin with a function and its variable.
+DERIVATIVES = "gradient", "rate", "jacobian", "hessian", "partial"
 OPERATORS: dict[str, "Operator"] = {}
 FUNCTIONS: dict[str, "Function"] = {}
 TERMS: set[str] = set()

@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch
-from verify.language.node import STATEMENTS, Node, subtrees
+from verify.language.node import DERIVATIVES, STATEMENTS, Node, subtrees
 
 Slip = tuple[str, Node]
 _Kind = Callable[[Node, bool], Iterator[Slip]]
@@ -49,7 +49,7 @@ def _in_one_place(node: Node, kind: _Kind, is_term: bool) -> Iterator[Slip]:
         yield from kind(node, is_term)
     for place in reversed(range(len(node.args))):
         child = node.args[place]
-        if isinstance(child, Node) and not (node.op in ("gradient", "rate") and place == 1):
+        if isinstance(child, Node) and not (node.op in DERIVATIVES and place):
             whole = node.op in ("add", "block") or node.op in STATEMENTS
             for change, new in _in_one_place(child, kind, whole):
                 yield change, Node(node.op, *node.args[:place], new, *node.args[place + 1 :])
@@ -157,7 +157,7 @@ def _other_symbols(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
         return
     for place, name in ((1, "right"), (0, "left")):
         side, sides = statement.args[place], list(statement.args)
-        variables = {node.args[1] for node in subtrees(side) if node.op in ("gradient", "rate")}
+        variables = {node.args[1] for node in subtrees(side) if node.op in DERIVATIVES}
         present = set(subtrees(side)) - variables
         for old, new in permutations(symbols, 2):
             if old in present and old.shape == new.shape:

@@ -6,7 +6,7 @@ from functools import cache
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.node import Node, subtrees
+from verify.language.node import DERIVATIVES, Node, subtrees
 from verify.language.proposition import Proposition
 
 _ONE_INDEX = (
@@ -39,7 +39,7 @@ def refuse_ambiguities(proposition: Proposition) -> None:
                 f"the mean of {node.args[0]}, in which nothing is random: declare what is random "
                 "with RandomMatrix, or Path(..., random=True)"
             )
-        if node.op in ("gradient", "rate"):
+        if node.op in DERIVATIVES:
             _check_held_fixed(node, [h for h in hypotheses if h.op == "equal"])
 
 
@@ -56,14 +56,14 @@ def with_definitions_followed(proposition: Proposition) -> Proposition:
     @cache
     def followed(node: Node) -> Node:
         node = node.with_children(followed)
-        if node.op not in ("gradient", "rate") or node.args[1].op == "time":
+        if node.op not in DERIVATIVES or node.args[1].op == "time":
             return node
-        function, variable = node.args
+        function, variable, *entry = node.args
         moving = {variable: variable}
         for name, formula in [*definitions.items()] * len(definitions):
             if name is not variable and _symbols(formula) & moving.keys():
                 moving[name] = formula.replace(moving)
-        return Node(node.op, function.replace(moving), variable)
+        return Node(node.op, function.replace(moving), variable, *entry)
 
     try:
         proposition.check_shapes()
@@ -124,7 +124,7 @@ def _check_times(hypothesis: Node) -> None:
 
 def _check_held_fixed(derivative: Node, equations: list[Node]) -> None:
     """A derivative holds other symbols fixed, which is wrong for one that a hypothesis defines."""
-    function, variable = derivative.args
+    function, variable = derivative.args[:2]
     inside, moving, pending = _symbols(function), {variable}, list(equations)
     while equation := next((e for e in pending if _symbols(e) & moving), None):
         pending.remove(equation)
@@ -145,7 +145,7 @@ def _defined_by(equation: Node, variable: Node, inside: set[Node]) -> Iterator[N
     if left.op in ("symbol", "random") and left is not variable:
         yield left
         yield from _symbols(right) if right.op == "symbol" else ()
-    elif any(n.op in ("gradient", "rate") or (n.op == "path" and n.args[1]) for n in nodes):
+    elif any(n.op in DERIVATIVES or (n.op == "path" and n.args[1]) for n in nodes):
         yield from _symbols(right) if right.op == "symbol" else ()
     elif variable not in inside:
         yield from symbols

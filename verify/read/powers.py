@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verify.conditions import rank_limits
 from verify.language import build as b
 from verify.language.indices import as_shown, at_all_places, with_ranges
-from verify.language.node import Node, subtrees
+from verify.language.node import DERIVATIVES, Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.real_forms import is_real
 
@@ -71,7 +71,7 @@ def _restrictions(node: Node, proposition: Proposition) -> Iterator[Restriction]
         if not (exponent.at_least(0) or (exponent * -1).at_least(1)):
             enough = b.invertible(base), b.lt(b.size(exponent), 0)
             yield Restriction(b.invertible(base), node, enough)
-    elif node.op in ("gradient", "rate"):
+    elif node.op in DERIVATIVES:
         for part in subtrees(node.args[0]):
             moves = part.op == "det" and node.args[1] in subtrees(part)
             if moves and not _extends_by_continuity(proposition, part):

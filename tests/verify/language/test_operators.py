@@ -61,6 +61,9 @@ EXAMPLES = [
     *(
         Node("gradient", b.det(A), A),
         Node("rate", x * A, x),
+        Node("jacobian", A * A, A),
+        Node("hessian", b.norm(A * u), u),
+        Node("partial", b.inverse(A), A, Node("unit", "i", n), b.slot(n, 0)),
         b.expect(A),
         Node("random", "y", n, n),
     ),

@@ -37,7 +37,7 @@ from verify.language.operators.common import (
     scalar_of_scalars,
 )
 from verify.language.proposition import domain_of
-from verify.language.sizes import Shape
+from verify.language.sizes import ONE, Shape
 
 _term = partial(
     Operator,
@@ -58,7 +58,7 @@ def _derivative_shape(node: Node) -> Shape:
 
 
 def _derivative_domain(node: Node) -> tuple[Node, ...]:
-    term, variable = node.args
+    term, variable = node.args[:2]
     return domain_of(
         term, differential(without_derivatives(term), variable, any_direction(variable))
     )
@@ -71,11 +71,57 @@ def _derivative_value(at: Any, node: Node) -> Any:
 
 
 def _derivative_latex(latex: Latex, node: Node) -> Piece:
-    term, variable = latex(node.args[0], RAISED), latex(node.args[1])
+    by = _entry(node) if node.op == "partial" else node.args[1]
+    term, variable = latex(node.args[0], RAISED), latex(by)
     if node.op == "gradient" and not is_scalar(node.args[1]):
         return rf"\nabla_{{{variable}}} {term}", INFIX
     d = r"\mathrm{d}" if node.op == "rate" else r"\partial"
     return rf"\frac{{{d}}}{{{d} {variable}}} {term}", INFIX
+
+
+def _jacobian_shape(node: Node) -> Shape:
+    term, X = node.args
+    require(node.op == "jacobian" or term.is_scalar, node, "a scalar function", term)
+    if X.op != "symbol":
+        raise Unsupported(f"{node}, whose variable is not a plain symbol")
+    F = term if node.op == "jacobian" else X
+    return F.rows * F.cols, X.rows * X.cols
+
+
+def _jacobian_value(at: Any, node: Node) -> Any:
+    """A column for each entry of the variable, in the order of vec."""
+    rows, cols = at.shape(node.args[1])
+    places = [row * cols + col for col in range(cols) for row in range(rows)]
+    columns = at.derivatives(b.vec(node.args[0]), node.args[1], places)
+    return at.linear(partial(at.mat.block, len(places)), *columns)
+
+
+def _jacobian_latex(latex: Latex, node: Node) -> Piece:
+    F, X = (M if M.cols == ONE else b.vec(M) for M in node.children)
+    if node.op == "hessian":
+        return rf"\nabla^{{2}}_{{{latex(X)}}} {latex(F, RAISED)}", INFIX
+    return rf"\frac{{\partial {latex(F, RAISED)}}}{{\partial {latex(X.T)}}}", INFIX
+
+
+def _of_gradient(hessian: Node) -> Node:
+    return Node("jacobian", Node("gradient", *hessian.args), hessian.args[1])
+
+
+def _partial_shape(node: Node) -> Shape:
+    term, X, row, col = node.args
+    if X.op != "symbol" or not {row.op, col.op} <= {"slot", "unit"}:
+        raise Unsupported(f"a derivative by {_entry(node)}, which is no entry of a symbol")
+    require((row.shape, col.shape) == ((X.rows, ONE), (X.cols, ONE)), node, "one entry", row, col)
+    return term.shape
+
+
+def _partial_value(at: Any, node: Node) -> Any:
+    term, X, row, col = node.args
+    return next(at.derivatives(term, X, [at.point(row * col.T).entries().index(1)]))
+
+
+def _entry(node: Node) -> Node:
+    return b.mul([node.args[2].T, node.args[1], node.args[3]])
 
 
 def _path_latex(latex: Latex, node: Node) -> Piece:
@@ -120,6 +166,28 @@ _derivative = partial(
 # Of a scalar, by a symbol whose entries are independent.
 _derivative("gradient", text=call_text("gradient"))
 _derivative("rate", text=call_text("rate"))  # by a time or a scalar symbol
+_derivative(
+    "jacobian",  # of vec(F) by vec(X)': a row for each entry of F, and a column for each of X
+    shape=_jacobian_shape,
+    value=_jacobian_value,
+    text=call_text("jacobian"),
+    latex=_jacobian_latex,
+)
+_derivative(
+    "hessian",  # the Jacobian of a scalar's gradient
+    shape=_jacobian_shape,
+    domain=lambda node: domain_of(_of_gradient(node)),
+    value=lambda at, node: at(_of_gradient(node)),
+    text=call_text("hessian"),
+    latex=_jacobian_latex,
+)
+_derivative(
+    "partial",  # of any term, by the entry u'Xv: the term, X, and the unit vectors u and v
+    signature="term term term term",
+    shape=_partial_shape,
+    value=_partial_value,
+    text=lambda node: (f"partial({node.args[0]}, {_entry(node)})", ATOM),
+)
 _term(
     "path",  # name, order of derivative, shape, whether it is random, time
     "name count dimension dimension count term",

@@ -12,7 +12,7 @@ from sympy.logic.boolalg import Boolean
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.node import Node, subtrees
+from verify.language.node import DERIVATIVES, Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.sizes import SCALAR, ZERO, Size
 from verify.language.storage import check_size
@@ -196,7 +196,7 @@ def _as_size(term: Node) -> Size | None:
 def _check_signs(proposition: Proposition, arguments: list[Node]) -> None:
     """sign(0) exists, so the claim itself has to keep each argument away from 0."""
     for x in arguments:
-        derivatives = (n for n in subtrees(*proposition.statements) if n.op in ("gradient", "rate"))
+        derivatives = (n for n in subtrees(*proposition.statements) if n.op in DERIVATIVES)
         given = {*proposition.expanded.hypotheses, *domain_of(*derivatives)}
         zero, length = b.zeros(*x.shape) if has_many_entries(x) else b.number(0), b.each("abs", x)
         enough = [b.lt(zero, x), b.lt(x, zero), Node("not", b.equal(x, 0))]

@@ -10,6 +10,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix import processes, vocabulary
+from derivations.matrix.calculus import Hessian, Jacobian
 from derivations.operators import spectra
 from derivations.operators.exponential import ExpDerivative
 from derivations.operators.families import AnyMember, OverRange
@@ -21,6 +22,7 @@ from verify.language.node import FUNCTIONS, Node
 from verify.language.operators.square import expm_derivative
 from verify.language.sizes import ONE, Size
 from verify.read.powers import real_power
+from verify.read.sympy.derivatives import read_derivative, reader_of
 from verify.read.sympy.functions import DERIVED, by_cases, extreme, has_many_entries, shape_if_any
 from verify.read.sympy.numbers import exact
 from verify.read.sympy.processes import is_statistical, statistic
@@ -107,15 +109,6 @@ class Terms:
         if not self.symbols.is_size(power.exp):
             self._require_scalar_arguments(power)
         return self._power(self(power.base), power.exp)
-
-    def _derivative(self, derivative: sp.Derivative) -> Node:
-        if not derivative.derivative_count.is_Integer:
-            return _unsupported(self, derivative)
-        term = self(derivative.expr)
-        for variable in map(self, derivative.variables):
-            by_scalar = (has_many_entries(term) and variable.is_scalar) or variable.op == "time"
-            term = Node("rate", term, variable) if by_scalar else _gradient(term, variable)
-        return term
 
     def _derivative_at(self, at: sp.Subs) -> Node:
         match at.expr:
@@ -259,12 +252,6 @@ def _with_inner_products(factors: list[Node]) -> list[Node]:
     return grouped
 
 
-def _gradient(function: Node, variable: Node) -> Node:
-    if has_many_entries(function):
-        raise Unsupported(f"the Jacobian of {function}: only a scalar has a gradient")
-    return Node("gradient", function, variable)
-
-
 def _is_below_zero(exponent: sp.Expr) -> bool:
     return bool(exponent.is_number and exponent.is_negative)
 
@@ -328,7 +315,7 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.Piecewise: lambda read, x: by_cases(x, read),
     sp.Heaviside: lambda read, x: by_cases(x, read),
     sp.UnevaluatedExpr: lambda read, x: read(x.args[0]),
-    sp.Derivative: Terms._derivative,
+    sp.Derivative: read_derivative,
     sp.Subs: Terms._derivative_at,
     sp.Function: Terms._call,
     vocabulary.Vec: _as("vec"),
@@ -339,7 +326,9 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     vocabulary.Activated: lambda read, A: Node(
         "activate", A.args[0].name, int(A.args[1]), read(A.args[2])
     ),
-    vocabulary.Gradient: lambda read, A: _gradient(*map(read, A.args)),
+    vocabulary.Gradient: reader_of("gradient"),
+    Jacobian: reader_of("jacobian"),
+    Hessian: reader_of("hessian"),
     ExpDerivative: lambda read, A: expm_derivative(*map(read, A.args)),
     sp.polygamma: lambda read, x: (
         _unsupported(read, x) if x.args[0] != 0 else b.each("digamma", read(x.args[1]))
@@ -352,7 +341,7 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     spectra.NuclearNorm: _as("nuclear"),
     FunctionValue: lambda read, f: Node("function_value", f.args[0].name, read(f.args[1])),
     FunctionGradient: lambda read, f: Node("function_gradient", f.args[0].name, read(f.args[1])),
-    processes.Rate: _as("rate"),
+    processes.Rate: reader_of("rate"),
     processes.PathAt: Terms._path,
     processes.Expectation: _as("expect"),
 }

@@ -12,9 +12,9 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from verify.language import build as b
-from verify.language.derivatives import differential, gradient
+from verify.language.derivatives import differential, gradient, without_derivatives
 from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.node import OPERATORS, Node, subtrees
+from verify.language.node import DERIVATIVES, OPERATORS, Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import Size
 from verify.witness.errors import NotAnInstance
@@ -38,12 +38,14 @@ def confirm_derivatives(proposition: Proposition, certificate: Any = None) -> No
     """Raise `Unsupported` if a derivative that the two may rely on is wrong."""
     forms = [node.form for node in subtrees(*proposition.statements)]
     pending = set(map(_kind, forms + (certificate["trees"] if certificate else [])))
-    if pending.isdisjoint([("gradient",), ("rate",), ("time",), ("path",)]):
+    if pending.isdisjoint((op,) for op in (*DERIVATIVES, "time", "path")):
         return
-    done = set()
+    done, as_matrix = set(), not pending.isdisjoint([("jacobian",), ("hessian",)])
     while pending:
         done.add(kind := min(pending))
         pending = (pending | confirmed(*kind)) - done
+        if as_matrix:
+            confirmed(*(*kind, "")[:2], as_matrix=True)
 
 
 def _kind(form: Any) -> tuple[str, ...]:
@@ -51,15 +53,18 @@ def _kind(form: Any) -> tuple[str, ...]:
 
 
 @cache
-def confirmed(op: str, function: str = "") -> frozenset[tuple[str, ...]]:
-    """Test one operator's derivative and adjoint. Returns the operators that they bring in."""
+def confirmed(op: str, function: str = "", as_matrix: bool = False) -> frozenset[tuple[str, ...]]:
+    """Test one operator's derivative and adjoint, or its Jacobian. Returns what they bring in."""
     used: set[tuple[str, ...]] = set()
     for term, X, scale in _samples(op, function) if OPERATORS[op].derivative else ():
         holds = None
         with suppress(ShapeMismatch, Unsupported, NotAnInstance), precision(64):
             f, E = b.trace(b.symbol("W", *term.shape).T * term), b.symbol("E", *X.shape)
             symbolic, dual = gradient(f, X), Node("gradient", f, X)
-            if symbolic is None:
+            if as_matrix:
+                dual = Node("jacobian", term * b.symbol("W", term.cols), X)
+                symbolic = without_derivatives(dual)
+            elif symbolic is None:
                 symbolic, dual = differential(f, X, E), b.trace(dual.T * E)
             claim = with_parabolas(b.equal(symbolic, dual))
             instance = _instance(claim, scale)

@@ -4,7 +4,15 @@ from fractions import Fraction
 
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
-from verify.language.node import STATEMENTS, Linearity, Node, Regularity, is_random, subtrees
+from verify.language.node import (
+    DERIVATIVES,
+    STATEMENTS,
+    Linearity,
+    Node,
+    Regularity,
+    is_random,
+    subtrees,
+)
 from verify.language.proposition import Proposition, domain_of
 from verify.proof.checker.expansion import Expansion
 from verify.witness.errors import NotAnInstance
@@ -79,7 +87,7 @@ def ground(tree: Node, instance: Instance) -> Node:
 def _without_paths(tree: Node, instance: Instance) -> Node:
     """The tree with formulas for its paths, and derivatives by time taken by increments."""
     nodes = list(subtrees(tree))
-    variables = {node.args[1] for node in nodes if node.op in ("gradient", "rate")}
+    variables = {node.args[1] for node in nodes if node.op in DERIVATIVES}
     done: dict[Node, Node] = {}
     for node in nodes:
         new = node.with_children(done.__getitem__)

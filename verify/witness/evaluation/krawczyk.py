@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from verify.language.derivatives import without_derivatives
-from verify.language.node import Node, subtrees
+from verify.language.node import DERIVATIVES, Node, subtrees
 from verify.witness.errors import NotAnInstance, TooLarge, Undetermined
 from verify.witness.evaluation import matrices as mat
 from verify.witness.evaluation.evaluator import Evaluator, Work
@@ -63,7 +63,7 @@ class System:
 
     def _unfolded(self, term: Node) -> Node:
         term, formulas = without_derivatives(without_increments(term)), self.value.formulas
-        if any(node.op == "gradient" for node in subtrees(term)):
+        if any(node.op in DERIVATIVES for node in subtrees(term)):
             raise NotAnInstance(f"an existence test cannot differentiate {term}")
         defined = [n for n in subtrees(term) if n.op == "symbol" and n.args[0] in formulas]
         instance = self.value.instance

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from verify.language import build as b
 from verify.language.derivatives import rate
-from verify.language.node import Node, is_random, subtrees
+from verify.language.node import DERIVATIVES, Node, is_random, subtrees
 from verify.language.operators.objectives import CALLS
 from verify.language.proposition import Proposition, domain_of
 from verify.witness.errors import NotAnInstance
@@ -44,7 +44,7 @@ def at_one_time(proposition: Proposition) -> tuple[list[Node], list[Node]]:
     odes, expanded = odes_in(proposition), proposition.expanded
     nodes = list(subtrees(*expanded.statements, *proposition.domain))
     times = {n for n in nodes if n.op == "time"} | {path.args[-1] for path in paths_in(*nodes)}
-    unknown = any(node.op in ("apply", "activate", "gradient", "rate", *CALLS) for node in nodes)
+    unknown = any(node.op in ("apply", "activate", *DERIVATIVES, *CALLS) for node in nodes)
     if not odes or len(times) > 1 or unknown:
         raise NotAnInstance("a Taylor polynomial stands for a solution only at one time")
 

@@ -7,7 +7,7 @@ it and its derivative have a meaning, which each rule that differentiates asks f
 
 from verify.language.build import *
 from verify.language.derivatives import rate
-from verify.language.node import Node, Regularity, subtrees
+from verify.language.node import DERIVATIVES, Node, Regularity, subtrees
 from verify.language.operators.objectives import CALLS
 from verify.language.proposition import domain_of
 from verify.proof.checker.rule import Inference, axiom, given, require
@@ -55,7 +55,7 @@ def ode_stays_invertible(M: Node, L: Node, R: Node, t: Node, start: Node) -> Inf
 
 def at(term: Node, t: Node, when: Node) -> Node:
     require(t.op == "time", "not a time")
-    bound = any(node.op in ("gradient", "rate") for node in subtrees(term))
+    bound = any(node.op in DERIVATIVES for node in subtrees(term))
     require(not bound, "a derivative is not worked out")
     return term.replace({t: when})
 
@@ -67,7 +67,7 @@ def _moments(*times: Node) -> list[Node]:
 def _smooth(t: Node, *terms: Node) -> tuple[Node, ...]:
     require(t.op == "time", "not a time")
     for node in subtrees(*terms):
-        unknown = node.op in ("apply", "activate", "gradient", "rate", *CALLS)
+        unknown = node.op in ("apply", "activate", *DERIVATIVES, *CALLS)
         rough = unknown or node.regularity is Regularity.JUMP
         require(not (rough and t in subtrees(node)), "a function may not be smooth")
     return domain_of(*terms, *(rate(term, t) for term in terms))
