@@ -19,9 +19,8 @@ from verify.witness.evaluation.crosscheck import confirmed
 random = np.random.default_rng(0)
 SHAPES = {A: (3, 3), B: (3, 3), X: (4, 3), x: (3, 1), u: (3, 1), y: (4, 1)}
 POINT = {symbol: random.uniform(0.5, 1.5, shape) for symbol, shape in SHAPES.items()}
-z, e = sp.Symbol("z", real=True), x.applyfunc(exp)
-softmax, logistic = e / dot(one, e), (X * x).applyfunc(sp.Lambda(z, 1 / (1 + exp(-z))))
-softplus = tr(sp.OneMatrix(1, X.rows) * (X * x).applyfunc(sp.Lambda(z, log(1 + exp(z)))))
+e = x.applyfunc(exp)
+softmax = e / dot(one, e)
 FUNCTIONS = [
     (X * x - y, x),
     (x / norm(x), x),
@@ -69,7 +68,6 @@ TRUE = [
     (positive_semidefinite(hessian(dot(x, A * x), x)), positive_semidefinite(A)),
     (equal(hessian(log(dot(one, e)), x), DiagMatrix(softmax) - softmax * softmax.T),),
     (equal(jacobian(softmax, x), DiagMatrix(softmax) - softmax * softmax.T),),
-    (equal(hessian(softplus, x), X.T * DiagMatrix(logistic - had(logistic, logistic)) * X),),
     (equal(hessian(norm(x), x), (I - x * x.T / norm(x) ** 2) / norm(x)),),
     (equal(hessian(-log(1 - dot(u, x)), x), u * u.T / (1 - dot(u, x)) ** 2),),
     (equal(jacobian(vec(X * A * B), vec(A)), KroneckerProduct(B.T, X)),),

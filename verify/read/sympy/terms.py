@@ -215,6 +215,8 @@ class Terms:
         raise Unsupported(f"the index {index}")
 
     def _slice(self, length: Size, bounds: sp.Tuple) -> Node:
+        if bounds[0].is_Symbol and (bounds[1] - bounds[0], bounds[2]) == (1, 1):
+            return self.unit(length, bounds[0])
         start, stop, step = map(self.symbols.size, bounds)
         if step != ONE:
             raise Unsupported("a slice with a step")
