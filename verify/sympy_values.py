@@ -191,8 +191,8 @@ class Reading(Reference):
                 return self(Jacobian(Gradient(function, variable), variable))
             case Jacobian(args=[function, variable]):
                 slopes = self._slopes(function, variable)
-                places = sorted(slopes, key=lambda place: place[::-1])
-                return np.array([slopes[place].ravel("F") for place in places]).T
+                order = sorted(slopes, key=lambda place: place[::-1])
+                return np.array([slopes[place].ravel("F") for place in order]).T
             case Gradient() | Rate():
                 return np.atleast_2d(self._derivative(expr.args[0], expr.args[1]))
             case sp.Derivative(variables=[*inner, last]):
@@ -230,8 +230,8 @@ class Reading(Reference):
             return np.reshape([slope.item() for slope in slopes], point.shape)
         return slope if slope.size > 1 else slope.item()
 
-    def _slopes(self, function: sp.Basic, variable: sp.Basic, places: Any = ()) -> dict[Any, Any]:
-        """The difference quotient in each entry of the variable, or in each of `places`."""
+    def _slopes(self, function: sp.Basic, variable: sp.Basic, only: Any = ()) -> dict[Any, Any]:
+        """The difference quotient in each entry of the variable, or in each of `only`."""
         if self.order == MAX_ORDER:
             raise NotImplementedError("a derivative of a high order")
         point, here, slopes = self.matrix(variable), self.matrix(function), {}
@@ -240,7 +240,7 @@ class Reading(Reference):
             moving += (name,) if name != variable else ()
             del defined[name]
         fixed = {e: v for e, v in self._known.items() if not _depends_on(e, moving)}
-        for place in places or np.ndindex(point.shape):
+        for place in only or np.ndindex(point.shape):
             near = point.copy()
             near[place] += self.setting.step
             moved = self._with({variable: near if variable.is_Matrix else near.item()})
