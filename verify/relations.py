@@ -1,5 +1,6 @@
 """Short spellings for claims and hypotheses. SymPy never evaluates them."""
 
+import sys
 from typing import Any
 
 import sympy as sp
@@ -96,8 +97,16 @@ def _keep_constants(connective: type) -> None:
     connective.__new__ = staticmethod(new)  # type: ignore[assignment]
 
 
+def _truth_of_predicate(predicate: sp.AppliedPredicate) -> bool:
+    """Refuse `Q.symmetric(A) and Q.symmetric(B)`, which Python would cut to its second part."""
+    if sys._getframe(1).f_globals.get("__name__", "").startswith("sympy."):
+        return True  # SymPy's own code asks only whether there is a predicate
+    return Relation.__bool__(predicate)
+
+
 _keep_constants(sp.And)
 _keep_constants(sp.Or)
+sp.AppliedPredicate.__bool__ = _truth_of_predicate
 
 
 def _as_part(value: Any) -> sp.Basic:

@@ -72,7 +72,7 @@ def test_broken_claims_do_not_stop_the_others(paper, capsys):
     assert main(["audit", file]) == 1
     claims = claims_in("reports")
     verdicts = [claim["verdict"] for claim in claims.values()]
-    assert verdicts == ["refuted", "undecided", "undecided", "proved", "proved", "proved"]
+    assert verdicts == ["undecided", "undecided", "undecided", "proved", "proved", "proved"]
     assert claims["typo"]["title"] == "kept"
     assert "'Bee' is not defined" in capsys.readouterr().out
     assert main(["recheck", "reports"]) == 0

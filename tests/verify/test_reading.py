@@ -243,3 +243,10 @@ verdicts = [verdict for verdict, _ in ThreadPoolExecutor(4).map(job, range(24))]
 assert verdicts == (["refuted"] + 7 * ["proved"]) * 3 and flint.ctx.prec == 53
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+def test_python_s_and_cannot_drop_one_of_sympy_s_predicates():
+    with pytest.raises(TypeError, match="no truth value"):
+        check((A * B).T, B * A, Q.symmetric(A) and Q.symmetric(B))
+    assert check((A * B).T, B * A, Q.symmetric(A) & Q.symmetric(B))
+    assert sp.ask(Q.symmetric(A + B), Q.symmetric(A) & Q.symmetric(B))
