@@ -9,6 +9,7 @@ from random import Random
 from verify.language import build as b
 from verify.language.indices import free_names, has_indices
 from verify.language.node import Node, is_random, subtrees
+from verify.language.operators.objectives import CURVATURES
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE
 from verify.witness.errors import NotAnInstance
@@ -37,7 +38,8 @@ def _lengths(proposition: Proposition) -> Iterator[dict[str, int]]:
         yield {}
         return
     stated = [*proposition.hypotheses, *(b.le(1, b.size(x)) for x in proposition.size_limits)]
-    plain = [h for h in stated if not (names_in(h) or has_indices(h)) and free_names(h) <= {*names}]
+    plain = [h for h in stated if free_names(h) and free_names(h) <= {*names}]
+    plain = [h for h in plain if not (names_in(h) or has_indices(h) or h.op in CURVATURES)]
     rng, seen = Random(0), set()
     choices = chain(
         ([LENGTHS[(k + j * (k > 0)) % 4] for j in range(len(names))] for k in range(4)),

@@ -9,7 +9,7 @@ from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from verify.language import build as b
 from verify.language.node import Arguments, Node, subtrees
 from verify.language.operators.objectives import CALLS
-from verify.language.sizes import SCALAR
+from verify.language.sizes import SCALAR, Size
 from verify.proof.search.algebra import is_call
 from verify.proof.search.budget import Abandoned
 from verify.proof.search.facts import Fact, combined, traced
@@ -117,9 +117,11 @@ class Form:
         return letters
 
     def _define_letters(self, polys: list[Poly]) -> None:
-        """Enter what each norm, root and inverse is, from the inside out."""
+        """Enter what each norm, power, root and inverse is, from the inside out."""
         for letter in self._letters(polys):
             node = self.algebra.letters[letter].node
+            if node.op == "power":
+                self._split_power(letter, *node.args)
             if node.op not in ("norm", "inverse") and not is_call(node, "sqrt"):
                 continue
             if letter in self._divisors or ((letter, letter), ()) in self.substitution.rules:
@@ -135,6 +137,15 @@ class Form:
             elif not any(map(self._has_vectors, letters_in(inside))):
                 for fact in self.bounds.conclusions("inverse_cancels", node.args[0], part=0):
                     self.substitution.inverses[letter], self._divisors[letter] = fact, inside
+
+    def _split_power(self, letter: int, base: Node, exponent: Size) -> None:
+        """q^(k + 1) is q^k q."""
+        whole = dict(exponent.terms).get((), 0)
+        if whole > 0 and ((letter,), ()) not in self.substitution.rules:
+            self._define_letters([self.algebra.expand(base)])
+            parts = b.size(exponent - whole), b.size(whole)
+            for fact in self.bounds.conclusions("power_sum", base, *parts, part=0):
+                self.substitution.rules[(letter,), ()] = fact
 
     def _solve(self, equation: Fact) -> None:
         """Let a scalar equation eliminate a letter that stands alone in it."""

@@ -6,7 +6,7 @@ from verify.language import build as b
 from verify.language.indices import BINDERS, MARK, counted, free_names, is_closed, unused
 from verify.language.node import Node, subtrees
 from verify.language.sizes import Size
-from verify.proof.search.algebra import Algebra
+from verify.proof.search.algebra import Algebra, is_call
 from verify.proof.search.facts import property_of
 
 
@@ -57,11 +57,26 @@ def strengthened(algebra: Algebra, goal: Node, counter: str) -> Iterator[Node]:
             else:
                 term.append(divisor.args[0])
     cleared = list(map(b.mul, terms))
-    initial = [x for x in cleared if counter not in free_names(x) and _members(x)]
-    if initial:
-        start = b.add(initial)
-        ends = {x: Node(*x.form[:-1], x.args[-1] + Size.of(counter)) for x in _members(start)}
-        yield b.le(start.replace(ends), b.add(cleared))
+    fixed = [x for x in cleared if counter not in free_names(x)]
+    initial = [x for x in fixed if _members(x)]
+    for start in dict.fromkeys(map(b.add, (initial, fixed) if initial else ())):
+        yield b.le(_at_end(start, counter), b.add(cleared))
+    # A bound by q^T V(x_0) is often one on V(x_T), which in turn bounds what is asked.
+    rates = (x for term in terms for x in term if _is_rate(x, counter))
+    for rate in dict.fromkeys(rates):
+        start = b.add(b.mul(x for x in term if x is not rate) for term in terms if rate in term)
+        if _members(start) and counter not in free_names(start):
+            yield b.le(_at_end(start, counter), rate * start)
+
+
+def _at_end(start: Node, counter: str) -> Node:
+    ends = {x: Node(*x.form[:-1], x.args[-1] + Size.of(counter)) for x in _members(start)}
+    return start.replace(ends)
+
+
+def _is_rate(letter: Node, counter: str) -> bool:
+    geometric = letter.op == "power" or is_call(letter, "exp")
+    return geometric and counter in free_names(letter) and not _members(letter)
 
 
 def _divides_by(letter: Node, counter: str) -> bool:

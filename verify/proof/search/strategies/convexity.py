@@ -5,8 +5,11 @@ from functools import cache, partial
 from itertools import permutations, product
 
 from verify.language import build as b
-from verify.language.node import Node
+from verify.language.indices import is_closed
+from verify.language.node import Node, subtrees
 from verify.language.operators.objectives import CURVATURES
+from verify.language.sizes import ONE
+from verify.proof.search.algebra import is_call
 from verify.proof.search.facts import Fact, property_of
 from verify.proof.search.gram.combination import show_by_combination
 from verify.proof.search.gram.form import calls_in
@@ -58,6 +61,8 @@ def _stages(search: Inequalities, goal: Node) -> Iterator[list[Fact]]:
             fitting = (pair for pair in pairs if pair[0].args[1].shape == pair[1].shape)
             facts += [infer(name, [*pair, *constants], *premises) for pair in fitting]
         yield facts
+    if not any(stages):
+        yield []
 
 
 def _statement(fact: Fact) -> Node:
@@ -70,7 +75,6 @@ def _constant(fact: Fact) -> Node:
 
 
 def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:
-    search.import_facts()
     for facts in _stages(search, goal):
         with search.algebra.budget.share(2):
             if fact := show_by_combination(search, goal, kind, facts):
@@ -78,24 +82,70 @@ def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:
     return None
 
 
-def by_convexity(search: Search, prover: Prover, statement: Node) -> Fact | None:
+def _learn_constants(search: Inequalities, goal: Node) -> None:
+    """That mu <= L, and what is needed of a rate such as q^k or exp(-k a)."""
+    prover, bounds = search.prover, search.bounds
+    for lower, upper in permutations(_curvatures(prover), 2):
+        low, high = _statement(lower), _statement(upper)
+        if (low.op, high.op) == CURVATURES and low.args[0] == high.args[0]:
+            zero = b.number(0)
+            terms = Node("function_value", low.args[0], zero), zero, low.args[1], high.args[1]
+            prover.assume(bounds.infer("smooth_convex_interpolation", terms, lower, upper, part=1))
+    search.import_facts()
+    known = [fact.subject for fact in prover.assumed if fact.subject]
+    rates = [x for x in subtrees(goal, *known) if is_closed(x) and x.is_scalar]
+    for base, exponent in (x.args for x in rates if x.op == "power" and x.args[1].names):
+        k = b.size(exponent - max(dict(exponent.terms).get((), 0), 0))
+        prover.assume(*bounds.conclusions("power_is_monotone", base, base, k, part=0))
+    exponents = [x.args[1] for x in rates if is_call(x, "exp")]
+    for x, y in permutations(exponents[:2], 2):
+        prover.assume(*bounds.conclusions("exp_is_convex", x, y, part=0)[: x in subtrees(goal)])
+    for x in exponents[:1] if len(exponents) == 1 else ():
+        prover.assume(*bounds.conclusions("exp_is_convex", x, x, part=1))
+    search.import_facts()
+
+
+def _reduced(search: Inequalities, goal: Node, kind: str, depth: int = 2) -> Fact | None:
+    """Square a bound on a norm, and split an absolute value, until the goal is quadratic."""
+    ring = search.ring
+    powers = (pair for term in ring.terms(goal) for pair in ring.powers(term).items())
+    odd = [ring.node(letter) for letter, exponent in powers if exponent % 2]
+    if depth and any(node.op == "norm" or is_call(node, "abs") for node in odd):
+        show = partial(_reduced, search, depth=depth - 1)
+        if any(node.op == "norm" for node in odd):
+            fact = search.reductions.by_squares(goal, ring.terms(goal), kind, show)
+        else:
+            fact = next(filter(None, search.reductions.attempts(goal, kind, show, show)), None)
+        if fact:
+            return search.bounds.restate(fact, goal, kind)
+    return _show(search, goal, kind)
+
+
+def _applies(prover: Prover, statement: Node) -> bool:
     kind, goal = property_of(statement)
-    if not _curvatures(prover) or prover.algebra.unopened or prover.algebra.light_inverses:
-        return None
-    if kind not in ("psd", "pd") or not goal.is_scalar:
-        return None
-    terms = search().ring.terms(goal)
-    powers = (pair for term in terms for pair in search().ring.powers(term).items())
-    if not any(k % 2 and search().ring.node(x).op == "norm" for x, k in powers):
-        return _show(search(), goal, kind)
-    fact = search().reductions.by_squares(goal, terms, kind, partial(_show, search()))
-    return fact and search().bounds.restate(fact, goal, kind)
+    usual_order = not (prover.algebra.unopened or prover.algebra.light_inverses)
+    return usual_order and kind in ("psd", "pd") and goal.is_scalar
+
+
+def _comes_first(prover: Prover) -> bool:
+    """Whether there is a convex function, or a step of a recurrence between vectors."""
+    steps = (f.subject for f in prover.equations if f.subject and f.shape[0] != ONE == f.shape[1])
+    return bool(_curvatures(prover)) or any(node.op == "member" for node in subtrees(*steps))
+
+
+def by_convexity(search: Search, prover: Prover, statement: Node) -> Fact | None:
+    if _applies(prover, statement) and _comes_first(prover):
+        kind, goal = property_of(statement)
+        _learn_constants(search(), goal)
+        return _reduced(search(), goal, kind)
+    return None
 
 
 def zero_by_convexity(search: Search, prover: Prover, goal: Node) -> None:
     """An equation, such as that a minimiser is unique, from inequalities."""
     if prover.round_number != 1 or not _curvatures(prover):
         return
+    _learn_constants(search(), goal)
     infer = search().bounds.infer
     if goal.is_scalar:
         above = _show(search(), goal, "psd")
@@ -108,13 +158,10 @@ def zero_by_convexity(search: Search, prover: Prover, goal: Node) -> None:
 
 
 def by_squares(search: Search, prover: Prover, statement: Node) -> Fact | None:
-    """With no convex function, once the cheaper searches have failed."""
-    kind, goal = property_of(statement)
-    if prover.round_number != PLAIN_ROUND or kind not in ("psd", "pd") or not goal.is_scalar:
-        return None
-    if not (prover.algebra.unopened or prover.algebra.light_inverses or _curvatures(prover)):
-        with prover.algebra.budget.share(2):
-            return show_by_combination(search(), goal, kind)
+    """Any other inequality, once the cheaper searches have failed."""
+    if prover.round_number == PLAIN_ROUND and _applies(prover, statement):
+        kind, goal = property_of(statement)
+        return None if _comes_first(prover) else _show(search(), goal, kind)
     return None
 
 
