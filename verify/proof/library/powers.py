@@ -56,3 +56,13 @@ def power_of_disjoint_sum(A: Node, B: Node, k: Node) -> Proof:
     yield given(is_zero(A * B), is_zero(B * A), then=by_terms)
     for M in (A, B):
         yield by("power_slides", M, A + B, M, size(e - 1))
+
+
+@lemma("11 11", {"k": natural("k")})
+def power_below_exp(x: Node, k: Node) -> Proof:
+    """x^k <= exp(k (x - 1)) for x >= 0, as in (1 - r)^k <= exp(-rk)."""
+    yield given(psd(x), then=le(power(x, exponent_of(k)), each("exp", k * (x - 1))))
+    yield by("exp_is_convex", x - 1, 0)
+    yield by("power_is_monotone", x, each("exp", x - 1), k)
+    yield by("expm_power", x - 1, k)
+    yield equal(power(each("exp", x - 1), exponent_of(k)), each("exp", k * (x - 1)))

@@ -17,7 +17,7 @@ MAX_PAIRS = 4
 _NAME = MARK + "term"
 
 
-def termwise(algebra: Algebra, gap: Node) -> Iterator[Node]:
+def termwise(algebra: Algebra, gap: Node, hypotheses: list[Node]) -> Iterator[Node]:
     """Single sums that equal `gap`, or else the part of it that is linear in sums."""
     for count in _counts(gap):
         gathered, rest = list[Node](), list[Node]()
@@ -33,6 +33,22 @@ def termwise(algebra: Algebra, gap: Node) -> Iterator[Node]:
             yield counted("sum", _NAME, count, b.add([*gathered, share]))
         if gathered:
             yield counted("sum", _NAME, count, b.add(gathered))
+            for term in _with_constraints(b.add(gathered), rest, count, hypotheses):
+                yield counted("sum", _NAME, count, term)
+
+
+def _with_constraints(
+    term: Node, rest: list[Node], count: Size, hypotheses: list[Node]
+) -> Iterator[Node]:
+    """Where weights sum to 1: share the rest out by them, and add terms whose sum is 0."""
+    sides = (h.args[::order] for h in hypotheses if h.op == "equal" for order in (1, -1))
+    totals = (S for S, one in sides if one is b.number(1) and S.op == "sum")
+    weights = [at_place(S, _NAME) for S in totals if count_of(S) == count][:2]
+    if weights and rest:
+        yield (term := term + weights[0] * b.add(rest))
+    if weights and term.is_scalar:
+        change = weights[0] - (weights[1] if weights[1:] else b.inverse(b.size(count)))
+        yield from (term - change, term + change)
 
 
 def _linear_sums(term: Node) -> list[Node]:

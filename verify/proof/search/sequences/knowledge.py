@@ -1,6 +1,6 @@
 """The facts of one case, as statements, and the steps that add to them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from verify.language import build as b
@@ -24,6 +24,9 @@ class Knowledge(Protocol):
 
     def show(self, goal: Node, steps: int = SMALL_STEPS) -> Fact | None:
         """Prove a statement without induction."""
+
+    def at_every_length(self, S: Node, claim: Callable[[Node], Node]) -> Fact | None:
+        """Prove a claim about a sum or product by induction on the number of its terms."""
 
     def from_facts(self, goal: Node, facts: Iterable[Fact], steps: int) -> Fact | None:
         """Prove a statement from these facts alone, with each sum as a letter."""

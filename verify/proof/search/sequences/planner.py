@@ -1,16 +1,26 @@
 """Reduce a claim about sums and sequences to cases that the prover can decide."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.indices import count_of, free_names, has_indices, is_closed, substitute, unused
+from verify.language.indices import (
+    MARK,
+    count_of,
+    counted,
+    free_names,
+    has_indices,
+    is_closed,
+    substitute,
+    unused,
+)
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.sizes import Size
+from verify.language.sizes import ZERO, Size
+from verify.proof.checker.axioms.ranges import part_of
 from verify.proof.checker.rule import Rejected, Rule
 from verify.proof.checker.subproofs import Case, cases, gap_of
 from verify.proof.search import attempts
@@ -86,6 +96,7 @@ class Search:
     strategies: Strategies
     algebra: Algebra
     tried: dict[Case, tuple[int, Certificate | None]] = field(default_factory=dict)
+    is_in_lemma: bool = False
 
     def by_prover(self, case: Case, steps: int) -> Certificate | None:
         spent, found = self.tried.get(case, (-1, None))
@@ -177,6 +188,21 @@ class Planner:
             self._failed.add((goal, steps))
         return shown
 
+    def at_every_length(self, S: Node, claim: Callable[[Node], Node]) -> Fact | None:
+        if S in self.frozen or self.search.is_in_lemma or not count_of(S).at_least(0):
+            return None
+        name, last = MARK + " length", count_of(S) + 1
+        whole = counted("for_all", name, last, claim(part_of(S, ZERO, Size.of(name) - 1)))
+        inner = Planner(self.search, [], self.steps)
+        inner.known = {x: known for x, known in self.known.items() if not totals_in(x)}
+        self.search.is_in_lemma = True
+        try:
+            always = inner._induction(whole)
+        finally:
+            self.search.is_in_lemma = False
+        terms = quoted(whole), b.size(last)
+        return always and applied(self.rules["instance"], terms, [always])[0]
+
     def from_facts(self, goal: Node, facts: Iterable[Fact], steps: int) -> Fact | None:
         premises = {said(known): known for known in facts}
         found = self.search.by_prover(Case(goal, tuple(premises)), steps)
@@ -257,11 +283,13 @@ class Planner:
         )
 
     def _looks_inductive(self, goal: Node) -> bool:
-        """Whether a recurrence is given, or a sum has its index as a number."""
+        """Whether a recurrence is given, or a block matrix has a power."""
         if goal.op == "for_all":
             return False
-        numbered = any(node.op == "size" and not is_closed(node) for node in subtrees(goal))
-        return numbered or any(x.op == "for_all" and is_recurrence(x) for x in self.known)
+        powers = (node for node in subtrees(goal) if node.op == "power" and node.args[1].names)
+        return any(node.args[0].op == "block" for node in powers) or any(
+            x.op == "for_all" and is_recurrence(x) for x in self.known
+        )
 
     def _rewriter(self, goal: Node, more: Sequence[Fact] = ()) -> Rewriter:
         facts = [known for statement, known in self.known.items() if statement.op != "for_all"]
@@ -312,7 +340,7 @@ class Planner:
                 for x in self.cite("sum_cauchy_schwarz", S)
             ]
             yield [x for S in estimates.centred(gap) for x in self.cite("psd_terms", S)]
-        for S in estimates.termwise(self.algebra, gap):
+        for S in estimates.termwise(self.algebra, gap, statements[1:]):
             if kind == "zero":
                 yield self.cite(
                     "equal_terms", S, Node(*S.form[:-1], b.zeros(*S.shape)), steps=steps

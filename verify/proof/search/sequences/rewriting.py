@@ -2,13 +2,17 @@
 
 from contextlib import suppress
 
+from flint import fmpq_poly
+
 from verify.language import build as b
 from verify.language.indices import at_place, count_of, counted, free_names, is_closed
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, Size
-from verify.proof.checker.axioms.ranges import like, renamed
+from verify.proof.checker.axioms.ranges import like, renamed, throughout
 from verify.proof.checker.rule import Rejected
+from verify.proof.search.algebra import Algebra
 from verify.proof.search.facts import Fact
+from verify.proof.search.polynomials import Poly, add_into, divides, without
 from verify.proof.search.sequences.instances import offset
 from verify.proof.search.sequences.knowledge import SMALL_STEPS, Knowledge, applied, quoted, said
 from verify.proof.search.sequences.normal_form import NormalForm
@@ -46,6 +50,8 @@ class Rewriter:
         return False
 
     def normalise(self) -> None:
+        self._use_known_powers()
+        ways = self._by_entries, self._closed_form, self._reversed, self._shifted
         for _ in range(MAX_REWRITES):
             if self.align():
                 continue
@@ -58,7 +64,7 @@ class Rewriter:
                 self._add_signs(S)
                 self._equations[S] = None if S in self._basic else self._by_linearity(S)
             if was_basic and not self._equations[S]:
-                self._equations[S] = self._by_entries(S) or self._reversed(S) or self._shifted(S)
+                self._equations[S] = next(filter(None, (way(S) for way in ways)), None)
             if equation := self._equations[S]:
                 self._replace(S, equation)
             elif S not in self._basic or was_basic:
@@ -93,6 +99,35 @@ class Rewriter:
         if S in subtrees(*self.statements):  # under a derivative that is not worked out
             self._final.add(S)
 
+    def _use_known_powers(self) -> None:
+        """Given a formula for A^k, write it for A^k, and in A^(k + 1)."""
+        for known in [x for x in self.facts if said(x).op == "equal"]:
+            power = said(known).args[0]
+            if power.op == "power" and power.args[1].names and not power.is_scalar:
+                A, k = power.args
+                if (higher := b.power(A, k + 1)) in subtrees(self.goal):
+                    for step in self.case.cite("power_sum", A, b.size(k), b.size(1))[:1]:
+                        self.facts.remove(known)
+                        self._replace(higher, step)
+                        self._replace(power, known)
+
+    def _closed_form(self, S: Node) -> Fact | None:
+        """Faulhaber's formula for the sum of i^p."""
+        i, body = b.size(S.args[0]), S.args[3]
+        factors = body.args if body.op == "mul" else (body,)
+        if S.op != "sum" or set(factors) != {i}:
+            return None
+        degree, B = len(factors) + 1, fmpq_poly.bernoulli_poly(len(factors) + 1)
+        coefficients = ((B(fmpq_poly([1, 1])) - B(1)) / degree).coeffs()
+
+        def claim(total: Node) -> Node:
+            n, number = b.size(count_of(total)), self.case.algebra.number_tree
+            return b.equal(
+                total, b.add(number(c) * b.power(n, p) for p, c in enumerate(coefficients))
+            )
+
+        return self.case.at_every_length(S, claim)
+
     def _by_linearity(self, S: Node) -> Fact | None:
         arranged = self._normal_form().arranged(S)
         arranged = arranged if S.op == "sum" else renamed(arranged)
@@ -105,7 +140,12 @@ class Rewriter:
             return None
         value = said(same[0]).args[1]
         self._basic.update(set(totals_in(value)) - set(totals_in(S.args[3])))
-        return None if S in subtrees(value) else same[0]
+        if S in subtrees(value):
+            return None
+        if (short := _cancelled(self.case.algebra, value, b.size(count_of(S)))) is not None:
+            facts = [*same, *self.case.cite("inverse_cancels", b.size(count_of(S)))]
+            return self.case.from_facts(b.equal(S, short), facts, 4 * SMALL_STEPS) or same[0]
+        return same[0]
 
     def _by_entries(self, S: Node) -> Fact | None:
         if S.op != "sum" or not any(n.op == "slot" and not is_closed(n) for n in subtrees(S)):
@@ -177,6 +217,23 @@ class Rewriter:
         if S.op == "sum":
             signs = self.case.cite("pd_terms", S) if strict else []
             self.facts += signs or self.case.cite("psd_terms", S)
+            return
+        for sign in (b.pd, b.psd, b.invertible) if S.is_scalar else (b.invertible,):
+            if self.case.show(throughout(S, sign(S.args[3]))):
+                self.facts += filter(None, [self.case.at_every_length(S, sign)])
+                return
+
+
+def _cancelled(algebra: Algebra, term: Node, count: Node) -> Node | None:
+    """The term with T/T taken out, as a sum over T terms leaves it beside a mean."""
+    if b.inverse(count) not in subtrees(term) or len(count.args[0].terms) > 1:
+        return None
+    ((pair, _),) = algebra.expand(count * b.inverse(count))
+    result: Poly = {}
+    for (scalars, word), value in algebra.expand(term).items():
+        rest = without(scalars, pair) if len(pair) == 2 and divides(pair, scalars) else scalars
+        add_into(result, {(rest, word): value})
+    return None if result == algebra.expand(term) else algebra.tree(result, term.shape)
 
 
 def _indices(S: Node) -> list[tuple[str, Size]]:

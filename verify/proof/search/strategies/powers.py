@@ -6,7 +6,7 @@ from itertools import product
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.sizes import Size
-from verify.proof.search.algebra import is_call
+from verify.proof.search.algebra import block_slots, is_call
 from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies.functions import split_number
 from verify.proof.search.strategies.inverses import scalar_factors
@@ -27,10 +27,28 @@ def symbolic_power(prover: Prover, letter: Node) -> None:
         prover.cite("power_of_inverse", base, b.size(exponent * -1))
     else:
         _split_base(prover, base, k)
-    if not base.is_scalar:
+    if base.is_scalar:
+        _below_exponential(prover, base, k)
+    else:
+        _on_invariant_blocks(prover, letter.args[0], k)
         prover.cite("power_sum", base, k, b.size(1))
         if exponent.at_least(1) and _eigenvector(prover, base, base, exponent - 1):
             prover.cite("power_sum", base, b.size(exponent - 1), b.size(1))
+
+
+def _below_exponential(prover: Prover, base: Node, k: Node) -> None:
+    conclusion = prover.proposition.expanded.conclusion
+    if conclusion.op != "equal" and any(is_call(node, "exp") for node in subtrees(conclusion)):
+        prover.cite("power_below_exp", base, k)
+
+
+def _on_invariant_blocks(prover: Prover, M: Node, k: Node) -> None:
+    """Where a block row or column is zero off the diagonal, so is that of each power."""
+    rows, cols = block_slots(M) if M.op == "block" else ([], [])
+    for E in rows if rows == cols else ():
+        corner = prover.algebra.normalise(E.T * M * E)
+        prover.cite("power_slides", E, M, corner, k)
+        prover.cite("power_slides", E.T, corner, M, k)
 
 
 def _split_exponent(prover: Prover, base: Node, exponent: Size) -> None:
@@ -115,7 +133,7 @@ def nilpotent_matrices(prover: Prover, goal: Node) -> None:
 
 
 STRATEGY = Strategy(
-    rules="nilpotent power_of_disjoint_sum power_of_multiple "
+    rules="nilpotent power_below_exp power_of_disjoint_sum power_of_multiple "
     "power_of_inverse power_of_product power_to_first_order",
     on_letter={"power": symbolic_power},
     on_product={"power": commute_power},
