@@ -71,10 +71,12 @@ class Constraints:
         symbols that can most easily meet all of theirs.
         """
         waiting = {name: [c for c in conditions if name in names_in(c)] for name in self.symbols}
-        plan = []
+        plan, is_unrolled = [], bool(self.template.sizes)
         while any(waiting.values()):
             scores = {
-                name: _difficulty(self.symbols[name], due) + noise * rng.random()
+                name: _difficulty(self.symbols[name], due)
+                + noise * rng.random()
+                - 3 * (is_unrolled and _is_next_in_sequence(self.symbols[name], due))
                 for name, due in waiting.items()
                 if due
             }
@@ -116,6 +118,11 @@ def is_affine(condition: Node, *symbols: Node) -> bool:
     relation = condition.op in ("equal", "le", "lt", "psd", "pd")
     names = [symbol.args[0] for symbol in symbols]
     return relation and all(degree(side, *names) in (0, 1) for side in condition.children)
+
+
+def _is_next_in_sequence(symbol: Node, conditions: list[Node]) -> bool:
+    """Whether its one condition gives or bounds it, so that a recurrence is run forwards."""
+    return len(conditions) == 1 and symbol in conditions[0].children and "[" in symbol.args[0]
 
 
 def _difficulty(symbol: Node, conditions: list[Node]) -> float:

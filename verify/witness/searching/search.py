@@ -77,6 +77,12 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
                 holds, checked = check_instance(proposition, found)
                 if holds is False:
                     return SearchResult(checked, passed)
+        if not (passed or thorough) and problems and problems[0].template.sizes:
+            # Hypotheses on a shorter range are easier to meet, as for weights that sum to 1.
+            runs = (_Search(p, QUICK_STEPS) for p in islice(constraint_sets(proposition), 1, 3))
+            for run in runs:
+                if run.quickly() is None:
+                    passed, example = passed + run.passed, example or run.example
         return SearchResult(None, passed, example)
     return SearchResult()
 

@@ -67,7 +67,7 @@ def find_proof(
     # As in the prover, that a root or logarithm is written does not give its argument's sign.
     signs = {c for c in proposition.domain if any(n.op in ("le", "lt") for n in subtrees(c))}
     signs -= {*proposition.expanded.hypotheses}
-    planner = Planner(search, [c for c in proposition.givens if c not in signs], steps // 3)
+    planner = Planner(search, [c for c in proposition.givens if c not in signs], steps // 2)
     with suppress(Abandoned):
         missed = [step for step in stated if not planner.prove_all(step)]
         if facts := planner.prove_all(goal) if indexed else planner.by_induction(goal):
@@ -111,7 +111,7 @@ class Search:
                 if shown := prover.prove(case.conclusion):
                     found = certificate(algebra, [shown])
             self.tried[case] = steps, found
-            self.algebra.budget.spend(0 if found else granted - max(budget.left, 0))
+            self.algebra.budget.spend((granted - max(budget.left, 0)) // (2 if found else 1))
             if found or budget.left <= 0:
                 break
         return found

@@ -87,6 +87,7 @@ class Rewriter:
 
     def _replace(self, S: Node, equation: Fact) -> None:
         change = {S: said(equation).args[1]}
+        self.case.algebra.budget.spend(sum(1 for _ in subtrees(*self.statements)) // 2)
         for place, known in enumerate(self.facts):
             if (new := said(known).replace(change)) is not said(known):
                 with suppress(Rejected):
@@ -105,11 +106,11 @@ class Rewriter:
             power = said(known).args[0]
             if power.op == "power" and power.args[1].names and not power.is_scalar:
                 A, k = power.args
-                if (higher := b.power(A, k + 1)) in subtrees(self.goal):
-                    for step in self.case.cite("power_sum", A, b.size(k), b.size(1))[:1]:
-                        self.facts.remove(known)
-                        self._replace(higher, step)
-                        self._replace(power, known)
+                steps = self.case.cite("power_sum", A, b.size(k), b.size(1))
+                if steps and (higher := b.power(A, k + 1)) in subtrees(self.goal):
+                    self.facts[self.facts.index(known)] = steps[1]
+                    self._replace(higher, steps[0])
+                    self._replace(power, known)
 
     def _closed_form(self, S: Node) -> Fact | None:
         """Faulhaber's formula for the sum of i^p."""
@@ -160,13 +161,8 @@ class Rewriter:
         )
 
     def _reversed(self, S: Node) -> Fact | None:
-        name = S.args[0]
-        sizes = [index for _, index in _indices(S)[:1]] or [
-            node.args[1]
-            for node in subtrees(S)
-            if node.op == "power" and name in node.args[1].names
-        ]
-        falls = sizes and all({((name,), -1), (("#",), -1)} & {*size.terms} for size in sizes)
+        sizes = [index for _, index in _indices(S)[:1]] or _exponents(S)
+        falls = sizes and all((("#",), -1) in size.terms for size in sizes)
         return self.case.cite("reverse_sum", S)[0] if falls and S.op == "sum" else None
 
     def _shifted(self, S: Node) -> Fact | None:
@@ -197,7 +193,8 @@ class Rewriter:
         body, case = S.args[3], self.case
         if S.op != "sum":
             return
-        if not _indices(S) and any(n.op == "power" and not is_closed(n) for n in subtrees(body)):
+        exponents = _exponents(S)
+        if exponents and not _indices(S) and all(k.at_least(0) for k in exponents):
             self.facts += filter(None, [self._shift(S, body)])
         if S.is_square and not S.is_scalar and b.psd(S) not in self.statements:
             plainly = case.algebra.expand(body.T) == case.algebra.expand(body)
@@ -245,6 +242,12 @@ def _indices(S: Node) -> list[tuple[str, Size]]:
         ((x, i.replace(name, Size.of("#"))) for x, i in found),
         key=lambda p: (p[0], offset(p[1]), p[1]),
     )
+
+
+def _exponents(S: Node) -> list[Size]:
+    """Each exponent that moves, with "#" for the bound name."""
+    exponents = (node.args[1] for node in subtrees(S) if node.op == "power")
+    return [k.replace(S.args[0], Size.of("#")) for k in exponents if S.args[0] in k.names]
 
 
 def _is_definition(statement: Node) -> bool:
