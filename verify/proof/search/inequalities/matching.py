@@ -150,6 +150,9 @@ class Matching:
             inner = node.args[0] if node.op == "trace" else node
             if node.is_scalar and len(matrices := factors_of(inner)[1]) > 1:
                 self.estimates.cauchy_schwarz(matrices)
+                if len(self.algebra.expand(node)) > 1 and self.bounds.semidefinite_matrices():
+                    # Multiplied out, a form such as (x - y)'S(x - y) no longer shows its sign.
+                    self.bounds.enter(self.prover.establish(b.psd(node)))
         for monomial in larger:
             self._with_inverses(monomial)
         for arguments in map(self._arguments_of, larger):
@@ -185,6 +188,8 @@ class Matching:
                 elif ordered and first.op == second.op in (*NORMS, "det") and first is not second:
                     which = (*NORMS, "det").index(first.op)
                     use("monotone_in_order", first.args[0], second.args[0], part=which)
+                    if first.op == "det" and first.args[0].shape == second.args[0].shape:
+                        use("det_is_superadditive", first.args[0], second.args[0] - first.args[0])
 
 
 def _has_slopes(node: Node) -> bool:

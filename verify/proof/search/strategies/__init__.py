@@ -13,6 +13,7 @@ from verify.proof.search.strategies import (
     moments,
     powers,
     signs,
+    spectra,
     time,
 )
 
@@ -31,5 +32,6 @@ def default_strategies(prover: Prover) -> list[Strategy]:
         signs.STRATEGY,
         time.STRATEGY,
         convexity.strategy(prover),
+        spectra.strategy(prover),
         inequalities.strategy(prover),  # last, since it is the costliest
     ]

@@ -1,0 +1,221 @@
+"""The lemmas for a pseudo-inverse, rank, root, eigenvalue or nuclear norm, by its argument.
+
+Each function takes the term and its argument. It yields citations, and terms to treat next.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, product
+from typing import NamedTuple
+
+from verify.language import build as b
+from verify.language.node import Node
+from verify.language.sizes import ONE
+from verify.proof.search.algebra import block_slots
+from verify.proof.search.facts import Application
+from verify.proof.search.inequalities.relations import cuts, factors_of
+from verify.proof.search.prover import Prover
+
+EIGENVALUES = "eig_max", "eig_min"
+MAX_FACTORS = 5
+Steps = Iterator[Application | Node]
+
+
+class Claim(NamedTuple):
+    """The goal and the hypotheses: their operators, and all their subtrees."""
+
+    prover: Prover
+    operators: set[str]
+    written: list[Node]
+
+    def has(self, *operators: str) -> bool:
+        return not self.operators.isdisjoint(operators)
+
+    def shows(self, statement: Node) -> bool:
+        return bool(self.prover.establish(statement))
+
+    def is_gram(self, A: Node, B: Node) -> bool:
+        return self.prover.algebra.expand(A.T) == self.prover.algebra.expand(B)
+
+
+def _split(M: Node) -> tuple[Node | None, list[Node]]:
+    """The scale of a product, if it has one, and its other factors."""
+    scalars, matrices = factors_of(M)
+    return (b.mul(scalars) if scalars else None, matrices) if matrices else (None, [M])
+
+
+def _halves(M: Node) -> tuple[Node, Node]:
+    return M.children[0], b.add(M.children[1:])
+
+
+def _pinv(claim: Claim, term: Node, M: Node) -> Steps:
+    yield "normal_equations", M
+    yield "pinv_of_invertible", M
+    for N in () if M.is_square else (M, M.T):
+        yield "pinv_of_independent_columns", N
+    if claim.has("psd", "pd"):
+        yield "pinv_projects", M
+    if claim.has("rank", "trace"):
+        yield "rank_is_trace", M
+    scale, word = _split(M)
+    if scale:
+        yield from [("pinv_multiple", scale, b.mul(word)), b.pinv(b.mul(word))]
+    elif M.op == "pinv":
+        yield "pinv_twice", *M.args
+    elif M.op == "kron":
+        yield "pinv_kronecker", *M.args
+    for A, B in () if scale else cuts(word):
+        if claim.is_gram(A, B):
+            yield from [("pinv_of_gram", B), b.pinv(B)]
+
+
+def _rank(claim: Claim, term: Node, M: Node) -> Steps:
+    yield from [("rank_limits", M), ("pinv_of_invertible", M)]
+    for N in (M, M.T):
+        yield "pinv_of_independent_columns", N
+    if M.is_square and claim.prover.equations:
+        yield "rank_by_inner_inverse", M, b.identity(M.rows)
+    if claim.has("norm", "spectral"):
+        yield "norm_by_rank", M
+    if claim.has("det"):
+        yield "det_by_rank", M
+    scale, word = _split(M)
+    if scale:
+        rest = b.mul(word)
+        yield from [("rank_multiple", scale, rest), b.rank(rest)]
+        yield "rank_product", scale * b.identity(M.rows), rest
+        return
+    for A, B in cuts(word):
+        yield from [("rank_product", A, B), ("rank_from_below", A, B), b.rank(A), b.rank(B)]
+        if claim.is_gram(A, B):
+            yield "rank_relatives", B
+    for i, j in combinations(range(1, len(word) if len(word) <= MAX_FACTORS else 0), 2):
+        yield "rank_of_three", b.mul(word[:i]), b.mul(word[i:j]), b.mul(word[j:])
+    match M.form:
+        case "add", *_:
+            A, B = _halves(M)
+            yield from [("rank_sum", A, B), b.rank(A), b.rank(B)]
+            for other in (A, B):
+                yield from [("rank_sum", M, -other), ("rank_multiple", b.number(-1), other)]
+        case "transpose", A:
+            yield b.rank(A)
+        case "pinv", A:
+            yield from [("rank_relatives", A), b.rank(A)]
+        case "sqrtm", A:
+            yield from [("rank_relatives", M), ("congruence", b.rank(M.T * M), b.rank(A))]
+        case "kron", A, B:
+            yield "pinv_kronecker", A, B
+        case "block", *_:
+            yield from _rank_of_blocks(M)
+
+
+def _rank_of_blocks(M: Node) -> Steps:
+    places = zip(product(*block_slots(M)), M.children, strict=True)
+    parts = [(row, part, col) for (row, col), part in places if part.op != "zeros"]
+    for count, (row, part, col) in enumerate(parts):
+        for L, N, R in ((row.T, M, col), (row, part, col.T)):
+            yield from [("rank_product", L, N * R), ("rank_product", N, R)]
+        yield from [b.rank(part), ("rank_is_trace", part)]
+        if count:
+            yield "rank_sum", b.add(L * N * R.T for L, N, R in parts[:count]), row * part * col.T
+    if parts:  # the inner inverse of a block diagonal matrix
+        yield "rank_by_inner_inverse", M, b.add(R * b.pinv(N) * L.T for L, N, R in parts)
+
+
+def _sqrtm(claim: Claim, term: Node, M: Node) -> Steps:
+    yield from [("matrix_root", M), ("definite_root", M)]
+    if claim.has("det"):
+        yield "det_product", term, term
+    scale, word = _split(M)
+    if scale:
+        yield from [("root_multiple", scale, b.mul(word)), b.sqrtm(b.mul(word))]
+    elif M.op == "inverse":
+        yield from [("root_of_inverse", *M.args), b.sqrtm(*M.args)]
+    elif M.op == "identity":
+        yield "root_is_unique", M, M
+
+
+def _nuclear(claim: Claim, term: Node, M: Node) -> Steps:
+    yield from [("nuclear_of_semidefinite", M), ("nuclear_transpose", M)]
+    if claim.has("sqrtm"):
+        yield from [("nuclear_is_trace", M), ("nuclear_is_trace", M.T)]
+    if claim.has("norm", "spectral"):
+        yield from [("nuclear_above_frobenius", M), ("nuclear_by_rank", M), ("rank_limits", M)]
+    if claim.has("trace"):
+        for other in (node.args[0] for node in claim.written if node.op == "spectral"):
+            yield from [("nuclear_duality", M, other), ("nuclear_duality", M, other.T)]
+        yield "nuclear_duality", M, b.identity(M.rows)
+    scale, word = _split(M)
+    if scale:
+        yield from [("nuclear_multiple", scale, b.mul(word)), b.nuclear(b.mul(word))]
+    for A, B in () if scale else cuts(word):
+        yield from [("nuclear_product", A, B), b.nuclear(A), b.nuclear(B)]
+        yield from [("nuclear_isometry", A, B), ("nuclear_isometry", B.T, A.T)]
+    if M.op == "add":
+        A, B = _halves(M)
+        yield from [("nuclear_sum", A, B), b.nuclear(A), b.nuclear(B)]
+        for other in (A, B):
+            yield from [("nuclear_sum", M, -other), ("nuclear_multiple", b.number(-1), other)]
+
+
+def _eigenvalue(claim: Claim, term: Node, M: Node) -> Steps:
+    if not claim.shows(b.equal(M.T, M)):
+        return
+    if term in claim.written:
+        yield "between_eigenvalues", M
+        for S in _weights(claim, M):
+            yield "trace_by_eigenvalues", M, S
+    yield "eigenvalue_limits", M
+    if claim.has("spectral", "norm", "trace"):
+        yield "largest_is_norm" if claim.shows(b.psd(M)) else "norm_of_symmetric", M
+    if claim.has("det", "invertible"):
+        yield from [("order_by_eigenvalues", M), ("det_by_eigenvalues", M)]
+    terms = claim.prover.algebra.terms(M)
+    shift = b.add([b.number(0), *(c for c, word in terms if not word)])
+    parts = [(c, b.mul(word)) for c, word in terms if word]
+    if not parts:
+        yield "eigenvalues_of_multiple_of_identity", shift, M
+    elif len(parts) > 1:
+        A, B = _halves(M if M.op == "add" else claim.prover.algebra.normalise(M))
+        yield from [("eigenvalues_of_sum", A, B), ("eigenvalues_of_sum", B, A)]
+        yield from map(b.eig_max, (A, B))
+    elif len(terms) > 1 or parts[0][0] is not b.number(1):
+        ((w, A),) = parts
+        yield from [("eigenvalues_of_line", w, A, shift), ("eigenvalues_of_line", -w, -A, shift)]
+        yield from [("eigenvalues_of_negative", A), b.eig_max(A)]
+    else:
+        yield from _eigenvalue_of_word(claim, M, terms[0][1])
+
+
+def _weights(claim: Claim, M: Node) -> Iterator[Node]:
+    """Each S for which the claim may hold tr(MS): a written matrix or its Gram matrix."""
+    measured = [node.args[0] for node in claim.written if node.op in ("norm", "trace")]
+    columns = [node for node in claim.written if node.op == "symbol" and node.cols == ONE]
+    for X in dict.fromkeys(measured + columns):
+        if X.shape == M.shape and claim.shows(b.psd(X)):
+            yield X
+        if b.norm(X) in claim.written or X in columns:
+            yield from (Y * Y.T for Y in (X, X.T) if Y.rows == M.rows)
+
+
+def _eigenvalue_of_word(claim: Claim, M: Node, word: list[Node]) -> Steps:
+    half = len(word) // 2
+    match word:
+        case [letter] if letter.op == "inverse":
+            yield from [("eigenvalues_of_inverse", *letter.args), b.eig_max(*letter.args)]
+        case [letter] if letter.op == "sqrtm":
+            yield from [("eigenvalues_of_square", M), b.eig_max(M * M), b.eig_min(M * M)]
+        case _ if word[:half] == word[half:]:
+            yield from [("eigenvalues_of_square", A := b.mul(word[half:])), b.eig_max(A)]
+        case [first, *middle, Q] if middle and claim.is_gram(first, Q):
+            A = b.mul(middle)
+            yield from [("eigenvalues_of_rotated", A, Q), ("eigenvalues_interlace", A, Q)]
+            yield b.eig_max(A)
+
+
+LEMMAS_FOR: dict[str, Callable[[Claim, Node, Node], Steps]] = {
+    "pinv": _pinv,
+    "rank": _rank,
+    "sqrtm": _sqrtm,
+    "nuclear": _nuclear,
+    **dict.fromkeys(EIGENVALUES, _eigenvalue),
+}
