@@ -1,9 +1,10 @@
 """The Moore-Penrose inverse. Its derivatives hold where the rank is constant."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
-from sympy import Identity, MatrixExpr
+from sympy import Expr, Identity, MatAdd, MatMul, MatrixExpr
 
 from derivations.operators import arrays
 from derivations.operators.build import Inert, add, mul, transpose
@@ -37,9 +38,26 @@ def _code(A: arrays.Value) -> arrays.Value:
     return arrays.reshaped(arrays.Value(code, A.axes, A.cols, A.rows), A.cols, A.rows)
 
 
+def _magnitude(A: Expr, at: Any) -> Any:
+    """About how large the entries would be if nothing in them cancelled."""
+    if isinstance(A, MatAdd | MatMul):
+        return (sum if isinstance(A, MatAdd) else prod)(_magnitude(part, at) for part in A.args)
+    return np.max(np.abs(at(A)))
+
+
+def is_visible(value: Any, A: MatrixExpr, at: Any) -> bool:
+    """Whether a value that comes from A is more than mpmath's own rounding."""
+    return bool(abs(value) > mp.eps**0.7 * _magnitude(A, at))
+
+
+def rank_value(A: MatrixExpr, at: Any) -> int:
+    """The rank at the exact inputs, which rounding them would raise."""
+    values = mp.svd(mp.matrix(at(A).tolist()), compute_uv=False)
+    return sum(is_visible(value, A, at) for value in values)
+
+
 def _value(P: Pseudoinverse, at: Any) -> Any:
-    exact = mp.svd(mp.matrix(at(P.args[0]).tolist()), compute_uv=False)
-    rank = sum(value > mp.sqrt(mp.eps) * max(exact) for value in exact)
+    rank = rank_value(P.args[0], at)
     U, values, Vt = (np.array(part.tolist()) for part in mp.svd(at.whole(P.args[0])))
     return np.conj(U[:, :rank] @ (Vt[:rank] / values[:rank]) + mp.zero).T
 

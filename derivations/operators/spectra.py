@@ -9,6 +9,7 @@ from sympy import Expr, MatrixExpr
 from derivations.operators import arrays, build, record
 from derivations.operators.build import Inert, InertScalar, add, mul, transpose
 from derivations.operators.norms import Norm
+from derivations.operators.pseudoinverse import is_visible, rank_value
 from derivations.operators.record import Missing, Operator, from_operands, mp
 
 
@@ -83,25 +84,15 @@ def sqrtm(A: MatrixExpr) -> MatrixExpr:
     return SemidefiniteRoot(_matrix(A, "sqrtm", square=True))
 
 
-def _is_visible(value: Any, scale: Any) -> bool:
-    """Whether an exact value differs from 0 by more than mpmath's own rounding."""
-    return abs(value) > mp.sqrt(mp.eps) * scale
-
-
-def _rank_value(node: Expr, at: Any) -> int:
-    values = mp.svd(mp.matrix(at(node.args[0]).tolist()), compute_uv=False)
-    return sum(_is_visible(value, max(values)) for value in values)
-
-
 def _polar_value(node: Expr, at: Any) -> Any:
-    count = _rank_value(node, at)
+    count = rank_value(node.args[0], at)
     U, _, Vt = (np.array(part.tolist()) for part in mp.svd(at.whole(node.args[0])))
     return U[:, :count] @ Vt[:count] + mp.zero
 
 
 def _eigen(A: MatrixExpr, at: Any) -> tuple[Any, Any]:
     """The eigenvalues in rising order, and the eigenvectors as columns."""
-    if _is_visible(np.abs(at(A) - np.conj(at(A)).T).max(), np.abs(at(A)).max()):
+    if is_visible(np.abs(at(A) - np.conj(at(A)).T).max(), A, at):
         raise record.OutsideDomainError(f"{A} is not symmetric")
     M = at.whole(A)
     values, vectors = mp.eigh((M + M.H) / 2)
@@ -110,7 +101,8 @@ def _eigen(A: MatrixExpr, at: Any) -> tuple[Any, Any]:
 
 def _root_value(node: Expr, at: Any) -> Any:
     values, V = _eigen(node.args[0], at)
-    if values[0] < 0 and at.noise is None and _is_visible(values[0], values[-1]):
+    values = [value * is_visible(value, node.args[0], at) for value in values]
+    if values[0] < 0 and at.noise is None:
         raise record.OutsideDomainError(f"{node.args[0]} is not positive semidefinite")
     return V * [mp.sqrt(abs(value)) for value in values] @ np.conj(V).T
 
@@ -122,7 +114,7 @@ def _root_derivative_value(node: Expr, at: Any) -> Any:
 
 def _projector_value(node: Expr, at: Any) -> Any:
     values, V = _eigen(node.args[0], at)
-    top = V[:, [not _is_visible(values[-1] - value, max(abs(values))) for value in values]]
+    top = V[:, [not is_visible(values[-1] - value, node.args[0], at) for value in values]]
     return top @ top.T / top.shape[1]
 
 
@@ -160,7 +152,7 @@ OPERATORS = [
         Rank,
         build.zero_like,
         "np.float64(np.linalg.matrix_rank({}))",
-        lambda x, at: mp.mpf(_rank_value(x, at)),
+        lambda x, at: mp.mpf(rank_value(x.args[0], at)),
     ),
     _measure(
         nuclear_norm,

@@ -67,6 +67,7 @@ EXAMPLES = {
     "kron_slots": [(b.slot(n + 1, 1), b.slot(m + 2, 1, m)), (b.slot(n + 1, 1, n), b.slot(m, 0, m))]
     + [(b.slot(n + 1, 1), F) for F in SLOTS[::4]],
     "penrose_unique": [(X, Node("pinv", X)), (A, b.inverse(A)), (u, b.inverse(u.T * u) * u.T)],
+    "root_is_monotone": [(A, B), (A * A.T, A * A.T + B * B.T + b.identity(n)), (A, 4 * A)],
     "by_entries": [(E,)],
     "entry_of": [
         (b.hadamard(X, Y), row, col),

@@ -47,3 +47,9 @@ def nuclear_is_trace(A: Node) -> Inference:
 def det_is_superadditive(A: Node, B: Node) -> Inference:
     """det(A) + det(B) <= det(A + B), for positive semidefinite A and B (Minkowski)."""
     return given(psd(A), psd(B), then=le(det(A) + det(B), det(A + B)))
+
+
+@axiom("mn")
+def nonzero_has_length(A: Node) -> Inference:
+    """A matrix other than 0 has a positive norm."""
+    return given(Node("not", is_zero(A)), then=pd(norm(A)))

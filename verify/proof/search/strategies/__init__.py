@@ -4,6 +4,7 @@ from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies import (
     convexity,
     determinants,
+    eigenvectors,
     entries,
     exponentials,
     functions,
@@ -32,6 +33,7 @@ def default_strategies(prover: Prover) -> list[Strategy]:
         signs.STRATEGY,
         time.STRATEGY,
         convexity.strategy(prover),
+        eigenvectors.STRATEGY,
         spectra.strategy(prover),
         inequalities.strategy(prover),  # last, since it is the costliest
     ]

@@ -14,10 +14,11 @@ from verify.proof.library import LEMMAS
 from verify.proof.search.facts import Fact, property_of
 from verify.proof.search.inequalities.goals import Inequalities
 from verify.proof.search.prover import Prover, Strategy
+from verify.proof.search.strategies import eigenvectors
 from verify.proof.search.strategies.spectral_terms import EIGENVALUES, LEMMAS_FOR, Claim
 
 MAX_TERMS = 24
-_TOPICS = "rank", "roots", "eigenvalues"
+_TOPICS = "rank", "roots", "eigenvalues", "eigenvectors"
 RULES = " ".join(
     {name for name, lemma in LEMMAS.items() if lemma.file.stem in _TOPICS} - {"root_is_unique"}
     | {"rank_is_trace", "nuclear_is_trace", "order_by_eigenvalues", "eigenvalues_by_order"}
@@ -33,6 +34,7 @@ def before_search(search: Inequalities, prover: Prover, statement: Node) -> Fact
         _cite_lemmas(claim)
         _use_ranks(search, claim)
         _compare(claim)
+        eigenvectors.before_search(prover, statement)  # now with the extreme eigenvalues
     kind, goal = property_of(statement)
     if not (goal.is_scalar and kind in ("zero", "psd", "pd")):
         return None
@@ -55,6 +57,10 @@ def _cite_lemmas(claim: Claim) -> None:
     if claim.has(*EIGENVALUES):
         arguments = (node.args[0] for node in claim.written if node.op == "spectral")
         terms += [b.eig_max(M) for M in arguments if M.is_square]
+    if claim.has("rank"):
+        equations = (h for h in prover.proposition.expanded.hypotheses if h.op == "equal")
+        sides = (side for equation in equations for side in equation.args)
+        terms += [b.rank(M) for M in sides if M.op in ("mul", "add") and not M.is_scalar]
     for term in terms:
         if term in done or len(done) == MAX_TERMS:
             continue
@@ -107,7 +113,7 @@ def _use_ranks(search: Inequalities, claim: Claim) -> None:
 
 
 def _compare(claim: Claim) -> None:
-    """Roots and ranks keep the semidefinite order, and roots keep what their squares commute with."""
+    """Roots and ranks keep the semidefinite order, and AX = XB carries over to roots."""
     prover = claim.prover
     for op, rule in (("sqrtm", "root_is_monotone"), ("rank", "rank_is_monotone")):
         arguments = [node.args[0] for node in claim.written if node.op == op]

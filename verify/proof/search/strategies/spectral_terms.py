@@ -72,7 +72,8 @@ def _rank(claim: Claim, term: Node, M: Node) -> Steps:
     yield from [("rank_limits", M), ("pinv_of_invertible", M)]
     for N in (M, M.T):
         yield "pinv_of_independent_columns", N
-    if M.is_square and claim.prover.equations:
+    if claim.prover.equations:
+        yield "rank_by_inner_inverse", M, b.zeros(M.cols, M.rows)
         yield "rank_by_inner_inverse", M, b.identity(M.rows)
     if claim.has("norm", "spectral"):
         yield "norm_by_rank", M
@@ -130,6 +131,8 @@ def _sqrtm(claim: Claim, term: Node, M: Node) -> Steps:
         yield from [("root_multiple", scale, b.mul(word)), b.sqrtm(b.mul(word))]
     elif M.op == "inverse":
         yield from [("root_of_inverse", *M.args), b.sqrtm(*M.args)]
+    elif M.op == "diag":
+        yield "root_of_diagonal", *M.args
     elif M.op == "identity":
         yield "root_is_unique", M, M
 
