@@ -172,6 +172,20 @@ def determinants_of_hypotheses(prover: Prover, goal: Node) -> None:
     for equation in prover.proposition.expanded.hypotheses:
         if equation.op == "equal" and equation.args[0].shape in sizes:
             prover.cite("congruence", *map(b.det, equation.children))
+            for side in equation.children:
+                _of_written_product(prover, side)
+
+
+def _of_written_product(prover: Prover, M: Node) -> None:
+    """Factor a product of sums or of block matrices, which multiplying out would hide."""
+    factors = M.children if M.op == "mul" else ()
+    if all(x.shape == M.shape for x in factors) and any(x.op in ("add", "block") for x in factors):
+        for cut in range(1, len(factors)):
+            prover.cite("det_product", b.mul(factors[:cut]), factors[cut])
+        for factor in factors:
+            prover.cite("det_transpose", factor)
+            if prover.establish(b.invertible(factor)):
+                prover.cite("invertible_relatives", factor)
 
 
 def null_vectors(prover: Prover, goal: Node) -> None:

@@ -1,6 +1,7 @@
 """Inverses, and the reasons for which a matrix has one."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from verify.language import build as b
 from verify.language.node import Node
@@ -56,6 +57,25 @@ def invertible(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
         if variant.op == "mul":
             yield from _as_product(variant)
     yield from _from_assumptions(prover, M)
+    if not M.is_scalar:
+        yield from _from_equations(prover, M)
+
+
+def _from_equations(prover: Prover, M: Node) -> Iterator[Application]:
+    """M is orthogonal, or a factor of a product that equals something invertible."""
+    if M.op == "block":
+        prover.cite("blocks_cover", b.block([[part.T] for part in M.children[: M.args[0]]]))
+        yield "one_sided_inverse", M.T, M
+    for equation in prover.proposition.expanded.hypotheses:
+        for product, other in permutations(equation.children if equation.op == "equal" else (), 2):
+            factors = product.children if product.op == "mul" else ()
+            square = all(factor.shape == M.shape for factor in factors)
+            if square and M in factors and prover.establish(b.invertible(other)):
+                I, place = b.identity(M.rows), factors.index(M)
+                after = b.mul([*factors[place + 1 :], I])
+                yield "invertible_if_equal", other, product
+                yield "invertible_factors", b.mul([I, *factors[:place]]), M * after
+                yield "invertible_factors", M, after
 
 
 def _as_product(M: Node) -> Iterator[Application]:

@@ -1,0 +1,208 @@
+"""Complete the square in a matrix or vector, and move between Schur complements.
+
+A goal that is V'SV + V'L + L'V + C, with S positive definite, is a square plus C - L'S^-1 L. That
+rest no longer holds V, and is shown to be zero or to have a sign in its turn.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from flint import fmpq
+
+from verify.language import build as b
+from verify.language.node import Node, subtrees
+from verify.proof.search.algebra import Algebra, is_slot
+from verify.proof.search.facts import IF_EQUAL, SUM, Fact, concluded, property_of
+from verify.proof.search.polynomials import (
+    Poly,
+    Word,
+    add_into,
+    rotations,
+    scaled,
+    untransposed,
+    without,
+)
+from verify.proof.search.prover import Prover, Strategy
+
+MAX_VARIABLES = 2
+Term = tuple[Word, fmpq, list[Word]]  # scalar letters, a number, and the ways to write one word
+
+
+def by_completing(prover: Prover, statement: Node) -> Fact | None:
+    kind, goal = property_of(statement)
+    wanted = kind in ("psd", "pd") and not prover.algebra.unopened
+    if not wanted or not (goal.op == "block" or _inverses(goal, *_equations(prover))):
+        return None
+    with prover.algebra.budget.share(2):
+        form = _spelt_out(prover, goal)
+        if goal.is_scalar or kind == "psd" or goal.op != "block":
+            for S, V, L in islice(_quadratics(prover, form), MAX_VARIABLES):
+                if fact := _completed(prover, goal, kind, form, S, V, L):
+                    return fact
+        if kind == "pd" and not goal.is_scalar:
+            return _by_schur(prover, goal, form)
+    return None
+
+
+def _inverses(*trees: Node) -> list[Node]:
+    return [x.args[0] for x in subtrees(*trees) if x.op == "inverse" and not x.is_scalar]
+
+
+def _equations(prover: Prover) -> list[Node]:
+    return [h for h in prover.proposition.expanded.hypotheses if h.op == "equal"]
+
+
+def _spelt_out(prover: Prover, goal: Node) -> Node:
+    """The goal with definitions put in, and squared norms as traces. It only guides the search."""
+    for name, formula in [equation.args for equation in _equations(prover)] * 2:
+        if name.op == "symbol" and name not in subtrees(formula):
+            goal = goal.replace({name: formula})
+    for node in subtrees(goal):
+        if node.op == "power" and node.args[0].op == "norm" and node.args[1].constant == 2:
+            (M,) = node.args[0].children
+            goal = goal.replace({node: b.trace(M.T * M)})
+    return goal
+
+
+def _terms(algebra: Algebra, form: Node) -> Iterator[Term]:
+    for (scalars, word), value in algebra.expand(form).items():
+        if word:
+            yield scalars, value, [word]
+        for letter in dict.fromkeys(scalars) if form.is_scalar else ():
+            if own := algebra.letters[letter].trace_of:
+                ways = [own, algebra.reverse(own)]
+                if not algebra.letters[own[0]].is_row:
+                    ways = [turned for way in ways for turned in rotations(way)]
+                yield without(scalars, (letter,)), value, ways
+
+
+def _quadratics(prover: Prover, form: Node) -> Iterator[tuple[Node, Node, Node]]:
+    """Each S, V and L, where V is the end of a word and starts with a symbol that is free."""
+    algebra, terms = prover.algebra, list(_terms(prover.algebra, form))
+    ends = (
+        word[-count:]
+        for *_, ways in terms
+        for word in ways
+        for count in range(1, len(word) // 2 + 1)
+        if word[:count] == algebra.reverse(word[-count:])
+    )
+    inside = set(subtrees(*_inverses(form)))
+    for end in dict.fromkeys(ends):
+        first = untransposed(algebra.letters[end[0]].node)
+        if first in inside or not (first.op in ("symbol", "member") or is_slot(first)):
+            continue
+        V, start = algebra.word_tree(end), algebra.reverse(end)
+        square: Poly = {}
+        cross: Poly = {}
+        for scalars, value, ways in terms:
+            rest = next((way[len(end) :] for way in ways if way[: len(end)] == start), None)
+            if rest is not None and rest[-len(end) :] == end:
+                add_into(square, {(scalars, rest[: -len(end)]): value})
+            elif rest is not None:
+                add_into(cross, {(scalars, rest): value / 2 if form.is_scalar else value})
+        S, L = algebra.tree(square, (V.rows, V.rows)), algebra.tree(cross, V.shape)
+        if first not in subtrees(S, L):
+            yield from _with_constraint(prover, S, V, L, first)
+
+
+def _with_constraint(
+    prover: Prover, S: Node, V: Node, L: Node, symbol: Node
+) -> Iterator[tuple[Node, Node, Node]]:
+    """The quadratic, if it is definite. A hypothesis X'V = C adds Lagrange's multiplier to L."""
+    algebra = prover.algebra
+    if not _definite(prover, S):
+        return
+    for left, C in (equation.args for equation in _equations(prover)):
+        for side, value in ((left, C), (left.T, C.T)):
+            scale, word = algebra.factors(side) or (side, [])
+            if word[1:] and word[-1] is V and symbol not in subtrees(value, *word[:-1]):
+                X, undo = b.mul([scale, *word[:-1]]).T, _inverse(prover, S)
+                weights = algebra.normalise(X.T * undo * X)
+                if prover.establish(b.invertible(weights)):
+                    L = L - X * b.inverse(weights) * (value + X.T * undo * L)
+    if algebra.expand(L):
+        yield S, V, L
+
+
+def _inverse(prover: Prover, M: Node) -> Node:
+    M = prover.algebra.normalise(M)
+    return M.args[0] if M.op == "inverse" else b.inverse(M)
+
+
+def _definite(prover: Prover, S: Node) -> tuple[Node, Node] | None:
+    """S as a positive number times a definite matrix, which the claim inverts if that can be."""
+    algebra, own = prover.algebra, prover.algebra.expand(S)
+    if not own or (lead := own[algebra.lead(own)]) < 0:
+        return None
+    for known in [*_inverses(*prover.proposition.expanded.statements), S]:
+        theirs = algebra.expand(known)
+        if known.shape == S.shape and theirs.keys() == own.keys():
+            ratio = lead / theirs[algebra.lead(own)]
+            if ratio > 0 and scaled(theirs, ratio) == own and prover.establish(b.pd(known)):
+                return algebra.number_tree(ratio), known
+    return None
+
+
+def _completed(
+    prover: Prover, goal: Node, kind: str, form: Node, S: Node, V: Node, L: Node
+) -> Fact | None:
+    scale, S = _definite(prover, S) or (b.number(1), S)
+    worker = prover.subprover([*prover.assumed, *prover.equations])
+    facts = worker.cite("completed_square", S, V, b.inverse(scale) * L)
+    if not (facts and (square := facts[0].subject)):
+        return None
+    if goal.is_scalar and not square.is_scalar:
+        worker.cite("psd_relatives", square)
+        square = b.trace(square)
+    worker.cite("psd_multiple", scale, square)
+    square = scale * square
+    with prover.algebra.budget.share(2):
+        if kind == "psd" and (fact := _deduced(worker, "psd_if_equal", square, goal)):
+            return fact
+    rest = _without(prover.algebra, form - square, V)
+    fact = _deduced(worker, SUM[kind], rest, square)
+    return fact and _deduced(worker, IF_EQUAL[kind], rest + square, goal)
+
+
+def _without(algebra: Algebra, form: Node, V: Node) -> Node:
+    """The terms that do not hold the symbol with which V starts."""
+    symbol, poly = untransposed(algebra.letters_of(V)[0]), algebra.expand(form)
+    kept = [(s, word) for s, word in poly if symbol not in subtrees(*algebra.trees(s + word))]
+    return algebra.tree({monomial: poly[monomial] for monomial in kept}, form.shape)
+
+
+def _by_schur(prover: Prover, goal: Node, form: Node) -> Fact | None:
+    """A definite block matrix, or a definite C - L'S^-1 L, by the other Schur complement."""
+    algebra, worker = prover.algebra, prover.subprover([*prover.assumed, *prover.equations])
+    if goal.op == "block" and (goal.args[0], len(goal.children)) == (2, 4):
+        A, B, _, D = goal.children
+        fact = _deduced(worker, "pd_blocks", A, B, D)
+        return fact and _deduced(worker, "pd_if_equal", b.block([[A, B], [B.T, D]]), goal)
+    terms = algebra.terms(form)
+    for S in _inverses(form):
+        undo = algebra.normalise(b.inverse(S))
+        ends = [word[word.index(undo) + 1 :] for _, word in terms if undo in word]
+        others = [b.mul([c, b.identity(goal.rows), *word]) for c, word in terms if undo not in word]
+        if len(ends) == 1 and ends[0] and others:
+            C, L = algebra.normalise(b.add(others)), b.mul(ends[0])
+            if _deduced(worker, "schur_swap", C, S, L):
+                return _deduced(worker, "pd_if_equal", C - L.T * b.inverse(S) * L, goal)
+    return None
+
+
+def _deduced(worker: Prover, name: str, *terms: Node) -> Fact | None:
+    """A rule's first conclusion, with a full search for each premise."""
+    inference, sources = worker.inference((name, *terms)), []
+    if inference is None:
+        return None
+    for premise in inference.premises:
+        if not (fact := worker.establish(premise) or worker.prove(premise)):
+            return None
+        sources.append(replace(fact, subject=property_of(premise)[1]))
+    fact = concluded(worker.algebra, (name, *terms), inference, sources)[0]
+    worker.learn(fact)
+    return fact
+
+
+STRATEGY = Strategy(before_search=[by_completing])
