@@ -69,6 +69,14 @@ def decide(
     return replace(result, reason=f"{result.reason}. {advice}") if advice else result
 
 
+def prove(proposition: Proposition, steps: int, satisfiable: bool) -> Result:
+    """Look only for a proof. `satisfiable` says that an instance of the hypotheses is known."""
+    try:
+        return _prove(proposition, (), steps, satisfiable)
+    except Unsupported as error:
+        return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
+
+
 def _advice_on_signs(proposition: Proposition) -> str:
     """That a root or logarithm is written does not let a proof use its argument's sign."""
     signs = [c for c in proposition.domain if c.op in ("le", "lt")]
