@@ -1,7 +1,9 @@
 """A document of any format as one sequence of passages, in reading order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+Kind = Literal["theorem", "proof", "definition", "assumption", "example", "aside"]
 
 
 @dataclass(frozen=True)
@@ -9,14 +11,15 @@ class Location:
     file: str
     line: int
     cell: int | None = None
-    """In a notebook, the number of the cell."""
+    """In a notebook, the number of the cell, from 1. The line is then counted in that cell."""
 
     def below(self, text: str, offset: int) -> "Location":
         """Where an offset lies in a text that starts here."""
         return Location(self.file, self.line + text.count("\n", 0, offset), self.cell)
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        cell = "" if self.cell is None else f"cell {self.cell}:"
+        return f"{self.file}:{cell}{self.line}"
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Heading:
     level: int
     """Smaller is outer: 0 for a chapter, 1 for a section or `#`."""
     title: str
+    number: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,11 @@ class Boundary:
     """The start or the end of a theorem, a proof or the like."""
 
     location: Location
-    kind: Literal["theorem", "proof", "definition", "assumption", "example", "aside"]
+    kind: Kind
     """A lemma is a theorem, an exercise is an example, and a remark or a footnote is an aside."""
     opens: bool
+    title: str = ""
+    """As printed, with its number where that is known: Lemma 2.1."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Display:
     location: Location
     """Where `latex` starts."""
     latex: str
-    """As typed, with every line break. Its outer delimiters or environment may be left on."""
+    """As typed, with every line break, but without comments and its outer delimiters."""
     labels: tuple[tuple[int, str], ...] = ()
     """Each `\\label`, after the offset in `latex` at which its row starts."""
     numbers: tuple[tuple[int, str], ...] = ()
@@ -82,3 +88,11 @@ class Comment:
 
 
 Passage = Heading | Boundary | Prose | Display | Preamble | Comment
+
+
+@dataclass
+class Document:
+    passages: list[Passage] = field(default_factory=list)
+    gaps: list[tuple[Location, str]] = field(default_factory=list)
+    """Each part that was left out, such as a missing file, and why."""
+    title: str = ""
