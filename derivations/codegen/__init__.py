@@ -9,6 +9,7 @@ A formula passes through these in turn:
     program                     that code as lines, with shared parts computed once
     source, runtime             the text of a function or a module, and the helpers that it calls
     wide, precise               further runs, where doubles overflow or `cancellation` is found
+    complexes                   in place of `structure` to `program`, for a complex formula
 
 `functions` compiles the text at once. `regeneration` writes it out, for all that `registry` lists.
 """

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from functools import partial, update_wrapper
 from typing import Any
 
-from sympy import Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple
+from sympy import Basic, Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple, sympify
+from sympy import re as real_part
 
 from derivations.codegen.cancellation import check_cancellation
+from derivations.codegen.complexes import ComplexLines
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import lower
 from derivations.codegen.program import borrowed
@@ -23,6 +25,7 @@ from derivations.codegen.source import (
 from derivations.matrix.calculus import worked_out
 from derivations.operators.arrays import as_double
 from derivations.operators.build import is_matrix, parts
+from derivations.operators.complexes import is_complex_word
 
 # Steps that can leave the range of doubles on the way to an ordinary result.
 _MAY_LEAVE_RANGE = re.compile(
@@ -52,7 +55,7 @@ def compile_kernel(kernel: Kernel) -> Generated:
 def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     """A NumPy function that evaluates `expr`. Its `.source` is a module that runs by itself.
 
-    Arguments may be arrays or lists of real numbers. Dimensions are read from their shapes. A
+    Arguments may be arrays or lists of numbers, complex if the formula is. Dimensions are read from their shapes. A
     vector may be 1-D, and if one is, vector results are 1-D too and a 1x1 result is a number. A
     list of expressions gives a function that returns a tuple, and computes what they share once.
 
@@ -61,8 +64,13 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     array([0.5 , 0.25])
     """
     several = isinstance(expr, list | tuple)
-    formulas = [worked_out(formula) for formula in (expr if several else [expr])]
+    written = list(expr) if several else [expr]
     symbols = [arguments] if isinstance(arguments, Symbol | MatrixSymbol) else list(arguments)
+    known = [e for e in (*written, *symbols) if isinstance(e, Basic)]
+    # SymPy writes re(x) by itself, so that word alone leaves a formula real.
+    if any(is_complex_word(x) and not isinstance(x, real_part) for e in known for x in parts(e)):
+        return _complex_function([sympify(e, strict=True) for e in written], symbols, several)
+    formulas = list(map(worked_out, written))
     kernel = Kernel("generated", "", symbols, {str(k): f for k, f in enumerate(formulas)})
     signature = Signature(kernel)
     matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
@@ -76,7 +84,7 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     results = [f"np.copy({r})[()]" if copy else r for r, copy in zip(results, shared, strict=True)]
     may_leave_range = _MAY_LEAVE_RANGE.search("\n".join(lines + results))
 
-    head = [_conversion(symbol, name, matrices) for symbol, name in signature.names.items()]
+    head = [f"{name} = {_conversion(s, name, matrices)}" for s, name in signature.names.items()]
     vectors = [(s.name, name) for s, name in signature.names.items() if _is_vector(s)]
     if vectors and any(map(_is_vector, formulas)):
         tests = (f"as_real({text!a}, {name}).ndim < 2" for text, name in vectors)
@@ -92,6 +100,30 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     return _compile(
         "generated", with_wide_range(source, "generated") if may_leave_range else source
     )
+
+
+def _complex_function(formulas: list[Expr], symbols: list[Expr], several: bool) -> Generated:
+    signature = Signature(Kernel("generated", "", symbols, {}))
+    matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
+    vectors = [f"np.ndim({name}) < 2" for s, name in signature.names.items() if _is_vector(s)]
+    head = [f"flat = {' or '.join(vectors) or False}"]
+    for s, name in signature.names.items():
+        if s.is_real or _is_whole(s, matrices):
+            head.append(f"{name} = {_conversion(s, name, matrices)}")
+        else:
+            x, y = (_conversion(s, f"np.{part}({name})", matrices) for part in ("real", "imag"))
+            head.append(f"{name} = {x} + 1j * {y}")
+    value = ComplexLines(signature)
+    results = [
+        f"({value(f)}{'[0, 0]' if f.shape == (1, 1) else '.ravel()'} if flat else {value(f)})"
+        if _is_vector(f)
+        else value(f)
+        for f in formulas
+    ]
+    last = f"return ({', '.join(results)},)" if several else f"return {results[0]}"
+    header = f"def generated({', '.join(signature.names.values())}):"
+    lines = [*head, *signature.check(), *value.lines, last]
+    return _compile("generated", standalone(function_text(header, lines)))
 
 
 def _is_whole(symbol: Expr, matrices: set[MatrixExpr]) -> bool:
@@ -119,10 +151,10 @@ def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr]) -> str:
     elif symbol.shape == (1, 1):
         helper = "as_number"
     elif 1 in symbol.shape:
-        return f"{name} = as_vector({symbol.name!a}, {name}, unit_axis={symbol.shape.index(1)})"
+        return f"as_vector({symbol.name!a}, {name}, unit_axis={symbol.shape.index(1)})"
     else:
         helper = "as_matrix"
-    return f"{name} = {helper}({symbol.name!a}, {name})"
+    return f"{helper}({symbol.name!a}, {name})"
 
 
 def _compile(name: str, source: str) -> Generated:

@@ -119,3 +119,9 @@ def top_projector(matrix: np.ndarray) -> np.ndarray:
     rounding = 4 * matrix.shape[-1] * np.finfo(float).eps * abs(values).max(-1, keepdims=True)
     tied = values >= values[..., -1:] - rounding
     return vectors * (tied / tied.sum(-1, keepdims=True))[..., None, :] @ vectors.mT
+
+
+def as_hermitian(matrix: np.ndarray) -> np.ndarray:
+    if np.linalg.norm(matrix - matrix.conj().T) > 1e-8 * np.linalg.norm(matrix):
+        raise ValueError("an extreme eigenvalue needs a Hermitian matrix")
+    return matrix

@@ -1,4 +1,4 @@
-"""Complex matrices, and SymPy's words for them. Claims take them, and real formulas refuse them."""
+"""Complex matrices, and SymPy's words for them. Their code is in `codegen/complexes.py`."""
 
 from typing import Any
 
@@ -7,13 +7,23 @@ import sympy as sp
 
 from derivations.operators.record import Missing, Operator, mp
 
-_REAL_ONLY = Missing("it is complex, and derivatives are taken over the real numbers")
+_REAL_ONLY = Missing(
+    "it is complex, and derivatives and kernels are real. Papers differ by a conjugate and a "
+    "factor 2 on what a complex gradient is, so write the formula in real and imaginary parts"
+)
 
 
 class ComplexMatrix(sp.MatrixSymbol):
     """A matrix symbol with complex entries: `A.H` is its adjoint, and `A.T` its plain transpose."""
 
     H = property(sp.Adjoint)
+
+
+def is_complex_word(part: sp.Basic) -> bool:
+    """Whether this part of a formula, by itself, shows that the formula is a complex one."""
+    if isinstance(part, sp.Symbol):
+        return bool(part.is_complex and not part.is_real)
+    return isinstance(part, (*_VALUES, sp.re))
 
 
 def _entrywise(function: Any) -> Any:

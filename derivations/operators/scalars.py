@@ -14,6 +14,7 @@ from derivations.operators import arrays, build, record
 from derivations.operators.algebra import tidy_power
 from derivations.operators.arrays import Value
 from derivations.operators.build import UnsupportedError, add, is_matrix, mul
+from derivations.operators.complexes import is_complex_word
 from derivations.operators.record import Adjoints, Missing, Operator, from_operands, mp
 
 _LARGEST_EXACT = 2**53
@@ -35,7 +36,7 @@ def tidy_scalar(node: sp.Basic, visit: Any) -> sp.Basic:
     """The `tidy` rule of a function of scalars, for which a 1x1 matrix stands for its entry."""
     if node.is_commutative is False and all(arg.is_commutative for arg in node.args):
         raise UnsupportedError(f"{node} does not commute: declare it as a MatrixSymbol")
-    if node.is_Atom and node.is_extended_real is False:
+    if node.is_Atom and (node.is_extended_real is False or is_complex_word(node)):
         _COMPLEX(node)
 
     def operand(arg: sp.Basic) -> sp.Basic:

@@ -12,7 +12,7 @@ from functools import cache, reduce
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.node import Arguments, Node, subtrees
+from verify.language.node import Arguments, Node, Regularity, subtrees
 from verify.language.operators.layout import block_sizes
 from verify.language.proposition import Proposition
 from verify.language.real_forms.parts import (
@@ -49,23 +49,26 @@ class Embedding(Parts):
         self._letters: dict[Node, bool] = {}  # each with whether it is real
         self._blocks: dict[tuple[Size, ...], None] = {}
         self._semidefinite: dict[Node, None] = {}
+        self._facts: list[Node] = []
+        self._givens = [part for h in claim.hypotheses for part in b.conjuncts(h)]
 
     @property
     def real(self) -> Proposition:
         hypotheses = []
-        for given in (part for h in self.claim.hypotheses for part in b.conjuncts(h)):
+        for given in self._givens:
             with suppress(Unsupported):
                 hypotheses += b.conjuncts(self.statement(given))
         goal = self.statement(self.claim.conclusion)
         goal = b.all_of([*map(b.psd, self._semidefinite), goal])
         structure = self._structure(set(subtrees(goal, *hypotheses)))
-        return Proposition(goal, tuple(dict.fromkeys([*structure, *hypotheses])))
+        return Proposition(goal, tuple(dict.fromkeys([*structure, *self._facts, *hypotheses])))
 
     def _structure(self, used: set[Node]) -> Iterator[Node]:
         """What is true of J and K, if the claim has any use for them."""
         matrices = [M for M in self._letters if M in used and ONE not in M.shape]
         sizes = sorted({side for node in used for side in node.shape} - {ONE})
         turns, reflects = (any(M(size) in used for size in sizes) for M in (J, K))
+        turns = turns or any(node.op in ("norm", "trace") and node.args[0] in matrices for node in used)
         for size in sizes:
             j, k, eye = J(size), K(size), b.identity(size)
             yield from [b.equal(j.T, -j), b.equal(j * j, -eye)] * turns
@@ -157,7 +160,21 @@ class Embedding(Parts):
                 return node.with_children(self.matrix)
             case op, *_ if op in MATRIX_FUNCTIONS and ONE not in shape:
                 return self._letter(node.with_children(self.matrix), not node.is_complex)
-        raise Unsupported(f"{node}, as an embedded matrix")
+        return self._opaque(node, shape)
+
+    def _opaque(self, node: Node, shape: tuple[Size, ...]) -> Node:
+        """Any other fixed matrix becomes a new symbol, which only makes the claim more general."""
+        if any(part.regularity is Regularity.UNKNOWN for part in subtrees(node)):
+            raise Unsupported(f"{node}, as an embedded matrix")
+        M = self._letter(b.symbol(f"# {len(self._letters)}", *shape))
+        # Kronecker and Hadamard products of definite matrices are definite (Schur).
+        for kind, enough in ((b.psd, (b.psd, b.pd)), (b.pd, (b.pd,))):
+            if node.op in ("kron", "hadamard") and all(
+                A.op == "identity" or any(sign(A) in self._givens for sign in enough)
+                for A in node.children
+            ):
+                self._facts.append(kind(M))
+        return M
 
     def _letter(self, M: Node, is_real: bool = False) -> Node:
         self._letters[M] = is_real

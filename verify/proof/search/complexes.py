@@ -31,17 +31,49 @@ def steps_in(form: Form, via: Sequence[Step]) -> list[Step]:
 
 
 def usual_steps(form: Form, real: Proposition) -> list[Step]:
-    """Cauchy and Schwarz's bound on inner products, which bounds both of their parts at once."""
-    if not isinstance(form, Embedding) or form.claim.conclusion.op not in ("le", "lt"):
+    """What holds for complex numbers, and is sharper than the real rules make it."""
+    if not isinstance(form, Embedding):
         return []
-    bounds: list[Step] = []
-    with suppress(Unsupported):
-        bounds += islice(dict.fromkeys(_bounds(form)), MAX_BOUNDS)
+    steps: list[Step] = []
+    nonzero = [h.args[1] for h in real.hypotheses if h.op == "lt" and h.args[0] is b.number(0)]
+    steps += [b.lt(0, x.args[0].T * x.args[0]) for x in nonzero if _is_length(x)]
+    if form.claim.conclusion.op in ("le", "lt"):
+        for source in (_inner_products, _moduli, _double_eigenvalues):
+            with suppress(Unsupported):
+                steps += islice(dict.fromkeys(source(form)), MAX_BOUNDS)
     divisors = (n.args[0] for n in subtrees(real.conclusion) if n.op == "inverse" and n.is_scalar)
-    return [b.lt(0, x) for x in divisors if bounds] + bounds
+    return [b.lt(0, x) for x in divisors if steps] + steps
 
 
-def _bounds(form: Embedding) -> Iterator[Citation]:
+def _is_length(term: Node) -> bool:
+    return term.op == "norm" and term.args[0].cols == ONE
+
+
+def _moduli(form: Embedding) -> Iterator[Citation]:
+    """The triangle inequality, for each modulus of a sum."""
+    for node in subtrees(form.claim.conclusion):
+        if node.form[:2] == ("each", "abs") and node.is_scalar and node.args[1].op == "add":
+            terms = node.args[1].children
+            for k in range(1, len(terms)):
+                z, w = form.pair(b.add(terms[:k])), form.pair(terms[k])
+                yield Citation("modulus_of_sum", (z.re, z.imaginary, w.re, w.imaginary))
+
+
+def _double_eigenvalues(form: Embedding) -> Iterator[Citation]:
+    nodes = list(subtrees(form.claim.conclusion))
+    matrices = [n.args[0] for n in nodes if n.op == "norm" and ONE not in n.args[0].shape]
+    if any(node.op == "mul" and not node.is_scalar or node.op == "spectral" for node in nodes):
+        for M in (form.matrix(A) for A in matrices if A.op != "mul"):
+            yield Citation("complex_norms", (J(M.cols), M))
+    traced = {node.args[0] for node in subtrees(*form.claim.statements) if node.op == "trace"}
+    for given in form.claim.hypotheses:
+        if given.op in ("psd", "pd") and given.args[0] in traced and not given.args[0].is_scalar:
+            S = form.matrix(given.args[0])
+            yield Citation("below_half_trace", (J(S.rows), S))
+
+
+def _inner_products(form: Embedding) -> Iterator[Citation]:
+    """Cauchy and Schwarz's bound, which bounds both parts of an inner product at once."""
     nodes = list(subtrees(*form.claim.statements))
     givens = [part for h in form.claim.hypotheses for part in b.conjuncts(h)]
     weights = [given.args[0] for given in givens if given.op in ("psd", "pd")]

@@ -9,8 +9,8 @@ from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 
 from derivations.matrix.processes import RandomMatrix, Time
-from derivations.operators.complexes import ComplexMatrix
 from derivations.operators.families import AnyMember
+from derivations.operators.complexes import is_complex_word
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import NAMED, Node
@@ -210,11 +210,8 @@ class Symbols:
 
 
 def _is_complex_word(part: sp.Basic) -> bool:
-    if isinstance(part, sp.Symbol):
-        return bool(part.is_complex and not part.is_real)
-    words = ComplexMatrix, type(sp.I), sp.Adjoint, sp.adjoint, sp.conjugate, sp.re, sp.im
     named = isinstance(part, sp.Predicate | Str) and str(part.name) in _COMPLEX_PROPERTIES
-    return named or isinstance(part, words)
+    return named or is_complex_word(part)
 
 
 @lru_cache(maxsize=10_000)
