@@ -100,6 +100,10 @@ class Setting:
         return _array(self.instance.values[name])
 
     def path(self, name: str, order: int, time: Any) -> Any:
+        if f"Re {name}" in self.instance.formulas:
+            return (
+                self.path(f"Re {name}", order, time) + self.path(f"Im {name}", order, time) * mp.j
+            )
         shape = self.instance.formulas[name].shape
         return self.value_of(Node("path", name, order, *shape, 0, b.number(_fraction(time))))
 

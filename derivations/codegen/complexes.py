@@ -79,12 +79,16 @@ class ComplexLines:
             return template.format(self._matrix(expr.args[0]))
         for kind, template in _JOINED.items():
             if isinstance(expr, kind):
-                return reduce(template.format, map(self if expr.is_Matrix else self._number, expr.args))
+                return reduce(
+                    template.format, map(self if expr.is_Matrix else self._number, expr.args)
+                )
         match expr:
             case sp.Expr(is_number=True, is_Atom=True, is_finite=True):
                 return repr(complex(expr) if expr is sp.I else float(expr))
             case sp.MatrixSymbol():
-                raise ValueError(f"the formula uses {expr.name!r}, which is not among the arguments")
+                raise ValueError(
+                    f"the formula uses {expr.name!r}, which is not among the arguments"
+                )
             case sp.Symbol():
                 return size(expr)
             case sp.Identity():

@@ -14,7 +14,10 @@ class Differential:
 
     def __init__(self, term: Node, variable: Node, direction: Node) -> None:
         if term.is_complex or variable.is_complex:
-            raise Unsupported(f"the derivative of {term} by {variable}, which are not both real")
+            raise Unsupported(
+                f"the derivative of {term} by {variable}. In a complex claim only a Time may vary, "
+                "since papers differ by a conjugate and a factor 2 on what a complex gradient is"
+            )
         if variable.op not in VARIABLES:
             raise Unsupported(f"a derivative by {variable}, which is not a symbol")
         self.moves = _containing(term, variable).__contains__
@@ -53,7 +56,9 @@ def without_derivatives(tree: Node) -> Node:
     done: dict[Node, Node] = {}
     for node in subtrees(tree):
         new = node.with_children(done.__getitem__)
-        if new.op == "rate":
+        if new.is_complex and new.op == "rate" and new.args[1].op == "time":
+            pass  # it is worked out in the real and imaginary parts
+        elif new.op == "rate":
             new = rate(*new.children)
         elif new.op == "gradient":
             new = gradient(*new.children) or new

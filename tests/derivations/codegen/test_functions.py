@@ -94,7 +94,7 @@ def test_bad_arrays_are_named(arguments, message):
         (c * A, [A], ValueError, "'c', which is not among"),
         (A, [A, A], ValueError, "twice"),
         (A, [A.T], TypeError, "Symbol"),
-        (sp.I * A, [A], UnsupportedError, "real numbers"),
+        (sp.I * GenericActivation("F")(A), [A], UnsupportedError, "complex formula"),
         (sp.Function("exp")(c), [c], UnsupportedError, "no rule"),
         (GenericActivation("F")(A), [A], UnsupportedError, "no rule"),
     ],

@@ -33,6 +33,7 @@ W, Z = Node("random", "W", m, n), Node("random", "Z", m, n)
 x = Node("random", "x", n, c.cols)
 shift = b.block([[O, A, B], [O, O, C], [O, O, O]])
 turn = b.block([[O, -A], [b.inverse(A), O]])
+doubled = b.block([[A, -B], [B, A]])
 projection = u * b.inverse(v.T * u) * v.T
 SLOTS = [b.slot(i + j + w, i, w) for i, j, w in product(range(6), range(6), (1, 2, 4))]
 LOSS = Node("function_value", "f", X)
@@ -68,6 +69,7 @@ EXAMPLES = {
     + [(b.slot(n + 1, 1), F) for F in SLOTS[::4]],
     "penrose_unique": [(X, Node("pinv", X)), (A, b.inverse(A)), (u, b.inverse(u.T * u) * u.T)],
     "root_is_monotone": [(A, B), (A * A.T, A * A.T + B * B.T + b.identity(n)), (A, 4 * A)],
+    "below_half_trace": [(b.block([[O, -b.identity(n)], [b.identity(n), O]]), doubled.T * doubled)],
     "by_entries": [(E,)],
     "entry_of": [
         (b.hadamard(X, Y), row, col),

@@ -59,6 +59,8 @@ def _derivative_shape(node: Node) -> Shape:
 
 def _derivative_domain(node: Node) -> tuple[Node, ...]:
     term, variable = node.args[:2]
+    if node.is_complex:  # `Parts` refuses it if it needs more
+        return domain_of(term)
     return domain_of(
         term, differential(without_derivatives(term), variable, any_direction(variable))
     )

@@ -68,7 +68,9 @@ class Embedding(Parts):
         matrices = [M for M in self._letters if M in used and ONE not in M.shape]
         sizes = sorted({side for node in used for side in node.shape} - {ONE})
         turns, reflects = (any(M(size) in used for size in sizes) for M in (J, K))
-        turns = turns or any(node.op in ("norm", "trace") and node.args[0] in matrices for node in used)
+        turns = turns or any(
+            node.op in ("norm", "trace") and node.args[0] in matrices for node in used
+        )
         for size in sizes:
             j, k, eye = J(size), K(size), b.identity(size)
             yield from [b.equal(j.T, -j), b.equal(j * j, -eye)] * turns

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import NAMED, STATEMENTS, Node, subtrees
-from verify.language.proposition import Proposition
+from verify.language.proposition import Proposition, domain_of
 
 LINEAR = {"add", "transpose", "trace", "block", "vec", "unvec", "diag", "expect", "sum"}
 # Write each entry x + iy as [x -y; y x]. These operators commute with that,
@@ -111,6 +111,12 @@ class Parts:
                 return Pair(self.pair(A).re if node.op == "re" else self.pair(A).imaginary)
             case "power", A, k if A.form[:2] == ("each", "abs") and A.is_scalar and k.constant == 2:
                 return Pair(self.pair(A.args[1]).squared_modulus)
+            case "rate", A, time if time.op == "time":
+                rates = Pair(*(Node("rate", x, time) for x in self.pair(A) if x))
+                if all({*domain_of(x)} <= {*domain_of(x.args[0])} for x in rates if x):
+                    return rates
+        if node.op in ("rate", "gradient"):
+            raise Unsupported(f"{node}, which may not exist for complex values")
         parts = list(map(self.pair, node.children))
         if not any(part.im for part in parts):
             return Pair(node.with_children(lambda child: self.pair(child).re))

@@ -27,7 +27,9 @@ def complex_cauchy_schwarz(J: Node, S: Node, A: Node, B: Node) -> Proof:
 @lemma("nn mn")
 def complex_norms(J: Node, A: Node) -> Proof:
     """A complex matrix has each singular value twice in its real form, so 2 |A|_2^2 <= |A|^2."""
-    yield given(*is_complex_linear(J, A.T * A), then=le(2 * spectral(A) * spectral(A), norm(A) * norm(A)))
+    yield given(
+        *is_complex_linear(J, A.T * A), then=le(2 * spectral(A) * spectral(A), norm(A) * norm(A))
+    )
     yield by("below_half_trace", J, A.T * A)
     yield by("norm_square", A)
     yield by("norm_by_scaled_order", A, 2, trace(A.T * A))

@@ -37,16 +37,49 @@ def usual_steps(form: Form, real: Proposition) -> list[Step]:
     steps: list[Step] = []
     nonzero = [h.args[1] for h in real.hypotheses if h.op == "lt" and h.args[0] is b.number(0)]
     steps += [b.lt(0, x.args[0].T * x.args[0]) for x in nonzero if _is_length(x)]
+    if real.conclusion.op == "invertible" and not (M := real.conclusion.args[0]).is_scalar:
+        steps += [b.pd(M.T * M), Citation("invertible_factors", (M.T, M))]
     if form.claim.conclusion.op in ("le", "lt"):
+        steps += steps_in(form, list(_eigenvalues(form.claim)))
         for source in (_inner_products, _moduli, _double_eigenvalues):
             with suppress(Unsupported):
                 steps += islice(dict.fromkeys(source(form)), MAX_BOUNDS)
-    divisors = (n.args[0] for n in subtrees(real.conclusion) if n.op == "inverse" and n.is_scalar)
-    return [b.lt(0, x) for x in divisors if steps] + steps
+    goal = b.conjuncts(real.conclusion)[0]
+    inverses = [node for node in subtrees(goal) if node.op == "inverse" and node.is_scalar]
+    if steps and inverses and goal.op in ("le", "lt"):
+        # Those bounds are polynomials, and so is the goal once its denominators are cleared.
+        cleared = goal.with_children(lambda side: _cleared(side, inverses))
+        steps = [*(b.lt(0, x.args[0]) for x in inverses), *steps, cleared]
+    return steps
+
+
+def _cleared(side: Node, inverses: list[Node]) -> Node:
+    factors = list(side.children) if side.op == "mul" else [side]
+    return b.mul(
+        [
+            *(x for x in factors if x not in inverses),
+            *(x.args[0] for x in inverses if x not in factors),
+        ]
+    )
 
 
 def _is_length(term: Node) -> bool:
     return term.op == "norm" and term.args[0].cols == ONE
+
+
+def _eigenvalues(claim: Proposition) -> Iterator[Node]:
+    """From Av = cv, that |Av| = |c| |v|, and the sign of v^H A v."""
+    for given in claim.hypotheses:
+        match [side.form for side in given.children]:
+            case [("mul", A, v), ("mul", c, w)] if given.op == "equal" and v is w and c.is_scalar:
+                if b.each("abs", c) in subtrees(claim.conclusion):
+                    yield b.equal(b.norm(A * v), b.each("abs", c) * b.norm(v))
+                    yield b.le(b.each("abs", c) * b.norm(v), b.spectral(A) * b.norm(v))
+                for sign, order in ((b.pd, b.lt), (b.psd, b.le)):
+                    if sign(A) in claim.hypotheses and v.cols == ONE:
+                        yield b.lt(0, b.real_part(b.adjoint(v) * v))
+                        yield order(0, b.real_part(b.mul([b.adjoint(v), A, v])))
+                        yield order(0, b.real_part(c) * b.real_part(b.adjoint(v) * v))
 
 
 def _moduli(form: Embedding) -> Iterator[Citation]:

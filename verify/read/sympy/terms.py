@@ -61,6 +61,12 @@ class Terms:
         return b.block([[self(part) for part in row] for row in grid.tolist()])
 
     def _matrix_power(self, power: sp.MatPow) -> Node:
+        match power.base.args if power.exp == sp.S.Half else ():
+            case A, other if A.is_Matrix and other == A.conjugate():
+                raise Unsupported(
+                    f"{power}, which is what SymPy makes of Abs of a matrix. Write "
+                    "Abs(Trace(u.H*v)) for the modulus of a 1 x 1 product, or A.applyfunc(Abs)"
+                )
         if power.exp.is_Rational and power.exp.q == 2:
             return _integer_power(b.sqrtm(self(power.base)), Size.of(power.exp.p))
         if not self.symbols.is_size(power.exp):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.real_forms import Parts
+from verify.language.real_forms import Parts, by_parts
 from verify.witness.evaluation import matrices as mat
 from verify.witness.evaluation.evaluator import Evaluator
 from verify.witness.evaluation.instance import Instance
@@ -35,10 +35,11 @@ def complex_formulas(claim: Proposition) -> Iterator[dict[str, Node]]:
         yield {f"Im {Z.args[0].args[0]}": b.zeros(*Z.shape) for Z in symbols}
 
 
-def in_numbers(instance: Instance) -> Instance:
+def in_numbers(instance: Instance, claim: Proposition) -> Instance:
     """With values in place of those formulas, which a reader has no use for."""
     value = Evaluator(instance)
-    parts = [name for name in instance.formulas if name.startswith(("Re ", "Im "))]
+    parts = [n.args[0] for n in subtrees(*by_parts(claim).statements) if n.op == "symbol"]
+    parts = [name for name in parts if name in instance.formulas]
     numbers = {name: M for name in parts if mat.is_exact(M := value(instance.formulas[name]))}
     formulas = {name: f for name, f in instance.formulas.items() if name not in numbers}
     values = {k: M for k, M in instance.values.items() if "[free]" not in k or formulas}
@@ -65,14 +66,16 @@ def _structure(Z: Node, givens: list[Node]) -> Iterator[tuple[Node, Node]]:
         if v.op == "complex" and v.cols.constant == 1 and right.args[0].is_scalar
     ]
     G, d = _free(Z, "G", m, m), _free(Z, "d", m, 1)
-    skew, eye = G - b.adjoint(G), b.identity(m)
-    W = (eye - skew) * b.inverse(eye + skew)  # Cayley's transform, which is unitary
+    orthogonal = m == n and (Z.T * Z, b.identity(m)) in equations
+    skew, eye = G - (G.T if orthogonal else b.adjoint(G)), b.identity(m)
+    W = (eye - skew) * b.inverse(eye + skew)  # Cayley's transform: unitary, or else orthogonal
     is_normal = (H * Z, Z * H) in equations
     if not (eigenpairs or is_normal):
-        if orthonormal or (has_norm_1 and n.constant == 1):
+        if orthonormal or orthogonal or (has_norm_1 and n.constant == 1):
             yield Z, W if m == n else W * b.slot(m, 0, n)
         elif definite:
-            yield Z, G * b.adjoint(G)
+            gram, is_state = G * b.adjoint(G), (b.trace(Z), one) in equations
+            yield Z, b.inverse(b.trace(gram)) * gram if is_state else gram
         return
     D, undo = b.diag(d), b.adjoint(W)
     if definite or orthonormal:

@@ -72,7 +72,7 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
                 found = run.briefly()
             passed, example = passed + run.passed, example or run.example
             if found is not None:
-                found = in_numbers(found) if proposition.is_complex else found
+                found = in_numbers(found, proposition) if proposition.is_complex else found
                 # The search has only proposed these values.
                 holds, checked = check_instance(proposition, found)
                 if holds is False:
