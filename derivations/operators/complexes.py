@@ -21,7 +21,7 @@ class ComplexMatrix(sp.MatrixSymbol):
 
 def is_complex_word(part: sp.Basic) -> bool:
     """Whether this part of a formula, by itself, shows that the formula is a complex one."""
-    if isinstance(part, sp.Symbol):
+    if isinstance(part, sp.Symbol | sp.Indexed):
         return bool(part.is_complex and not part.is_real)
     return isinstance(part, (*_VALUES, sp.re))
 

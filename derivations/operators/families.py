@@ -61,7 +61,13 @@ class Member(AnyMember, Inert):
     shape = property(lambda self: self.family.shape)
 
 
-class ScalarMember(AnyMember, InertScalar):
+class _Number(InertScalar):
+    """Like a plain symbol it may be complex, so SymPy must not drop its conjugate."""
+
+    is_real = None  # type: ignore[assignment]
+
+
+class ScalarMember(AnyMember, _Number):
     """One scalar of a family."""
 
 
@@ -106,11 +112,11 @@ class MatrixProduct(OverRange, Inert):
     shape = property(lambda self: self.function.shape)
 
 
-class ScalarSum(OverRange, InertScalar):
+class ScalarSum(OverRange, _Number):
     """A sum of scalars."""
 
 
-class ScalarProduct(OverRange, InertScalar):
+class ScalarProduct(OverRange, _Number):
     """A product of scalars."""
 
     is_product = True

@@ -12,13 +12,14 @@ from functools import cache
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
+from verify.language.indices import is_closed
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.real_forms.parts import Parts, renamed
 
 # Holomorphic operators that take real arguments to real values, and so commute with conjugation.
 HOLOMORPHIC = {"add", "mul", "transpose", "trace", "det", "inverse", "power", "expm", "block"}
-HOLOMORPHIC |= {"kron", "hadamard", "vec", "unvec", "diag"}
+HOLOMORPHIC |= {"kron", "hadamard", "vec", "unvec", "diag", "sum", "product", "member"}
 HOLOMORPHIC |= {"number", "pi", "size", "identity", "zeros", "ones", "slot", "unit", "symbol"}
 ENTIRE = {"exp", "sin", "cos", "sinh", "cosh"}
 _I = b.symbol("# i")
@@ -51,7 +52,7 @@ class Conjugates:
                 for A, other in ((P, Q), (Q, P)):
                     if other.form == ("adjoint", A):
                         self._conjugates[A] = b.inverse(A).T
-            case "complex", _ if left not in self._definitions:
+            case "complex", leaf if leaf.op == "symbol" and left not in self._definitions:
                 new = {left: right.replace(self._definitions)}
                 if left not in subtrees(new[left]):
                     self._definitions = {
@@ -80,8 +81,8 @@ class Conjugates:
         if node in self._definitions:
             return self.term(self._definitions[node], bar)
         match node.form:
-            case "complex", leaf if leaf.op == "symbol":
-                if bar and node in self._conjugates:
+            case "complex", leaf if leaf.op in ("symbol", "member"):
+                if bar and node in self._conjugates and leaf.op == "symbol":
                     return self.term(self._conjugates[node], False)
                 return renamed(leaf, "# conj" if bar else "# plain")
             case ("i",):
@@ -98,7 +99,7 @@ class Conjugates:
                 return b.power(self.term(square, False), k.constant // 2)
         if node.op in HOLOMORPHIC or (node.op == "each" and node.args[0] in ENTIRE):
             return node.with_children(lambda child: self.term(child, bar))
-        if self._parts.pair(node).im:
+        if self._parts.pair(node).im or not is_closed(node):
             raise Unsupported(f"{node}, which is not holomorphic")
         # Any other real term becomes a new symbol, which only makes the claim more general.
         return self._opaque.setdefault(node, b.symbol(f"# {len(self._opaque)}", *node.shape))

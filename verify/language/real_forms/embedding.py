@@ -12,9 +12,10 @@ from functools import cache, reduce
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
+from verify.language.indices import is_closed
 from verify.language.node import Arguments, Node, Regularity, subtrees
 from verify.language.operators.layout import block_sizes
-from verify.language.proposition import Proposition
+from verify.language.proposition import Proposition, domain_of
 from verify.language.real_forms.parts import (
     MATRIX_FUNCTIONS,
     SPECTRAL,
@@ -89,7 +90,7 @@ class Embedding(Parts):
                 yield b.equal(S(b.block(rows).rows), b.block(rows))
 
     def statement(self, node: Node) -> Node:
-        if node.op in ("and", "or", "not"):
+        if node.op in ("and", "or", "not", "for_all"):
             return node.with_children(self.statement)
         if node.op not in ("equal", "le", "lt", "psd", "pd", "invertible"):
             raise Unsupported(f"{node}, as an embedded statement")
@@ -104,6 +105,8 @@ class Embedding(Parts):
         match node.form:
             case "mul", *factors:
                 return self._product(factors)
+            case "norm", z if z.is_scalar:
+                return self.pair(b.each("abs", z))
             case "trace", A if not A.is_scalar:
                 M = self.matrix(A)
                 return Pair(HALF * b.trace(M), -HALF * b.trace(J(M.rows) * M))
@@ -119,7 +122,7 @@ class Embedding(Parts):
                 return Pair(b.sqrt(square) if name == "abs" else HALF * b.each("log", square))
             case "det", A if not A.is_scalar:
                 return Pair(self._determinant(node, self.matrix(A)))
-        plain = node.operator.arguments is Arguments.EAGER or node.op == "power"
+        plain = node.operator.arguments is Arguments.EAGER or node.op in ("power", "sum")
         if not (plain and all(child.is_scalar for child in node.children)):
             raise Unsupported(f"{node}, as an embedded scalar")
         return self._by_operator(node)
@@ -128,7 +131,7 @@ class Embedding(Parts):
         """It equals its modulus if the matrix is semidefinite, which the proof must then show."""
         harmless = b.lt(0, node), b.le(0, node), b.invertible(node)
         conditions = (c for c in self.claim.domain if c not in harmless)
-        if node in subtrees(*self.claim.hypotheses, *conditions):
+        if not self._exists(node) or node in subtrees(*self.claim.hypotheses, *conditions):
             raise Unsupported(f"{node}, in what is given")
         self._semidefinite[M] = None
         return b.sqrt(b.det(M))
@@ -141,6 +144,10 @@ class Embedding(Parts):
                 return self._letter(Node(node.op, f"# real {node.args[0]}", *shape), is_real=True)
             case "complex", leaf if leaf.op in ("symbol", "random"):
                 return self._letter(renamed(Node(leaf.op, leaf.args[0], *shape), "# complex"))
+            case "complex", leaf if leaf.op == "member":
+                M = renamed(Node("member", leaf.args[0], *shape, *leaf.args[3:]), "# complex")
+                # No fact can speak of all members, so take the part of each that commutes with J.
+                return M if ONE in shape else HALF * (M - b.mul([J(M.rows), M, J(M.cols)]))
             case "identity", _:
                 return b.identity(shape[0])
             case "zeros", _, _:
@@ -158,15 +165,20 @@ class Embedding(Parts):
                 if all(ONE not in cut or len(cut) == 1 for cut in cuts):
                     self._blocks |= {tuple(map(_doubled, cut)): None for cut in cuts if cut[1:]}
                     return node.with_children(self.matrix)
-            case "add" | "expect", *_:
+            case "add" | "expect" | "sum", *_:
                 return node.with_children(self.matrix)
             case op, *_ if op in MATRIX_FUNCTIONS and ONE not in shape:
-                return self._letter(node.with_children(self.matrix), not node.is_complex)
+                M = node.with_children(self.matrix)
+                return self._letter(M, not node.is_complex) if self._exists(node) else M
         return self._opaque(node, shape)
+
+    def _exists(self, node: Node) -> bool:
+        """Whether a fact may mention the term. One in a sum need not exist if the range is empty."""
+        return is_closed(node) and {*domain_of(node)} <= {*self.claim.domain}
 
     def _opaque(self, node: Node, shape: tuple[Size, ...]) -> Node:
         """Any other fixed matrix becomes a new symbol, which only makes the claim more general."""
-        if any(part.regularity is Regularity.UNKNOWN for part in subtrees(node)):
+        if not is_closed(node) or Regularity.UNKNOWN in {x.regularity for x in subtrees(node)}:
             raise Unsupported(f"{node}, as an embedded matrix")
         M = self._letter(b.symbol(f"# {len(self._letters)}", *shape))
         # Kronecker and Hadamard products of definite matrices are definite (Schur).

@@ -12,7 +12,7 @@ from verify.language.proposition import Proposition, domain_of
 
 LINEAR = {"add", "transpose", "trace", "block", "vec", "unvec", "diag", "expect", "sum"}
 # Write each entry x + iy as [x -y; y x]. These operators commute with that,
-MATRIX_FUNCTIONS = {"inverse", "power", "expm", "pinv", "sqrtm"}
+MATRIX_FUNCTIONS = {"inverse", "power", "expm", "pinv", "sqrtm", "product"}
 # and these real numbers are their own values on the real matrix, times a factor.
 SPECTRAL = dict.fromkeys(("spectral", "eig_min", "eig_max"), Fraction(1))
 SPECTRAL |= dict.fromkeys(("rank", "nuclear"), Fraction(1, 2))
@@ -135,7 +135,7 @@ class Parts:
             scale = b.inverse(z.squared_modulus)
             return Pair(scale * z.re, -scale * z.imaginary)
         if op in MATRIX_FUNCTIONS:
-            (m, n), whole = node.shape, Node(op, z.embedded, *node.args[1:])
+            (m, n), whole = node.shape, node.with_children(lambda _: z.embedded)
             first = b.slot(n * 2, 0, n)
             return Pair(*(b.mul([b.slot(m * 2, k, m).T, whole, first]) for k in (m * 0, m)))
         if op in SPECTRAL:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
+from verify.language.indices import is_closed
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.real_forms import Form
@@ -44,8 +45,9 @@ def usual_steps(form: Form, real: Proposition) -> list[Step]:
         for source in (_inner_products, _moduli, _double_eigenvalues):
             with suppress(Unsupported):
                 steps += islice(dict.fromkeys(source(form)), MAX_BOUNDS)
+    steps = [s for s in steps if all(map(is_closed, s.terms if isinstance(s, Citation) else [s]))]
     goal = b.conjuncts(real.conclusion)[0]
-    inverses = [node for node in subtrees(goal) if node.op == "inverse" and node.is_scalar]
+    inverses = [x for x in subtrees(goal) if x.op == "inverse" and x.is_scalar and is_closed(x)]
     if steps and inverses and goal.op in ("le", "lt"):
         # Those bounds are polynomials, and so is the goal once its denominators are cleared.
         cleared = goal.with_children(lambda side: _cleared(side, inverses))
@@ -110,9 +112,9 @@ def _inner_products(form: Embedding) -> Iterator[Citation]:
     nodes = list(subtrees(*form.claim.statements))
     givens = [part for h in form.claim.hypotheses for part in b.conjuncts(h)]
     weights = [given.args[0] for given in givens if given.op in ("psd", "pd")]
-    moduli = [node.args[1] for node in nodes if node.form[:2] == ("each", "abs")]
+    moduli = [n.children[0] for n in nodes if n.op == "norm" or n.form[:2] == ("each", "abs")]
     values = [side for given in givens if given.op == "equal" for side in given.args]
-    for z in (z for z in moduli + values if z.is_scalar):
+    for z in (z for z in moduli + values if z.is_scalar and is_closed(z)):
         product = z.args[0] if z.op == "trace" else z
         operands = product.children if product.op == "mul" else [product]
         factors = [M for M in operands if not M.is_scalar]

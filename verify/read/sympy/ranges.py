@@ -23,12 +23,13 @@ class Scopes(Terms, Protocol):
 def read_member(read: Scopes, expr: Any) -> Node:
     """A member of a `Family`, or of SymPy's `IndexedBase`, whose members are scalars."""
     family, symbols = expr.args[0], read.symbols
-    _require_real(symbols)
     shape = (1, 1) if isinstance(expr, sp.Indexed) else family.shape or (1, 1)
     tree = member(symbols.name(family), *map(symbols.size, (*shape, *expr.args[1:])))
     if isinstance(expr, sp.Indexed):
         sign = next((key for key in SIGNS if getattr(expr, f"is_{key}")), None)
-        if expr.is_integer or expr.is_real is False or (expr.is_complex and not expr.is_real):
+        if expr.is_real:
+            symbols.real.add(tree.args[0])
+        if expr.is_integer or expr.is_real is False:
             raise Unsupported(f"the assumptions on {family}")
         if sign:
             symbols.carried[at_all_places(SIGNS[sign](tree), symbols.ranges)] = None
@@ -61,7 +62,6 @@ def bound(
         return body()
     *inner, (index, *ends) = limits
     symbols = read.symbols
-    _require_real(symbols)
     first, last = map(symbols.size, ends)
     if (index.is_positive and not first.at_least(1)) or (
         index.is_nonnegative and not is_natural(first, symbols.ranges)
@@ -82,8 +82,3 @@ def bound(
         return Node(*header.form[:-1], bound(read, op, inner, body, is_sympys))
     finally:
         symbols.bound, symbols.ranges, read.done = outside
-
-
-def _require_real(symbols: Symbols) -> None:
-    if symbols.speaks_of_complex:
-        raise Unsupported("a family or a range in a claim about complex values")

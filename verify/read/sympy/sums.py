@@ -79,7 +79,8 @@ def _products(expr: sp.Expr, lengths: Lengths, terms: Terms) -> list[list[_Facto
 def _function_of_entries(expr: sp.Expr, lengths: Lengths, terms: Terms) -> _Factor:
     """f(A[i, j], v[j]) is an entry of f(A, 1v'), with f applied to every entry."""
     indices = [index for index in lengths if index in expr.free_symbols]
-    holes = {part: sp.Dummy(real=True) for part in expr.atoms(MatrixElement, sp.Sum)}
+    is_real = not terms.symbols.speaks_of_complex or None
+    holes = {part: sp.Dummy(real=is_real) for part in expr.atoms(MatrixElement, sp.Sum)}
     body = expr.xreplace(holes)
     if len(indices) > 2 or body.has(*indices):
         raise Unsupported(f"a sum over {expr}")
