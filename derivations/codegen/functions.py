@@ -55,9 +55,10 @@ def compile_kernel(kernel: Kernel) -> Generated:
 def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     """A NumPy function that evaluates `expr`. Its `.source` is a module that runs by itself.
 
-    Arguments may be arrays or lists of numbers, complex if the formula is. Dimensions are read from their shapes. A
-    vector may be 1-D, and if one is, vector results are 1-D too and a 1x1 result is a number. A
-    list of expressions gives a function that returns a tuple, and computes what they share once.
+    Arguments may be arrays or lists of numbers, which are real unless the formula is complex.
+    Dimensions are read from their shapes. A vector may be 1-D, and if one is, vector results are
+    1-D too and a 1x1 result is a number. A list of expressions gives a function that returns a
+    tuple, and computes what they share once.
 
     >>> A, u = MatrixSymbol("A", 2, 2), MatrixSymbol("u", 2, 1)
     >>> to_numpy(A.I * u, [A, u])([[2, 0], [0, 4]], [1, 1])

@@ -12,7 +12,7 @@ from functools import cache, reduce
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.indices import is_closed
+from verify.language.indices import BINDERS, at_all_places, is_closed
 from verify.language.node import Arguments, Node, Regularity, subtrees
 from verify.language.operators.layout import block_sizes
 from verify.language.proposition import Proposition, domain_of
@@ -61,11 +61,12 @@ class Embedding(Parts):
                 hypotheses += b.conjuncts(self.statement(given))
         goal = self.statement(self.claim.conclusion)
         goal = b.all_of([*map(b.psd, self._semidefinite), goal])
-        structure = self._structure(set(subtrees(goal, *hypotheses)))
+        structure = self._structure(goal, *hypotheses)
         return Proposition(goal, tuple(dict.fromkeys([*structure, *self._facts, *hypotheses])))
 
-    def _structure(self, used: set[Node]) -> Iterator[Node]:
+    def _structure(self, *statements: Node) -> Iterator[Node]:
         """What is true of J and K, if the claim has any use for them."""
+        used = set(subtrees(*statements))
         matrices = [M for M in self._letters if M in used and ONE not in M.shape]
         sizes = sorted({side for node in used for side in node.shape} - {ONE})
         turns, reflects = (any(M(size) in used for size in sizes) for M in (J, K))
@@ -78,7 +79,9 @@ class Embedding(Parts):
             yield from [b.equal(k.T, k), b.equal(k * k, eye)] * reflects
             yield from [b.equal(k * j, -j * k)] * (turns and reflects)
         for M in matrices if turns else ():
-            yield b.equal(J(M.rows) * M, M * J(M.cols))
+            yield _commutes(M)
+        for statement in statements if turns and any(x.op == "member" for x in used) else ():
+            yield from _members_commute(statement, ())
         for M, is_real in self._letters.items() if reflects else ():
             yield from [b.equal(_conjugate(M), M)] * (is_real and M in used)
         for cut in self._blocks:
@@ -90,6 +93,9 @@ class Embedding(Parts):
                 yield b.equal(S(b.block(rows).rows), b.block(rows))
 
     def statement(self, node: Node) -> Node:
+        match node.args[0].form if node.op == "not" else ():
+            case "equal", A, zero if zero.op == "zeros" and not A.is_scalar:
+                return b.lt(0, b.norm(self.matrix(A)))
         if node.op in ("and", "or", "not", "for_all"):
             return node.with_children(self.statement)
         if node.op not in ("equal", "le", "lt", "psd", "pd", "invertible"):
@@ -108,8 +114,9 @@ class Embedding(Parts):
             case "norm", z if z.is_scalar:
                 return self.pair(b.each("abs", z))
             case "trace", A if not A.is_scalar:
-                M = self.matrix(A)
-                return Pair(HALF * b.trace(M), -HALF * b.trace(J(M.rows) * M))
+                return Pair(
+                    HALF * b.trace(self.matrix(A)), -HALF * b.trace(self.matrix(_times_i(A)))
+                )
             case "norm", A if not A.is_scalar:
                 length = b.norm(self.matrix(A))
                 return Pair(length if ONE in A.shape else b.sqrt(b.number(HALF)) * length)
@@ -145,9 +152,7 @@ class Embedding(Parts):
             case "complex", leaf if leaf.op in ("symbol", "random"):
                 return self._letter(renamed(Node(leaf.op, leaf.args[0], *shape), "# complex"))
             case "complex", leaf if leaf.op == "member":
-                M = renamed(Node("member", leaf.args[0], *shape, *leaf.args[3:]), "# complex")
-                # No fact can speak of all members, so take the part of each that commutes with J.
-                return M if ONE in shape else HALF * (M - b.mul([J(M.rows), M, J(M.cols)]))
+                return renamed(Node("member", leaf.args[0], *shape, *leaf.args[3:]), "# complex")
             case "identity", _:
                 return b.identity(shape[0])
             case "zeros", _, _:
@@ -173,7 +178,7 @@ class Embedding(Parts):
         return self._opaque(node, shape)
 
     def _exists(self, node: Node) -> bool:
-        """Whether a fact may mention the term. One in a sum need not exist if the range is empty."""
+        """Whether a fact may mention the term. In an empty sum it need not exist."""
         return is_closed(node) and {*domain_of(node)} <= {*self.claim.domain}
 
     def _opaque(self, node: Node, shape: tuple[Size, ...]) -> Node:
@@ -211,6 +216,27 @@ class Embedding(Parts):
         if M is None:
             return scale
         return Pair(x * M + y * (M * J(M.cols) if M.rows == ONE else J(M.rows) * M) if y else x * M)
+
+
+def _times_i(A: Node) -> Node:
+    """The product iA, with i beside a factor that no index moves, where J is least in the way."""
+    if A.op in ("sum", "add"):
+        return A.with_children(_times_i)
+    for k, factor in enumerate(A.children if A.op == "mul" and not is_closed(A) else ()):
+        if is_closed(factor) and not factor.is_scalar:
+            return b.mul([*A.children[:k], b.imaginary_unit() * factor, *A.children[k + 1 :]])
+    return b.imaginary_unit() * A
+
+
+def _commutes(M: Node) -> Node:
+    return b.equal(J(M.rows) * M, M * J(M.cols))
+
+
+def _members_commute(tree: Node, ranges: tuple[Node, ...]) -> Iterator[Node]:
+    if tree.op == "member" and ONE not in tree.shape:
+        yield at_all_places(_commutes(tree), ranges)
+    for child in dict.fromkeys(tree.children):
+        yield from _members_commute(child, (tree, *ranges) if tree.op in BINDERS else ranges)
 
 
 def _conjugate(M: Node) -> Node:

@@ -97,7 +97,7 @@ def _moduli(form: Embedding) -> Iterator[Citation]:
 def _double_eigenvalues(form: Embedding) -> Iterator[Citation]:
     nodes = list(subtrees(form.claim.conclusion))
     matrices = [n.args[0] for n in nodes if n.op == "norm" and ONE not in n.args[0].shape]
-    if any(node.op == "mul" and not node.is_scalar or node.op == "spectral" for node in nodes):
+    if any((node.op == "mul" and not node.is_scalar) or node.op == "spectral" for node in nodes):
         for M in (form.matrix(A) for A in matrices if A.op != "mul"):
             yield Citation("complex_norms", (J(M.cols), M))
     traced = {node.args[0] for node in subtrees(*form.claim.statements) if node.op == "trace"}

@@ -11,7 +11,7 @@ from verify.language.indices import MARK, at_all_places, count_of, is_natural, m
 from verify.language.node import Node
 from verify.language.sizes import Size
 from verify.read.sympy.sums import Terms, sum_of_entries
-from verify.read.sympy.symbols import SIGNS, Symbols
+from verify.read.sympy.symbols import SIGNS
 
 
 class Scopes(Terms, Protocol):

@@ -77,8 +77,9 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
                 holds, checked = check_instance(proposition, found)
                 if holds is False:
                     return SearchResult(checked, passed)
-        if not (passed or thorough) and problems and problems[0].template.sizes:
-            # Hypotheses on a shorter range are easier to meet, as for weights that sum to 1.
+        has_easier = proposition.is_complex or any(p.template.sizes for p in problems[:1])
+        if has_easier and not (passed or thorough):
+            # Hypotheses are easier to meet on a shorter range, or with real values.
             runs = (_Search(p, QUICK_STEPS) for p in islice(constraint_sets(proposition), 1, 3))
             for run in runs:
                 if run.quickly() is None:
