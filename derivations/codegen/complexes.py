@@ -78,7 +78,7 @@ class ComplexLines:
         if template := _OF_MATRICES.get(type(expr)):
             return template.format(self._matrix(expr.args[0]))
         for kind, template in _JOINED.items():
-            if isinstance(expr, kind):
+            if issubclass(type(expr), kind):
                 return reduce(
                     template.format, map(self if expr.is_Matrix else self._number, expr.args)
                 )

@@ -28,7 +28,7 @@ __all__ = ["FORMS", "Form", "Parts", "by_parts", "is_real", "real_forms"]
 
 def real_forms(claim: Proposition) -> Iterator[tuple[str, Form, Proposition]]:
     """Each different real claim, with its form. Raises `Unsupported` if there is none."""
-    seen = set()
+    seen: set[Proposition] = set()
     for name, kind in FORMS.items():
         try:
             real = (form := kind(claim)).real

@@ -80,16 +80,17 @@ class Parts:
                     self.statement(child) if child.op in STATEMENTS else self.pair(child).re
                 )
             )
-        match node.op, *terms:
-            case "equal", x, y:
+        x, y = terms[0], terms[-1]
+        match node.op:
+            case "equal":
                 return b.all_of([b.equal(x.re, y.re), b.equal(x.imaginary, y.imaginary)])
-            case "le" | "lt", x, y:
+            case "le" | "lt":
                 real = [b.equal(z.im, Pair(z.re).imaginary) for z in (x, y) if z.im]
                 return b.all_of([Node(node.op, x.re, y.re), *real])
-            case "psd" | "pd", x:
-                hermitian = [b.equal(x.re.T, x.re), b.equal(x.im.T, -x.im)]
+            case "psd" | "pd":
+                hermitian = [b.equal(x.re.T, x.re), b.equal(x.imaginary.T, -x.imaginary)]
                 return b.all_of([*hermitian, Node(node.op, x.re if x.re.is_scalar else x.embedded)])
-            case "invertible", x:
+            case "invertible":
                 return b.invertible(x.squared_modulus if x.re.is_scalar else x.embedded)
         raise Unsupported(f"{node}, for complex values")
 
