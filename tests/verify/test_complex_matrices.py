@@ -44,16 +44,7 @@ from verify.proof.search import find_proof
 from verify.report.witnesses import side_values
 from verify.witness import replay
 
-BEYOND_THE_SEARCH = {
-    "robertson",
-    "capacity is nonnegative",
-    "rank of gram",
-    "rayleigh quotient",
-    "kraus keeps trace",
-    "whitening",
-    "nuclear norm invariant",
-    "least eigenvalue of gram",
-}
+BEYOND_THE_SEARCH = {"robertson", "capacity is nonnegative", "kraus keeps trace"}
 
 
 @pytest.mark.parametrize("name", [name for name in CLAIMS if name not in BEYOND_THE_SEARCH])
