@@ -32,15 +32,16 @@ Term = tuple[Word, fmpq, list[Word]]  # scalar letters, a number, and the ways t
 def by_completing(prover: Prover, statement: Node) -> Fact | None:
     kind, goal = property_of(statement)
     wanted = kind in ("psd", "pd") and not prover.algebra.unopened
-    if not wanted or not (goal.op == "block" or _inverses(goal, *_equations(prover))):
+    definite = kind == "pd" and not goal.is_scalar
+    if not wanted or not (definite or goal.op == "block" or _inverses(goal, *_equations(prover))):
         return None
     with prover.algebra.budget.share(2):
         form = _spelt_out(prover, goal)
-        if goal.is_scalar or kind == "psd" or goal.op != "block":
+        if not (definite and goal.op == "block"):
             for S, V, L in islice(_quadratics(prover, form), MAX_VARIABLES):
                 if fact := _completed(prover, goal, kind, form, S, V, L):
                     return fact
-        if kind == "pd" and not goal.is_scalar:
+        if definite:
             return _by_schur(prover, goal, form)
     return None
 
