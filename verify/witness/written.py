@@ -22,6 +22,7 @@ from verify.witness.evaluation.examination import check_instance, within_limits
 from verify.witness.evaluation.grounding import givens, outcome_name
 from verify.witness.evaluation.instance import Instance
 from verify.witness.evaluation.krawczyk import polish
+from verify.witness.evaluation.parabolas import with_parabolas
 from verify.witness.evaluation.unrolling import index_names, unrolled
 
 
@@ -97,7 +98,8 @@ class _Reader:
         self.outcomes = 1
         self.size_names = set(index_names(*proposition.statements))
         ends = {name: _whole(name, self._written(name)) for name in sorted(self.size_names)}
-        conclusion, *hypotheses = (unrolled(part, ends) for part in proposition.statements)
+        written_out = (with_parabolas(unrolled(part, ends)) for part in proposition.statements)
+        conclusion, *hypotheses = written_out
         self.proposition = Proposition(conclusion, tuple(hypotheses))
         self.lengths: list[tuple[Size, int]] = []
 

@@ -261,3 +261,4 @@ FALSE = {
         descent(1 / L),
     ),
 }
+BEYOND_THE_SEARCH = {"tuned regret"}

@@ -25,15 +25,25 @@ def show_by_combination(
 ) -> Fact | None:
     """Show the goal "psd" or "pd", from what the prover has assumed and from `more` facts."""
     search.import_facts()
-    bounds = search.bounds
     assumed = [f for f in search.prover.assumed if f.kind in ("psd", "pd") and f.shape == SCALAR]
-    norms = [x for x in bounds.squared_assumptions if _has_norm(search, x.fact().poly)]
-    facts = [*assumed, *(bound.fact() for bound in norms), *more]
-    return _Combination(search, goal, kind, facts).find()
+    squared = filter(None, (_squared(search, fact) for fact in assumed))
+    return _Combination(search, goal, kind, [*assumed, *squared, *more]).find()
 
 
-def _has_norm(search: Inequalities, poly: Poly) -> bool:
-    return any(search.algebra.letters[x].node.op == "norm" for scalars, _ in poly for x in scalars)
+def odd_letters(search: Inequalities, term: Node) -> list[Node]:
+    """The scalar letters that have an odd power in the term."""
+    ring = search.ring
+    powers = (pair for monomial in ring.terms(term) for pair in ring.powers(monomial).items())
+    return list(dict.fromkeys(ring.node(letter) for letter, exponent in powers if exponent % 2))
+
+
+def _squared(search: Inequalities, bound: Fact) -> Fact | None:
+    """From a bound x <= y that has a norm, x^2 <= y^2."""
+    if all(node.op != "norm" for node in odd_letters(search, subject_of(bound))):
+        return None
+    below = {monomial: -2 * value for monomial, value in bound.poly.items() if value < 0}
+    sign = search.bounds.sign(b.psd(search.algebra.tree(below, SCALAR)))
+    return sign and search.bounds.times(bound, search.bounds.sum([bound, sign]))
 
 
 class _Combination:

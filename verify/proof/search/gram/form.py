@@ -12,7 +12,7 @@ from verify.language.operators.objectives import CALLS
 from verify.language.sizes import SCALAR, Size
 from verify.proof.search.algebra import is_call
 from verify.proof.search.budget import Abandoned
-from verify.proof.search.facts import Fact, combined, traced
+from verify.proof.search.facts import Fact, combined, once, traced
 from verify.proof.search.gram.multipliers import MAX_UNKNOWNS, Column, Key
 from verify.proof.search.gram.ratios import Ratio
 from verify.proof.search.gram.substitution import Substitution
@@ -24,6 +24,7 @@ from verify.proof.search.polynomials import (
     Word,
     letters_in,
     rotations,
+    without,
     word_poly,
 )
 
@@ -50,8 +51,9 @@ class Form:
         vectors = self._eliminate([f for f in equations if f.shape != SCALAR], self._vectors(polys))
         for fact in scalars:
             self._solve(fact)
-        for letter, fact in self.substitution.inverses.items():
-            self.substitution.inverses[letter] = self.substitution.reduced(fact)
+        inverses = self.substitution.inverses
+        for letter in sorted(inverses, key=lambda x: len(self._letters([word_poly((), (x,))]))):
+            inverses[letter] = self.substitution.reduced(inverses.pop(letter))
         polys = [self.substitution.reduce(poly) for poly in (goal, *known)]
         self._varying = self._variables(polys)
         self.constants = [x for x in self._letters(polys) if x not in self._varying]
@@ -148,14 +150,30 @@ class Form:
                 self.substitution.rules[(letter,), ()] = fact
 
     def _solve(self, equation: Fact) -> None:
-        """Let a scalar equation eliminate a letter that stands alone in it."""
+        """Let a scalar equation eliminate a letter that appears once in it."""
         equation = self.substitution.reduced(equation)
-        counts = [x for scalars, _ in equation.poly for x in scalars]
-        inside = self._letters(self._divisors[x] for x in counts if x in self._divisors)
-        alone = [s[0] for s, _ in equation.poly if len(s) == 1 == counts.count(s[0])]
-        alone = [x for x in alone if x not in self._divisors and x not in inside]
-        if alone := [x for x in alone if not self.algebra.letters[x].trace_of]:
-            self.substitution.rules[(max(alone, key=self._has_vectors),), ()] = equation
+        letters = [x for scalars, _ in equation.poly for x in scalars]
+        inside = self._letters(self._divisors[x] for x in letters if x in self._divisors)
+        choices = [
+            (x, without(scalars, (x,)))
+            for scalars, _ in equation.poly
+            for x in scalars
+            if letters.count(x) == 1 and x not in self._divisors and x not in inside
+            if not self.algebra.letters[x].trace_of
+        ]
+        choices.sort(key=lambda choice: (len(choice[1]), not self._has_vectors(choice[0])))
+        for letter, others in choices[:1]:
+            if others:  # divide by them
+                divisor = self.algebra.tree(word_poly((), others))
+                inverse = self.algebra.expand(b.inverse(divisor))
+                self._define_letters([inverse])
+                if not (cancels := self.substitution.inverses.get(next(letters_in(inverse)))):
+                    return
+                lead: Poly = {((letter,), ()): -equation.poly[tuple(sorted((letter, *others))), ()]}
+                equation = combined(
+                    self.algebra, SCALAR, once(equation, inverse), once(cancels, lead)
+                )
+            self.substitution.rules[(letter,), ()] = equation
 
     def _has_vectors(self, letter: int) -> bool:
         node = self.algebra.letters[letter].node

@@ -17,7 +17,7 @@ from verify.proof.search.budget import Budget
 from verify.proof.search.gram.programme import Programme
 from verify.proof.search.gram.ratios import Point, Ratio
 
-MAX_UNKNOWNS, MAX_TERMS, PROGRAMMES = 24, 150, 5
+MAX_UNKNOWNS, MAX_SPARE, MAX_TERMS, PROGRAMMES = 24, 2, 150, 5
 Key = Hashable
 Column = dict[Key, Ratio]
 Matrix = list[list[Ratio]]
@@ -55,8 +55,16 @@ class Multipliers:
 
     def solutions(self) -> Iterator[Solution]:
         """Each has the right signs at the samples. Whether it has them everywhere is not known."""
-        if (used := self._support()) is None or len(used) > MAX_UNKNOWNS:
+        if (used := self._support()) is None or len(used) > MAX_UNKNOWNS - MAX_SPARE:
             return
+        yield from self._with_columns(used)
+        # The fewest columns may need a division by L - mu, where one more like them does not.
+        keys = [self.columns[k].keys() for k in used]
+        others = (k for k in range(self.signed) if k not in used)
+        if spare := [k for k in others if any(self.columns[k].keys() <= x for x in keys)]:
+            yield from self._with_columns(used + spare[:MAX_SPARE])
+
+    def _with_columns(self, used: list[int]) -> Iterator[Solution]:
         self._used, rest = used, dict(self.goal)
         unknowns = [Ratio(self.ring.gen(self._first + k)) for k in range(len(used))]
         for index, unknown in zip(used, unknowns, strict=True):

@@ -1,6 +1,6 @@
 """The statements from which a goal may follow by induction. Nothing is proved here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from verify.language import build as b
 from verify.language.indices import BINDERS, MARK, counted, free_names, is_closed, unused
@@ -38,6 +38,19 @@ def up_to(goal: Node, counter: str) -> Node:
         )
         done[node] = Node(node.op, *args)
     return counted("for_all", name, Size.of(counter), done[goal])
+
+
+def stronger(algebra: Algebra, goal: Node, counter: str, known: Iterable[Node]) -> Iterator[Node]:
+    """Statements that may imply the goal. A radius R gives way to the |x_0 - z| that it bounds."""
+    radii: dict[Node, Node] = {}
+    for bound in (given for given in known if given.op in ("le", "lt", "equal")):
+        for start, name in (bound.args, bound.args[::-1])[: 1 + (bound.op == "equal")]:
+            if name.is_scalar and name.op != "number" and _members(start) and not _members(name):
+                radii |= {name: start} if counter not in free_names(start) else {}
+    if (sharper := goal.replace(radii)) is not goal:
+        yield from strengthened(algebra, sharper, counter)
+        yield sharper
+    yield from strengthened(algebra, goal, counter)
 
 
 def strengthened(algebra: Algebra, goal: Node, counter: str) -> Iterator[Node]:

@@ -164,7 +164,7 @@ class Planner:
     def by_induction(self, goal: Node) -> list[Fact]:
         """The parts of the goal, by induction on a size that it mentions."""
         for counter in induction.counters(goal)[:2] if self.inductions else ():
-            for statement in (goal, *induction.strengthened(self.algebra, goal, counter)):
+            for statement in (goal, *induction.stronger(self.algebra, goal, counter, self.known)):
                 if not (always := self._induction(whole := induction.up_to(statement, counter))):
                     continue
                 facts = applied(self.rules["instance"], (quoted(whole), b.size(counter)), [always])

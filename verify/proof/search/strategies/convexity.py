@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 from verify.language import build as b
 from verify.language.indices import is_closed
 from verify.language.node import Node, subtrees
-from verify.language.operators.objectives import CURVATURES
+from verify.language.operators.objectives import CALLS, CURVATURES
 from verify.language.sizes import ONE
 from verify.proof.search.algebra import is_call
-from verify.proof.search.facts import Fact, property_of
-from verify.proof.search.gram.combination import show_by_combination
+from verify.proof.search.facts import Application, Fact, property_of
+from verify.proof.search.gram.combination import odd_letters, show_by_combination
 from verify.proof.search.gram.form import calls_in
+from verify.proof.search.inequalities.bounds import subject_of
 from verify.proof.search.inequalities.goals import Inequalities
 from verify.proof.search.prover import Prover, Strategy
 
@@ -20,7 +21,7 @@ MAX_POINTS, PLAIN_ROUND = 6, 2
 RULES = """convex_lower_bound descent_lemma smooth_convex_interpolation smooth_is_weakly_convex
     weaker_convexity"""
 Search = Callable[[], Inequalities]
-Instance = tuple[str, list[Fact], list[Node]]  # an axiom, its premises, and the function's values
+Instance = tuple[str, tuple[Fact, ...], tuple[Node, ...]]  # an axiom, premises, and values of f
 
 
 def _curvatures(prover: Prover) -> list[Fact]:
@@ -28,56 +29,56 @@ def _curvatures(prover: Prover) -> list[Fact]:
 
 
 def _stages(search: Inequalities, goal: Node) -> Iterator[list[Fact]]:
-    """Ever more inequalities between the points in play. The later ones are sharper and longer."""
+    """Sets of inequalities between the points in play. The later ones are sharper and longer."""
     prover, algebra, infer = search.prover, search.algebra, search.bounds.infer
     known = [f.subject for f in (*prover.assumed, *prover.equations) if f.subject]
     points: dict[str, dict[Node, Node]] = {}
     for call in calls_in(goal, *known):
         f, X = call.args
         points.setdefault(f, {}).setdefault(algebra.normalise(X), Node("function_value", f, X))
-    stages: list[list[Instance]] = [[], [], []]
+    tangents, cocoercive, sharpest, lipschitz = (list[Instance]() for _ in range(4))
     for f, at in points.items():
-        values = list(at.values())[:MAX_POINTS]
-        own = [fact for fact in _curvatures(prover) if _statement(fact).args[0] == f]
-        convex, smooth = ([x for x in own if _statement(x).op == op] for op in CURVATURES)
+        values = tuple(at.values())[:MAX_POINTS]
+        own = [fact for fact in _curvatures(prover) if subject_of(fact).args[0] == f]
+        convex, smooth = ([x for x in own if subject_of(x).op == op] for op in CURVATURES)
         weak = [infer("smooth_is_weakly_convex", [values[0], _constant(x)], x) for x in smooth]
-        convex = convex or weak
         plain = [x for x in convex if _constant(x) is b.number(0)]
-        for fact in () if plain or not smooth or convex is weak else convex:
+        for fact in convex if smooth and not plain else ():
             terms = values[0], _constant(fact), b.number(0)
             plain += search.bounds.conclusions("weaker_convexity", *terms)
-        stages[0] += [("convex_lower_bound", [x], values) for x in convex]
-        stages[0] += [("descent_lemma", [x], values) for x in smooth]
-        for lower, upper in product(dict.fromkeys(plain + convex), smooth):
-            terms = values[0], values[0].args[1], _constant(lower), _constant(upper)
-            prover.assume(infer("smooth_convex_interpolation", terms, lower, upper, part=1))
-            stage = 1 if lower in plain else 2
-            stages[stage].append(("smooth_convex_interpolation", [lower, upper], values))
-    facts: list[Fact] = []
-    for stage in filter(None, stages):
-        for name, premises, values in stage:
-            constants = list(map(_constant, premises))
-            pairs = ((u, v.args[1]) for u, v in permutations(values, 2))
-            fitting = (pair for pair in pairs if pair[0].args[1].shape == pair[1].shape)
-            facts += [infer(name, [*pair, *constants], *premises) for pair in fitting]
-        yield facts
-    if not any(stages):
-        yield []
+        tangents += [("convex_lower_bound", (x,), values) for x in convex or weak]
+        tangents += [("descent_lemma", (x,), values) for x in smooth]
+        for stage, lower in ((cocoercive, plain), (sharpest, convex), (lipschitz, weak)):
+            stage += [("smooth_convex_interpolation", x, values) for x in product(lower, smooth)]
 
+    # With no value of a function in play, only the sums over both orders of a pair are of use.
+    in_sums = all(call.op != "function_value" for call in calls_in(goal, *known))
 
-def _statement(fact: Fact) -> Node:
-    assert fact.subject is not None
-    return fact.subject
+    @cache
+    def at_each_pair(name: str, premises: tuple[Fact, ...], values: tuple[Node, ...]) -> list[Fact]:
+        facts = []
+        for pair in combinations(values, 2):
+            if pair[0].args[1].shape == pair[1].args[1].shape:
+                terms = ([u, v.args[1], *map(_constant, premises)] for u, v in (pair, pair[::-1]))
+                both = [infer(name, each, *premises) for each in terms]
+                facts += [search.bounds.sum(both)] if in_sums else both
+        return facts
+
+    extras = [[], cocoercive, cocoercive + sharpest, lipschitz]
+    for instances in dict.fromkeys(tuple(dict.fromkeys(tangents + extra)) for extra in extras):
+        yield [fact for instance in instances for fact in at_each_pair(*instance)]
 
 
 def _constant(fact: Fact) -> Node:
-    return _statement(fact).args[1]
+    return subject_of(fact).args[1]
 
 
 def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:
+    absolute = (x.args[1] for x in odd_letters(search, goal) if is_call(x, "abs"))
+    more = [fact for x in absolute for fact in search.bounds.conclusions("absolute_bounds", x)]
     for facts in _stages(search, goal):
         with search.algebra.budget.share(2):
-            if fact := show_by_combination(search, goal, kind, facts):
+            if fact := show_by_combination(search, goal, kind, facts + more):
                 return fact
     return None
 
@@ -86,7 +87,7 @@ def _learn_constants(search: Inequalities, goal: Node) -> None:
     """That mu <= L, and what is needed of a rate such as q^k or exp(-k a)."""
     prover, bounds = search.prover, search.bounds
     for lower, upper in permutations(_curvatures(prover), 2):
-        low, high = _statement(lower), _statement(upper)
+        low, high = subject_of(lower), subject_of(upper)
         if (low.op, high.op) == CURVATURES and low.args[0] == high.args[0]:
             zero = b.number(0)
             terms = Node("function_value", low.args[0], zero), zero, low.args[1], high.args[1]
@@ -95,8 +96,8 @@ def _learn_constants(search: Inequalities, goal: Node) -> None:
     known = [fact.subject for fact in prover.assumed if fact.subject]
     rates = [x for x in subtrees(goal, *known) if is_closed(x) and x.is_scalar]
     for base, exponent in (x.args for x in rates if x.op == "power" and x.args[1].names):
-        k = b.size(exponent - max(dict(exponent.terms).get((), 0), 0))
-        prover.assume(*bounds.conclusions("power_is_monotone", base, base, k, part=0))
+        for k in dict.fromkeys([exponent, exponent - dict(exponent.terms).get((), 0)]):
+            prover.assume(*bounds.conclusions("power_is_monotone", base, base, b.size(k), part=0))
     exponents = [x.args[1] for x in rates if is_call(x, "exp")]
     for x, y in permutations(exponents[:2], 2):
         prover.assume(*bounds.conclusions("exp_is_convex", x, y, part=0)[: x in subtrees(goal)])
@@ -107,9 +108,7 @@ def _learn_constants(search: Inequalities, goal: Node) -> None:
 
 def _reduced(search: Inequalities, goal: Node, kind: str, depth: int = 2) -> Fact | None:
     """Square a bound on a norm, and split an absolute value, until the goal is quadratic."""
-    ring = search.ring
-    powers = (pair for term in ring.terms(goal) for pair in ring.powers(term).items())
-    odd = [ring.node(letter) for letter, exponent in powers if exponent % 2]
+    ring, odd = search.ring, odd_letters(search, goal)
     if depth and any(node.op == "norm" or is_call(node, "abs") for node in odd):
         show = partial(_reduced, search, depth=depth - 1)
         if any(node.op == "norm" for node in odd):
@@ -134,11 +133,28 @@ def _comes_first(prover: Prover) -> bool:
 
 
 def by_convexity(search: Search, prover: Prover, statement: Node) -> Fact | None:
-    if _applies(prover, statement) and _comes_first(prover):
-        kind, goal = property_of(statement)
-        _learn_constants(search(), goal)
-        return _reduced(search(), goal, kind)
+    if not (_applies(prover, statement) and _comes_first(prover)):
+        return None
+    kind, goal = property_of(statement)
+    _learn_constants(search(), goal)
+    if fact := _reduced(search(), goal, kind):
+        return fact
+    # What is no quadratic form is left to the rules for norms, with the tangents to start from.
+    norms = [node for node in odd_letters(search(), goal) if node.op == "norm"]
+    if norms or any(node.op == "spectral" for node in subtrees(goal)):
+        prover.assume(*next(_stages(search(), goal)))
+        known = subtrees(*(fact.subject for fact in prover.assumed if fact.subject))
+        bounded = [x.args[0] for x in known if x.op == "norm" and x.args[0].op in CALLS]
+        for G, N in product(bounded, norms):
+            prover.assume(*search().bounds.conclusions("cauchy_schwarz", G, N.args[0]))
     return None
+
+
+def weaker_constant(prover: Prover, statement: Node, kind: str) -> Iterator[Application]:
+    for known in map(subject_of, _curvatures(prover)) if statement.op == "convex" else ():
+        value = Node("function_value", statement.args[0], b.number(0))
+        if known.op == "convex":
+            yield "weaker_convexity", value, known.args[1], statement.args[1]
 
 
 def zero_by_convexity(search: Search, prover: Prover, goal: Node) -> None:
@@ -170,6 +186,7 @@ def strategy(prover: Prover) -> Strategy:
     return Strategy(
         rules=RULES,
         on_equation=[partial(zero_by_convexity, search)],
+        backward=[weaker_constant],
         before_search=[partial(by_convexity, search)],
         after_round=[partial(by_squares, search)],
     )

@@ -1,0 +1,373 @@
+"""Model-labelled steps of first-order methods. Each is a statement and then its hypotheses."""
+
+from sympy import (
+    Abs,
+    Derivative,
+    DotProduct,
+    Identity,
+    MatrixSymbol,
+    Max,
+    Min,
+    Rational,
+    Trace,
+    sqrt,
+    symbols,
+)
+
+from derivations import (
+    Family,
+    Path,
+    RandomMatrix,
+    Rate,
+    Time,
+    expectation,
+    norm,
+    spectral_norm,
+    sum_of,
+)
+from tests.verify.textbook.optimisation import (
+    SC,
+    STATIONARY,
+    UNIT,
+    A,
+    C,
+    G,
+    L,
+    S,
+    bregman,
+    dg,
+    dot,
+    dx,
+    eta,
+    f,
+    g,
+    h,
+    lam,
+    m,
+    mix,
+    mu,
+    n,
+    s,
+    sq,
+    step,
+    t,
+    v,
+    x,
+    y,
+    z,
+)
+from tests.verify.textbook.rates import BEFORE, BOUNDED, SHORT, START, R, T, descent, gap, i, w
+from verify import at_most, convex, equal, for_all, less, smooth
+
+rho, eps, c = symbols("rho eps c", positive=True)
+X, P = MatrixSymbol("X", m, n), MatrixSymbol("P", n, n)
+xi, time, flow = RandomMatrix("xi", n, 1), Time("t"), Path("p", n, 1)
+second = step(step(x, 1 / L), 1 / L)
+
+
+def rate(k):
+    return Trace(Family("eta", 1, 1)[k])
+
+
+TRUE = {
+    "interpolation": (
+        at_most(sq(dg) / (2 * L) + mu / (2 * (1 - mu / L)) * sq(dx - dg / L), bregman(x, y)),
+        SC,
+        S,
+        less(mu, L),
+    ),
+    "constants are ordered": (at_most(mu, L), SC, S),
+    "armijo": (
+        at_most(f(step(x)), f(x) - c * eta * sq(g(x))),
+        S,
+        less(c, 1),
+        at_most(eta, 2 * (1 - c) / L),
+    ),
+    "inexact gradient": (
+        at_most(f(x - (g(x) + v) / L), f(x) - sq(g(x)) / (2 * L) + sq(v) / (2 * L)),
+        S,
+    ),
+    "relative error": (
+        at_most(f(x - (g(x) + v) / L), f(x) - (1 - eps**2) * sq(g(x)) / (2 * L)),
+        S,
+        at_most(norm(v), eps * norm(g(x))),
+    ),
+    "function of a matrix": (at_most(f(X - g(X) / L), f(X) - sq(g(X)) / (2 * L)), S),
+    "tangent as an entry": (at_most(f(x) + (g(x).T * (y - x))[0, 0], f(y)), C),
+    "tangent as a dot product": (at_most(f(x) + DotProduct(g(x), y - x), f(y)), C),
+    "strong convexity with >=": (f(y) >= f(x) + dot(g(x), y - x) + mu / 2 * sq(dx), SC),
+    "numbers for constants": (
+        at_most(sq(x - g(x) / 4 - z), Rational(9, 16) * sq(x - z)),
+        convex(f, 1),
+        smooth(f, 4),
+        STATIONARY,
+    ),
+    "two steps tight": (at_most(gap(second), L / 10 * sq(x - z)), C, S, STATIONARY),
+    "two steps loose": (at_most(gap(second), L / 4 * sq(x - z)), C, S, STATIONARY),
+    "gap by cauchy-schwarz": (at_most(gap(x), norm(g(x)) * norm(x - z)), C),
+    "lipschitz value": (at_most(f(x) - f(y), G * norm(dx)), C, at_most(norm(g(x)), G)),
+    "gradient by the distance": (at_most(norm(g(x)), L * norm(x - z)), S, STATIONARY),
+    "upper growth": (at_most(gap(x), L / 2 * sq(x - z)), S, STATIONARY),
+    "restricted secant": (at_most(gap(x) + mu / 2 * sq(x - z), dot(g(x), x - z)), SC),
+    "quasiconvex": (at_most(f(mix(t)), Max(f(x), f(y))), C, UNIT),
+    "sublevel": (at_most(f(mix(t)), s), C, UNIT, at_most(f(x), s), at_most(f(y), s)),
+    "extrapolation": (at_most(f(x) + lam * (f(x) - f(y)), f(x + lam * dx)), C),
+    "difference quotient": (at_most(f(x + t * v) - f(x), t * (f(x + v) - f(x))), C, UNIT),
+    "three point descent": (at_most(f(y), f(z) + dot(g(x), y - z) + L / 2 * sq(y - x)), C, S),
+    "ridge": (at_most(lam * sq(dx), dot(dg + lam * dx, dx)), C),
+    "ridge path": (at_most(norm(x), norm(z)), C, STATIONARY, equal(g(x) + lam * x, 0)),
+    "prox minimises": (
+        at_most(f(y) + sq(y - x) / (2 * eta) + sq(z - y) / (2 * eta), f(z) + sq(z - x) / (2 * eta)),
+        C,
+        equal(g(y) + (y - x) / eta, 0),
+    ),
+    "polyak step": (
+        at_most(sq(x - gap(x) / sq(g(x)) * g(x) - z), sq(x - z) - gap(x) ** 2 / sq(g(x))),
+        C,
+        STATIONARY,
+    ),
+    "condition number": (
+        at_most(gap(step(x, 1 / L)), (1 - 1 / rho) * gap(x)),
+        SC,
+        S,
+        STATIONARY,
+        equal(rho, L / mu),
+    ),
+    "step given by a product": (
+        at_most(f(step(x)), f(x) - eta / 2 * sq(g(x))),
+        S,
+        equal(eta * L, 1),
+    ),
+    "sharp value": (at_most(gap(step(x, 1 / L)), (1 - mu / L) ** 2 * gap(x)), SC, S, STATIONARY),
+    "gradient contracts": (at_most(norm(g(step(x))), (1 - eta * mu) * norm(g(x))), SC, S, SHORT),
+    "max rate": (
+        at_most(norm(step(x) - z), Max(Abs(1 - eta * mu), Abs(1 - eta * L)) * norm(x - z)),
+        SC,
+        S,
+        STATIONARY,
+    ),
+    "naive contraction": (
+        at_most(sq(step(x) - z), (1 - 2 * eta * mu + eta**2 * L**2) * sq(x - z)),
+        SC,
+        S,
+        STATIONARY,
+    ),
+    "frank wolfe": (
+        at_most(gap(x + t * (v - x)), (1 - t) * gap(x) + L * t**2 / 2 * sq(v - x)),
+        C,
+        S,
+        UNIT,
+        at_most(dot(g(x), v), dot(g(x), z)),
+    ),
+    "nesterov step": (
+        at_most(
+            gap(step(y, 1 / L)) + L * t**2 / 2 * sq(v - g(y) / (L * t) - z),
+            (1 - t) * gap(x) + L * t**2 / 2 * sq(v - z),
+        ),
+        C,
+        S,
+        less(0, t),
+        at_most(t, 1),
+        equal(y, (1 - t) * x + t * v),
+    ),
+    "preconditioned": (
+        at_most(f(x - P * g(x)), f(x) - dot(g(x), P * g(x)) + L / 2 * sq(P * g(x))),
+        S,
+    ),
+    "composition smooth": (
+        at_most(
+            f(A * y),
+            f(A * x) + dot(A.T * g(A * x), y - x) + L / 2 * spectral_norm(A) ** 2 * sq(y - x),
+        ),
+        S,
+    ),
+    "stochastic step": (
+        at_most(
+            Trace(expectation(f(x - eta * xi) * Identity(1))),
+            f(x) - eta * sq(g(x)) + L * eta**2 / 2 * Trace(expectation(xi.T * xi)),
+        ),
+        S,
+        equal(expectation(xi), g(x)),
+    ),
+    "flow": (
+        equal(Derivative(f(flow(time)), time), -sq(g(flow(time)))),
+        equal(Rate(flow(time), time), -g(flow(time))),
+    ),
+    "flow distance": (
+        at_most(Derivative(sq(flow(time) - z), time), -2 * mu * sq(flow(time) - z)),
+        SC,
+        STATIONARY,
+        equal(Rate(flow(time), time), -g(flow(time))),
+    ),
+    "varying steps": (
+        at_most(f(w[T]), f(w[0]) - sum_of(rate(i) * sq(g(w[i])), BEFORE) / 2),
+        S,
+        for_all(
+            BEFORE,
+            less(0, rate(i)) & at_most(rate(i), 1 / L) & equal(w[i + 1], w[i] - rate(i) * g(w[i])),
+        ),
+    ),
+    "weighted regret": (
+        at_most(
+            2 * sum_of(rate(i) * gap(w[i]), BEFORE),
+            START + sum_of(rate(i) ** 2 * sq(g(w[i])), BEFORE),
+        ),
+        C,
+        for_all(BEFORE, less(0, rate(i)) & equal(w[i + 1], w[i] - rate(i) * g(w[i]))),
+    ),
+    "path length": (
+        at_most(sum_of(sq(w[i + 1] - w[i]), BEFORE), 2 / L * (f(w[0]) - f(w[T]))),
+        S,
+        descent(1 / L),
+    ),
+    "lower bounded": (
+        at_most(sum_of(sq(g(w[i])), BEFORE) / T, 2 * L * (f(w[0]) - s) / T),
+        S,
+        descent(1 / L),
+        at_most(s, f(w[T])),
+    ),
+    "radius": (
+        at_most(gap(w[T]), L * R**2 / (2 * T)),
+        C,
+        S,
+        descent(1 / L),
+        at_most(norm(w[0] - z), R),
+    ),
+    "nesterov's sublinear rate": (
+        at_most(gap(w[T]), 2 * L * START / (T + 4)),
+        C,
+        S,
+        STATIONARY,
+        descent(1 / L),
+    ),
+    "loose sublinear rate": (
+        at_most(gap(w[T]), 2 * L * START / T),
+        C,
+        S,
+        STATIONARY,
+        descent(1 / L),
+    ),
+    "gradient rate": (
+        at_most(sq(g(w[T])), 2 * L * (1 - mu / L) ** T * gap(w[0])),
+        SC,
+        S,
+        STATIONARY,
+        descent(1 / L),
+    ),
+    "distance by the gap": (
+        at_most(sq(w[T] - z), 2 / mu * (1 - mu / L) ** T * gap(w[0])),
+        SC,
+        S,
+        STATIONARY,
+        descent(1 / L),
+    ),
+    "strongly convex is convex": (convex(f), SC),
+    "strict monotone": (less(0, dot(dg, dx)), SC, less(0, norm(dx))),
+    "norm at a short step": (
+        at_most(norm(step(x) - z), (1 - eta * mu) * norm(x - z)),
+        SC,
+        S,
+        SHORT,
+        STATIONARY,
+    ),
+    "rate of the norm": (
+        at_most(norm(w[T] - z), (1 - eta * mu) ** T * norm(w[0] - z)),
+        SC,
+        S,
+        SHORT,
+        STATIONARY,
+        descent(),
+    ),
+    "sharp value at a short step": (
+        at_most(gap(step(x)), (1 - eta * mu) ** 2 * gap(x)),
+        SC,
+        S,
+        SHORT,
+        STATIONARY,
+    ),
+    "rate by the condition number": (
+        at_most(norm(w[T] - z), ((rho - 1) / (rho + 1)) ** T * norm(w[0] - z)),
+        SC,
+        S,
+        equal(rho, L / mu),
+        STATIONARY,
+        descent(2 / (mu + L)),
+    ),
+    "root rate": (
+        at_most(norm(step(x) - z), sqrt(1 - eta * mu) * norm(x - z)),
+        SC,
+        S,
+        SHORT,
+        STATIONARY,
+    ),
+}
+FALSE = {
+    "armijo, misprinted": (
+        at_most(f(step(x)), f(x) - c * eta * sq(g(x))),
+        S,
+        less(c, 1),
+        at_most(eta, 2 / L),
+    ),
+    "inexact gradient, misprinted": (
+        at_most(f(x - (g(x) + v) / L), f(x) - sq(g(x)) / (2 * L) + sq(v) / (4 * L)),
+        S,
+    ),
+    "two steps, misprinted": (at_most(gap(second), L / 11 * sq(x - z)), C, S, STATIONARY),
+    "gradient bounded at the wrong end": (
+        at_most(f(y) - f(x), G * norm(dx)),
+        C,
+        at_most(norm(g(x)), G),
+    ),
+    "numbers for constants, misprinted": (
+        at_most(sq(x - g(x) / 4 - z), Rational(1, 2) * sq(x - z)),
+        convex(f, 1),
+        smooth(f, 4),
+        STATIONARY,
+    ),
+    "min chord": (at_most(f(mix(t)), Min(f(x), f(y))), C, UNIT),
+    "strict convex": (less(f((x + y) / 2), (f(x) + f(y)) / 2), C, less(0, norm(dx))),
+    "parallel": (equal(dot(dg, dx), norm(dg) * norm(dx)), SC, S),
+    "trapezoid": (at_most(f(y) - f(x), dot(g(x) + g(y), y - x) / 2), SC, S),
+    "ridge path, misprinted": (at_most(norm(z), norm(x)), C, STATIONARY, equal(g(x) + lam * x, 0)),
+    "prox, misprinted": (at_most(f(y), f(x) - 2 * sq(dx) / eta), C, equal(y, x - eta * g(y))),
+    "composition, misprinted": (
+        at_most(f(A * y), f(A * x) + dot(A.T * g(A * x), y - x) + L / 2 * sq(y - x)),
+        S,
+    ),
+    "difference convex": (at_most(0, dot(dg - h.gradient(x) + h.gradient(y), dx)), C, convex(h)),
+    "same minimiser": (equal(g(z), 0), C, convex(h), equal(g(z) + h.gradient(z), 0)),
+    "convex taken as strongly convex": (convex(f, mu), C, S),
+    "gradient shrinks nonconvex": (at_most(sq(g(step(x))), sq(g(x))), S, SHORT),
+    "long step rate": (
+        at_most(gap(w[T]), START / (2 * eta * T)),
+        C,
+        S,
+        STATIONARY,
+        descent(),
+        at_most(eta, 2 / L),
+    ),
+    "average without the gradients": (
+        at_most(gap(sum_of(w[i], BEFORE) / T), START / (2 * eta * T)),
+        C,
+        BOUNDED,
+        descent(),
+    ),
+    "late failure": (
+        at_most(gap(w[T]), 2 * L * START / (T + 1) ** 2),
+        C,
+        S,
+        STATIONARY,
+        descent(1 / L),
+    ),
+    "descent direction": (at_most(f(x + eta * v), f(x)), C, S, SHORT, less(dot(g(x), v), 0)),
+    "subadditive": (at_most(f(x + y), f(x) + f(y)), C),
+}
+BEYOND_THE_SEARCH = {
+    "two steps tight",
+    "polyak step",
+    "max rate",
+    "stochastic step",
+    "nesterov's sublinear rate",
+    "sharp value at a short step",
+    "late failure",
+}
