@@ -6,6 +6,7 @@ A formula passes through these in turn:
     structure, stable           rewrites into a cheaper or safer formula
     lowering                    each node to code, by its operator's rule, or through `products`
                                   in the order that `ordering` plans
+    ranges, members             the same for a sum over an index, and a family's stacked array
     program                     that code as lines, with shared parts computed once
     source, runtime             the text of a function or a module, and the helpers that it calls
     wide, precise               further runs, where doubles overflow or `cancellation` is found

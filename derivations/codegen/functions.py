@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import partial, update_wrapper
 from typing import Any
 
-from sympy import Basic, Expr, MatrixExpr, MatrixSymbol, Symbol, Tuple, sympify
+from sympy import Basic, Expr, MatrixExpr, MatrixSymbol, OneMatrix, Symbol, Tuple, sympify
 from sympy import re as real_part
 
 from derivations.codegen.cancellation import check_cancellation
@@ -23,13 +23,15 @@ from derivations.codegen.source import (
     with_wide_range,
 )
 from derivations.matrix.calculus import worked_out
+from derivations.matrix.tidy import tidy
 from derivations.operators.arrays import as_double
 from derivations.operators.build import is_matrix, parts
 from derivations.operators.complexes import is_complex_word
+from derivations.operators.families import FAMILIES, OverRange, member_shape
 
 # Steps that can leave the range of doubles on the way to an ordinary result.
 _MAY_LEAVE_RANGE = re.compile(
-    r"\.((ld)?exp|s?log|det|sqrt|cosh|sinh|where|special|matrix_power)|checked_sum|\*\*| / "
+    r"\.((ld)?exp|s?log|prod|det|sqrt|cosh|sinh|where|special|matrix_power)|checked_sum|\*\*| / "
 )
 
 
@@ -58,7 +60,7 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     Arguments may be arrays or lists of numbers, which are real unless the formula is complex.
     Dimensions are read from their shapes. A vector may be 1-D, and if one is, vector results are
     1-D too and a 1x1 result is a number. A list of expressions gives a function that returns a
-    tuple, and computes what they share once.
+    tuple, and computes what they share once. A `Family` is given as its members, stacked.
 
     >>> A, u = MatrixSymbol("A", 2, 2), MatrixSymbol("u", 2, 1)
     >>> to_numpy(A.I * u, [A, u])([[2, 0], [0, 4]], [1, 1])
@@ -66,15 +68,21 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     """
     several = isinstance(expr, list | tuple)
     written = list(expr) if several else [expr]
-    symbols = [arguments] if isinstance(arguments, Symbol | MatrixSymbol) else list(arguments)
+    symbols = (
+        [arguments] if isinstance(arguments, (Symbol, MatrixSymbol, *FAMILIES)) else list(arguments)
+    )
     known = [e for e in (*written, *symbols) if isinstance(e, Basic)]
     # SymPy writes re(x) by itself, so that word alone leaves a formula real.
     if any(is_complex_word(x) and not isinstance(x, real_part) for e in known for x in parts(e)):
         return _complex_function([sympify(e, strict=True) for e in written], symbols, several)
     formulas = list(map(worked_out, written))
-    kernel = Kernel("generated", "", symbols, {str(k): f for k, f in enumerate(formulas)})
+    kernel = Kernel("generated", "", symbols, {str(k): tidy(f) for k, f in enumerate(written)})
     signature = Signature(kernel)
     matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
+    for part in parts(Tuple(*formulas, *symbols)):
+        if isinstance(part, (OverRange, *FAMILIES)):  # the ends of a range are sizes too
+            ends = Tuple(*part.args[2:]).free_symbols
+            matrices |= {OneMatrix(size, 1) for size in (1, *ends)}
     inputs = {
         s: as_double(v) if _is_whole(s, matrices) else v for s, v in signature.values().items()
     }
@@ -85,11 +93,14 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     results = [f"np.copy({r})[()]" if copy else r for r, copy in zip(results, shared, strict=True)]
     may_leave_range = _MAY_LEAVE_RANGE.search("\n".join(lines + results))
 
-    head = [f"{name} = {_conversion(s, name, matrices)}" for s, name in signature.names.items()]
-    vectors = [(s.name, name) for s, name in signature.names.items() if _is_vector(s)]
+    head, vectors = [], []
+    for s, name in signature.names.items():
+        indices = len(kernel.spans.get(s, ()))
+        head.append(f"{name} = {_conversion(s, name, matrices, indices)}")
+        if _is_vector(s) or (indices and member_shape(s).count(1) == 1):
+            vectors.append(f"as_real({s.name!a}, {name}).ndim < {2 + indices}")
     if vectors and any(map(_is_vector, formulas)):
-        tests = (f"as_real({text!a}, {name}).ndim < 2" for text, name in vectors)
-        head.insert(0, f"flat = {' or '.join(tests)}")
+        head.insert(0, f"flat = {' or '.join(vectors)}")
     for k, formula in enumerate(formulas):
         if _is_vector(formula):
             name = signature.namespace.claim("result")
@@ -130,7 +141,7 @@ def _complex_function(formulas: list[Expr], symbols: list[Expr], several: bool) 
 def _is_whole(symbol: Expr, matrices: set[MatrixExpr]) -> bool:
     """Whether an argument is passed on as an integer, to serve as a size or an index."""
     sizes = (Tuple(*A.shape) for A in matrices)
-    return not is_matrix(symbol) and any(symbol.is_integer or s.has(symbol) for s in sizes)
+    return isinstance(symbol, Symbol) and any(symbol.is_integer or s.has(symbol) for s in sizes)
 
 
 def _is_vector(expr: Expr) -> bool:
@@ -143,8 +154,11 @@ def _with_two_axes(name: str, vector: MatrixExpr) -> str:
     return f"{name}[:, None]" if vector.cols == 1 else f"{name}[None]"
 
 
-def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr]) -> str:
-    if not matrices:
+def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr], indices: int = 0) -> str:
+    if indices:
+        kept = tuple(size != 1 for size in member_shape(symbol))
+        return f"as_stack({symbol.name!a}, {name}, {indices}, {kept})"
+    if not matrices or isinstance(symbol, FAMILIES):
         # With no matrix about, arrays are welcome, and the formula is taken entry by entry.
         helper = "as_real"
     elif not is_matrix(symbol):

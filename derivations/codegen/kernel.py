@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from sympy import Basic, Expr, MatrixSymbol, Symbol
 
+from derivations.codegen.members import Span, spans
+from derivations.matrix.tidy import tidy
 from derivations.operators.arrays import ROWS
 from derivations.operators.build import depends_on, is_matrix
+from derivations.operators.families import FAMILIES, member_shape
 from derivations.operators.sums import RowSum
 
 
@@ -39,14 +43,22 @@ class Kernel:
 
     def __post_init__(self) -> None:
         for position, symbol in enumerate(self.inputs):
-            if not isinstance(symbol, Symbol | MatrixSymbol):
-                raise TypeError(f"an argument must be a Symbol or a MatrixSymbol, not {symbol!r}")
+            if not isinstance(symbol, (Symbol, MatrixSymbol, *FAMILIES)):
+                raise TypeError(
+                    f"an argument must be a Symbol or a MatrixSymbol, or a Family, not {symbol!r}"
+                )
             if symbol in self.inputs[:position]:
                 raise ValueError(f"{symbol.name!r} is listed twice among the arguments")
         if strangers := [symbol for symbol in self.per_row if symbol not in self.inputs]:
             raise ValueError(f"per_row lists {strangers}, which are not inputs of {self.name}")
         if self.entrywise and (self.per_row or any(map(is_matrix, self.inputs))):
             raise ValueError(f"{self.name} is entrywise, so it takes only plain scalars")
+
+    @cached_property
+    def spans(self) -> dict[Basic, list[Span]]:
+        """The members that each family's array holds."""
+        has_family = any(isinstance(symbol, FAMILIES) for symbol in self.inputs)
+        return spans(map(tidy, self.outputs.values())) if has_family else {}
 
     def varies_by_row(self, expr: Basic) -> bool:
         """Whether `expr` holds a `per_row` input outside any `RowSum`."""
@@ -61,5 +73,8 @@ class Kernel:
 
     def shape_of(self, symbol: Expr) -> tuple[Expr, ...]:
         """The shape of the array that is passed for an input."""
+        if symbol in self.spans:
+            counts = (count for _, count in self.spans[symbol])
+            return (*counts, *(size for size in member_shape(symbol) if size != 1))
         own = [size for size in symbol.shape if size != 1] if is_matrix(symbol) else []
         return (ROWS, *own) if symbol in self.per_row else tuple(own)

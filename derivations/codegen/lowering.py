@@ -7,11 +7,12 @@ from sympy import Expr, MatMul, MatrixExpr, sympify
 
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.products import Products
+from derivations.codegen.ranges import Range, moving_rule, taken, whole_code
 from derivations.codegen.structure import has_fewest_transposes, is_diagonal, prepared
 from derivations.matrix.calculus import worked_out
 from derivations.operators import arrays, operator_of
-from derivations.operators.arrays import Value
-from derivations.operators.build import is_matrix, transpose
+from derivations.operators.arrays import Code, Value
+from derivations.operators.build import depends_on, is_matrix, transpose
 
 
 def lower(kernel: Kernel, inputs: dict[Expr, Value], order_at_run_time: bool) -> list[Value]:
@@ -39,13 +40,18 @@ class Lowering:
         inputs: dict[Expr, Value],
         order_at_run_time: bool,
         dry_run: Products | None,
+        inside: Range | None = None,
     ) -> None:
-        self.products = Products(kernel, self, order_at_run_time, dry_run)
+        self._kernel, self.range = kernel, inside
+        self.varies = inside.varies if inside else kernel.varies_by_row
+        self.products = Products(kernel, self, self.varies, order_at_run_time, dry_run)
         self._scalars = {symbol: value for symbol, value in inputs.items() if not is_matrix(symbol)}
         for symbol in filter(is_matrix, inputs):
             self.products.remember((symbol,), inputs[symbol])
 
     def __call__(self, expr: Expr) -> Value:
+        if self.range and not depends_on(expr, self.range.index):
+            return self.range.from_outside(expr)
         if not is_matrix(expr):
             if expr not in self._scalars:
                 self._scalars[expr] = self.rule(expr)(expr, self)
@@ -57,9 +63,26 @@ class Lowering:
         value = replace(self._matrix(A), rows=A.rows, cols=A.cols)
         return self.products.remember((expr,), arrays.transposed(value) if flip else value)
 
-    @staticmethod
-    def rule(expr: Expr) -> Callable[..., Value]:
-        return operator_of(expr).code
+    def rule(self, expr: Expr) -> Callable[..., Value]:
+        moving = self.range and self.varies(expr) and moving_rule(expr, self)
+        return moving or operator_of(expr).code
+
+    def whole(self, number: Expr) -> Code:
+        """A size or an index, as integers."""
+        return whole_code(number, self)
+
+    def over_range(self, total: Expr) -> Value:
+        inside = Range(total, self)
+        return inside.code(Lowering(self._kernel, {}, False, None, inside))
+
+    def member(self, member: Expr) -> Value:
+        family, *indices = member.args
+        if family not in self._kernel.inputs:
+            raise ValueError(f"the formula uses {family.name!r}, which is not among the arguments")
+        spans, stack = self._kernel.spans[family], self(family)
+        places = [index - first for index, (first, _) in zip(indices, spans, strict=True)]
+        code = taken(stack.code, places, list(map(stack.size, stack.axes)), self)
+        return replace(stack, code=code, axes="b" * self.varies(member) + stack.axes)
 
     def nonzero_entries(self, A: MatrixExpr) -> Value:
         """The diagonal of a diagonal matrix, and all of any other."""

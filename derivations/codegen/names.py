@@ -6,7 +6,7 @@ import unicodedata
 
 from derivations.codegen import precise, runtime, wide
 
-_BUILTINS = {"float", "round", "int", "bool", "tuple", "ValueError", "Any", "Array"}
+_BUILTINS = {"float", "round", "slice", "int", "bool", "tuple", "ValueError", "Any", "Array"}
 _RESERVED = {*keyword.kwlist, *_BUILTINS, "given", "expected", "flat"}
 _RESERVED |= {*vars(runtime), *vars(wide), *vars(precise)}
 

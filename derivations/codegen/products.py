@@ -24,13 +24,14 @@ class Products:
         self,
         kernel: Kernel,
         value: Callable[[Expr], Value],
+        batched: Callable[[Expr], bool],
         order_at_run_time: bool,
         dry_run: "Products | None",
     ) -> None:
         self._value = value
         self._order_at_run_time = order_at_run_time
         self._sizes = Sizes(kernel.dimensions(), kernel.sizes)
-        self._batched = cache(kernel.varies_by_row)
+        self._batched = cache(batched)
         self._formed: dict[Chain, Value] = {}
         self._solves: Counter[MatrixExpr] = Counter()
         self._dry_run = dry_run

@@ -125,3 +125,53 @@ def as_hermitian(matrix: np.ndarray) -> np.ndarray:
     if np.linalg.norm(matrix - matrix.conj().T) > 1e-8 * np.linalg.norm(matrix):
         raise ValueError("an extreme eigenvalue needs a Hermitian matrix")
     return matrix
+
+
+def all_in_range(places: Any) -> Any:
+    in_range(np.min(places, initial=0))
+    return places
+
+
+def as_stack(name: str, value: Any, indices: int, kept: tuple[bool, bool]) -> np.ndarray:
+    array = as_real(name, value)
+    own = array.shape[indices:]
+    if len(own) == 2 and all(keep or size == 1 for keep, size in zip(kept, own, strict=True)):
+        return array[(..., *(slice(None) if keep else 0 for keep in kept))]
+    if own == (1,) and not any(kept):
+        return array[..., 0]
+    if array.ndim != indices + sum(kept):
+        raise ValueError(
+            f"{name} must stack its members along the first of {indices + sum(kept)} axes, "
+            f"and has shape {array.shape}"
+        )
+    return array
+
+
+def places_within(lengths: Any, runs: int) -> np.ndarray:
+    lengths = np.broadcast_to(lengths, runs)
+    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+
+
+def by_runs(terms: np.ndarray, lengths: np.ndarray, multiply: bool) -> np.ndarray:
+    operation: Any = np.multiply if multiply else np.add
+    result = np.full((len(lengths), *terms.shape[1:]), operation.identity, terms.dtype)
+    result[lengths > 0] = operation.reduceat(terms, (lengths.cumsum() - lengths)[lengths > 0])
+    return result
+
+
+def product_of_stack(factors: np.ndarray) -> np.ndarray:
+    factors = np.moveaxis(factors, -3, 0)
+    while len(factors) > 1:
+        even = len(factors) // 2 * 2
+        factors = np.concatenate([factors[:even:2] @ factors[1:even:2], factors[even:]])
+    return factors[0].copy() if len(factors) else np.eye(factors.shape[-1]) + factors.sum(0)
+
+
+def powers(matrix: np.ndarray, exponents: np.ndarray) -> np.ndarray:
+    if (exponents < 0).any():
+        matrix = np.where(exponents[:, None, None] < 0, np.linalg.inv(matrix), matrix)
+    result, left = np.eye(matrix.shape[-1]) + np.zeros((len(exponents), 1, 1)), abs(exponents)
+    while left.any():
+        result, left = np.where(left[:, None, None] % 2, result @ matrix, result), left // 2
+        matrix = matrix @ matrix if left.any() else matrix
+    return result

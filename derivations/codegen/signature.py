@@ -6,6 +6,7 @@ from derivations.codegen.kernel import Kernel
 from derivations.codegen.names import Namespace
 from derivations.operators.arrays import Code, Value, axes_of
 from derivations.operators.build import UnsupportedError, is_matrix
+from derivations.operators.families import member_shape
 
 
 class Signature:
@@ -15,13 +16,15 @@ class Signature:
         self.kernel, self.namespace = kernel, Namespace()
         self.names = {symbol: self.namespace.claim(symbol.name) for symbol in kernel.inputs}
         self._arrays = [symbol for symbol in kernel.inputs if kernel.shape_of(symbol)]
-        self._variables = {s: Symbol(name) for s, name in self.names.items() if not is_matrix(s)}
+        self._variables = {
+            s: Symbol(name) for s, name in self.names.items() if isinstance(s, Symbol)
+        }
         self._readings: list[str] = []
         axes = []
         for symbol in self._arrays:
             shape = kernel.shape_of(symbol)
             # Counting from the nearer end lets an array that lacks an axis reach the check.
-            for axis, size in zip((0, -1) if len(shape) < 3 else (0, 1, -1), shape, strict=False):
+            for axis, size in zip([*range(max(len(shape) - 1, 1)), -1], shape, strict=False):
                 axes.append((size, f"{self.names[symbol]}.shape[{axis}]"))
         for size, reading in sorted(axes, key=lambda axis: len(axis[0].atoms())):
             self._read(size, reading)
@@ -62,9 +65,9 @@ class Signature:
     def values(self) -> dict[Expr, Value]:
         values = {}
         for symbol, name in self.names.items():
-            shape = symbol.shape if is_matrix(symbol) else (1, 1)
+            shape = symbol.shape if is_matrix(symbol) else member_shape(symbol)
             axes = axes_of("b" * (symbol in self.kernel.per_row), *shape)
-            values[symbol] = Value(Code(name), axes, *(shape if is_matrix(symbol) else ()))
+            values[symbol] = Value(Code(name), axes, *shape)
         return values
 
     def shape_text(self, shape: tuple[Expr, ...]) -> str:

@@ -86,8 +86,8 @@ class Wide:
 
     def __getattr__(self, name: str) -> Any:
         member = operator.attrgetter(name)
-        if name in ("T", "flat"):
-            return _rearranged(member, self) if name == "T" else self.ravel()
+        if name in ("T", "mT", "flat"):
+            return _rearranged(member, self) if name != "flat" else self.ravel()
         return lambda *args: _rearranged(lambda array: member(array)(*args), self)
 
     def sum(self, axis: Any = None) -> "Wide":
@@ -111,7 +111,7 @@ def _applied(function: Any, *args: Any, **keywords: Any) -> Any:
     name = function.__name__
     rule = _RULES.get(name)
     operands = [x for arg in args for x in (arg if type(arg) is list else [arg])]
-    if not rule:
+    if not rule or (name in _OF_ONE_MATRIX and any(getattr(x, "ndim", 0) > 2 for x in operands)):
         return _widened(function(*_doubles(args), **keywords))
     if name not in _NO_FLAGS and all(x.is_plain for x in operands if isinstance(x, Wide)):
         try:
@@ -218,12 +218,19 @@ def _matmul(x: Wide, y: Wide) -> Wide:
 def _einsum(subscripts: str, *operands: Any) -> Wide:
     inputs, kept = subscripts.split("->")
     x, y = (
-        (array.T if axes == "cr" else array[:, None] if axes == "r" else array[None])
-        if axes != "rc"
-        else array
+        array.transpose(*map(axes.index, sorted(axes, key="brc".index)))[
+            tuple(slice(None) if axis in axes else None for axis in "brc")
+        ]
         for axes, array in zip(inputs.split(","), operands, strict=True)
     )
-    return (x * y).sum(tuple(k for k, axis in enumerate("rc") if axis not in kept))
+    return (x * y).sum(tuple(k for k, axis in enumerate("brc") if axis not in kept))
+
+
+def _product(x: Wide, axis: int) -> Wide:
+    mantissa, exponent = _parts(x)
+    size, zero = np.log2(abs(mantissa)).sum(axis), (mantissa == 0).any(axis)
+    whole = Wide(np.sign(mantissa).prod(axis), np.where(zero, 0, exponent.sum(axis)))
+    return _multiply(whole, _power(2.0, np.where(zero, 0, size)))
 
 
 def _exp(x: Any) -> Any:
@@ -315,6 +322,8 @@ _NO_FLAGS = {
     "lu_solve",
     "multi_dot",
 }
+# A stack of matrices goes through these in doubles.
+_OF_ONE_MATRIX = {"matmul", "det", "slogdet", "inv", "solve", "matrix_power", "expm"}
 _RULES: dict[str, Any] = {
     "add": _add,
     "subtract": lambda x, y: _add(x, _multiply(y, -1)),
@@ -351,6 +360,7 @@ _RULES: dict[str, Any] = {
     "full": lambda shape, x, _: _rearranged(lambda entries: np.full(shape, entries), x),
     "diag": lambda x: _rearranged(np.diag, x),
     "sum": _sum,
+    "prod": _product,
     "matmul": _matmul,
     "multi_dot": lambda factors: functools.reduce(operator.matmul, factors),
     "einsum": _einsum,

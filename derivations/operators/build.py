@@ -41,6 +41,12 @@ class Inert(MatrixExpr):
         return super()._eval_derivative(x)
 
 
+class Binder:
+    """An expression in which the `variables` are its own, and stand for nothing outside it."""
+
+    variables: Any
+
+
 class InertScalar(Expr):
     """A real function of a matrix. It is a scalar, so it commutes."""
 
@@ -66,7 +72,7 @@ def parts(expr: sp.Basic) -> list[sp.Basic]:
 
 @lru_cache(maxsize=2**14)
 def depends_on(expr: sp.Basic, *symbols: sp.Basic) -> bool:
-    if isinstance(expr, sp.Lambda):
+    if isinstance(expr, sp.Lambda | Binder):
         symbols = tuple(symbol for symbol in symbols if symbol not in expr.variables)
     return expr in symbols or any(depends_on(arg, *symbols) for arg in expr.args)
 

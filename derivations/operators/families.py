@@ -9,9 +9,15 @@ import sympy as sp
 from sympy import Expr
 from sympy.core.symbol import Str
 
-from derivations.operators import record
-from derivations.operators.build import Inert, InertScalar, is_matrix
-from derivations.operators.record import Missing, Operator, mp
+from derivations.operators.build import (
+    Binder,
+    Inert,
+    InertScalar,
+    UnsupportedError,
+    is_matrix,
+    scalar,
+)
+from derivations.operators.record import mp
 
 Limits = tuple[sp.Symbol, Expr, Expr]
 
@@ -43,6 +49,9 @@ class Family(sp.Basic):
         return self.name
 
 
+FAMILIES = Family, sp.IndexedBase
+
+
 class AnyMember:
     """`(family, index, ...)`."""
 
@@ -71,13 +80,14 @@ class ScalarMember(AnyMember, _Number):
     """One scalar of a family."""
 
 
-class OverRange:
+class OverRange(Binder):
     """`(term, index, first, last)`, with both ends included. It is empty if last < first."""
 
     args: tuple[Any, ...]
     func: Any
     is_product = False
     function = property(lambda self: self.args[0])
+    variables = property(lambda self: self.args[1:2])
     limits = property(lambda self: (self.args[1:],))
 
     @property
@@ -132,6 +142,26 @@ def product_of(term: Any, *limits: Any) -> Expr:
     return _nested(MatrixProduct if is_matrix(term) else ScalarProduct, term, limits)
 
 
+def from_concrete(total: sp.Sum | sp.Product) -> Expr:
+    """SymPy's `Sum` or `Product`, which differs from ours where a range runs backwards."""
+    term = total.function
+    for index, first, last in total.limits:
+        length = last - first + 1
+        outer = {limits[0]: limits for limits in total.limits}
+        ends = [length.subs(s, end) for s in outer if length.has(s) for end in outer[s][1:]]
+        ends = ends or [length]
+        sizes = {s: sp.Dummy(integer=True, positive=True) for x in ends for s in x.free_symbols}
+        if not all(x.xreplace(sizes).is_nonnegative for x in ends):
+            raise UnsupportedError(f"{total} may run backwards: write sum_of or product_of")
+        term = (sum_of if isinstance(total, sp.Sum) else product_of)(term, (index, first, last))
+    return scalar(term) if getattr(term, "shape", None) == (1, 1) else term
+
+
+def member_shape(family: sp.Basic) -> tuple[Expr, ...]:
+    """The members of SymPy's `IndexedBase` are scalars."""
+    return (isinstance(family, Family) and family.shape) or (sp.S.One, sp.S.One)
+
+
 def as_limits(limits: Any) -> Limits:
     """A range `(index, first, last)`, checked."""
     match tuple(limits) if isinstance(limits, tuple | list | sp.Tuple) else None:
@@ -163,13 +193,13 @@ def places(limits: Any, at: Any) -> list[Any]:
     return [at.given({index: mp.mpf(k)}) for k in range(at.size(first), at.size(last) + 1)]
 
 
-def _member_value(member: Any, at: Any) -> Any:
+def member_value(member: Any, at: Any) -> Any:
     """A family is given as a mapping from its indices, or as an array."""
     indices = tuple(map(at.size, member.indices))
-    return at(member.family)[indices if indices[1:] else indices[0]]
+    return at(member.args[0])[indices if indices[1:] else indices[0]]
 
 
-def _range_value(total: Any, at: Any) -> Any:
+def range_value(total: Any, at: Any) -> Any:
     terms = [place.operand(total.function) for place in places(total.limits[0], at)]
     if not is_matrix(total):
         return mp.fprod(map(_item, terms)) if total.is_product else mp.fsum(map(_item, terms))
@@ -181,14 +211,3 @@ def _range_value(total: Any, at: Any) -> Any:
 
 def _item(value: Any) -> Any:
     return np.asarray(value).item()
-
-
-_IN_CLAIMS = Missing("it is read only in claims")
-OPERATORS = [
-    Operator(kind, record.unchanged, _IN_CLAIMS, _IN_CLAIMS, _IN_CLAIMS, value)
-    for kinds, value in [
-        ((Member, ScalarMember), _member_value),
-        ((MatrixSum, ScalarSum, MatrixProduct, ScalarProduct), _range_value),
-    ]
-    for kind in kinds
-]

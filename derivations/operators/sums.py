@@ -1,9 +1,10 @@
-"""Sums over entries, which are rewritten as matrix products, and sums over a kernel's rows.
+"""Sums over entries, as matrix products where they can be, and sums over a kernel's rows.
 
 SymPy turns `(u.T*A*v)[0, 0]` into a `Sum` over indices, and people write losses that way too.
 """
 
 import operator
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -13,6 +14,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.operators import build, record
 from derivations.operators.build import UnsupportedError, add, is_matrix, mul, transpose
+from derivations.operators.families import from_concrete
 from derivations.operators.layout import position
 from derivations.operators.record import Missing, mp
 from derivations.operators.scalars import of_scalars, tidy_scalar
@@ -32,14 +34,10 @@ class RowSum(build.Inert):
 
 
 def _sum(total: sp.Sum) -> Expr:
-    try:
-        return contract(total)
-    except UnsupportedError:
-        *inner, (index, first, last) = total.limits
-        if not (last - first).is_Integer or last < first - 1:
-            raise
-        body = sp.Sum(total.function, *inner) if inner else total.function
-        return sp.Add(*(body.subs(index, first + k) for k in range(last - first + 1)))
+    if not total.function.is_Matrix:
+        with suppress(UnsupportedError):
+            return contract(total)
+    return from_concrete(total)
 
 
 def contract(total: sp.Sum, outer: Sizes | None = None) -> Expr:
@@ -58,7 +56,9 @@ def contract(total: sp.Sum, outer: Sizes | None = None) -> Expr:
 def _contract_inside(expr: Expr, sizes: Sizes) -> Expr:
     if isinstance(expr, sp.Sum):
         return contract(expr, sizes)
-    if isinstance(expr, MatrixElement) or not expr.has(sp.Sum):
+    if isinstance(expr, build.Binder):
+        raise UnsupportedError(f"{expr} has an index of its own")
+    if isinstance(expr, MatrixElement) or not expr.has(sp.Sum, build.Binder):
         return expr
     return expr.func(*(_contract_inside(arg, sizes) for arg in expr.args))
 
