@@ -123,7 +123,7 @@ def test_constructors_cancel_nothing():
         (Trace(sp.MatPow(A, t)), t, UnsupportedError, "MatPow"),
         (sp.floor(Trace(A)), A, UnsupportedError, "floor"),
         (sp.exp(A), A, UnsupportedError, "ambiguous"),
-        (sp.Sum(x[i, 0], (i, 1, n - 1)), x, UnsupportedError, "whole axis"),
+        (sp.Sum(x[i, 0], (i, 3, n - 1)), x, UnsupportedError, "run backwards"),
         (A * x, x, sp.ShapeError, r"shape \(n, 1\)"),
         (OneMatrix(1, n) * sp.MatAdd(x, y), x, sp.ShapeError, r"\(n, 1\).*\(m, 1\)"),
         (Trace(A), A.T, TypeError, "MatrixSymbol"),
