@@ -169,7 +169,7 @@ EXAMPLES = [
     ),
     *map(Example, (expm1(x), log1p(x))),
     Example(sp.polygamma(0, x), **lacking([derivative_of_tree], "trees have no trigamma")),
-    Example(sp.atan2(x, y), **lacking(ON_TREES, "claims spell it with atan")),
+    *(Example(sp.atan2(p * x, q * y)) for p in (1, -1) for q in (1, -1)),
     *(
         Example(f(A.T * A), **lacking([derivative_of_tree], "it may have a corner or a jump"))
         for f in (D.eig_max, D.eig_min, D.rank)

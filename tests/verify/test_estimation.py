@@ -2,15 +2,16 @@
 
 import pytest
 
-from tests.verify.textbook.estimation import FALSE, TRUE
+from tests.verify.textbook import estimation, estimation_more
 from verify import check
 
 # These are beyond the search, or take it about a second.
 LEFT_OUT = {"Riccati is monotone", "unique minimiser", "orthogonal corner"}
-LEFT_OUT |= {"ridge, dual form", "update is the mode"}
+LEFT_OUT |= {"ridge, dual form", "update is the mode", "entropy falls strictly"}
 CASES = [
     pytest.param(claim, hypotheses, verdict, id=name)
-    for verdict, cases in (("proved", TRUE), ("refuted", FALSE))
+    for notes in (estimation, estimation_more)
+    for verdict, cases in (("proved", notes.TRUE), ("refuted", notes.FALSE))
     for name, claim, *hypotheses in cases
     if name not in LEFT_OUT
 ]

@@ -24,8 +24,16 @@ def schur_swap(C: Node, S: Node, L: Node) -> Proof:
     rest = identity(C.rows) - undo * Z
     yield by("psd_sum", rest.T * C * rest, Z.T * N * Z)
     yield by("psd_if_equal", rest.T * C * rest + Z.T * N * Z, M)
-    yield by("one_sided_inverse", M, inverse(C) + undo * inverse(N) * L * inverse(C))
+    yield by("woodbury_invertible", C, L.T, S, L)
     yield by("pd_if_invertible", M)
+
+
+@lemma("mm mn nn nm")
+def woodbury_invertible(C: Node, U: Node, S: Node, V: Node) -> Proof:
+    """If C, S and one Schur complement of [C U; V S] are invertible, so is the other."""
+    N, M = S - V * inverse(C) * U, C - U * inverse(S) * V
+    yield given(invertible(C), invertible(S), invertible(N), then=invertible(M))
+    yield by("one_sided_inverse", M, inverse(C) + inverse(C) * U * inverse(N) * V * inverse(C))
 
 
 @lemma("nn nm mm")

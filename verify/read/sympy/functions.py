@@ -52,6 +52,14 @@ def extreme(call: sp.Max | sp.Min, term: Callable[[sp.Expr], Node]) -> Node:
     return Fraction(1, 2) * (total + distance if isinstance(call, sp.Max) else total - distance)
 
 
+def angle(y: Node, x: Node) -> Node:
+    """atan2(y, x), which does not exist at the origin."""
+    pi = Node("pi")
+    steep, quarter = b.each("atan", x * b.inverse(y)), Fraction(1, 2) * pi
+    left = b.piecewise(y, quarter - steep, b.piecewise(-y, -quarter - steep, pi * x * b.inverse(x)))
+    return b.piecewise(x, b.each("atan", y * b.inverse(x)), left)
+
+
 def by_cases(call: sp.Piecewise | sp.Heaviside, term: Callable[[sp.Expr], Node]) -> Node:
     if isinstance(call, sp.Heaviside):
         x, middle = call.args

@@ -23,7 +23,14 @@ from verify.language.operators.square import expm_derivative
 from verify.language.sizes import ONE, Size
 from verify.read.powers import real_power
 from verify.read.sympy.derivatives import read_derivative, reader_of
-from verify.read.sympy.functions import DERIVED, by_cases, extreme, has_many_entries, shape_if_any
+from verify.read.sympy.functions import (
+    DERIVED,
+    angle,
+    by_cases,
+    extreme,
+    has_many_entries,
+    shape_if_any,
+)
 from verify.read.sympy.numbers import exact
 from verify.read.sympy.processes import is_statistical, statistic
 from verify.read.sympy.ranges import read_concrete, read_member, read_range
@@ -321,6 +328,7 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.Max: lambda read, x: extreme(x, read),
     sp.Min: lambda read, x: extreme(x, read),
     sp.Piecewise: lambda read, x: by_cases(x, read),
+    sp.atan2: lambda read, x: angle(*map(read, x.args)),
     sp.Heaviside: lambda read, x: by_cases(x, read),
     sp.UnevaluatedExpr: lambda read, x: read(x.args[0]),
     sp.Derivative: read_derivative,

@@ -70,6 +70,27 @@ def second_branch(switch: Node, a: Node, c: Node) -> Inference:
     return given(psd(-switch), then=equal(piecewise(switch, a, c), c))
 
 
+@axiom("11 11 11")
+def branches_by_sign(switch: Node, a: Node, c: Node) -> Inference:
+    """2|s| times a piecewise term is (|s| + s) times its first value plus (|s| - s) its second."""
+    size = each("abs", switch)
+    weighted = (size + switch) * a + (size - switch) * c
+    return always(equal(2 * size * piecewise(switch, a, c), weighted))
+
+
+@axiom("11")
+def inverse_sinh(x: Node) -> Inference:
+    """exp(arsinh x) = x + sqrt(x^2 + 1)."""
+    return always(equal(exp(each("asinh", x)), x + sqrt(x * x + 1)))
+
+
+@axiom("11")
+def error_function(x: Node) -> Inference:
+    """erf is odd, and lies strictly between -1 and 1."""
+    y = each("erf", x)
+    return always(equal(y, -each("erf", -x)), lt(-1, y), lt(y, 1))
+
+
 def exp(x: Node) -> Node:
     return each("exp", x)
 

@@ -221,7 +221,7 @@ def entry_by_entry(prover: Prover, goal: Node) -> None:
     # The whole goal first, and then the part of it between the neighbours of each such letter.
     surroundings = list(dict.fromkeys([((), ()), *places])) if places else []
     for before, after in surroundings[:MAX_ENTRYWISE_LETTERS]:
-        inner = _between(poly, before, after)
+        inner = between(poly, before, after)
         if inner and any(word for _, word in inner):
             prover.cite("all_entries", algebra.tree(inner), when="as subgoal")
     nodes = dict.fromkeys(n for n in subtrees(algebra.normalise(goal)) if n.op == "each")
@@ -231,7 +231,7 @@ def entry_by_entry(prover: Prover, goal: Node) -> None:
             prover.cite("all_entries", first - second, when="as subgoal")
 
 
-def _between(poly: Poly, before: Word, after: Word) -> Poly:
+def between(poly: Poly, before: Word, after: Word) -> Poly:
     return {
         (scalars, word[len(before) : len(word) - len(after)]): value
         for (scalars, word), value in poly.items()

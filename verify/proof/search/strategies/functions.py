@@ -26,8 +26,30 @@ def scalar_function(prover: Prover, letter: Node) -> None:
         _split_sum(prover, "angle_sum", x)
     elif function == "exp":
         _split_sum(prover, "exp_sum", x)
+    elif function == "asinh":
+        prover.cite("log_exp", letter)
+        if prover.cite("inverse_sinh", x):
+            root = x + b.sqrt(x * x + 1)
+            prover.cite("congruence", b.each("log", b.each("exp", letter)), b.each("log", root))
     elif function == "log":
         _logarithm(prover, prover.algebra.normalise(x))
+
+
+def piecewise(prover: Prover, letter: Node) -> None:
+    """Away from its joint, a piecewise term is a formula in the absolute value of its switch."""
+    if not letter.is_scalar:
+        return
+    switch = letter.args[0]
+    size, opposite = b.each("abs", switch), b.each("abs", -switch)
+    prover.cite("absolute_square", switch)
+    if prover.establish(b.invertible(switch)):
+        prover.cite("invertible_if_equal", switch * switch, size * size)
+        prover.cite("invertible_factors", size, size)
+    elif prover.establish(b.invertible(opposite)):
+        prover.cite("absolute_bounds", switch)
+        prover.cite("invertible_if_equal", opposite, size)
+    if prover.canceller.inverses(size):
+        prover.cite("branches_by_sign", *letter.children)
 
 
 def _split_sum(prover: Prover, rule: str, x: Node) -> None:
@@ -115,7 +137,7 @@ def _has_root(prover: Prover, letter: Node) -> bool:
 
 
 STRATEGY = Strategy(
-    rules="angle_sum exp_sum log_product",
-    on_letter={"each": scalar_function},
+    rules="angle_sum branches_by_sign exp_sum log_product",
+    on_letter={"each": scalar_function, "piecewise": piecewise},
     on_equation=[merge_logarithms, absorb_into_logarithm, compare_roots],
 )

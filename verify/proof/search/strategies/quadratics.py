@@ -13,7 +13,8 @@ from flint import fmpq
 from verify.language import build as b
 from verify.language.node import Node, subtrees
 from verify.proof.search.algebra import Algebra, is_slot
-from verify.proof.search.facts import IF_EQUAL, SUM, Fact, concluded, property_of
+from verify.proof.search.facts import IF_EQUAL, SUM, Application, Fact, concluded, property_of
+from verify.proof.search.inequalities.relations import is_two_by_two
 from verify.proof.search.polynomials import (
     Poly,
     Word,
@@ -31,19 +32,35 @@ Term = tuple[Word, fmpq, list[Word]]  # scalar letters, a number, and the ways t
 
 def by_completing(prover: Prover, statement: Node) -> Fact | None:
     kind, goal = property_of(statement)
-    wanted = kind in ("psd", "pd") and not prover.algebra.unopened
-    definite = kind == "pd" and not goal.is_scalar
-    if not wanted or not (definite or goal.op == "block" or _inverses(goal, *_equations(prover))):
+    if kind not in ("psd", "pd", "invertible") or prover.algebra.unopened:
+        return None
+    regular = kind != "psd" and not goal.is_scalar
+    if not (regular or goal.op == "block" or _inverses(goal, *_equations(prover))):
         return None
     with prover.algebra.budget.share(2):
         form = _spelt_out(prover, goal)
-        if not (definite and goal.op == "block"):
-            for S, V, L in islice(_quadratics(prover, form), MAX_VARIABLES):
-                if fact := _completed(prover, goal, kind, form, S, V, L):
+        if kind != "invertible" and not (regular and goal.op == "block"):
+            found = ((x, q) for x in _variants(prover, form) for q in _quadratics(prover, x))
+            for variant, quadratic in islice(found, MAX_VARIABLES):
+                if fact := _completed(prover, goal, kind, variant, *quadratic):
                     return fact
-        if definite:
-            return _by_schur(prover, goal, form)
+        if regular:
+            return _by_schur(prover, goal, kind, form)
+        if goal.is_scalar and kind == "psd":
+            return _by_order(prover, goal, form)
     return None
+
+
+def _variants(prover: Prover, form: Node) -> Iterator[Node]:
+    """The form, and then with one use of an implicit equation such as Lyapunov's."""
+    yield form
+    for left, right in (equation.args for equation in _equations(prover)):
+        if left.shape == form.shape and left in subtrees(right):
+            yield form - left + right
+
+
+def _worker(prover: Prover) -> Prover:
+    return prover.subprover([*prover.assumed, *prover.equations])
 
 
 def _inverses(*trees: Node) -> list[Node]:
@@ -115,9 +132,12 @@ def _with_constraint(
     if not _definite(prover, S):
         return
     for left, C in (equation.args for equation in _equations(prover)):
-        for side, value in ((left, C), (left.T, C.T)):
-            scale, word = algebra.factors(side) or (side, [])
-            if word[1:] and word[-1] is V and symbol not in subtrees(value, *word[:-1]):
+        for side, value in ((left, C), (left.T, C.T))[: 2 - left.is_scalar]:
+            terms = list(_terms(algebra, side))
+            words = map(algebra.trees, terms[0][2] if len(terms) == 1 else ())
+            word = next((word for word in words if word[1:] and word[-1] is V), None)
+            if word and symbol not in subtrees(value, *word[:-1]):
+                scale = algebra.tree({(terms[0][0], ()): terms[0][1]})
                 X, undo = b.mul([scale, *word[:-1]]).T, _inverse(prover, S)
                 weights = algebra.normalise(X.T * undo * X)
                 if prover.establish(b.invertible(weights)):
@@ -134,12 +154,12 @@ def _inverse(prover: Prover, M: Node) -> Node:
 def _definite(prover: Prover, S: Node) -> tuple[Node, Node] | None:
     """S as a positive number times a definite matrix, which the claim inverts if that can be."""
     algebra, own = prover.algebra, prover.algebra.expand(S)
-    if not own or (lead := own[algebra.lead(own)]) < 0:
+    if not own:
         return None
     for known in [*_inverses(*prover.proposition.expanded.statements), S]:
         theirs = algebra.expand(known)
         if known.shape == S.shape and theirs.keys() == own.keys():
-            ratio = lead / theirs[algebra.lead(own)]
+            ratio = own[algebra.lead(own)] / theirs[algebra.lead(own)]
             if ratio > 0 and scaled(theirs, ratio) == own and prover.establish(b.pd(known)):
                 return algebra.number_tree(ratio), known
     return None
@@ -149,7 +169,7 @@ def _completed(
     prover: Prover, goal: Node, kind: str, form: Node, S: Node, V: Node, L: Node
 ) -> Fact | None:
     scale, S = _definite(prover, S) or (b.number(1), S)
-    worker = prover.subprover([*prover.assumed, *prover.equations])
+    worker = _worker(prover)
     facts = worker.cite("completed_square", S, V, b.inverse(scale) * L)
     if not (facts and (square := facts[0].subject)):
         return None
@@ -173,27 +193,70 @@ def _without(algebra: Algebra, form: Node, V: Node) -> Node:
     return algebra.tree({monomial: poly[monomial] for monomial in kept}, form.shape)
 
 
-def _by_schur(prover: Prover, goal: Node, form: Node) -> Fact | None:
-    """A definite block matrix, or a definite C - L'S^-1 L, by the other Schur complement."""
-    algebra, worker = prover.algebra, prover.subprover([*prover.assumed, *prover.equations])
-    if goal.op == "block" and (goal.args[0], len(goal.children)) == (2, 4):
-        A, B, _, D = goal.children
-        fact = _deduced(worker, "pd_blocks", A, B, D)
-        return fact and _deduced(worker, "pd_if_equal", b.block([[A, B], [B.T, D]]), goal)
-    terms = algebra.terms(form)
-    for S in _inverses(form):
-        undo = algebra.normalise(b.inverse(S))
-        ends = [word[word.index(undo) + 1 :] for _, word in terms if undo in word]
-        others = [b.mul([c, b.identity(goal.rows), *word]) for c, word in terms if undo not in word]
-        if len(ends) == 1 and ends[0] and others:
-            C, L = algebra.normalise(b.add(others)), b.mul(ends[0])
-            if _deduced(worker, "schur_swap", C, S, L):
-                return _deduced(worker, "pd_if_equal", C - L.T * b.inverse(S) * L, goal)
+def _by_order(prover: Prover, goal: Node, form: Node) -> Fact | None:
+    """From the semidefinite order: tr(MW) >= 0 for a semidefinite W, and det A <= det B."""
+    algebra, terms = prover.algebra, list(_terms(prover.algebra, form))
+    match [letter.args[0] for letter in algebra.letters_of(goal) if letter.op == "det"]:
+        case [A, B] if algebra.expand(goal).keys() == algebra.expand(b.det(A) + b.det(B)).keys():
+            A, B = (A, B) if algebra.expand(goal) == algebra.expand(b.det(B) - b.det(A)) else (B, A)
+            if _deduced(worker := _worker(prover), "monotone_in_order", A, B):
+                return worker.establish(b.psd(goal))
+    ends = [{way[-1]: way[:-1] for way in reversed(ways)} for *_, ways in terms]
+    for letter in ends[0] if ends else ():
+        W = algebra.letters[letter].node
+        if W.is_square and all(letter in end for end in ends) and prover.establish(b.psd(W)):
+            half: Poly = {}
+            for (scalars, value, _), end in zip(terms, ends, strict=True):
+                add_into(half, {(scalars, end[letter]): value / 2})
+            M = algebra.tree(add_into(algebra.transpose(half), half), W.shape)
+            if _deduced(worker := _worker(prover), "psd_pair", M, W):
+                return _deduced(worker, "psd_if_equal", b.trace(M * W), goal)
     return None
 
 
+def _by_schur(prover: Prover, goal: Node, kind: str, form: Node) -> Fact | None:
+    """A block matrix or a Schur complement is definite or invertible, because another one is."""
+    if not (goal.op == "block" or _inverses(form)):
+        return None
+    worker = _worker(prover)
+    for citation in _schur_citations(prover, goal, kind, form):
+        if (fact := _deduced(worker, *citation)) and (known := fact.subject):
+            rest = prover.algebra.tree(
+                worker.basis.remainder(prover.algebra.expand(form - known)), goal.shape
+            )
+            if kind == "pd" and worker.establish(b.psd(rest)):
+                known = known + rest if worker.cite("pd_sum", known, rest) else known
+            if fact := _deduced(worker, f"{kind}_if_equal", known, goal):
+                return fact
+    return None
+
+
+def _schur_citations(prover: Prover, goal: Node, kind: str, form: Node) -> Iterator[Application]:
+    if kind == "pd" and is_two_by_two(goal):
+        yield "pd_blocks", *goal.children[:2], goal.children[3]
+    for M in (fact.subject for fact in prover.assumed if fact.kind == kind == "pd"):
+        if M and is_two_by_two(M) and M.children[0].is_square:
+            A, B, C, D = M.children
+            if D in _inverses(form) and A.shape == goal.shape:
+                yield "pd_sandwich", M, b.block([[b.identity(A.rows)], [-b.inverse(D) * C]])
+            if A in _inverses(form) and D.shape == goal.shape:
+                yield "pd_sandwich", M, b.block([[-b.inverse(A) * B], [b.identity(D.rows)]])
+    algebra, I = prover.algebra, b.identity(goal.rows)
+    for S in _inverses(form):
+        undo, terms = algebra.normalise(b.inverse(S)), algebra.terms(form)
+        others = [b.mul([c, I, *word]) for c, word in terms if undo not in word]
+        if others and len(others) == len(terms) - 1:
+            c, word = next(term for term in terms if undo in term[1])
+            place, whole = word.index(undo), algebra.normalise(b.add(others))
+            U, V = b.mul([-c, I, *word[:place]]), b.mul([*word[place + 1 :], I])
+            if kind == "invertible":
+                yield "woodbury_invertible", whole, U, S, V
+            for C in dict.fromkeys([algebra.normalise(others[0]), whole]) if kind == "pd" else ():
+                yield "schur_swap", C, S, V
+
+
 def _deduced(worker: Prover, name: str, *terms: Node) -> Fact | None:
-    """A rule's first conclusion, with a full search for each premise."""
+    """Learn a rule's conclusions, with a full search for each premise, and return the first."""
     inference, sources = worker.inference((name, *terms)), []
     if inference is None:
         return None
@@ -201,9 +264,10 @@ def _deduced(worker: Prover, name: str, *terms: Node) -> Fact | None:
         if not (fact := worker.establish(premise) or worker.prove(premise)):
             return None
         sources.append(replace(fact, subject=property_of(premise)[1]))
-    fact = concluded(worker.algebra, (name, *terms), inference, sources)[0]
-    worker.learn(fact)
-    return fact
+    facts = concluded(worker.algebra, (name, *terms), inference, sources)
+    for fact in facts:
+        worker.learn(fact)
+    return facts[0]
 
 
 STRATEGY = Strategy(before_search=[by_completing])

@@ -1,0 +1,145 @@
+"""More claims from control, filtering and least squares. The labels are model-labelled."""
+
+from sympy import BlockMatrix, log
+from sympy import Determinant as det
+from sympy import Inverse as inv
+from sympy import Trace as tr
+
+from derivations import Gradient, hessian, norm
+from tests.verify.textbook.estimation import (
+    KF,
+    LQ,
+    A,
+    B,
+    C,
+    D,
+    E,
+    G,
+    H,
+    K,
+    P,
+    Pn,
+    Psi,
+    Q,
+    R,
+    S,
+    V,
+    W,
+    X,
+    Y,
+    d,
+    feedback,
+    form,
+    gain,
+    hat,
+    innovation,
+    marginal,
+    mu,
+    ols,
+    riccati,
+    u,
+    v,
+    w,
+    x,
+    y,
+    z,
+)
+from tests.verify.textbook.symbols import I, Im, dot, lam, m, n
+from verify import at_most, equal, invertible, less, symmetric
+from verify import positive_definite as pd
+from verify import positive_semidefinite as psd
+
+closed, curvature = A - B * K, R + form(B, P)
+crossed = form(x, Q) + form(u, R) + 2 * x.T * G * u + form(A * x + B * u, P)
+drift = form(u, R) + form(A * x + B * u + w, P) + 2 * v.T * (A * x + B * u + w)
+smoother = P * A.T * inv(A * P * A.T + Q)
+fused = inv(inv(P) + inv(Q))
+held = inv(X.T * X) * C.T * inv(C * inv(X.T * X) * C.T)
+
+# fmt: off
+TRUE = [
+    ("cross term", at_most(form(x, Q + form(A, P) - form(B.T * P * A + G.T, inv(curvature))),
+     crossed), *LQ),
+    ("affine step", equal(Gradient(drift, u), 0),
+     equal(u, -inv(curvature) * B.T * (P * (A * x + w) + v)), *LQ),
+    ("cost Hessian", equal(hessian(crossed, u), 2 * curvature), *LQ),
+    ("policy improvement", psd(P - Q - form(feedback, R) - form(A - B * feedback, P)),
+     equal(P, Q + form(K, R) + form(closed, P)), *LQ),
+    ("advantage", equal(Q + form(K, R) + form(closed, P) - P, form(K - feedback, curvature)),
+     equal(P, riccati(P)), *LQ),
+    ("control only helps", psd(Q + form(A, P) - riccati(P)), *LQ),
+    ("Riccati as a block", psd(BlockMatrix([[Q + form(A, P) - Pn, A.T * P * B],
+     [B.T * P * A, curvature]])), equal(Pn, riccati(P)), *LQ),
+    ("continuous closed loop", equal((A - B * K).T * P + P * (A - B * K), -Q - form(K, R)),
+     equal(K, inv(R) * B.T * P), equal(A.T * P + P * A - P * B * inv(R) * B.T * P + Q, 0), *KF),
+    ("return difference", equal(det(Im + inv(R) * form(B, P)), det(curvature) / det(R)), *LQ),
+    ("noise in the trace", equal(tr(P * (closed * S * closed.T + D)),
+     tr(form(closed, P) * S) + tr(P * D))),
+    ("weighted policy cost", at_most(tr(riccati(P) * S),
+     tr((Q + form(K, R) + form(closed, P)) * S)), psd(S), *LQ),
+    ("disturbance bound", at_most(form(A * x + w, P) - lam * form(w, I),
+     form(A * x, P + P * inv(lam * I - P) * P)), psd(P), pd(lam * I - P)),
+    ("smoother", equal(P - smoother * (A * P * A.T + Q) * smoother.T,
+     inv(inv(P) + form(A, inv(Q)))), pd(P), pd(Q)),
+    ("smoothing helps", psd(P - (P + smoother * (S - A * P * A.T - Q) * smoother.T)),
+     psd(A * P * A.T + Q - S), pd(P), pd(Q)),
+    ("information vector", equal((inv(P) + form(H, inv(R))) * (mu + gain * (y - H * mu)),
+     inv(P) * mu + H.T * inv(R) * y), *KF),
+    ("fusion", equal(fused, P * inv(P + Q) * Q), pd(P), pd(Q)),
+    ("fusion helps", psd(P - fused), pd(P), pd(Q)),
+    ("fusion is best", psd(D * P * D.T + (I - D) * Q * (I - D).T - fused), pd(P), pd(Q)),
+    ("two quadratics", at_most(form(v - w, inv(P + Q)), form(x - v, inv(P)) + form(x - w, inv(Q))),
+     pd(P), pd(Q)),
+    ("entropy falls", at_most(det(P - gain * H * P), det(P)), *KF),
+    ("information gain", at_most(0, log(det(innovation)) - log(det(R))), *KF),
+    ("update is invertible", invertible(I - gain * H), *KF),
+    ("update's inverse", equal(inv(I - gain * H), I + P * H.T * inv(R) * H), *KF),
+    ("fitted variance", psd(R - H * (P - gain * H * P) * H.T), *KF),
+    ("conditional covariance", psd(P - G * inv(R) * G.T), psd(BlockMatrix([[P, G], [G.T, R]])),
+     pd(R)),
+    ("definite conditional", pd(P - G * inv(R) * G.T), pd(BlockMatrix([[P, G], [G.T, R]]))),
+    ("M step", at_most(tr(inv(Psi) * (H * P * H.T - 2 * H * G)),
+     tr(inv(Psi) * (X * P * X.T - 2 * X * G))), equal(H, G.T * inv(P)), pd(P), pd(Psi)),
+    ("M step, stationary", equal(X, G.T * inv(P)),
+     equal(Gradient(tr(inv(Psi) * (X * P * X.T - 2 * X * G)), X), 0), pd(P), pd(Psi)),
+    ("factor joint", pd(BlockMatrix([[I, X.T], [X, marginal]])), pd(Psi)),
+    ("second moment", pd(I - X.T * inv(marginal) * X + z * z.T), pd(Psi)),
+    ("restricted least squares", at_most(norm(X * (ols - held * (C * ols - d)) - y) ** 2,
+     norm(X * w - y) ** 2), equal(C * w, d)),
+    ("restriction holds", equal(C * (ols - held * (C * ols - d)), d)),
+    ("Pythagoras", equal(norm(y) ** 2, norm(hat * y) ** 2 + norm(y - hat * y) ** 2)),
+    ("degrees of freedom", equal(tr(Im - hat), m - n)),
+    ("Tikhonov", at_most(norm(X * z - y) ** 2 + norm(D * z) ** 2,
+     norm(X * w - y) ** 2 + norm(D * w) ** 2), equal(z, inv(X.T * X + D.T * D) * X.T * y)),
+    ("ridge value", at_most(lam * dot(y, inv(X * X.T + lam * Im) * y),
+     norm(X * w - y) ** 2 + lam * norm(w) ** 2)),
+    ("Newton step", at_most(-dot(v, inv(P) * v) / 2, dot(v, w) + dot(w, P * w) / 2), pd(P)),
+    ("minimum variance", at_most(1 / dot(v, inv(P) * v), dot(w, P * w)), equal(w.T * v, 1), pd(P)),
+    ("multivariate fit", psd(form(Y - X * W, Im) - form(Y, Im - hat))),
+    ("kernel posterior", psd(P - P * inv(P + lam * I) * P), psd(P)),
+]
+FALSE = [
+    ("cross term dropped", at_most(form(x, riccati(P)), crossed), *LQ),
+    ("Hessian without R", equal(hessian(crossed, u), 2 * form(B, P)), *LQ),
+    ("control hurts", psd(riccati(P) - Q - form(A, P)), *LQ),
+    ("disturbance, any weight", at_most(form(A * x + w, P) - lam * form(w, I),
+     form(A * x, P + P * inv(lam * I - P) * P)), psd(P)),
+    ("smoother without A",
+     equal(P - smoother * (A * P * A.T + Q) * smoother.T, fused), pd(P), pd(Q)),
+    ("fusion commutes", equal(fused, P * Q * inv(P + Q)), pd(P), pd(Q)),
+    ("fusion halves", psd(P / 2 - fused), pd(P), pd(Q)),
+    ("update is symmetric", symmetric(I - gain * H), *KF),
+    ("entropy falls strictly", less(det(P - gain * H * P), det(P)), *KF),
+    ("conditional, any joint", psd(P - G * inv(R) * G.T), *KF),
+    ("M step on the wrong side", equal(X, inv(Psi) * G.T),
+     equal(Gradient(tr(inv(Psi) * (X * P * X.T - 2 * X * G)), X), 0), pd(P), pd(Psi)),
+    ("restriction is free", equal(norm(X * (ols - held * (C * ols - d)) - y), norm(X * ols - y))),
+    ("ridge value without lambda", at_most(dot(y, inv(X * X.T + lam * Im) * y),
+     norm(X * w - y) ** 2 + lam * norm(w) ** 2)),
+    ("Newton step, any sign", at_most(-dot(v, inv(P) * v) / 2, dot(v, w) + dot(w, P * w) / 2),
+     symmetric(P)),
+    ("hat is definite", pd(hat)),
+    ("fit of another target", psd(form(Y - X * W, Im) - form(Y - X * V, Im))),
+    ("noise scales out", equal(inv(marginal + E), inv(marginal) + inv(E)), pd(Psi), pd(E)),
+]
+# fmt: on
