@@ -304,3 +304,46 @@ def trace_by_eigenvalues(A: Node, S: Node) -> Proof:
     yield between(A)
     yield by("psd_pair", above(A), S)
     yield by("psd_pair", below(A), S)
+
+
+@lemma("nn nn")
+def square_by_eigenvalues(A: Node, S: Node) -> Proof:
+    """tr(A'AS) is bounded by tr(AS) and tr(S), since A commutes with its distance to each end."""
+    top, least, once, twice = eig_max(A), eig_min(A), trace(A * S), trace(A.T * A * S)
+    between_ends = le(twice + top * least * trace(S), (top + least) * once)
+    bounds = [le(least * once, twice), le(twice, top * once), between_ends]
+    yield given(psd(A), psd(S), then=bounds)
+    yield between(A)
+    yield by("congruence", twice, trace(A * A * S))
+    for P, Q in ((A, below(A)), (A, above(A)), (above(A), below(A))):
+        yield by("commuting_product", P, Q)
+        yield by("psd_pair", P * Q, S)
+
+
+@lemma("nn nn")
+def kantorovich(A: Node, S: Node) -> Proof:
+    """4ac tr(AS) tr(A^-1 S) <= (a + c)^2 tr(S)^2, for A's extreme eigenvalues a and c."""
+    a, c, B = eig_max(A), eig_min(A), inverse(A)
+    x, y, z = trace(A * S), a * c * trace(B * S), (a + c) * trace(S)
+    yield given(pd(A), psd(S), then=[le(x + y, z), le(4 * x * y, z * z)])
+    yield between(A)
+    yield by("commuting_product", above(A), below(A))
+    yield by("commuting_product", B, above(A) * below(A))
+    gap = (a + c) * identity(A.rows) - A - a * c * B
+    yield by("psd_if_equal", B * (above(A) * below(A)), gap)
+    yield by("psd_pair", gap, S)
+    yield by("nonnegative_eigenvalues", A)
+    yield by("psd_pair", A, S)
+    yield by("psd_pair", B, S)
+    yield by("psd_multiple", z - x - y, z + x + y)
+    yield by("psd_sandwich", 1, x - y)
+    yield by("psd_sum", (z - x - y) * (z + x + y), (x - y) * (x - y))
+
+
+@lemma("nn 11 11")
+def norm_by_eigenvalues(A: Node, w: Node, c: Node) -> Proof:
+    """w |A|_2 <= c, if both w eig_max(A) and -w eig_min(A) are at most c."""
+    top, least = eig_max(A), eig_min(A)
+    yield given(symmetric(A), le(w * top, c), le(-w * least, c), then=le(w * spectral(A), c))
+    yield by("absolute_cases", top + least, w, 2 * c - w * (top - least))
+    yield by("norm_of_symmetric", A)

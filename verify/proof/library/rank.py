@@ -247,10 +247,55 @@ def norm_by_rank(A: Node) -> Proof:
 
 
 @lemma("nn")
-def det_by_rank(A: Node) -> Proof:
-    """det(A) (n - rank(A)) = 0: a matrix whose rank is not full is singular."""
-    yield always(equal(det(A) * (size(A.rows) - rank(A)), 0))
+def singular_by_rank(A: Node) -> Proof:
+    """A square matrix whose rank is not full is singular."""
+    yield given(lt(rank(A), size(A.rows)), then=equal(det(A), 0))
     Q = identity(A.rows) - pinv(A) * A
     yield by("det_kernel", A, Q)
     yield by("congruence", trace(det(A) * Q), trace(zeros(*A.shape)))
     yield by("rank_is_trace", A)
+
+
+@lemma("mn")
+def rank_of_nonzero(A: Node) -> Proof:
+    """A matrix other than 0 has a rank of at least 1."""
+    yield given(pd(norm(A)), then=le(1, rank(A)))
+    yield by("rank_limits", A)
+    yield by("norm_by_rank", A)
+    yield le(norm(A) * norm(A), rank(A) * norm(A) * norm(A))
+
+
+@lemma("mm mn")
+def rank_of_sandwich(S: Node, A: Node) -> Proof:
+    """rank(A'SA) = rank(SA), for a positive semidefinite S."""
+    yield given(psd(S), then=equal(rank(A.T * S * A), rank(S * A)))
+    R = sqrtm(S)
+    yield by("matrix_root", S)
+    yield by("rank_relatives", R * A)
+    yield by("congruence", rank((R * A).T * (R * A)), rank(A.T * S * A))
+    yield by("congruence", rank(R * (R * A)), rank(S * A))
+    yield by("rank_product", R, R * A)
+    yield by("rank_product", A.T, S * A)
+    yield by("zero_by_both_signs", rank(A.T * S * A) - rank(S * A))
+
+
+@lemma("nn")
+def trace_by_rank(A: Node) -> Proof:
+    """tr(A)^2 <= rank(A) tr(A'A)."""
+    yield always(le(trace(A) * trace(A), rank(A) * trace(A.T * A)))
+    P = A * pinv(A)
+    yield by("normal_equations", A)
+    yield by("congruence", trace(P.T * A), trace(A))
+    yield by("congruence", trace(P.T * P), trace(P))
+    yield by("rank_is_trace", A)
+    yield by("weighted_cauchy_schwarz", identity(A.rows), P, A)
+
+
+@lemma("mn mk")
+def projection_shortens(A: Node, B: Node) -> Proof:
+    """The parts of B inside and outside the range of A are no longer than B."""
+    parts = A * pinv(A), identity(A.rows) - A * pinv(A)
+    yield always(*(le(norm(P * B), norm(B)) for P in parts))
+    for P in parts:
+        yield by("projector_norm", P)
+        yield by("norm_product", P, B)

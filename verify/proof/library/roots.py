@@ -246,8 +246,10 @@ def nuclear_of_semidefinite(A: Node) -> Proof:
 
 @lemma("mn")
 def nuclear_above_frobenius(A: Node) -> Proof:
-    """|A| <= |A|_*."""
-    yield always(le(norm(A), nuclear(A)))
+    """|A|_2 <= |A| <= |A|_*, and |A|^2 <= |A|_* |A|_2."""
+    x, s = nuclear(A), spectral(A)
+    yield always(le(norm(A), x), le(s, x), le(norm(A) * norm(A), x * s))
+    yield by("nuclear_duality", A, A)
     R = sqrtm(A.T * A)
     yield by("matrix_root", A.T * A)
     yield by("same_gram", A, R)
@@ -268,3 +270,13 @@ def nuclear_by_rank(A: Node) -> Proof:
     yield by("nuclear_product", P, A)
     yield by("nuclear_is_nonnegative", A)
     yield by("psd_multiple", norm(P) * norm(A) - x, norm(P) * norm(A) + x)
+
+
+@lemma("nn")
+def slope_of_root(A: Node) -> Proof:
+    """X = R^-1 / 2 solves RX + XR = I, for the root R of a positive definite matrix."""
+    R, I = sqrtm(A), identity(A.rows)
+    K, X = kron(R, I) + kron(I, R), Fraction(1, 2) * inverse(R)
+    yield given(pd(A), invertible(K), then=equal(inverse(K) * vec(I), vec(X)))
+    yield by("definite_root", A)
+    yield equal(K * vec(X), vec(I))

@@ -6,18 +6,24 @@ on an eigenvalue that they do not give becomes a statement in the semidefinite o
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
+from itertools import permutations, product
 
 from verify.language import build as b
 from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE
 from verify.proof.library import LEMMAS
-from verify.proof.search.facts import Fact, property_of
+from verify.proof.search.facts import Application, Fact, property_of
 from verify.proof.search.inequalities.goals import Inequalities
 from verify.proof.search.prover import Prover, Strategy
 from verify.proof.search.strategies import eigenvectors
 from verify.proof.search.strategies.spectral_terms import EIGENVALUES, LEMMAS_FOR, Claim
 
 MAX_TERMS = 24
+_BOUNDS = {
+    "eig_max": "largest_by_order",
+    "eig_min": "least_by_order",
+    "spectral": "norm_by_eigenvalues",
+}
 _TOPICS = "rank", "roots", "eigenvalues", "eigenvectors"
 RULES = " ".join(
     {name for name, lemma in LEMMAS.items() if lemma.file.stem in _TOPICS} - {"root_is_unique"}
@@ -29,16 +35,19 @@ def before_search(search: Inequalities, prover: Prover, statement: Node) -> Fact
     written = list(subtrees(*prover.proposition.expanded.hypotheses, statement))
     if not any(node.op in LEMMAS_FOR for node in written):
         return None
-    claim = Claim(prover, {node.op for node in written}, written)
+    claim = Claim(prover, {node.op for node in written}, written, [])
     with prover.algebra.budget.share(2):
+        _order_diagonals(claim)
         _cite_lemmas(claim)
         _use_ranks(search, claim)
         _compare(claim)
         eigenvectors.before_search(prover, statement)  # now with the extreme eigenvalues
     kind, goal = property_of(statement)
+    if kind == "psd" and claim.has("pinv") and not goal.is_scalar:  # it may be a projector
+        prover.cite("psd_if_equal", goal.T * goal, goal, when="as subgoal")
     if not (goal.is_scalar and kind in ("zero", "psd", "pd")):
         return None
-    if not any(x.op in ("rank", "nuclear", *EIGENVALUES) for x in subtrees(goal)):
+    if not any(term.is_scalar for term in claim.treated):
         return None
     with prover.algebra.budget.share(2):
         if kind != "zero":
@@ -52,22 +61,17 @@ def before_search(search: Inequalities, prover: Prover, statement: Node) -> Fact
 
 def _cite_lemmas(claim: Claim) -> None:
     """For the terms that are written, and then for the simpler ones that their lemmas bring in."""
-    prover, done = claim.prover, set[Node]()
+    prover, done = claim.prover, claim.treated
     terms = [node for node in claim.written if node.op in LEMMAS_FOR]
-    if claim.has(*EIGENVALUES):
-        arguments = (node.args[0] for node in claim.written if node.op == "spectral")
-        terms += [b.eig_max(M) for M in arguments if M.is_square]
-    if claim.has("rank"):
-        equations = (h for h in prover.proposition.expanded.hypotheses if h.op == "equal")
-        sides = (side for equation in equations for side in equation.args)
-        terms += [b.rank(M) for M in sides if M.op in ("mul", "add") and not M.is_scalar]
+    terms += _implied_eigenvalues(claim) if claim.has(*EIGENVALUES) else []
+    terms += _implied_ranks(claim) if claim.has("rank") else []
     for term in terms:
         if term in done or len(done) == MAX_TERMS:
             continue
-        done.add(term)
+        done.append(term)
         (M,) = term.args
-        if M.is_square:  # so that it is seen to be symmetric, if it is
-            prover.explorer.explore([prover.algebra.expand(M), prover.algebra.expand(M.T)], 0)
+        if M.is_square and not _is_symmetric(claim, M) and term.op in EIGENVALUES:
+            continue
         for step in LEMMAS_FOR[term.op](claim, term, M):
             if isinstance(step, Node):
                 terms.append(step)
@@ -78,6 +82,36 @@ def _cite_lemmas(claim: Claim) -> None:
             prover.assume(*prover.cite("congruence", term, Node(term.op, other)))
             terms.append(Node(term.op, other))
     prover.basis.interreduce()
+
+
+def _implied_eigenvalues(claim: Claim) -> Iterator[Node]:
+    """A spectral norm is the size of an eigenvalue of the matrix, or else of its Gram matrix."""
+    for M in claim.arguments("spectral"):
+        if M.is_square and _is_symmetric(claim, M):
+            yield b.eig_max(M)
+        elif claim.prover.equations or M.op == "inverse":
+            for N in (M, M.T):
+                claim.prover.assume(*claim.prover.cite("spectral_gram", N))
+                yield b.eig_max(N.T * N)
+
+
+def _is_symmetric(claim: Claim, M: Node) -> bool:
+    """Exploring carries the hypotheses inside inverses and other functions first."""
+    claim.prover.explorer.explore([claim.prover.algebra.expand(N) for N in (M, M.T)], 0)
+    return claim.shows(b.equal(M.T, M))
+
+
+def _implied_ranks(claim: Claim) -> Iterator[Node]:
+    """The sides of the hypotheses, and the simple sums and products of two written arguments."""
+    prover = claim.prover
+    for hypothesis in prover.proposition.expanded.hypotheses:
+        sides = hypothesis.args if hypothesis.op == "equal" else ()
+        yield from (b.rank(M) for M in sides if M.op in ("mul", "add", "power") and not M.is_scalar)
+    for A, B in permutations(claim.arguments("rank"), 2):
+        sums = [A + B, A - B] if A.shape == B.shape and "add" in (A.op, B.op) else []
+        yield from (b.rank(M) for M in sums if len(prover.algebra.expand(M)) == 1)
+        if A.cols == B.rows and not prover.basis.normal_form(A * B):
+            yield b.rank(A * B)
 
 
 def _equal_matrices(prover: Prover, M: Node) -> Iterator[Node]:
@@ -91,42 +125,63 @@ def _equal_matrices(prover: Prover, M: Node) -> Iterator[Node]:
 
 
 def _use_ranks(search: Inequalities, claim: Claim) -> None:
-    """A hypothesis on ranks may say that a matrix is zero, or has a one-sided inverse."""
+    """Ranks may show that a matrix is zero, is singular, or has a one-sided inverse."""
     prover = claim.prover
     if all(node.op != "rank" for node in subtrees(*prover.proposition.hypotheses)):
         return
-    for M in dict.fromkeys(node.args[0] for node in claim.written if node.op == "rank"):
-        for rule, N in (
-            ("independent_columns", M),
-            ("independent_columns", M.T),
-            ("zero_by_rank", M),
-        ):
-            if (inference := prover.inference((rule, N))) is None:
-                continue
-            if fact := search.show_directly(property_of(inference.premises[0])[1], "psd"):
-                prover.learn(fact)
-                prover.assume(*prover.cite(rule, N))
-                if rule == "independent_columns":
-                    prover.assume(*prover.cite("one_sided_inverse", b.pinv(N), N))
-                    prover.assume(*prover.cite("pinv_of_independent_columns", N))
+    for M in [term.args[0] for term in claim.treated if term.op == "rank"]:
+        for N in (M, M.T):
+            if _cite_by_bounds(search, "independent_columns", N):
+                prover.assume(*prover.cite("one_sided_inverse", b.pinv(N), N))
+                prover.assume(*prover.cite("pinv_of_independent_columns", N))
+        _cite_by_bounds(search, "zero_by_rank", M)
+        if claim.has("det"):
+            _cite_by_bounds(search, "singular_by_rank", M)
     prover.basis.interreduce()
+
+
+def _cite_by_bounds(search: Inequalities, rule: str, M: Node) -> bool:
+    """Cite a rule whose one premise is an inequality, if the known bounds give that."""
+    if not (inference := search.prover.inference((rule, M))):
+        return False
+    kind, gap = property_of(inference.premises[0])
+    if fact := search.show_directly(gap, kind):
+        search.prover.learn(fact)
+        search.prover.assume(*search.prover.cite(rule, M))
+    return bool(fact)
 
 
 def _compare(claim: Claim) -> None:
     """Roots and ranks keep the semidefinite order, and AX = XB carries over to roots."""
-    prover = claim.prover
+    prover, squares = claim.prover, claim.arguments("sqrtm")
     for op, rule in (("sqrtm", "root_is_monotone"), ("rank", "rank_is_monotone")):
-        arguments = [node.args[0] for node in claim.written if node.op == op]
-        for A, B in permutations(arguments if claim.has("psd", "pd") else [], 2):
+        for A, B in permutations(claim.arguments(op) if claim.has("psd", "pd") else [], 2):
             prover.assume(*prover.cite(rule, A, B))
-    roots = [node for node in claim.written if node.op == "sqrtm"]
     symbols = [node for node in claim.written if node.op == "symbol" and not node.is_scalar]
-    for R in roots:
-        for S in roots:
-            for X in (*symbols, *(X.T for X in symbols), *(roots if R is S else ())):
-                if X not in (R, R.args[0]):
-                    prover.assume(*prover.cite("root_slides", R.args[0], X, S.args[0]))
-                    prover.basis.interreduce()
+    between = [*symbols, *(X.T for X in symbols), *map(b.sqrtm, squares)]
+    slides = [(A, X, B) for A, X, B in product(squares, between, squares) if X is not A]
+    for A, v, c in eigenvectors.eigenpairs(prover) if squares else ():
+        prover.assume(*prover.cite("root_is_unique", c, b.sqrt(c)))
+        slides.append((A, v, c))
+    for A, X, B in slides:
+        if X is not b.sqrtm(A):
+            prover.assume(*prover.cite("root_slides", A, X, B))
+            prover.basis.interreduce()
+
+
+def _order_diagonals(claim: Claim) -> None:
+    """A bound on the entries of a column is one on its diagonal matrix."""
+    prover = claim.prover
+    for fact in list(prover.assumed) if claim.has("diag") else ():
+        if fact.kind == "le" and fact.subject and fact.subject.cols == ONE:
+            prover.assume(*prover.cite("nonnegative_diagonal", fact.subject)[:1])
+            prover.assume(*prover.cite("diag_of_ones", fact.subject))
+
+
+def commuting_factors(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
+    if kind == "psd" and prover.equations and M.op == "mul" and len(M.args) == 2:
+        if not M.is_scalar and M.args[0].shape == M.args[1].shape:
+            yield "commuting_product", *M.args
 
 
 def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:
@@ -134,34 +189,42 @@ def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:
     with budget.share(3):
         fact = search.show(goal, kind, widely=False)
     for term in search.algebra.letters_of(goal) if kind == "psd" else ():
-        if term.op in EIGENVALUES and not fact:
+        if term.op in (*EIGENVALUES, "spectral") and not fact:
             with budget.share(2):
-                fact = _by_order(search, goal, term)
+                fact = _bound_term(search, goal, term)
     return fact
 
 
-def _by_order(search: Inequalities, goal: Node, term: Node) -> Fact | None:
-    """The goal c - w eig_max(M) follows from cI - wM >= 0, and likewise for the least."""
-    algebra, ring, (M,) = search.algebra, search.ring, term.args
-    letter, largest = ring.letter_of(term), term.op == "eig_max"
-    terms = ring.terms(goal)
+def _bound_term(search: Inequalities, goal: Node, term: Node) -> Fact | None:
+    """Solve the goal for an eigenvalue or a spectral norm, and show the bound from its matrix."""
+    ring, prover, (M,) = search.ring, search.prover, term.args
+    letter, terms = ring.letter_of(term), ring.terms(goal)
     if letter is None or {ring.powers(m).get(letter, 0) for m in terms} - {0, 1}:
         return None
-    slope = ring.tree(
-        {m - ring.monomial(letter): x for m, x in terms.items() if letter in ring.powers(m)}
-    )
-    rest = algebra.normalise(goal - slope * term)
-    w, c = (-slope, rest) if largest else (slope, -rest)
-    if not (sign := search.bounds.sign(b.psd(w))):
+    own = {m - ring.monomial(letter): x for m, x in terms.items() if letter in ring.powers(m)}
+    slope = ring.tree(own)
+    rest = search.algebra.normalise(goal - slope * term)
+    w, c = (slope, -rest) if term.op == "eig_min" else (-slope, rest)
+    if not (M.is_square and (sign := search.bounds.sign(b.psd(w)))):
         return None
-    if not (order := search.show_by_squares(rest * b.identity(M.rows) + slope * M, "psd")):
+    prover.learn(sign)
+    if term.op != "spectral":
+        premises = [search.show_by_squares(rest * b.identity(M.rows) + slope * M, "psd")]
+    elif prover.establish(b.equal(M.T, M)):
+        ends = c - w * b.eig_max(M), c + w * b.eig_min(M)
+        premises = [search.show(gap, "psd", widely=False) for gap in ends]
+    else:
         return None
-    search.prover.learn(sign)
-    search.prover.learn(order)
-    facts = search.prover.cite("largest_by_order" if largest else "least_by_order", M, w, c)
+    for fact in filter(None, premises):
+        prover.learn(fact)
+    facts = prover.cite(_BOUNDS[term.op], M, w, c) if all(premises) else []
     return search.bounds.restate(facts[0], goal, "psd") if facts else None
 
 
 def strategy(prover: Prover) -> Strategy:
     """Build the strategy for one prover, since it keeps its bounds from goal to goal."""
-    return Strategy(rules=RULES, before_search=[partial(before_search, Inequalities(prover))])
+    return Strategy(
+        rules=RULES,
+        backward=[commuting_factors],
+        before_search=[partial(before_search, Inequalities(prover))],
+    )

@@ -26,9 +26,14 @@ class Claim(NamedTuple):
     prover: Prover
     operators: set[str]
     written: list[Node]
+    treated: list[Node]
+    """The terms whose lemmas have been cited."""
 
     def has(self, *operators: str) -> bool:
         return not self.operators.isdisjoint(operators)
+
+    def arguments(self, *operators: str) -> list[Node]:
+        return list(dict.fromkeys(x.args[0] for x in self.written if x.op in operators))
 
     def shows(self, statement: Node) -> bool:
         return bool(self.prover.establish(statement))
@@ -47,6 +52,13 @@ def _halves(M: Node) -> tuple[Node, Node]:
     return M.children[0], b.add(M.children[1:])
 
 
+def _sandwiches(claim: Claim, word: list[Node]) -> Iterator[tuple[Node, Node]]:
+    """Each S and X for which the product is X'SX."""
+    for count in range(1, (len(word) + 1) // 2):
+        if claim.is_gram(b.mul(word[:count]), X := b.mul(word[-count:])):
+            yield b.mul(word[count:-count]), X
+
+
 def _pinv(claim: Claim, term: Node, M: Node) -> Steps:
     yield "normal_equations", M
     yield "pinv_of_invertible", M
@@ -54,6 +66,8 @@ def _pinv(claim: Claim, term: Node, M: Node) -> Steps:
         yield "pinv_of_independent_columns", N
     if claim.has("psd", "pd"):
         yield "pinv_projects", M
+    for B, N in product(claim.arguments("norm"), (M, M.T)):
+        yield "projection_shortens", N, B
     if claim.has("rank", "trace"):
         yield "rank_is_trace", M
     scale, word = _split(M)
@@ -77,8 +91,10 @@ def _rank(claim: Claim, term: Node, M: Node) -> Steps:
         yield "rank_by_inner_inverse", M, b.identity(M.rows)
     if claim.has("norm", "spectral"):
         yield "norm_by_rank", M
-    if claim.has("det"):
-        yield "det_by_rank", M
+    if claim.has("trace"):
+        yield "trace_by_rank", M
+    if claim.prover.assumed:
+        yield "rank_of_nonzero", M
     scale, word = _split(M)
     if scale:
         rest = b.mul(word)
@@ -89,12 +105,14 @@ def _rank(claim: Claim, term: Node, M: Node) -> Steps:
         yield from [("rank_product", A, B), ("rank_from_below", A, B), b.rank(A), b.rank(B)]
         if claim.is_gram(A, B):
             yield "rank_relatives", B
+    for S, A in _sandwiches(claim, word):
+        yield from [("rank_of_sandwich", S, A), b.rank(S * A)]
     for i, j in combinations(range(1, len(word) if len(word) <= MAX_FACTORS else 0), 2):
         yield "rank_of_three", b.mul(word[:i]), b.mul(word[i:j]), b.mul(word[j:])
     match M.form:
         case "add", *_:
             A, B = _halves(M)
-            yield from [("rank_sum", A, B), b.rank(A), b.rank(B)]
+            yield from [("rank_sum", A, B), b.rank(A), b.rank(B), *_rank_by_common_factor(claim, M)]
             for other in (A, B):
                 yield from [("rank_sum", M, -other), ("rank_multiple", b.number(-1), other)]
         case "transpose", A:
@@ -107,6 +125,15 @@ def _rank(claim: Claim, term: Node, M: Node) -> Steps:
             yield "pinv_kronecker", A, B
         case "block", *_:
             yield from _rank_of_blocks(M)
+
+
+def _rank_by_common_factor(claim: Claim, M: Node) -> Steps:
+    for N in (M, M.T):
+        terms = claim.prover.algebra.terms(N)
+        if len({(*word[:1],) for _, word in terms}) == 1 and terms[0][1]:
+            first = terms[0][1][0]
+            rest = b.add(b.mul([c, b.identity(first.cols), *word[1:]]) for c, word in terms)
+            yield from [("rank_product", first, rest), b.rank(first)]
 
 
 def _rank_of_blocks(M: Node) -> Steps:
@@ -126,13 +153,26 @@ def _sqrtm(claim: Claim, term: Node, M: Node) -> Steps:
     yield from [("matrix_root", M), ("definite_root", M)]
     if claim.has("det"):
         yield "det_product", term, term
+    if claim.has("kron"):
+        yield "slope_of_root", M
     scale, word = _split(M)
+    if claim.has("trace") and not scale:  # the trace of the root of X'X is a nuclear norm
+        halves = [B for A, B in cuts(word) if claim.is_gram(A, B)]
+        for S, X in _sandwiches(claim, word):
+            halves.append(b.sqrtm(S) * X)
+            yield from [
+                ("matrix_root", S),
+                ("congruence", b.sqrtm(halves[-1].T * halves[-1]), term),
+            ]
+        yield from map(b.nuclear, halves)
     if scale:
         yield from [("root_multiple", scale, b.mul(word)), b.sqrtm(b.mul(word))]
     elif M.op == "inverse":
         yield from [("root_of_inverse", *M.args), b.sqrtm(*M.args)]
     elif M.op == "diag":
         yield "root_of_diagonal", *M.args
+    elif M.is_scalar:
+        yield "root_is_unique", M, b.sqrt(M)
     elif M.op == "identity":
         yield "root_is_unique", M, M
 
@@ -141,12 +181,14 @@ def _nuclear(claim: Claim, term: Node, M: Node) -> Steps:
     yield from [("nuclear_of_semidefinite", M), ("nuclear_transpose", M)]
     if claim.has("sqrtm"):
         yield from [("nuclear_is_trace", M), ("nuclear_is_trace", M.T)]
+    yield "nuclear_above_frobenius", M
     if claim.has("norm", "spectral"):
-        yield from [("nuclear_above_frobenius", M), ("nuclear_by_rank", M), ("rank_limits", M)]
+        yield from [("nuclear_by_rank", M), ("rank_limits", M)]
     if claim.has("trace"):
-        for other in (node.args[0] for node in claim.written if node.op == "spectral"):
-            yield from [("nuclear_duality", M, other), ("nuclear_duality", M, other.T)]
-        yield "nuclear_duality", M, b.identity(M.rows)
+        factors = [X for N in claim.arguments("trace") for cut in cuts(_split(N)[1]) for X in cut]
+        for X in dict.fromkeys([b.identity(M.rows), *claim.arguments("spectral"), *factors]):
+            for Y in (Y for Y in (X, X.T) if Y.shape == M.shape):
+                yield from [("nuclear_duality", M, Y), ("same_gram", Y, b.identity(Y.cols))]
     scale, word = _split(M)
     if scale:
         yield from [("nuclear_multiple", scale, b.mul(word)), b.nuclear(b.mul(word))]
@@ -161,12 +203,14 @@ def _nuclear(claim: Claim, term: Node, M: Node) -> Steps:
 
 
 def _eigenvalue(claim: Claim, term: Node, M: Node) -> Steps:
-    if not claim.shows(b.equal(M.T, M)):
-        return
     if term in claim.written:
         yield "between_eigenvalues", M
         for S in _weights(claim, M):
             yield "trace_by_eigenvalues", M, S
+            if claim.has("norm", "power"):
+                yield "square_by_eigenvalues", M, S
+            if b.inverse(M) in claim.written:
+                yield "kantorovich", M, S
     yield "eigenvalue_limits", M
     if claim.has("spectral", "norm", "trace"):
         yield "largest_is_norm" if claim.shows(b.psd(M)) else "norm_of_symmetric", M
@@ -191,9 +235,8 @@ def _eigenvalue(claim: Claim, term: Node, M: Node) -> Steps:
 
 def _weights(claim: Claim, M: Node) -> Iterator[Node]:
     """Each S for which the claim may hold tr(MS): a written matrix or its Gram matrix."""
-    measured = [node.args[0] for node in claim.written if node.op in ("norm", "trace")]
     columns = [node for node in claim.written if node.op == "symbol" and node.cols == ONE]
-    for X in dict.fromkeys(measured + columns):
+    for X in dict.fromkeys(claim.arguments("norm", "trace") + columns):
         if X.shape == M.shape and claim.shows(b.psd(X)):
             yield X
         if b.norm(X) in claim.written or X in columns:
@@ -209,10 +252,8 @@ def _eigenvalue_of_word(claim: Claim, M: Node, word: list[Node]) -> Steps:
             yield from [("eigenvalues_of_square", M), b.eig_max(M * M), b.eig_min(M * M)]
         case _ if word[:half] == word[half:]:
             yield from [("eigenvalues_of_square", A := b.mul(word[half:])), b.eig_max(A)]
-        case [first, *middle, Q] if middle and claim.is_gram(first, Q):
-            A = b.mul(middle)
-            yield from [("eigenvalues_of_rotated", A, Q), ("eigenvalues_interlace", A, Q)]
-            yield b.eig_max(A)
+    for A, Q in _sandwiches(claim, word):
+        yield from [("eigenvalues_of_rotated", A, Q), ("eigenvalues_interlace", A, Q), b.eig_max(A)]
 
 
 LEMMAS_FOR: dict[str, Callable[[Claim, Node, Node], Steps]] = {
