@@ -70,6 +70,7 @@ EXAMPLES = {
     "penrose_unique": [(X, Node("pinv", X)), (A, b.inverse(A)), (u, b.inverse(u.T * u) * u.T)],
     "root_is_monotone": [(A, B), (A * A.T, A * A.T + B * B.T + b.identity(n)), (A, 4 * A)],
     "below_half_trace": [(b.block([[O, -b.identity(n)], [b.identity(n), O]]), doubled.T * doubled)],
+    "singular_lacks_rank": [(A,), (b.block([[A, u], [v.T * A, v.T * u]]),), (0 * A,)],
     "by_entries": [(E,)],
     "entry_of": [
         (b.hadamard(X, Y), row, col),

@@ -310,7 +310,7 @@ THIRD = [
     ("condition of a square", True, equal(eig_max(A * A) / eig_min(A * A), spread**2), pd(A)),
     ("best step", True, le(norm2(I - 2 / (L + mu) * A), (L - mu) / (L + mu)),
      symmetric(A), equal(eig_min(A), mu), equal(eig_max(A), L)),
-    ("quadratic descent", True, le(norm(x - A * x / eig_max(A)), (1 - 1 / spread) * norm(x)), pd(A)),
+    ("descent", True, le(norm(x - A * x / eig_max(A)), (1 - 1 / spread) * norm(x)), pd(A)),
     ("Kantorovich", True, le(dot(x, A * x) * dot(x, inv(A) * x),
      (eig_max(A) + eig_min(A))**2 / (4 * eig_max(A) * eig_min(A)) * norm(x)**4), pd(A)),
     ("unit Rayleigh", True, le(dot(x, A * x), eig_max(A)), symmetric(A), equal(x.T * x, 1)),
@@ -320,7 +320,7 @@ THIRD = [
     ("trace of the inverse", True, le(tr(inv(A)), n / eig_min(A)), pd(A)),
     ("log determinant by the top", True, le(log(det(A)), n * log(eig_max(A))), pd(A)),
     ("top below Frobenius", True, le(eig_max(A), norm(A)), symmetric(A)),
-    ("rank one perturbation", True, le(eig_max(A + v * v.T), eig_max(A) + norm(v)**2), symmetric(A)),
+    ("rank one step", True, le(eig_max(A + v * v.T), eig_max(A) + norm(v)**2), symmetric(A)),
     ("three summands", True, le(eig_min(A) + eig_min(B) + eig_min(C), eig_min(A + B + C)),
      symmetric(A, B, C)),
     ("negative", True, equal(eig_min(A), -eig_max(-A)), symmetric(A)),
@@ -373,3 +373,13 @@ THIRD = [
     ("KL with the logarithms swapped", False,
      le(0, tr(inv(B) * A) - n + log(det(A)) - log(det(B))), pd(A, B)),
 ]
+
+
+CAPACITY = [
+    ("determinant above one", True, le(1, det(Im + mu * X * X.T))),
+    ("capacity is nonnegative", True, le(0, log(det(Im + mu * X * X.T)))),
+    ("capacity with a covariance", True, le(0, log(det(Im + X * A * X.T / mu))), psd(A)),
+]
+# True, and beyond the search without `via`.
+UNDECIDED = {"pinv's norm", "norm by absolute ends", "ridge is shorter", "descent",
+             "log determinant by the top", "top of Kronecker", "stable eigenvalue"}

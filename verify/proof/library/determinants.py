@@ -77,3 +77,12 @@ def det_low_rank(U: Node, V: Node) -> Proof:
     E, F = slot(n, 0, k), slot(n, k, n - k)
     yield by("det_product", U * E.T, E * V)
     yield by("det_kernel", U * E.T, F)
+
+
+@lemma("nn")
+def det_above_one(A: Node) -> Proof:
+    """det(I + A) >= 1, for a positive semidefinite A."""
+    I = identity(A.rows)
+    yield given(psd(A), then=le(1, det(I + A)))
+    yield by("monotone_in_order", I, I + A)
+    yield by("det_product", I, I)

@@ -93,3 +93,17 @@ def root_of_diagonal(u: Node) -> Proof:
     yield by("nonnegative_diagonal", u)
     yield by("nonnegative_diagonal", sqrt(u))
     yield by("root_is_unique", diag(u), diag(sqrt(u)))
+
+
+@lemma("n1")
+def positive_diagonal(u: Node) -> Proof:
+    """For u > 0, diag(u) is positive definite, and u >= 0."""
+    yield given(lt(zeros(*u.shape), u), then=[pd(diag(u)), le(zeros(*u.shape), u)])
+    row, col = any_units(u)
+    yield by("entry_positive", u, row, col)
+    yield by("nonnegative_entries", u)
+    yield by("nonnegative_diagonal", u)
+    yield by("diag_positive_determinant", u)
+    yield invertible(det(diag(u)))
+    yield by("invertible_by_determinant", diag(u))
+    yield by("pd_if_invertible", diag(u))

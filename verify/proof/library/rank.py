@@ -299,3 +299,25 @@ def projection_shortens(A: Node, B: Node) -> Proof:
     for P in parts:
         yield by("projector_norm", P)
         yield by("norm_product", P, B)
+
+
+@lemma("mn nm")
+def rank_of_swapped(A: Node, B: Node) -> Proof:
+    """I - AB and I - BA fall short of full rank by the same number."""
+    M, N = identity(A.rows) - A * B, identity(A.cols) - B * A
+    yield always(equal(size(A.rows) - rank(M), size(A.cols) - rank(N)))
+    yield by("rank_by_inner_inverse", M, identity(A.rows) + A * pinv(N) * B)
+    yield by("rank_is_trace", N)
+    yield by("congruence", trace(N * pinv(N) * N), trace(N))
+
+
+@lemma("aa ac ba bc bc")
+def rank_by_schur(A: Node, B: Node, C: Node, D: Node, S: Node) -> Proof:
+    """rank [A B; C D] = rank(A) + rank(S), for the Schur complement S (Guttman)."""
+    M, V, P = block([[A, B], [C, D]]), inverse(A), pinv(S)
+    premises = invertible(A), equal(D, S + C * V * B)
+    yield given(*premises, then=equal(rank(M), size(A.rows) + rank(S)))
+    G = block([[V + V * B * P * C * V, -(V * B * P)], [-(P * C * V), P]])
+    yield by("rank_by_inner_inverse", M, G)
+    yield equal(trace(M * G), size(A.rows) + trace(S * P))
+    yield by("rank_is_trace", S)

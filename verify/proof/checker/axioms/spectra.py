@@ -53,3 +53,9 @@ def det_is_superadditive(A: Node, B: Node) -> Inference:
 def nonzero_has_length(A: Node) -> Inference:
     """A matrix other than 0 has a positive norm."""
     return given(Node("not", is_zero(A)), then=pd(norm(A)))
+
+
+@axiom("nn")
+def singular_lacks_rank(A: Node) -> Inference:
+    """A singular matrix has a rank of at most n - 1."""
+    return given(equal(det(A), 0), then=le(rank(A) + 1, size(A.rows)))

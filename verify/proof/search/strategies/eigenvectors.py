@@ -33,7 +33,7 @@ def before_search(prover: Prover, statement: Node) -> None:
             prover.assume(*prover.cite("nonzero_has_length", hypothesis.args[0].args[0]))
     pairs = list(eigenpairs(prover))
     for A, v, c in pairs:
-        _by_unit_length(prover, v)
+        _show_nonzero(prover, v)
         prover.assume(*prover.cite("eigenvalue_is_root", A, v, c))
         prover.assume(*prover.cite("eigenvalue_is_nonzero", A, v, c))
         signed = [f.subject for f in prover.assumed if f.kind in ("psd", "pd")]
@@ -41,13 +41,21 @@ def before_search(prover: Prover, statement: Node) -> None:
             terms = prover.algebra.terms(prover.basis.rewritten(S * v))
             if [word for _, word in terms] == [[v]]:
                 prover.assume(*prover.cite("eigenvalue_is_nonnegative", S, v, terms[0][0]))
+            elif S is not A:
+                prover.assume(
+                    *(prover.cite("pd_sandwich", S, v) or prover.cite("psd_sandwich", S, v))
+                )
     for first, (_, v, c) in permutations(pairs, 2):
         prover.assume(*prover.cite("eigenvectors_are_orthogonal", *first, v, c))
 
 
-def _by_unit_length(prover: Prover, v: Node) -> None:
+def _show_nonzero(prover: Prover, v: Node) -> None:
+    """Rules ask for |v| > 0 or for v'v != 0, and a hypothesis gives one of them."""
+    prover.cite("norm_square", v)
+    prover.basis.interreduce()
     if not prover.establish(b.pd(b.norm(v))):
         prover.assume(*prover.cite("positive_norm", v))
+    prover.cite("invertible_if_equal", b.norm(v) * b.norm(v), v.T * v)
 
 
 def cancel_eigenvector(prover: Prover, goal: Node) -> None:

@@ -33,9 +33,18 @@ RULES = " ".join(
 
 def before_search(search: Inequalities, prover: Prover, statement: Node) -> Fact | None:
     written = list(subtrees(*prover.proposition.expanded.hypotheses, statement))
-    if not any(node.op in LEMMAS_FOR for node in written):
+    operators = {node.op for node in written}
+    if (
+        prover.equations
+        and statement.op in ("le", "lt")
+        and {x.op for x in statement.args} == {"size"}
+    ):
+        operators.add("rank")  # only ranks let an equation between matrices compare two sizes
+    if operators.isdisjoint(LEMMAS_FOR):
         return None
-    claim = Claim(prover, {node.op for node in written}, written, [])
+    if statement.op == "equal" and (fact := prover.establish(statement)):
+        return fact
+    claim = Claim(prover, operators, written, [])
     with prover.algebra.budget.share(2):
         _order_diagonals(claim)
         _cite_lemmas(claim)
@@ -85,7 +94,12 @@ def _cite_lemmas(claim: Claim) -> None:
 
 
 def _implied_eigenvalues(claim: Claim) -> Iterator[Node]:
-    """A spectral norm is the size of an eigenvalue of the matrix, or else of its Gram matrix."""
+    """Those that a semidefinite sum bounds, and those that give a spectral norm."""
+    for hypothesis in claim.prover.proposition.expanded.hypotheses:
+        if hypothesis.op in ("psd", "pd") and (S := hypothesis.args[0]).op == "add":
+            rule = "nonnegative_eigenvalues" if hypothesis.op == "psd" else "positive_eigenvalues"
+            claim.prover.assume(*claim.prover.cite(rule, S))
+            yield b.eig_max(S)
     for M in claim.arguments("spectral"):
         if M.is_square and _is_symmetric(claim, M):
             yield b.eig_max(M)
@@ -173,15 +187,16 @@ def _order_diagonals(claim: Claim) -> None:
     """A bound on the entries of a column is one on its diagonal matrix."""
     prover = claim.prover
     for fact in list(prover.assumed) if claim.has("diag") else ():
-        if fact.kind == "le" and fact.subject and fact.subject.cols == ONE:
-            prover.assume(*prover.cite("nonnegative_diagonal", fact.subject)[:1])
+        if fact.kind in ("le", "lt") and fact.subject and fact.subject.cols == ONE:
+            rule = "nonnegative_diagonal" if fact.kind == "le" else "positive_diagonal"
+            prover.assume(*prover.cite(rule, fact.subject)[:1])
             prover.assume(*prover.cite("diag_of_ones", fact.subject))
 
 
 def commuting_factors(prover: Prover, M: Node, kind: str) -> Iterator[Application]:
-    if kind == "psd" and prover.equations and M.op == "mul" and len(M.args) == 2:
-        if not M.is_scalar and M.args[0].shape == M.args[1].shape:
-            yield "commuting_product", *M.args
+    is_pair = M.op == "mul" and len(M.args) == 2 and M.args[0].shape == M.args[1].shape
+    if kind == "psd" and prover.equations and is_pair and not M.is_scalar:
+        yield "commuting_product", *M.args
 
 
 def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:

@@ -4,7 +4,7 @@ Each function takes the term and its argument. It yields citations, and terms to
 """
 
 from collections.abc import Callable, Iterator
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from verify.language import build as b
@@ -12,7 +12,7 @@ from verify.language.node import Node
 from verify.language.sizes import ONE
 from verify.proof.search.algebra import block_slots
 from verify.proof.search.facts import Application
-from verify.proof.search.inequalities.relations import cuts, factors_of
+from verify.proof.search.inequalities.relations import cuts, factors_of, is_two_by_two
 from verify.proof.search.prover import Prover
 
 EIGENVALUES = "eig_max", "eig_min"
@@ -35,11 +35,15 @@ class Claim(NamedTuple):
     def arguments(self, *operators: str) -> list[Node]:
         return list(dict.fromkeys(x.args[0] for x in self.written if x.op in operators))
 
+    def columns(self, M: Node) -> list[Node]:
+        return [x for x in self.written if x.op == "symbol" and x.shape == (M.cols, ONE)]
+
     def shows(self, statement: Node) -> bool:
         return bool(self.prover.establish(statement))
 
     def is_gram(self, A: Node, B: Node) -> bool:
-        return self.prover.algebra.expand(A.T) == self.prover.algebra.expand(B)
+        reduced = self.prover.basis.normal_form
+        return A.T.shape == B.shape and reduced(A.T) == reduced(B)
 
 
 def _split(M: Node) -> tuple[Node | None, list[Node]]:
@@ -64,8 +68,10 @@ def _pinv(claim: Claim, term: Node, M: Node) -> Steps:
     yield "pinv_of_invertible", M
     for N in () if M.is_square else (M, M.T):
         yield "pinv_of_independent_columns", N
-    if claim.has("psd", "pd"):
+    if claim.has("psd", "pd", "sqrtm"):
         yield "pinv_projects", M
+    if M.is_square and claim.has("le") and claim.shows(b.psd(M)):  # to complete a square
+        yield from (("psd_sandwich", M, x - term * y) for x, y in permutations(claim.columns(M), 2))
     for B, N in product(claim.arguments("norm"), (M, M.T)):
         yield "projection_shortens", N, B
     if claim.has("rank", "trace"):
@@ -79,7 +85,7 @@ def _pinv(claim: Claim, term: Node, M: Node) -> Steps:
         yield "pinv_kronecker", *M.args
     for A, B in () if scale else cuts(word):
         if claim.is_gram(A, B):
-            yield from [("pinv_of_gram", B), b.pinv(B)]
+            yield from [("pinv_of_gram", B), b.pinv(B), b.pinv(B.T * B)]
 
 
 def _rank(claim: Claim, term: Node, M: Node) -> Steps:
@@ -93,6 +99,8 @@ def _rank(claim: Claim, term: Node, M: Node) -> Steps:
         yield "norm_by_rank", M
     if claim.has("trace"):
         yield "trace_by_rank", M
+    if claim.has("det"):
+        yield "singular_lacks_rank", M
     if claim.prover.assumed:
         yield "rank_of_nonzero", M
     scale, word = _split(M)
@@ -104,7 +112,7 @@ def _rank(claim: Claim, term: Node, M: Node) -> Steps:
     for A, B in cuts(word):
         yield from [("rank_product", A, B), ("rank_from_below", A, B), b.rank(A), b.rank(B)]
         if claim.is_gram(A, B):
-            yield "rank_relatives", B
+            yield from [("rank_relatives", B), b.rank(B.T * B)]
     for S, A in _sandwiches(claim, word):
         yield from [("rank_of_sandwich", S, A), b.rank(S * A)]
     for i, j in combinations(range(1, len(word) if len(word) <= MAX_FACTORS else 0), 2):
@@ -115,6 +123,8 @@ def _rank(claim: Claim, term: Node, M: Node) -> Steps:
             yield from [("rank_sum", A, B), b.rank(A), b.rank(B), *_rank_by_common_factor(claim, M)]
             for other in (A, B):
                 yield from [("rank_sum", M, -other), ("rank_multiple", b.number(-1), other)]
+            for L, R in _subtracted_from_identity(claim, M):
+                yield "rank_of_swapped", L, R
         case "transpose", A:
             yield b.rank(A)
         case "pinv", A:
@@ -136,7 +146,16 @@ def _rank_by_common_factor(claim: Claim, M: Node) -> Steps:
             yield from [("rank_product", first, rest), b.rank(first)]
 
 
+def _subtracted_from_identity(claim: Claim, M: Node) -> Iterator[tuple[Node, Node]]:
+    """Each A and B with M = I - AB."""
+    split = claim.prover.algebra.factors(b.identity(M.rows) - M) if M.is_square else None
+    return ((split[0] * A, B) for A, B in cuts(split[1])) if split else iter(())
+
+
 def _rank_of_blocks(M: Node) -> Steps:
+    if is_two_by_two(M) and M.children[0].is_square:
+        A, B, C, D = M.children
+        yield "rank_by_schur", A, B, C, D, D - C * b.inverse(A) * B
     places = zip(product(*block_slots(M)), M.children, strict=True)
     parts = [(row, part, col) for (row, col), part in places if part.op != "zeros"]
     for count, (row, part, col) in enumerate(parts):
@@ -153,6 +172,8 @@ def _sqrtm(claim: Claim, term: Node, M: Node) -> Steps:
     yield from [("matrix_root", M), ("definite_root", M)]
     if claim.has("det"):
         yield "det_product", term, term
+        if b.each("log", b.det(term)) in claim.written:
+            yield "log_product", b.det(term), b.det(term)
     if claim.has("kron"):
         yield "slope_of_root", M
     scale, word = _split(M)
@@ -216,6 +237,10 @@ def _eigenvalue(claim: Claim, term: Node, M: Node) -> Steps:
         yield "largest_is_norm" if claim.shows(b.psd(M)) else "norm_of_symmetric", M
     if claim.has("det", "invertible"):
         yield from [("order_by_eigenvalues", M), ("det_by_eigenvalues", M)]
+    if M.op == "block":
+        for E in block_slots(M)[0]:
+            yield from [("eigenvalues_interlace", M, E), b.eig_max(E.T * M * E)]
+        return
     terms = claim.prover.algebra.terms(M)
     shift = b.add([b.number(0), *(c for c, word in terms if not word)])
     parts = [(c, b.mul(word)) for c, word in terms if word]
@@ -235,12 +260,12 @@ def _eigenvalue(claim: Claim, term: Node, M: Node) -> Steps:
 
 def _weights(claim: Claim, M: Node) -> Iterator[Node]:
     """Each S for which the claim may hold tr(MS): a written matrix or its Gram matrix."""
-    columns = [node for node in claim.written if node.op == "symbol" and node.cols == ONE]
-    for X in dict.fromkeys(claim.arguments("norm", "trace") + columns):
-        if X.shape == M.shape and claim.shows(b.psd(X)):
-            yield X
-        if b.norm(X) in claim.written or X in columns:
-            yield from (Y * Y.T for Y in (X, X.T) if Y.rows == M.rows)
+    yield from (
+        S for S in claim.arguments("norm", "trace") if S.shape == M.shape and claim.shows(b.psd(S))
+    )
+    traced = (X for N in claim.arguments("trace") for _, X in _sandwiches(claim, _split(N)[1]))
+    for X in dict.fromkeys([*claim.arguments("norm"), *claim.columns(M), *traced]):
+        yield from (Y * Y.T for Y in (X, X.T) if Y.rows == M.rows)
 
 
 def _eigenvalue_of_word(claim: Claim, M: Node, word: list[Node]) -> Steps:
