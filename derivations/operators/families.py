@@ -85,6 +85,7 @@ class OverRange(Binder):
 
     args: tuple[Any, ...]
     func: Any
+    has: Any
     is_product = False
     function = property(lambda self: self.args[0])
     variables = property(lambda self: self.args[1:2])

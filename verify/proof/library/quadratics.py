@@ -50,3 +50,25 @@ def pd_blocks(A: Node, B: Node, D: Node) -> Proof:
     yield by("pd_if_equal", det(A) * det(N), det(M))
     yield by("invertible_by_determinant", M)
     yield by("pd_if_invertible", M)
+
+
+@lemma("nn nm mn mm")
+def invertible_blocks(A: Node, B: Node, C: Node, D: Node) -> Proof:
+    """[A B; C D] is invertible if A and its Schur complement are."""
+    N, M = D - C * inverse(A) * B, block([[A, B], [C, D]])
+    yield given(invertible(A), invertible(N), then=invertible(M))
+    yield by("det_schur", A, B, C, D)
+    yield by("invertible_product", det(A), det(N))
+    yield by("invertible_if_equal", det(A) * det(N), det(M))
+    yield by("invertible_by_determinant", M)
+
+
+@lemma("nn mm mn")
+def psd_update(P: Node, S: Node, H: Node) -> Proof:
+    """P - PH'S^-1 HP is positive semidefinite if P is, and S is definite and at least HPH'."""
+    R, M = S - H * P * H.T, P - P * H.T * inverse(S) * H * P
+    yield given(psd(P), pd(S), psd(R), then=psd(M))
+    gain = inverse(S) * H * P
+    rest = identity(P.rows) - H.T * gain
+    yield by("psd_sum", rest.T * P * rest, gain.T * R * gain)
+    yield by("psd_if_equal", rest.T * P * rest + gain.T * R * gain, M)

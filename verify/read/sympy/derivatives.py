@@ -32,7 +32,7 @@ def _derivative(op: str, function: Node, variable: Node) -> Node:
             f"the gradient of {function}: only a scalar has one. Write jacobian(g, x) from "
             "derivations, which has a row for each entry of g"
         )
-    match op, *variable.form:
-        case "gradient" | "rate", "mul", row, X, col if row.op == "transpose":
+    match variable.form:
+        case "mul", row, X, col if op in ("gradient", "rate") and row.op == "transpose":
             return Node("partial", function, X, row.args[0], col)
     return Node(op, function, variable)

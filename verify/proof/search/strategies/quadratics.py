@@ -12,7 +12,7 @@ from flint import fmpq
 
 from verify.language import build as b
 from verify.language.node import Node, subtrees
-from verify.proof.search.algebra import Algebra, is_slot
+from verify.proof.search.algebra import Algebra, first_column, is_slot
 from verify.proof.search.facts import IF_EQUAL, SUM, Application, Fact, concluded, property_of
 from verify.proof.search.inequalities.relations import is_two_by_two
 from verify.proof.search.polynomials import (
@@ -24,7 +24,7 @@ from verify.proof.search.polynomials import (
     untransposed,
     without,
 )
-from verify.proof.search.prover import Prover, Strategy
+from verify.proof.search.prover import Factors, Prover, Strategy
 
 MAX_VARIABLES = 2
 Term = tuple[Word, fmpq, list[Word]]  # scalar letters, a number, and the ways to write one word
@@ -35,7 +35,8 @@ def by_completing(prover: Prover, statement: Node) -> Fact | None:
     if kind not in ("psd", "pd", "invertible") or prover.algebra.unopened:
         return None
     regular = kind != "psd" and not goal.is_scalar
-    if not (regular or goal.op == "block" or _inverses(goal, *_equations(prover))):
+    divides = not goal.is_scalar and any(node.op == "inverse" for node in subtrees(goal))
+    if not (regular or divides or goal.op == "block" or _inverses(goal, *_equations(prover))):
         return None
     with prover.algebra.budget.share(2):
         form = _spelt_out(prover, goal)
@@ -44,9 +45,9 @@ def by_completing(prover: Prover, statement: Node) -> Fact | None:
             for variant, quadratic in islice(found, MAX_VARIABLES):
                 if fact := _completed(prover, goal, kind, variant, *quadratic):
                     return fact
-        if regular:
+        if not goal.is_scalar:
             return _by_schur(prover, goal, kind, form)
-        if goal.is_scalar and kind == "psd":
+        if kind == "psd":
             return _by_order(prover, goal, form)
     return None
 
@@ -215,11 +216,9 @@ def _by_order(prover: Prover, goal: Node, form: Node) -> Fact | None:
 
 
 def _by_schur(prover: Prover, goal: Node, kind: str, form: Node) -> Fact | None:
-    """A block matrix or a Schur complement is definite or invertible, because another one is."""
-    if not (goal.op == "block" or _inverses(form)):
-        return None
-    worker = _worker(prover)
+    """A block matrix or a Schur complement has a sign or an inverse, because another one has."""
     for citation in _schur_citations(prover, goal, kind, form):
+        worker = _worker(prover)
         if (fact := _deduced(worker, *citation)) and (known := fact.subject):
             rest = prover.algebra.tree(
                 worker.basis.remainder(prover.algebra.expand(form - known)), goal.shape
@@ -234,6 +233,11 @@ def _by_schur(prover: Prover, goal: Node, kind: str, form: Node) -> Fact | None:
 def _schur_citations(prover: Prover, goal: Node, kind: str, form: Node) -> Iterator[Application]:
     if kind == "pd" and is_two_by_two(goal):
         yield "pd_blocks", *goal.children[:2], goal.children[3]
+    if kind == "invertible" and is_two_by_two(goal):
+        yield "invertible_blocks", *goal.children
+    for variant in islice(_variants(prover, form), 1, None) if kind == "pd" else ():
+        if prover.establish(b.pd(variant := prover.algebra.normalise(variant))):
+            yield "pd_if_equal", variant, goal
     for M in (fact.subject for fact in prover.assumed if fact.kind == kind == "pd"):
         if M and is_two_by_two(M) and M.children[0].is_square:
             A, B, C, D = M.children
@@ -241,18 +245,33 @@ def _schur_citations(prover: Prover, goal: Node, kind: str, form: Node) -> Itera
                 yield "pd_sandwich", M, b.block([[b.identity(A.rows)], [-b.inverse(D) * C]])
             if A in _inverses(form) and D.shape == goal.shape:
                 yield "pd_sandwich", M, b.block([[-b.inverse(A) * B], [b.identity(D.rows)]])
-    algebra, I = prover.algebra, b.identity(goal.rows)
-    for S in _inverses(form):
-        undo, terms = algebra.normalise(b.inverse(S)), algebra.terms(form)
-        others = [b.mul([c, I, *word]) for c, word in terms if undo not in word]
-        if others and len(others) == len(terms) - 1:
-            c, word = next(term for term in terms if undo in term[1])
-            place, whole = word.index(undo), algebra.normalise(b.add(others))
-            U, V = b.mul([-c, I, *word[:place]]), b.mul([*word[place + 1 :], I])
-            if kind == "invertible":
-                yield "woodbury_invertible", whole, U, S, V
-            for C in dict.fromkeys([algebra.normalise(others[0]), whole]) if kind == "pd" else ():
-                yield "schur_swap", C, S, V
+    match [(c.args[0], *word) for c, word in prover.algebra.terms(form) if c.op == "number"]:
+        case [(1, A), (-1, B)] | [(-1, B), (1, A)] if A.op == B.op == "inverse" and kind == "psd":
+            yield "inverse_reverses_order", A.args[0], B.args[0]
+    for others, U, S, V in _complements(prover.algebra, form):
+        first, whole = (prover.algebra.normalise(x) for x in (others[0], b.add(others)))
+        if kind == "invertible":
+            yield "woodbury_invertible", whole, U, S, b.mul(V)
+        elif kind == "pd":
+            yield from (("schur_swap", C, S, b.mul(V)) for C in dict.fromkeys([first, whole]))
+        elif V[-1] is whole:
+            yield "psd_update", whole, S, b.mul(V[:-1] or [b.identity(form.rows)])
+
+
+def _complements(algebra: Algebra, form: Node) -> Iterator[tuple[Factors, Node, Node, Factors]]:
+    """Each way to read the form as C - U S^-1 V: the terms of C, U, S and the factors of V."""
+    I, terms = b.identity(form.rows), algebra.terms(form)
+    for undo in (letter for letter in algebra.letters_of(form) if letter.op == "inverse"):
+        holding = [(c, word) for c, word in terms if undo in (*word, *algebra.letters_of(c))]
+        others = [b.mul([c, I, *word]) for c, word in terms if (c, word) not in holding]
+        if not others or len(holding) != 1:
+            continue
+        ((c, word),) = holding
+        if not undo.is_scalar and undo in word:
+            left, right = word[: word.index(undo)], word[word.index(undo) + 1 :]
+            yield others, b.mul([-c, I, *left]), undo.args[0], right or [I]
+        elif undo.is_scalar and c is algebra.normalise(-undo) and (cut := first_column(word)):
+            yield others, b.mul(word[:cut]), undo.args[0], word[cut:]
 
 
 def _deduced(worker: Prover, name: str, *terms: Node) -> Fact | None:
