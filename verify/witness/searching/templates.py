@@ -1,9 +1,9 @@
 """The forms that the search gives to paths and random matrices, with symbols left to choose."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice, product
+from itertools import islice, product
 from random import Random
 
 from verify.language import build as b
@@ -20,14 +20,14 @@ from verify.witness.evaluation.odes import Ode, odes_in, paths_in
 from verify.witness.evaluation.unrolling import index_names
 
 OUTCOMES = 5
-LENGTHS = 3, 1, 2, 5
+LENGTHS, LONG_LENGTHS = (3, 1, 2, 5), (12, 100)
 MAX_WHITE_LENGTH, MAX_WHITE_VECTORS = 3, 5
 _TIME = Node("time", "t")
 
 
 def templates(proposition: Proposition) -> Iterator[Instance]:
     """Instances with no values yet, and only the sizes that end ranges. The best come first."""
-    for sizes in islice(_lengths(proposition), len(LENGTHS)):
+    for sizes in _lengths(proposition):
         yield from (replace(form, sizes=sizes) for form in _forms(proposition))
 
 
@@ -40,17 +40,20 @@ def _lengths(proposition: Proposition) -> Iterator[dict[str, int]]:
     stated = [*proposition.hypotheses, *(b.le(1, b.size(x)) for x in proposition.size_limits)]
     plain = [h for h in stated if free_names(h) and free_names(h) <= {*names}]
     plain = [h for h in plain if not (names_in(h) or has_indices(h) or h.op in CURVATURES)]
-    rng, seen = Random(0), set()
-    choices = chain(
-        ([LENGTHS[(k + j * (k > 0)) % 4] for j in range(len(names))] for k in range(4)),
-        (rng.choices(range(1, 4 + k // 20), k=len(names)) for k in range(600)),
-    )
-    for values in map(tuple, choices):
-        sizes = dict(zip(names, values, strict=True))
-        with suppress(NotAnInstance):
-            if values not in seen and all(map(Evaluator(Instance(sizes)).holds, plain)):
-                seen.add(values)
-                yield sizes
+
+    def allowed(choices: Iterable[Sequence[int]]) -> Iterator[dict[str, int]]:
+        for sizes in (dict(zip(names, x, strict=True)) for x in dict.fromkeys(map(tuple, choices))):
+            with suppress(NotAnInstance):
+                if all(map(Evaluator(Instance(sizes)).holds, plain)):
+                    yield sizes
+
+    rng, count = Random(0), len(LENGTHS)
+    short = [[LENGTHS[(k + j * (k > 0)) % count] for j in range(len(names))] for k in range(count)]
+    short += [rng.choices(range(1, 4 + k // 10), k=len(names)) for k in range(300)]
+    yield from islice(allowed(short), count)
+    # With no family, a long range has no more unknowns than a short one.
+    if all(node.op != "member" for node in subtrees(*proposition.statements)):
+        yield from allowed([length] * len(names) for length in LONG_LENGTHS)
 
 
 def _forms(proposition: Proposition) -> Iterator[Instance]:

@@ -9,8 +9,10 @@ from verify.language.derivatives import differential
 from verify.language.errors import Unsupported
 from verify.language.indices import MARK, at_place, count_of, counted, free_names, is_closed
 from verify.language.node import Node, subtrees
-from verify.language.sizes import Size
+from verify.language.sizes import ZERO, Size
+from verify.proof.checker.axioms.ranges import part_of
 from verify.proof.search.algebra import Algebra, transpose_of
+from verify.proof.search.sequences.instances import matching_places
 from verify.proof.search.sequences.rewriting import totals_in
 
 MAX_PAIRS = 4
@@ -66,6 +68,30 @@ def _with_term(term: Node, S: Node) -> Node:
 
 def _counts(*trees: Node) -> list[Size]:
     return list(dict.fromkeys(count_of(S) for S in totals_in(*trees) if S.op == "sum"))
+
+
+def by_hypotheses(gap: Node, universals: list[Node]) -> Iterator[Node]:
+    """For a sum of w_i t_i and a hypothesis that bounds t_i, the sum of w_i times its slack."""
+    for S, universal in product(totals_in(gap), universals):
+        if S.op != "sum" or not S.is_scalar or universal.args[3].op not in ("le", "lt"):
+            continue
+        factors = _factors(at_place(S, _NAME))
+        members = [n for n in subtrees(*factors) if n.op == "member" and _NAME in free_names(n)]
+        for place in dict.fromkeys(matching_places(universal, members)):
+            bound = at_place(universal, place)
+            for factor in (x for x in factors if x in bound.args and not is_closed(x)):
+                weight = b.mul(x for x in factors if x is not factor and not is_closed(x))
+                yield counted("sum", _NAME, count_of(S), weight * (bound.args[1] - bound.args[0]))
+
+
+def other_terms(gap: Node) -> Iterator[Node]:
+    """Where one term of a sum stands beside it, the sums of the terms before and after that."""
+    members = [node for node in subtrees(gap) if node.op == "member" and is_closed(node)]
+    for S in totals_in(gap):
+        for place in dict.fromkeys(matching_places(S, members)):
+            before, after = place - 1, count_of(S) - place
+            if before.at_least(0) and after.at_least(0):
+                yield from (part_of(S, ZERO, before), part_of(S, place, after))
 
 
 def tangents(gap: Node) -> Iterator[tuple[Node, Node]]:

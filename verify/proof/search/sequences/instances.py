@@ -1,9 +1,10 @@
 """Choose the places at which to use each `for_all` hypothesis, by the members in play."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from verify.language import build as b
-from verify.language.indices import BINDERS, at_place, count_of, is_closed
+from verify.language.indices import at_place, count_of, free_names, is_bound, is_closed
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, Size
 from verify.proof.search.facts import Fact
@@ -56,24 +57,24 @@ def _members(*trees: Node) -> list[Node]:
     return [node for node in subtrees(*trees) if node.op == "member" and is_closed(node)]
 
 
+def matching_places(binder: Node, members: list[Node]) -> Iterator[Size]:
+    """The places at which the body of a binder has one of these members."""
+    name = binder.args[0]
+    for pattern, member in product((n for n in subtrees(binder) if n.op == "member"), members):
+        pairs = zip(pattern.args[3:], member.args[3:], strict=False)
+        for (index, own), sign in (
+            product(pairs, (1, -1)) if pattern.args[0] == member.args[0] else ()
+        ):
+            if name not in (rest := index - Size.of(name) * sign).names and not is_bound(rest):
+                yield (own - rest) * sign
+
+
 def _places(universal: Node, members: list[Node], arbitrary: Sequence[Size]) -> Iterator[Size]:
-    name = universal.args[0]
-    patterns = [
-        (node.args[0], position, index)
-        for node in subtrees(universal)
-        for position, index in enumerate(node.args[3:] if node.op == "member" else ())
-        if name in index.names
-    ]
-    for family, position, pattern in patterns:
-        for member in (m for m in members if m.args[0] == family and m.args[3 + position :]):
-            for sign in (1, -1):
-                rest = pattern - Size.of(name) * sign
-                place = (member.args[3 + position] - rest) * sign
-                if name not in rest.names and is_closed(b.size(place)):
-                    yield place
-    if not patterns or any(node.op in BINDERS[:2] for node in subtrees(universal)):
+    yield from matching_places(universal, members)
+    moving = {node.op for node in subtrees(universal) if universal.args[0] in free_names(node)}
+    if "member" not in moving or "sum" in moving or "product" in moving:
         yield from (place + shift for place in arbitrary for shift in (0, 1))
-        yield from () if arbitrary else (ONE, count_of(universal))
+        yield from (ONE, count_of(universal))
 
 
 def _is_near(statement: Node, indices: list[Size], reach: int) -> bool:

@@ -20,7 +20,7 @@ from verify.language.indices import (
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.axioms.ranges import like, moved_inside, part_of, renamed, split
-from verify.proof.search.algebra import Algebra, first_column, transpose_of
+from verify.proof.search.algebra import Algebra, first_column, is_call, transpose_of
 from verify.proof.search.polynomials import Monomial
 
 MAX_PEELED = 12
@@ -78,6 +78,12 @@ class NormalForm:
             value = self._defined(term, ranges)
             return term if value is None else self._opened(value, ranges)
         term = term.with_children(lambda child: self._opened(child, ranges))
+        if is_call(term, "exp") and term.is_scalar:
+            parts = [self.algebra.term_tree(*x) for x in self.algebra.expand(term.args[1]).items()]
+            groups = (
+                [x for x in parts if (name in free_names(x)) is moves] for moves in (False, True)
+            )
+            return b.mul(b.each("exp", b.add(group)) for group in groups if group)
         if term.op != "power":
             return term
         base, k = term.args
@@ -91,11 +97,10 @@ class NormalForm:
 
     def _defined(self, member: Node, ranges: Ranges) -> Node | None:
         for definition in self.definitions:
-            left = definition.args[3].args[0]
-            if left.args[0] == member.args[0] and len(member.args) == 4:
-                place = member.args[3] - left.args[3] + Size.of(definition.args[0])
-                if all(is_natural(x, ranges) for x in (place - 1, count_of(definition) - place)):
-                    return at_place(definition, place).args[1]
+            value = _instance_for(definition, member, ranges)
+            # A symmetry, as in w[i, j] = w[j, i], is used in one direction only.
+            if value and (value.form[:2] != member.form[:2] or value.args[3:] < member.args[3:]):
+                return value
         return None
 
     def _term(self, monomial: Monomial, S: Node) -> Node:
@@ -118,6 +123,32 @@ class NormalForm:
         if (on_entries := _on_entries(weights, chains, main, S)) is not None:
             weights, chains = on_entries
         return b.mul([*fixed, _factored(sorted(weights, key=str), chains, main, name)])
+
+
+def is_definition(statement: Node) -> bool:
+    """Whether it gives y[i] for all i with no y on the right, or says that y is symmetric."""
+    body = _innermost(statement)
+    if body is statement or body.op != "equal" or body.args[0].op != "member":
+        return False
+    left, right = body.args
+    turned = Node(*left.form[:4], *left.args[:2:-1])
+    return right is turned or all(node.form[:2] != left.form[:2] for node in subtrees(right))
+
+
+def _innermost(statement: Node) -> Node:
+    return _innermost(statement.args[3]) if statement.op == "for_all" else statement
+
+
+def _instance_for(definition: Node, member: Node, ranges: Ranges) -> Node | None:
+    """The right side, where the left side is this member at all places of the ranges."""
+    while definition.op == "for_all":
+        left, name = _innermost(definition).args[0], Size.of(definition.args[0])
+        pairs = zip(left.args[3:], member.args[3:], strict=False)
+        place = next((own - (i - name) for i, own in pairs if not (i - name).names), ZERO)
+        if not all(is_natural(x, ranges) for x in (place - 1, count_of(definition) - place)):
+            return None
+        definition = at_place(definition, place)
+    return definition.args[1] if definition.args[0] is member else None
 
 
 def _factored(weights: list[Node], chains: list[list[Node]], main: list[Node], name: str) -> Node:

@@ -339,7 +339,13 @@ class Planner:
                 for S in estimates.cauchy_schwarz(*statements)
                 for x in self.cite("sum_cauchy_schwarz", S)
             ]
-            yield [x for S in estimates.centred(gap) for x in self.cite("psd_terms", S)]
+            universals = [known for known in self.known if known.op == "for_all"]
+            for sums in (
+                estimates.centred(gap),
+                estimates.other_terms(gap),
+                estimates.by_hypotheses(gap, universals),
+            ):
+                yield [x for S in sums for x in self.cite("psd_terms", S)]
         for S in estimates.termwise(self.algebra, gap, statements[1:]):
             if kind == "zero":
                 yield self.cite(

@@ -15,7 +15,7 @@ from verify.proof.search.facts import Fact
 from verify.proof.search.polynomials import Poly, add_into, divides, without
 from verify.proof.search.sequences.instances import offset
 from verify.proof.search.sequences.knowledge import SMALL_STEPS, Knowledge, applied, quoted, said
-from verify.proof.search.sequences.normal_form import NormalForm
+from verify.proof.search.sequences.normal_form import NormalForm, is_definition
 
 MAX_REWRITES = 120
 
@@ -33,7 +33,7 @@ class Rewriter:
         self._basic: set[Node] = set()
         self._equations: dict[Node, Fact | None] = {}
         self._goals: list[tuple[Node, Fact]] = []
-        self._definitions = [known for known in case.known if _is_definition(known)]
+        self._definitions = [known for known in case.known if is_definition(known)]
         nonlinear = (n for n in subtrees(goal) if n.op in ("inverse", "each") and totals_in(n))
         self._wants_signs = goal.op != "equal" or any(nonlinear)
 
@@ -248,13 +248,3 @@ def _exponents(S: Node) -> list[Size]:
     """Each exponent that moves, with "#" for the bound name."""
     exponents = (node.args[1] for node in subtrees(S) if node.op == "power")
     return [k.replace(S.args[0], Size.of("#")) for k in exponents if S.args[0] in k.names]
-
-
-def _is_definition(statement: Node) -> bool:
-    """Whether it says y[i] = ... for all i, with no y on the right."""
-    if statement.op != "for_all" or statement.args[3].op != "equal":
-        return False
-    left, right = statement.args[3].args
-    if left.op != "member" or (left.args[-1] - Size.of(statement.args[0])).names:
-        return False
-    return all(node.form[:2] != left.form[:2] for node in subtrees(right))
