@@ -12,13 +12,14 @@ from flint import fmpq_mat
 from verify.conditions import conditions
 from verify.language import build as b
 from verify.language.errors import Unsupported
+from verify.language.indices import has_indices
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE, Size
 from verify.language.slips import slips, times
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS
 from verify.result import Hint, Result
-from verify.witness import Instance, evaluate, instances
+from verify.witness import Instance, evaluate, instances, search
 
 MAX_SLIPS = 1500
 MAX_PROOFS = 12
@@ -64,8 +65,9 @@ def _edits(false: Proposition) -> Iterator[Repair]:
         _constant_factor(false.conclusion, trials), slips(false.conclusion, false.hypotheses)
     )
     for change, conclusion in islice(edits, MAX_SLIPS):
-        if _survives(conclusion, trials) and not _is_trivial(conclusion, trials):
-            yield change, Proposition(conclusion, false.hypotheses)
+        repaired = Proposition(conclusion, false.hypotheses)
+        if _survives(repaired, trials) and not _is_trivial(conclusion, trials):
+            yield change, repaired
 
 
 def _is_trivial(conclusion: Node, trials: list[Instance]) -> bool:
@@ -112,14 +114,17 @@ def _like_terms(term: Node) -> dict[tuple[Node, ...], Fraction]:
     return {(term,): Fraction(1)}
 
 
-def _survives(conclusion: Node, trials: list[Instance]) -> bool:
+def _survives(repaired: Proposition, trials: list[Instance]) -> bool:
     """It fails on none, and exists on some: a change may well divide by 0."""
     exists = False
     for trial in trials:
         with suppress(ValueError, Unsupported):
-            if evaluate(conclusion, trial) is False:
+            if evaluate(repaired.conclusion, trial) is False:
                 return False
             exists = True
+    if not exists and has_indices(repaired.conclusion):  # the trials lack a member that it has
+        found = search(repaired)
+        return found.instances > 0 and not found.counterexample
     return exists
 
 

@@ -5,7 +5,16 @@ from fractions import Fraction
 from itertools import combinations, permutations
 
 from verify.language import build as b
-from verify.language.errors import ShapeMismatch
+from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.indices import (
+    BINDERS,
+    as_written,
+    count_of,
+    has_indices,
+    is_bound,
+    is_closed,
+    over,
+)
 from verify.language.node import DERIVATIVES, STATEMENTS, Node, subtrees
 
 Slip = tuple[str, Node]
@@ -32,9 +41,11 @@ def _changes(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
         if changed := {n: b.adjoint(*n.args) for n in subtrees(statement) if n.op == "transpose"}:
             yield "write the adjoint for the transpose throughout", statement.replace(changed)
         yield from _in_one_place(statement, _conjugation, is_term=True)
+    if has_indices(statement):
+        yield from _in_one_place(statement, _off_by_one, is_term=True)
     for kind in (_sign, _factor, _transpose, _order, _root, _inverse, _scale_by(scalars)):
         yield from _in_one_place(statement, kind, is_term=True)
-    for node in subtrees(statement):
+    for node in filter(is_closed, subtrees(statement)):
         for kind in (_transpose, _order, _root, _inverse):
             for change, new in () if node.op in STATEMENTS else kind(node, False):
                 yield f"{change} throughout", statement.replace({node: new})
@@ -47,12 +58,34 @@ def _in_one_place(node: Node, kind: _Kind, is_term: bool) -> Iterator[Slip]:
     """`is_term` says that the node is a whole side, or one term of a sum."""
     if node.op not in STATEMENTS:
         yield from kind(node, is_term)
+    if node.op in BINDERS:
+        index, body = as_written(node)
+        for change, new in _in_one_place(body, kind, is_term=False):
+            yield change, over(node.op, index, node.args[1], node.args[2], new)
+        return
     for place in reversed(range(len(node.args))):
         child = node.args[place]
         if isinstance(child, Node) and not (node.op in DERIVATIVES and place):
             whole = node.op in ("add", "block") or node.op in STATEMENTS
             for change, new in _in_one_place(child, kind, whole):
                 yield change, Node(node.op, *node.args[:place], new, *node.args[place + 1 :])
+
+
+def _off_by_one(node: Node, is_term: bool) -> Iterator[Slip]:
+    """In the end of a range, an index, an exponent or a count; or a count that is missing."""
+    for step in (-1, 1):
+        match node.form:
+            case "sum" | "product" as op, _, first, last, _:
+                index, body = as_written(node)
+                yield f"end {node} at {last + step}", over(op, index, first, last + step, body)
+                yield f"start {node} at {first + step}", over(op, index, first + step, last, body)
+            case "member" | "power" | "size", *_, k if node.op == "member" or k.names:
+                new = Node(*node.form[:-1], k + step)
+                yield f"write {new} for {node}", new
+    counts = {count_of(part) for part in subtrees(node) if part.op == "sum" and is_term}
+    for count in sorted(count for count in counts if count.at_least(1) and not is_bound(count)):
+        yield f"multiply {node} by {count}", b.size(count) * node
+        yield f"divide {node} by {count}", b.inverse(b.size(count)) * node
 
 
 def _sign(node: Node, is_term: bool) -> Iterator[Slip]:
@@ -176,5 +209,5 @@ def times(factor: Fraction, node: Node) -> Node:
 def _fits(tree: Node) -> bool:
     try:
         return bool(tree.shape)
-    except ShapeMismatch:
+    except (ShapeMismatch, Unsupported):
         return False

@@ -6,12 +6,17 @@ from functools import cache
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.indices import BINDERS, is_closed
 from verify.language.node import DERIVATIVES, Node, subtrees
 from verify.language.proposition import Proposition
 
 _ONE_INDEX = (
     "a hypothesis has a free index, and is taken at one value of it. If it holds at all of them, "
     "state it for whole matrices, with equal, at_most or less"
+)
+_ONE_MEMBER = (
+    "a hypothesis on a family is taken at one value of {index}. If it holds at each, write "
+    "for_all(({index}, first, last), ...)"
 )
 _ONE_POINT = (
     "a hypothesis on {name} is taken at one value of {point}. If it holds at all values, as an ODE "
@@ -77,6 +82,8 @@ def why_not_refuted(proposition: Proposition) -> str:
     """Why the hypotheses may say less than was meant, or nothing if they are clear."""
     if any(node.op == "unit" for node in subtrees(*proposition.hypotheses)):
         return _ONE_INDEX
+    if index := _free_index(proposition):
+        return _ONE_MEMBER.format(index=index)
     stated = subtrees(*proposition.statements)
     if not _calls(*proposition.hypotheses) or any(node.op == "time" for node in stated):
         return ""
@@ -98,6 +105,27 @@ def why_not_refuted(proposition: Proposition) -> str:
         if variables and all(v.is_scalar for v in variables) and any(beyond):
             return _ONE_POINT.format(name=name, point=variables[0])
     return ""
+
+
+def _free_index(proposition: Proposition) -> str:
+    """The index of a hypothesis such as x[k + 1] = A x[k], if the claim needs other members."""
+    binders = (node for node in subtrees(*proposition.statements) if node.op in BINDERS)
+    ends = {name for binder in binders for end in binder.args[1:3] for name in end.names}
+    plain = [h for h in proposition.hypotheses if h.op != "for_all"]
+    unknown = set(_members(*proposition.statements)) - set(filter(is_closed, _members(*plain)))
+    for hypothesis in plain:
+        members = list(filter(is_closed, _members(hypothesis)))
+        families = Counter(member.args[0] for member in members)
+        for family, _, _, *indices in (member.args for member in members):
+            for name in (name for index in indices for name in index.names):
+                may_run = name not in ends or families[family] > 1
+                if may_run and any(member.args[0] == family for member in unknown):
+                    return name
+    return ""
+
+
+def _members(*trees: Node) -> list[Node]:
+    return [node for node in subtrees(*trees) if node.op == "member"]
 
 
 def _calls(*trees: Node) -> set[tuple[str, int, Node]]:

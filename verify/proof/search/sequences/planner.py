@@ -43,6 +43,7 @@ from verify.proof.search.sequences.knowledge import (
 from verify.proof.search.sequences.rewriting import Rewriter, totals_in
 
 MAX_DEPTH, MAX_WRITTEN_OUT, STEPS_FOR_A_CASE = 10, 8, 40
+MAX_STEPS = 150_000
 Certificate = dict[str, Any]
 
 
@@ -62,8 +63,11 @@ def find_proof(
         attempt = attempts.find_proof(proposition, via, steps, rules=rules, strategies=strategies)
         if attempt.certificate or attempt.contradictory or not induction.counters(goal):
             return attempt
-    allowance = (2 if indexed else 1) * (steps + QUICK_STEPS) // 2 * (1 + len(stated))
-    search = Search(rules, strategies, Algebra(Budget(min(allowance, 20 * steps))))
+    # Long tries seldom succeed here, so the cases together get less than one goal's reserve.
+    allowance = (
+        min(2 * steps, MAX_STEPS) * (1 + len(stated)) if indexed else min(steps, QUICK_STEPS)
+    )
+    search = Search(rules, strategies, Algebra(Budget(allowance)))
     # As in the prover, that a root or logarithm is written does not give its argument's sign.
     signs = {c for c in proposition.domain if any(n.op in ("le", "lt") for n in subtrees(c))}
     signs -= {*proposition.expanded.hypotheses}
