@@ -8,6 +8,7 @@ from verify.conditions import conditions, rank_limits
 from verify.hints import find_hints
 from verify.language import build as b
 from verify.language.errors import Unsupported
+from verify.language.indices import BINDERS, free_names
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.real_forms import real_forms
@@ -185,10 +186,9 @@ def _at_moments(proposition: Proposition) -> Proposition:
 def _is_closed(proposition: Proposition) -> bool:
     """With no size, symbol or unknown function in it, a statement has one instance."""
     for node in subtrees(*proposition.statements):
-        named = node.op != "each" and any(isinstance(arg, str) for arg in node.args)
-        if named or any(isinstance(arg, Size) and arg.names for arg in node.args):
+        if node.op not in ("each", *BINDERS) and any(isinstance(arg, str) for arg in node.args):
             return False
-    return True
+    return not any(map(free_names, proposition.statements))
 
 
 @locked

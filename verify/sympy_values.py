@@ -170,7 +170,7 @@ class Reading(Reference):
             case AnyMember() | sp.Indexed():
                 name = member_name(setting.symbols.name(expr.args[0]), map(self.size, expr.indices))
                 value = setting.value_named(name)
-                return value if expr.is_Matrix else value.item()
+                return value if isinstance(expr, sp.MatrixExpr) else value.item()
             case sp.Product(limits=[*inner, limits]):
                 term = sp.Product(expr.function, *inner) if inner else expr.function
                 return _product([at(term) for at in places(limits, self)], False)

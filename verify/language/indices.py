@@ -8,6 +8,7 @@ of the range from 1, so that it is a positive integer like every other name in a
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count as counting
+from typing import Any
 
 from verify.language.build import Dimension
 from verify.language.node import Node, subtrees
@@ -97,7 +98,9 @@ def substitute(tree: Node, name: str, value: Size) -> Node:
     """The tree with a size for a free name. A binder that would capture the size is renamed."""
     if name not in free_names(tree):
         return tree
-    args = [arg.replace(name, value) if isinstance(arg, Size) else arg for arg in tree.args]
+    args: list[Any] = [
+        arg.replace(name, value) if isinstance(arg, Size) else arg for arg in tree.args
+    ]
     if tree.op in BINDERS:
         if name not in free_names(args[3]) or name == args[0]:
             return Node(tree.op, *args)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
 from verify.language.errors import Malformed, Unsupported
-from verify.language.indices import BINDERS, is_bound, is_closed, lower_bound, with_ranges
+from verify.language.indices import BINDERS, count_of, is_bound, is_closed, lower_bound, with_ranges
 from verify.language.node import Arguments, Node, subtrees
 from verify.language.sizes import Size
 
@@ -78,6 +78,8 @@ def size_limits(node: Node) -> list[Size]:
         for limit in filter(is_bound, _own_limits(part)):
             if (least := lower_bound(limit, ranges)) is None:
                 raise Unsupported(f"{node}, whose slices may leave their matrix")
+            if (least * -1).at_least(0) and count_of(node).at_least(1):
+                raise Unsupported(f"{node} leaves its matrix, whose rows and columns count from 0")
             limits += [] if least.at_least(1) else [least]
     return limits
 

@@ -112,7 +112,7 @@ def _free_index(proposition: Proposition) -> str:
     binders = (node for node in subtrees(*proposition.statements) if node.op in BINDERS)
     ends = {name for binder in binders for end in binder.args[1:3] for name in end.names}
     plain = [h for h in proposition.hypotheses if h.op != "for_all"]
-    unknown = set(_members(*proposition.statements)) - set(filter(is_closed, _members(*plain)))
+    unknown = set(_members(*proposition.statements)) - {x for x in _members(*plain) if is_closed(x)}
     for hypothesis in plain:
         members = list(filter(is_closed, _members(hypothesis)))
         families = Counter(member.args[0] for member in members)

@@ -119,9 +119,9 @@ def test_a_lemma_may_not_use_that_its_symbols_are_fixed():
 
 def test_each_operator_is_known_to_be_pointwise_or_not():
     """A new operator that looks at more than the values of its arguments joins NOT_POINTWISE."""
-    pointwise = """member number pi size symbol identity zeros ones slot any_unit add mul transpose inverse
+    pointwise = """number pi size symbol identity zeros ones slot any_unit add mul transpose inverse
         pinv power trace det block kron hadamard vec unvec diag each apply activate norm spectral
-        rank sqrtm eig_max eig_min nuclear
+        member rank sqrtm eig_max eig_min nuclear
         expm piecewise equal le lt psd pd invertible integer slope and or not"""
     free = {name for name, op in OPERATORS.items() if op.arguments is not Arguments.BOUND}
     assert free - {*pointwise.split()} == NOT_POINTWISE

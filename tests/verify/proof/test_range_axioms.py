@@ -61,7 +61,7 @@ CASES = {
     "psd_terms": [(total(M, 2),), (total(w),)],
     "pd_terms": [(total(M),), (total(w, 0),)],
     "sum_cauchy_schwarz": [(total(w * pair, 2),) for pair in (M * x, w * x, b.trace(x * y.T))],
-    "sum_over_entries": [(u,), (A * u,)],
+    "over_entries": [(b.symbol("u", rows),) for rows in (1, 2, 3, 4, 5)],
 }
 
 

@@ -37,7 +37,7 @@ _SETTINGS["size"] = [Size.of(3), Size.of(-2), Size.of(0)]
 def confirm_derivatives(proposition: Proposition, certificate: Any = None) -> None:
     """Raise `Unsupported` if a derivative that the two may rely on is wrong."""
     forms = [node.form for node in subtrees(*proposition.statements)]
-    pending = set(map(_kind, forms + (certificate["trees"] if certificate else [])))
+    pending = set(map(_kind, forms + (_trees(certificate) if certificate else [])))
     if pending.isdisjoint((op,) for op in (*DERIVATIVES, "time", "path")):
         return
     done, as_matrix = set(), not pending.isdisjoint([("jacobian",), ("hessian",)])
@@ -46,6 +46,11 @@ def confirm_derivatives(proposition: Proposition, certificate: Any = None) -> No
         pending = (pending | confirmed(*kind)) - done
         if as_matrix:
             confirmed(*(*kind, "")[:2], as_matrix=True)
+
+
+def _trees(certificate: Any) -> list[Any]:
+    inner = (c for step in certificate["steps"] if step[0] == "subproof" for c in step[-1])
+    return [*certificate["trees"], *(tree for c in inner for tree in _trees(c))]
 
 
 def _kind(form: Any) -> tuple[str, ...]:

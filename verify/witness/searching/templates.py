@@ -52,8 +52,8 @@ def _lengths(proposition: Proposition) -> Iterator[dict[str, int]]:
     short += [rng.choices(range(1, 4 + k // 10), k=len(names)) for k in range(300)]
     yield from islice(allowed(short), count)
     # With no family, a long range has no more unknowns than a short one.
-    if all(node.op != "member" for node in subtrees(*proposition.statements)):
-        yield from allowed([length] * len(names) for length in LONG_LENGTHS)
+    has_family = any(node.op == "member" for node in subtrees(*proposition.statements))
+    yield from allowed([length] * len(names) for length in LONG_LENGTHS[: 2 - has_family])
 
 
 def _forms(proposition: Proposition) -> Iterator[Instance]:

@@ -109,12 +109,14 @@ def sum_cauchy_schwarz(S: Node) -> Inference:
 
 
 @axiom("n1")
-def sum_over_entries(u: Node) -> Inference:
-    """With the unit vectors e, the sum of (e'u) ee' is diag(u), of ee' is I, and of e is 1."""
+def over_entries(u: Node) -> Inference:
+    """Over the unit vectors e, the sum of (e'u) ee' is diag(u), and the product of e'u its det."""
     name = MARK + "i"
     e = slot(u.rows, Size.of(name) - 1)
-    values = {(e.T * u) * (e * e.T): diag(u), e * e.T: identity(u.rows), e: ones(u.rows)}
-    return always(*(equal(renamed(counted("sum", name, u.rows, x)), y) for x, y in values.items()))
+    sums = {(e.T * u) * (e * e.T): diag(u), e * e.T: identity(u.rows), e: ones(u.rows)}
+    totals = {counted("sum", name, u.rows, term): value for term, value in sums.items()}
+    totals[counted("product", name, u.rows, e.T * u)] = det(diag(u))
+    return always(*(equal(renamed(total), value) for total, value in totals.items()))
 
 
 def like(binder: Node, body: Node, op: str = "") -> Node:

@@ -84,10 +84,10 @@ def by_hypotheses(gap: Node, universals: list[Node]) -> Iterator[Node]:
                 yield counted("sum", _NAME, count_of(S), weight * (bound.args[1] - bound.args[0]))
 
 
-def other_terms(gap: Node) -> Iterator[Node]:
+def other_terms(goal: Node, *hypotheses: Node) -> Iterator[Node]:
     """Where one term of a sum stands beside it, the sums of the terms before and after that."""
-    members = [node for node in subtrees(gap) if node.op == "member" and is_closed(node)]
-    for S in totals_in(gap):
+    members = [node for node in subtrees(goal) if node.op == "member" and is_closed(node)]
+    for S in totals_in(goal, *hypotheses):
         for place in dict.fromkeys(matching_places(S, members)):
             before, after = place - 1, count_of(S) - place
             if before.at_least(0) and after.at_least(0):

@@ -27,17 +27,26 @@ def up_to(goal: Node, counter: str) -> Node:
     """That the goal holds with each value from 1 to the counter in its place. Shapes stay."""
     bound = {node.args[0] for node in subtrees(goal) if node.op in BINDERS}
     name = unused(MARK + counter + "_" * len(bound), *map(b.size, bound))
+    return counted("for_all", name, Size.of(counter), _at(goal, counter, Size.of(name)))
+
+
+def with_previous(goal: Node, counter: str) -> Node:
+    """The goal at two neighbouring values, as a recurrence of the second order needs."""
+    return b.all_of([_at(goal, counter, Size.of(counter) - 1), goal])
+
+
+def _at(goal: Node, counter: str, value: Size) -> Node:
     done: dict[Node, Node] = {}
     for node in subtrees(goal):
         kinds = node.operator.argument_kinds(len(node.args))
         args = (
-            arg.replace(counter, Size.of(name))
+            arg.replace(counter, value)
             if kind == "size" and node.op != "slot"
             else done.get(arg, arg)
             for arg, kind in zip(node.args, kinds, strict=True)
         )
         done[node] = Node(node.op, *args)
-    return counted("for_all", name, Size.of(counter), done[goal])
+    return done[goal]
 
 
 def stronger(algebra: Algebra, goal: Node, counter: str, known: Iterable[Node]) -> Iterator[Node]:

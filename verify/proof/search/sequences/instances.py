@@ -42,15 +42,12 @@ def offset(size: Size) -> int:
     return dict(size.terms).get((), 0)
 
 
-def is_recurrence(statement: Node) -> bool:
-    """Whether it relates members of one family at neighbouring indices."""
+def span(statement: Node) -> int:
+    """How far apart the members of one family are, as 1 in x[i + 1] = A x[i]."""
     members = [node for node in subtrees(statement) if node.op == "member"]
-    return any(
-        one.args[0] == other.args[0] and (i - j).constant
-        for one in members
-        for other in members
-        for i, j in zip(one.args[3:], other.args[3:], strict=False)
-    )
+    pairs = ((x, y) for x, y in product(members, members) if x.args[0] == y.args[0])
+    indices = (pair for x, y in pairs for pair in zip(x.args[3:], y.args[3:], strict=False))
+    return max(((i - j).constant or 0 for i, j in indices), default=0)
 
 
 def _members(*trees: Node) -> list[Node]:
@@ -79,7 +76,7 @@ def _places(universal: Node, members: list[Node], arbitrary: Sequence[Size]) -> 
 
 def _is_near(statement: Node, indices: list[Size], reach: int) -> bool:
     """A recurrence is followed only between the indices in play, or it would never end."""
-    if not is_recurrence(statement):
+    if not span(statement):
         return True
     for index in (index for member in _members(statement) for index in member.args[3:]):
         gaps = [gap for other in indices if (gap := (index - other).constant) is not None]

@@ -25,7 +25,7 @@ class Knowledge(Protocol):
     def show(self, goal: Node, steps: int = SMALL_STEPS) -> Fact | None:
         """Prove a statement without induction."""
 
-    def at_every_length(self, S: Node, claim: Callable[[Node], Node]) -> Fact | None:
+    def at_every_length(self, S: Node, claim: Callable[[Node], Node]) -> list[Fact]:
         """Prove a claim about a sum or product by induction on the number of its terms."""
 
     def from_facts(self, goal: Node, facts: Iterable[Fact], steps: int) -> Fact | None:

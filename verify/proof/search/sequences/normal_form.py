@@ -4,7 +4,6 @@ The terms (w'x) x and (w'x)^2 both lead to the basic sum of xx'. Nothing is prov
 """
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 
 from verify.language import build as b
 from verify.language.indices import (
@@ -21,7 +20,8 @@ from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, ZERO, Size
 from verify.proof.checker.axioms.ranges import like, moved_inside, part_of, renamed, split
 from verify.proof.search.algebra import Algebra, first_column, is_call, transpose_of
-from verify.proof.search.polynomials import Monomial
+from verify.proof.search.polynomials import Monomial, rotations
+from verify.proof.search.sequences.entries import on_entries
 
 MAX_PEELED = 12
 Ranges = tuple[Node, ...]
@@ -120,8 +120,8 @@ class NormalForm:
         main = algebra.trees(word)
         if not main and not S.is_scalar:
             main = [b.identity(S.rows)]
-        if (on_entries := _on_entries(weights, chains, main, S)) is not None:
-            weights, chains = on_entries
+        if (weighted := on_entries(weights, chains, main, S)) is not None:
+            weights, chains = weighted
         return b.mul([*fixed, _factored(sorted(weights, key=str), chains, main, name)])
 
 
@@ -164,7 +164,12 @@ def _factored(weights: list[Node], chains: list[list[Node]], main: list[Node], n
         return _around_vectors(weights, chains, pieces[0], pieces[1], name)
     closed = sorted((b.trace(b.mul(chain)) for chain in chains), key=str)
     if not any(map(moves, main)) and len(chains) == 1:
-        before, core, after = _around_matrices(weights, chains[0], name)
+        # Under a trace, the longest run of fixed factors can be turned to the outside.
+        turns = [list(turn) for turn in rotations(tuple(chains[0])) if moves(turn[0])]
+        inner = min(
+            turns, key=lambda turn: (_extent(turn, name), _rank(turn[: _extent(turn, name)]))
+        )
+        before, core, after = _around_matrices(weights, inner, name)
         return b.mul([b.trace(b.mul([*before, core, *after])), *main])
     if not any(map(moves, main)):
         return b.mul([b.mul([*weights, *closed]), *main])
@@ -189,6 +194,11 @@ def _around_matrices(
     if _rank(turned) < _rank(middle):
         return before, b.mul([*weights, *turned]).T, after
     return before, b.mul([*weights, *middle]), after
+
+
+def _extent(chain: list[Node], name: str) -> int:
+    """How many factors there are up to the last that moves."""
+    return max(place for place, factor in enumerate(chain, 1) if name in free_names(factor))
 
 
 def _rank(factors: Sequence[Node]) -> tuple[int, list[str]]:
@@ -226,75 +236,3 @@ def _around_vectors(
     )
     whole = whole.T if right_moves and not second else whole
     return b.mul([*([] if left_moves else column), whole, *([] if right_moves else row)])
-
-
-def _on_entries(
-    weights: list[Node], chains: list[list[Node]], main: list[Node], S: Node
-) -> tuple[list[Node], list[list[Node]]] | None:
-    """Where only a unit vector e moves: one weight e'u, and chains that leave e in two places."""
-    name, n = S.args[0], count_of(S)
-    if not n.at_least(1):
-        return None
-    e = b.slot(n, Size.of(name) - 1)
-    factors = [x for chain in (*chains, main) for x in chain if name in free_names(x)]
-    if any(x not in (e, e.T) for x in factors) or (len(factors) <= 2 and not weights):
-        return None
-    kept, spare = list[list[Node]](), 2 - sum(x in (e, e.T) for x in main)
-    columns = [_as_column(weight, e) for weight in weights]
-    for chain in sorted(chains, key=lambda chain: (-sum(x in (e, e.T) for x in chain), str(chain))):
-        if (used := sum(x in (e, e.T) for x in chain)) <= spare:
-            kept, spare = [*kept, chain], spare - used
-        else:
-            columns.append(_as_column(b.mul(chain), e))
-    if None in columns:
-        return None
-    weight = e.T * reduce(b.hadamard, sorted(filter(None, columns), key=str))
-    return [weight], kept + [[b.ones(n).T, e]] * spare
-
-
-def _as_column(scalar: Node, e: Node) -> Node | None:
-    """The u for which the scalar is e'u."""
-    if e not in subtrees(scalar):
-        return scalar * b.ones(e.rows) if not _shares_index(scalar, e) else None
-    if scalar.op in ("trace", "transpose") and scalar.args[0].is_scalar:
-        return _as_column(scalar.args[0], e)
-    if scalar.op == "mul" and not all(factor.is_scalar for factor in scalar.args):
-        return _chain_as_column(scalar, e)
-    parts = [_as_column(child, e) if child.is_scalar else None for child in scalar.children]
-    if len(columns := [part for part in parts if part]) < len(parts):
-        return None
-    match scalar.form:
-        case "add", *_:
-            return b.add(columns)
-        case "mul", *_:
-            return reduce(b.hadamard, columns)
-        case "power", _, k if k.constant in range(1, 9):
-            return reduce(b.hadamard, columns * k.constant)
-        case "inverse", _:
-            return b.each("reciprocal", columns[0])
-        case "each" | "apply", *_:
-            return scalar.with_children(lambda _: columns[0])
-    return None
-
-
-def _shares_index(term: Node, e: Node) -> bool:
-    return not free_names(term).isdisjoint(e.args[1].names)
-
-
-def _chain_as_column(product: Node, e: Node) -> Node | None:
-    def flat(node: Node) -> list[Node]:
-        if node.op == "mul":
-            return [factor for child in node.args for factor in flat(child)]
-        if node.op == "transpose" and node.args[0].op == "mul":
-            return [transpose_of(factor) for factor in reversed(flat(node.args[0]))]
-        return [node]
-
-    factors = [factor for factor in flat(product) if not factor.is_scalar]
-    scalars = [_as_column(factor, e) for factor in flat(product) if factor.is_scalar]
-    inner = factors[factors[0] is e.T : len(factors) - (factors[-1] is e)]
-    if None in scalars or len(inner) == len(factors) or any(_shares_index(x, e) for x in inner):
-        return None
-    middle = b.mul(inner or [b.identity(e.rows)])
-    both = len(inner) == len(factors) - 2
-    column = b.diagonal(middle) if both else middle if factors[0] is e.T else middle.T
-    return reduce(b.hadamard, [column, *filter(None, scalars)])

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
@@ -26,12 +24,11 @@ from verify.proof.checker.subproofs import Case, cases, gap_of
 from verify.proof.search import attempts
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.attempts import QUICK_STEPS, Attempt, Step, Subproof
-from verify.proof.search.basis import Contradiction
 from verify.proof.search.budget import Abandoned, Budget
 from verify.proof.search.facts import Fact, certificate, property_of
-from verify.proof.search.prover import Prover, Strategies
-from verify.proof.search.sequences import estimates, induction
-from verify.proof.search.sequences.instances import instances, is_recurrence
+from verify.proof.search.prover import Strategies
+from verify.proof.search.sequences import induction
+from verify.proof.search.sequences.instances import instances, span
 from verify.proof.search.sequences.knowledge import (
     SMALL_STEPS,
     applied,
@@ -41,10 +38,11 @@ from verify.proof.search.sequences.knowledge import (
     said,
 )
 from verify.proof.search.sequences.rewriting import Rewriter, totals_in
+from verify.proof.search.sequences.shared import Search
+from verify.proof.search.sequences.summing import summed
 
 MAX_DEPTH, MAX_WRITTEN_OUT, STEPS_FOR_A_CASE = 10, 8, 40
 MAX_STEPS = 150_000
-Certificate = dict[str, Any]
 
 
 def find_proof(
@@ -90,35 +88,6 @@ def _statements(via: Sequence[Step]) -> Iterator[Node]:
             yield from (*_statements(step.via), *step.goals)
         elif isinstance(step, Node):
             yield step
-
-
-@dataclass
-class Search:
-    """What all the cases of one claim share. The algebra's budget bounds them together."""
-
-    rules: Mapping[str, Rule]
-    strategies: Strategies
-    algebra: Algebra
-    tried: dict[Case, tuple[int, Certificate | None]] = field(default_factory=dict)
-    is_in_lemma: bool = False
-
-    def by_prover(self, case: Case, steps: int) -> Certificate | None:
-        spent, found = self.tried.get(case, (-1, None))
-        if found or spent >= steps:
-            return found
-        budget = Budget(steps)
-        for algebra, generic in attempts.orders(case, budget):
-            prover = Prover(case, self.rules, self.strategies, algebra, generic)
-            granted = budget.left = max(0, min(budget.left, self.algebra.budget.left))
-            with suppress(Abandoned, Contradiction):
-                prover.assume_givens()
-                if shown := prover.prove(case.conclusion):
-                    found = certificate(algebra, [shown])
-            self.tried[case] = steps, found
-            self.algebra.budget.spend((granted - max(budget.left, 0)) // (2 if found else 1))
-            if found or budget.left <= 0:
-                break
-        return found
 
 
 class Planner:
@@ -168,7 +137,10 @@ class Planner:
     def by_induction(self, goal: Node) -> list[Fact]:
         """The parts of the goal, by induction on a size that it mentions."""
         for counter in induction.counters(goal)[:2] if self.inductions else ():
-            for statement in (goal, *induction.stronger(self.algebra, goal, counter, self.known)):
+            stronger = [*induction.stronger(self.algebra, goal, counter, self.known)]
+            if any(span(x) > 1 for x in self.known if x.op == "for_all"):
+                stronger.append(induction.with_previous(goal, counter))
+            for statement in (goal, *stronger):
                 if not (always := self._induction(whole := induction.up_to(statement, counter))):
                     continue
                 facts = applied(self.rules["instance"], (quoted(whole), b.size(counter)), [always])
@@ -192,9 +164,9 @@ class Planner:
             self._failed.add((goal, steps))
         return shown
 
-    def at_every_length(self, S: Node, claim: Callable[[Node], Node]) -> Fact | None:
+    def at_every_length(self, S: Node, claim: Callable[[Node], Node]) -> list[Fact]:
         if S in self.frozen or self.search.is_in_lemma or not count_of(S).at_least(0):
-            return None
+            return []
         name, last = MARK + " length", count_of(S) + 1
         whole = counted("for_all", name, last, claim(part_of(S, ZERO, Size.of(name) - 1)))
         inner = Planner(self.search, [], self.steps)
@@ -205,7 +177,7 @@ class Planner:
         finally:
             self.search.is_in_lemma = False
         terms = quoted(whole), b.size(last)
-        return always and applied(self.rules["instance"], terms, [always])[0]
+        return applied(self.rules["instance"], terms, [always]) if always else []
 
     def from_facts(self, goal: Node, facts: Iterable[Fact], steps: int) -> Fact | None:
         premises = {said(known): known for known in facts}
@@ -292,7 +264,7 @@ class Planner:
             return False
         powers = (node for node in subtrees(goal) if node.op == "power" and node.args[1].names)
         return any(node.args[0].op == "block" for node in powers) or any(
-            x.op == "for_all" and is_recurrence(x) for x in self.known
+            x.op == "for_all" and span(x) for x in self.known
         )
 
     def _rewriter(self, goal: Node, more: Sequence[Fact] = ()) -> Rewriter:
@@ -324,46 +296,15 @@ class Planner:
 
     def _by_summing(self, goal: Node) -> Fact | None:
         """From an equation or an inequality at each place, or from Cauchy-Schwarz."""
-        if not set(totals_in(goal)) - self.frozen:
+        if not set(totals_in(goal, *self.known)) - self.frozen:
             return None
         rewriter = self._rewriter(goal)
         while rewriter.align():
             self.algebra.budget.spend(STEPS_FOR_A_CASE)
-        for facts in self._summed(rewriter.goal, rewriter.statements):
+        for facts in summed(self, rewriter.statements, max(SMALL_STEPS, self.steps // 3)):
             if facts and (shown := self._directly(goal, facts)):
                 return shown
         return None
-
-    def _summed(self, goal: Node, statements: list[Node]) -> Iterator[list[Fact]]:
-        kind, gap = property_of(goal)
-        steps = max(SMALL_STEPS, self.steps // 3)
-        if kind in ("psd", "pd"):
-            yield [
-                x
-                for S in estimates.cauchy_schwarz(*statements)
-                for x in self.cite("sum_cauchy_schwarz", S)
-            ]
-            universals = [known for known in self.known if known.op == "for_all"]
-            for sums in (
-                estimates.centred(gap),
-                estimates.other_terms(gap),
-                estimates.by_hypotheses(gap, universals),
-            ):
-                yield [x for S in sums for x in self.cite("psd_terms", S)]
-        for S in estimates.termwise(self.algebra, gap, statements[1:]):
-            if kind == "zero":
-                yield self.cite(
-                    "equal_terms", S, Node(*S.form[:-1], b.zeros(*S.shape)), steps=steps
-                )
-            elif kind in ("psd", "pd"):
-                strictly = self.cite("pd_terms", S, steps=steps) if kind == "pd" else []
-                yield strictly or self.cite("psd_terms", S, steps=steps)
-        for tangent, S in estimates.tangents(gap) if kind == "psd" else ():
-            for total in totals_in(gap):
-                self.known.update((said(x), x) for x in self.cite("pd_terms", total))
-            if shown := self.show(tangent, steps):
-                self.known[tangent] = shown
-                yield self.cite("psd_terms", S, steps=steps)
 
 
 def _has_inner_range(goal: Node) -> bool:

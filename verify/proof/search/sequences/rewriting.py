@@ -13,6 +13,7 @@ from verify.proof.checker.rule import Rejected
 from verify.proof.search.algebra import Algebra
 from verify.proof.search.facts import Fact
 from verify.proof.search.polynomials import Poly, add_into, divides, without
+from verify.proof.search.sequences.entries import as_column
 from verify.proof.search.sequences.instances import offset
 from verify.proof.search.sequences.knowledge import SMALL_STEPS, Knowledge, applied, quoted, said
 from verify.proof.search.sequences.normal_form import NormalForm, is_definition
@@ -51,6 +52,8 @@ class Rewriter:
 
     def normalise(self) -> None:
         self._use_known_powers()
+        self._take_logarithms()
+        self._take_traces()
         ways = self._by_entries, self._closed_form, self._reversed, self._shifted
         for _ in range(MAX_REWRITES):
             if self.align():
@@ -112,6 +115,26 @@ class Rewriter:
                     self._replace(higher, steps[0])
                     self._replace(power, known)
 
+    def _take_logarithms(self) -> None:
+        """The logarithm of a product of positive factors is a sum."""
+
+        def claim(P: Node) -> Node:
+            as_sum = like(P, b.each("log", P.args[3]), "sum")
+            return b.all_of([b.pd(P), b.equal(b.each("log", P), as_sum)])
+
+        for P in totals_in(*self.statements):
+            if P.op == "product" and P.is_scalar and b.each("log", P) in subtrees(*self.statements):
+                if P is not (plain := like(P, P.args[3])):
+                    self._replace(P, *self.case.cite("equal_terms", P, plain))
+                for law in self.case.at_every_length(plain, claim)[1:]:
+                    self._replace(b.each("log", plain), law)
+
+    def _take_traces(self) -> None:
+        """The trace of a sum of products is a sum of traces, in which the factors may be turned."""
+        for S in (S for S in totals_in(*self.statements) if S not in self._final):
+            if S.op == "sum" and S.args[3].op == "mul" and b.trace(S) in subtrees(*self.statements):
+                self.facts += self.case.cite("sum_is_linear", like(S, b.trace(S.args[3])))
+
     def _closed_form(self, S: Node) -> Fact | None:
         """Faulhaber's formula for the sum of i^p."""
         i, body = b.size(S.args[0]), S.args[3]
@@ -127,7 +150,7 @@ class Rewriter:
                 total, b.add(number(c) * b.power(n, p) for p, c in enumerate(coefficients))
             )
 
-        return self.case.at_every_length(S, claim)
+        return next(iter(self.case.at_every_length(S, claim)), None)
 
     def _by_linearity(self, S: Node) -> Fact | None:
         arranged = self._normal_form().arranged(S)
@@ -149,16 +172,20 @@ class Rewriter:
         return same[0]
 
     def _by_entries(self, S: Node) -> Fact | None:
-        if S.op != "sum" or not any(n.op == "slot" and not is_closed(n) for n in subtrees(S)):
+        if not (units := [n for n in subtrees(S) if n.op == "slot" and not is_closed(n)]):
+            return None
+        if S.op == "product":
+            u = as_column(S.args[3], units[0]) if S.is_scalar else None
+            for value in self.case.cite("over_entries", u)[-1:] if u else ():
+                for same in self.case.cite("equal_terms", S, said(value).args[0]):
+                    return self._transport(same, b.equal(S, said(value).args[1]), value)
             return None
         match S.args[3].form:
             case "mul", weight, _ if weight.op == "mul" and is_closed(weight.args[-1]):
                 u = weight.args[-1]
             case _:
                 u = b.ones(S.rows)
-        return next(
-            (f for f in self.case.cite("sum_over_entries", u) if said(f).args[0] is S), None
-        )
+        return next((f for f in self.case.cite("over_entries", u) if said(f).args[0] is S), None)
 
     def _reversed(self, S: Node) -> Fact | None:
         sizes = [index for _, index in _indices(S)[:1]] or _exponents(S)
@@ -217,7 +244,7 @@ class Rewriter:
             return
         for sign in (b.pd, b.psd, b.invertible) if S.is_scalar else (b.invertible,):
             if self.case.show(throughout(S, sign(S.args[3]))):
-                self.facts += filter(None, [self.case.at_every_length(S, sign)])
+                self.facts += self.case.at_every_length(S, sign)
                 return
 
 
