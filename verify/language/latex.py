@@ -15,7 +15,7 @@ from verify.language.sizes import ONE, Size
 
 _RELATIONS = {"equal": "=", "le": r"\le", "lt": r"\lt"}
 _TURNED = {"equal": "=", "le": r"\ge", "lt": r"\gt"}
-TALL = re.compile(r"\\(frac|begin|sqrt|left)")
+TALL = re.compile(r"\\(frac|begin|sqrt|left|sum|prod)")
 # In characters. Over a short denominator, a longer numerator follows the fraction as a factor.
 _LONG_NUMERATOR = 100
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
@@ -69,7 +70,8 @@ def find_proof(
     # As in the prover, that a root or logarithm is written does not give its argument's sign.
     signs = {c for c in proposition.domain if any(n.op in ("le", "lt") for n in subtrees(c))}
     signs -= {*proposition.expanded.hypotheses}
-    planner = Planner(search, [c for c in proposition.givens if c not in signs], steps // 2)
+    givens = [given for given in proposition.givens if given not in signs]
+    planner = Planner(search, givens, min(steps // 2, MAX_STEPS // 3))
     with suppress(Abandoned):
         missed = [step for step in stated if not planner.prove_all(step)]
         if facts := planner.prove_all(goal) if indexed else planner.by_induction(goal):
@@ -102,6 +104,8 @@ class Planner:
         """Sums that a case further out has dealt with."""
         self.inductions = 2
         """How many inductions may yet be nested."""
+        self.summing = True
+        """Whether estimates may be summed."""
         self._failed: set[tuple[Node, int]] = set()
 
     def prove_all(self, goal: Node) -> list[Fact]:
@@ -136,13 +140,15 @@ class Planner:
 
     def by_induction(self, goal: Node) -> list[Fact]:
         """The parts of the goal, by induction on a size that it mentions."""
+        tries = []
         for counter in induction.counters(goal)[:2] if self.inductions else ():
             stronger = [*induction.stronger(self.algebra, goal, counter, self.known)]
             if any(span(x) > 1 for x in self.known if x.op == "for_all"):
                 stronger.append(induction.with_previous(goal, counter))
-            for statement in (goal, *stronger):
-                if not (always := self._induction(whole := induction.up_to(statement, counter))):
-                    continue
+            tries += [(counter, statement) for statement in (goal, *stronger)]
+        # Summing inside a step is costly and seldom needed, so each statement first goes without.
+        for summing, (counter, statement) in product((False, True), tries):
+            if always := self._induction(whole := induction.up_to(statement, counter), summing):
                 facts = applied(self.rules["instance"], (quoted(whole), b.size(counter)), [always])
                 if statement is goal:
                     return facts
@@ -232,7 +238,7 @@ class Planner:
         for case in cases(method, goal, names, list(map(said, premises))):
             self.algebra.budget.spend(STEPS_FOR_A_CASE)
             inner = Planner(self.search, case.givens, self.steps)
-            inner.depth, inner.frozen = self.depth + 1, self.frozen
+            inner.depth, inner.frozen, inner.summing = self.depth + 1, self.frozen, self.summing
             inner.inductions = self.inductions - (method == "induction")
             inner.places = (*self.places, *map(Size.of, names))
             if bound:
@@ -251,12 +257,14 @@ class Planner:
             return self._by("each place", goal)
         return self._by("any place", goal, [unused("k", goal, *self.known)])
 
-    def _induction(self, goal: Node) -> Fact | None:
-        return (
-            self._by("induction", goal, [unused("k", goal, *self.known)])
-            if self.inductions
-            else None
-        )
+    def _induction(self, goal: Node, summing: bool = True) -> Fact | None:
+        if not self.inductions:
+            return None
+        saved, self.summing = self.summing, self.summing and summing
+        try:
+            return self._by("induction", goal, [unused("k", goal, *self.known)])
+        finally:
+            self.summing = saved
 
     def _looks_inductive(self, goal: Node) -> bool:
         """Whether a recurrence is given, or a block matrix has a power."""
@@ -296,7 +304,7 @@ class Planner:
 
     def _by_summing(self, goal: Node) -> Fact | None:
         """From an equation or an inequality at each place, or from Cauchy-Schwarz."""
-        if not set(totals_in(goal, *self.known)) - self.frozen:
+        if not (self.summing and set(totals_in(goal, *self.known)) - self.frozen):
             return None
         rewriter = self._rewriter(goal)
         while rewriter.align():
