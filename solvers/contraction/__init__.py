@@ -11,6 +11,7 @@ From the top down:
     rounding                                the descent that rounding hides from the residual
     point, state, linearised                the loss and its gradient, with U eliminated
     fit, uniqueness, bounds                 the result, and whether it is the global minimum
+    inference                               standard errors, intervals and p-values
     arrays                                  helpers that all of these share
 """
 

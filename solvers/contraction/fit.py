@@ -9,6 +9,7 @@ from solvers import labels
 from solvers.contraction import inputs
 from solvers.contraction.activations import Activation
 from solvers.contraction.arrays import Array
+from solvers.contraction.inference import Inference, infer
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem
 from solvers.contraction.state import solve_state
@@ -93,6 +94,10 @@ class Fit:
     def predict(self, X: Any) -> Array:
         """The network's output for each row of X."""
         return self.network.predict(X)
+
+    def inference(self, level: float = 0.95) -> Inference:
+        """Standard errors, intervals and p-values. Raises where the weights are not identified."""
+        return infer(Point(self.problem, self.W, self.V), level)
 
     @cached_property
     def tau(self) -> float:
