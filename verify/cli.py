@@ -11,8 +11,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from verify.errors import InputError, describe
+
+if TYPE_CHECKING:
+    from verify.report.entries import Audit
 
 AS_EXPECTED, FAILED, ERROR = 0, 1, 2
 _CACHES = "MPLCONFIGDIR", "XDG_CACHE_HOME", "HYPOTHESIS_STORAGE_DIRECTORY"
@@ -64,8 +68,8 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="lemmacheck",
         description="Audit a paper's matrix algebra, and report what holds.",
-        epilog="Exit status: 0 all is as expected; 1 a verdict differs from its expectation, or a "
-        "check failed; 2 bad usage or input, or a crash.",
+        epilog="Exit status: 0 all is as expected; 1 a step is refuted, a verdict differs from its "
+        "expectation, or a check failed; 2 bad usage or input, or a crash.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -78,9 +82,17 @@ def _parser() -> ArgumentParser:
     audit.add_argument(
         "papers",
         nargs="*",
-        metavar="FILE.py",
-        help="a file that sets CLAIMS, or a built-in paper: contraction, linear-networks "
-        "(default: both of these)",
+        metavar="PAPER",
+        help="a paper's source (.tex, .md or .ipynb), a .py file that sets CLAIMS, or a built-in "
+        "paper: contraction, linear-networks (default: both of these)",
+    )
+    audit.add_argument(
+        "--given",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="LATEX",
+        help="what holds throughout a paper's source, such as 'S \\succ 0'; may be repeated",
     )
     audit.add_argument(
         "--out",
@@ -106,11 +118,16 @@ def _parser() -> ArgumentParser:
 
 
 def _audit(options: Namespace) -> bool:
-    from verify.audit.paper import BUILT_IN, load_papers, select
-    from verify.audit.run import collect_garbage_seldom, default_environment, run_audit
-    from verify.report.files import report_folder, write_report
+    from verify.audit.workers import collect_garbage_seldom, default_environment
+    from verify.read.documents.files import SUFFIXES
+    from verify.report.files import write_report
     from verify.report.terminal import summary
 
+    is_source = {Path(paper).suffix.lower() in SUFFIXES for paper in options.papers}
+    if len(is_source) > 1:
+        raise InputError("audit a paper's source apart from files of claims and built-in papers")
+    if options.given and not any(is_source):
+        raise InputError("--given needs a paper's source before it: a .tex, .md or .ipynb file")
     _check_writable(options.out)
     collect_garbage_seldom()
     with (
@@ -118,15 +135,32 @@ def _audit(options: Namespace) -> bool:
         # Libraries' caches would otherwise stay behind, in the home or the current folder.
         default_environment(dict.fromkeys(_CACHES, scratch)),
     ):
-        origins = options.papers or list(BUILT_IN)
-        papers = load_papers(origins)
-        if options.only:
-            papers = select(papers, options.only)
-        partial = bool(options.only) or set(origins) < BUILT_IN.keys()
-        report_folder([paper.heading for paper in papers], partial, options.out)  # fails early
-        audit = run_audit(papers, partial)
+        audit = _audit_sources(options) if any(is_source) else _audit_claims(options)
     print(summary(audit, write_report(audit, options.out)))
     return audit.passed
+
+
+def _audit_sources(options: Namespace) -> "Audit":
+    from verify.audit.documents import audit_documents, load_documents
+    from verify.report.files import report_folder
+
+    documents = load_documents(options.papers, options.given, options.only)
+    report_folder([d.heading for d in documents], bool(options.only), options.out)  # fails early
+    return audit_documents(documents)
+
+
+def _audit_claims(options: Namespace) -> "Audit":
+    from verify.audit.paper import BUILT_IN, load_papers, select
+    from verify.audit.run import run_audit
+    from verify.report.files import report_folder
+
+    origins = options.papers or list(BUILT_IN)
+    papers = load_papers(origins)
+    if options.only:
+        papers = select(papers, options.only)
+    partial = bool(options.only) or set(origins) < BUILT_IN.keys()
+    report_folder([paper.heading for paper in papers], partial, options.out)  # fails early
+    return run_audit(papers, partial)
 
 
 def _check_writable(folder: Path) -> None:

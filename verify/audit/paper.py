@@ -3,12 +3,9 @@
 It may also set `TITLE`, `AUTHORS`, `SOURCE`, `NOTATION`, `TRANSPOSE` and `FIGURES`.
 """
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from verify.audit.isolation import Isolation
+from verify.audit.names import matching, named_apart, repeated, suggestion
 from verify.audit.notation import read_style
 from verify.audit.user_file import run_file
 from verify.claim import Claim
@@ -27,6 +25,7 @@ BUILT_IN = {
     "contraction": "verify.papers.contraction",
     "linear-networks": "verify.papers.linear_networks",
 }
+_FILES = ".tex, .md, .ipynb or .py"
 _TEXT_FIELDS = "id", "name", "title", "note", "argument", "repairs", "step_of", "no_repair"
 
 
@@ -47,7 +46,7 @@ def load_paper(origin: str) -> Paper:
     if origin in BUILT_IN:
         return _paper_of(import_module(BUILT_IN[origin]), origin, None)
     if Path(origin).suffix.lower() != ".py":
-        raise InputError(f"{origin} is neither a .py file nor one of: {', '.join(BUILT_IN)}")
+        raise InputError(f"{origin} is neither a {_FILES} file nor one of: {', '.join(BUILT_IN)}")
     file, isolated = Path(origin).resolve(), Isolation(Path(origin)).active
     with isolated():
         return replace(_paper_of(run_file(Path(origin)), origin, file), isolated=isolated)
@@ -78,27 +77,14 @@ def load_papers(origins: Sequence[str]) -> list[Paper]:
         origin if origin in BUILT_IN else Path(origin).resolve(): origin for origin in origins
     }
     papers = list(map(load_paper, distinct.values()))
-    uses = Counter(paper.heading.id.casefold() for paper in papers)
-    for position, paper in enumerate(papers):
-        heading = paper.heading
-        if heading.file and uses[heading.id.casefold()] > 1:
-            name = f"{heading.file.parent.name}-{heading.id}"
-            title = name if heading.title == heading.id else heading.title
-            papers[position] = replace(paper, heading=replace(heading, id=name, title=title))
-    if repeated := _repeated([paper.heading.id.casefold() for paper in papers]):
-        raise InputError(f"two papers are named {repeated!r}: rename a file, or audit them apart")
-    return papers
+    headings = named_apart([paper.heading for paper in papers])
+    return [replace(p, heading=heading) for p, heading in zip(papers, headings, strict=True)]
 
 
 def select(papers: Sequence[Paper], patterns: Sequence[str]) -> list[Paper]:
     """Keep the claims with a label or an id that is one of the patterns, or matches it."""
     names = [name for paper in papers for claim in paper.claims for name in _names(claim)]
-    wanted: set[str] = set()
-    for pattern in patterns:
-        found = [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
-        if not found:
-            raise InputError(f"no label or id matches {pattern!r}{_suggestion(pattern, names)}")
-        wanted.update(found)
+    wanted = matching(names, patterns)
     return keep(papers, lambda _, claim: not wanted.isdisjoint(_names(claim)))
 
 
@@ -149,7 +135,7 @@ def _with_text(claim: Claim) -> Claim:
 
 def _check_references(claims: Sequence[Claim], origin: str) -> None:
     ids = [claim.id for claim in claims]
-    if name := _repeated(ids):
+    if name := repeated(ids):
         raise InputError(f"{origin}: two claims have the id {name!r}; give one another with id=")
     owners = {label: claim.id for claim in claims for label in claim.labels}
     known = set(ids)
@@ -157,7 +143,7 @@ def _check_references(claims: Sequence[Claim], origin: str) -> None:
         references = [("depends_on", name) for name in claim.depends_on]
         for field, name in [*references, ("repairs", claim.repairs), ("step_of", claim.step_of)]:
             if name and name not in known:
-                advice = _suggestion(name, ids)
+                advice = suggestion(name, ids)
                 if name in owners:
                     advice = f"; it is a label of the claim {owners[name]!r}"
                 raise InputError(
@@ -175,11 +161,3 @@ def _check_no_cycle(links: Mapping[str, Sequence[str]], subject: str) -> None:
         TopologicalSorter(links).prepare()
     except CycleError as error:
         raise InputError(f"{subject} goes in a circle: {' -> '.join(error.args[1])}") from None
-
-
-def _repeated(names: list[str]) -> str | None:
-    return next((name for name, count in Counter(names).items() if count > 1), None)
-
-
-def _suggestion(name: str, names: Sequence[str]) -> str:
-    return "".join(f"; did you mean {near!r}?" for near in get_close_matches(name, names, n=1))

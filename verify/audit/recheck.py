@@ -33,7 +33,8 @@ class Recheck:
         lines = [printable(f"FAILED  {failure}") for failure in self.failures]
         lines += [f"{count:6}  {kind}" for kind, count in sorted(self.replayed.items())]
         ending = f"Claims that failed: {len(self.failures)}"
-        return "\n".join([*lines, ending if self.failures else "All the evidence holds."])
+        holds = "All the evidence holds." if self.replayed else "The report has no claims."
+        return "\n".join([*lines, ending if self.failures else holds])
 
 
 def recheck(path: Path) -> Recheck:

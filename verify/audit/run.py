@@ -1,20 +1,18 @@
 """Runs an audit: every claim, every figure and, for the built-in papers, every kernel."""
 
-import gc
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import chdir, closing, contextmanager
+from collections.abc import Callable, Generator, Sequence
+from contextlib import chdir, closing
 from dataclasses import dataclass, replace
 from functools import cache
 from io import BytesIO
 from typing import Any
 from uuid import UUID, uuid4
 
-from tqdm import tqdm
-
 from verify.audit.entry import audit_claim
 from verify.audit.isolation import PROCESS_STATE
 from verify.audit.paper import BUILT_IN, Paper, load_paper
+from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
 from verify.errors import describe
 from verify.report.entries import Audit, Heading, Picture
 
@@ -40,36 +38,15 @@ _Done = tuple[_Job, Audit]
 def run_audit(papers: Sequence[Paper], partial: bool = False) -> Audit:
     """Audits the papers, with a progress bar if stderr is a terminal."""
     jobs, parts = _jobs(papers, partial), {}
-    total = sum(len(paper.claims) for paper in papers)
-    bar = tqdm(total=total, desc="Auditing", unit="claim", leave=False, disable=None)
+    bar = progress_bar(sum(len(paper.claims) for paper in papers))
     with bar, closing(_run_jobs(jobs, papers)) as finished:
         for job, part in finished:
             parts[job] = part
             bar.update(len(part.entries))
     audit = Audit([paper.heading for paper in papers], partial)
     for job in jobs:
-        audit.entries += parts[job].entries
-        audit.pictures += parts[job].pictures
-        audit.kernels += parts[job].kernels
-        audit.failures += parts[job].failures
+        audit.extend(parts[job])
     return audit
-
-
-def collect_garbage_seldom() -> None:
-    """Tunes a process that only audits: formulas are many small objects that live long."""
-    gc.set_threshold(50_000, 20, 100)
-
-
-@contextmanager
-def default_environment(values: dict[str, str]) -> Iterator[None]:
-    """Sets those of the variables that the user has not set, for this process and its workers."""
-    unset = {name: value for name, value in values.items() if name not in os.environ}
-    os.environ.update(unset)
-    try:
-        yield
-    finally:
-        for name in unset:
-            os.environ.pop(name, None)
 
 
 def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
@@ -94,14 +71,9 @@ def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Generator[_Done,
         loaded = {paper.heading: paper for paper in papers}
         yield from (_run(job, loaded[job.heading]) for job in jobs)
         return
-    from joblib import Parallel, cpu_count, delayed
-
-    workers = min(cpu_count(), _MAX_WORKERS, len(jobs) // _JOBS_PER_WORKER)
-    parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
     run, folder = uuid4(), os.getcwd()
-    # A worker would otherwise start by importing from the working folder, which may have random.py.
-    with default_environment({"PYTHONSAFEPATH": run.hex}):
-        yield from parallel(delayed(_run_in_worker)(job, folder, run) for job in jobs)
+    most = min(_MAX_WORKERS, len(jobs) // _JOBS_PER_WORKER)
+    yield from in_workers(_run_in_worker, ((job, folder, run) for job in jobs), most, run.hex)
 
 
 def _run(job: _Job, paper: Paper) -> _Done:

@@ -5,10 +5,11 @@ A claim is typeset in the process that decides it. The files are written later, 
     typeset, notation, witnesses, signs      one result as LaTeX, in its paper's notation
     entries                                  the plain data
     findings                                 what a paper's verdicts add up to
+    documents                                the same for a document, display by display
     page, graph, mathml, templates/          index.html
     markdown, code_host                      the Markdown
     stored                                   report.json
     files                                    writes those three
-    terminal, notebook                       the other two displays
+    terminal, diagnostics, notebook          the other two displays
     lines                                    how wide LaTeX is, and where it may break
 """

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from verify.location import Location
 from verify.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -27,6 +28,55 @@ class Heading:
     """False if some of its claims were left out."""
     file: Path | None = None
     """The absolute path of a user's file."""
+    given: tuple[str, ...] = ()
+    """What `--given` says of a document, in LaTeX."""
+
+
+Remark = tuple[Location | None, str]
+"""Text, with the line that it is about."""
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A step as its document prints it. All LaTeX here is the author's, and is shown as text."""
+
+    location: Location
+    latex: str
+    number: str = ""
+    used: tuple[Remark, ...] = ()
+    """The definitions, properties and equations that the verdict rests on."""
+    unstated: tuple[str, ...] = ()
+    repair: str = ""
+    comment: str = ""
+    """What to write after `lemmacheck:` to settle an undecided step."""
+    witness: tuple[str, ...] = ()
+    """In plain text: the values, then any notes, then the sides."""
+
+
+@dataclass(frozen=True)
+class DisplayAccount:
+    """What became of one display."""
+
+    location: Location
+    latex: str
+    status: str
+    """Checked, definition, not read or skipped."""
+    numbers: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    claims: tuple[str, ...] = ()
+    unread: tuple[Remark, ...] = ()
+    section: str = ""
+    within: str = ""
+    """The theorem or the proof in which it stands."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much of a document was read."""
+
+    displays: tuple[DisplayAccount, ...]
+    gaps: tuple[Remark, ...]
+    """The files, comments and other parts that were left out, and why."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +129,8 @@ class Entry:
     statement: dict[str, Any] | None = None
     evidence: dict[str, Any] = field(default_factory=dict)
     hint: dict[str, Any] | None = None
+    printed: Printed | None = None
+    """For a step that was read from a document."""
     # The rest is for display, and is not stored in report.json.
     text: str = ""
     """The conclusion, in one line."""
@@ -92,7 +144,8 @@ class Entry:
 
     @property
     def as_expected(self) -> bool:
-        return self.verdict == self.expected
+        """A document states no expectations, so only a refuted step counts against it."""
+        return self.verdict != Verdict.REFUTED if self.printed else self.verdict == self.expected
 
 
 @dataclass(frozen=True)
@@ -112,6 +165,16 @@ class Audit:
     kernels: list[KernelCheck] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     """What went wrong besides verdicts: a kernel or a figure."""
+    coverage: dict[str, Coverage] = field(default_factory=dict)
+    """For each paper that was read from its own source, by id."""
+
+    def extend(self, other: Audit) -> None:
+        self.papers += other.papers
+        self.entries += other.entries
+        self.pictures += other.pictures
+        self.kernels += other.kernels
+        self.failures += other.failures
+        self.coverage |= other.coverage
 
     @property
     def passed(self) -> bool:

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from verify.errors import InputError
 from verify.report.code_host import page_name
+from verify.report.documents import documents_of
 from verify.report.entries import Audit, Heading
 from verify.report.findings import findings_of
 from verify.report.markdown import paper_as_markdown
@@ -39,7 +40,7 @@ def report_folder(papers: Sequence[Heading], partial: bool, folder: Path) -> Pat
 def write_report(audit: Audit, folder: Path) -> Path:
     """Writes the page, the Markdown and report.json, and returns the page's path."""
     pages = {PAGE: audit_as_html(audit)}
-    for findings in findings_of(audit):
+    for findings in findings_of(audit) + documents_of(audit):
         pages |= paper_as_markdown(findings)
     folder = report_folder(audit.papers, audit.partial, folder)
     files = {

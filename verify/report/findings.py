@@ -189,11 +189,13 @@ class Findings:
         return [label_as_printed(label) for label in entry.labels if label != entry.id]
 
     def command(self, entry: Entry) -> str:
-        return shlex.join(["lemmacheck", "audit", self.paper.origin, "--only", entry.id])
+        given = (f"--given={latex}" for latex in self.paper.given)
+        return shlex.join(["lemmacheck", "audit", self.paper.origin, *given, "--only", entry.id])
 
 
 def findings_of(audit: Audit) -> list[Findings]:
-    return [Findings(paper, audit) for paper in audit.papers]
+    """For the papers whose claims were declared in Python."""
+    return [Findings(paper, audit) for paper in audit.papers if paper.id not in audit.coverage]
 
 
 def label_as_printed(label: str) -> str:

@@ -8,8 +8,11 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from verify.language.names import printable
+from verify.location import Location
 from verify.report.code_host import paginate, plain_latex
-from verify.report.entries import Entry, Formula, Value
+from verify.report.documents import REASONS, DocumentFindings, printed
+from verify.report.entries import DisplayAccount, Entry, Formula, Value
 from verify.report.findings import Findings
 from verify.report.lines import LINE, width
 from verify.verdict import Verdict
@@ -21,7 +24,8 @@ _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 
 def paper_as_markdown(findings: Findings) -> dict[str, str]:
     """The pages, by file name."""
-    sections = ("\n\n".join(filter(None, blocks)) for blocks in _Writer(findings).sections())
+    writer = _DocumentWriter if isinstance(findings, DocumentFindings) else _Writer
+    sections = ("\n\n".join(filter(None, blocks)) for blocks in writer(findings).sections())
     paper = findings.paper
     return paginate(paper.id, f"# Audit: {_text(paper.title)}", filter(None, sections))
 
@@ -120,6 +124,58 @@ class _Writer:
         return f"[{_text(self.findings.name(entry))}](#{self.findings.anchors[entry.id]})"
 
 
+class _DocumentWriter(_Writer):
+    findings: DocumentFindings
+
+    def sections(self) -> Iterator[list[str]]:
+        document = self.findings
+        given = [f"- Given: {_code(latex)}" for latex in document.paper.given]
+        gaps = [f"- Left out, at {self._remark(*gap)}" for gap in document.gaps]
+        yield ["**Can I rely on it? {}** {}".format(*document.answer), "\n".join(given + gaps)]
+        if document.refuted:
+            rows = (
+                [self._link(entry), _text(entry.hint["change"] if entry.hint else "")]
+                for entry in document.refuted
+            )
+            yield [_table(["Refuted", "Repair"], rows)]
+        for section, displays in document.sections:
+            yield [f"## {_text(section or 'Displays')}"]
+            yield from (list(self._account(display)) for display in displays)
+
+    def _account(self, display: DisplayAccount) -> Iterator[str]:
+        document = self.findings
+        yield f"### {_text(document.caption(display))}: {document.status(display)}"
+        yield _code_block("\n".join(line for _, line in document.source_lines(display)))
+        yield "\n".join(f"- Not read, at {self._remark(*part)}" for part in display.unread)
+        for entry in document.look_up(display.claims):
+            yield from self._step(entry)
+
+    def _step(self, entry: Entry) -> Iterator[str]:
+        document, step, shown = self.findings, printed(entry), entry.typeset
+        yield f'<a id="{document.anchors[entry.id]}"></a>'
+        yield f"#### {_text(document.name(entry))}: {entry.verdict}"
+        yield _display(shown.conclusion) or _code_block(step.latex)
+        facts = [
+            *((f"Using {_text(document.place(at, step))}", _code(s)) for at, s in step.used),
+            *(("**Unstated**", _code(latex)) for latex in step.unstated),
+            ("Domain", _inline(shown.domain)),
+            ("Where", _inline(shown.where)),
+            ("Shapes", _inline(shown.shapes)),
+            (REASONS.get(entry.evidence["kind"], ""), _text(entry.evidence.get("reason", ""))),
+            ("To settle it, add", step.comment and _code(document.comment(step))),
+        ]
+        yield "\n".join(f"- {name}: {value}" for name, value in facts if value)
+        yield from _witness(entry)
+        if entry.hint:
+            yield (
+                f"Proved after one change ({_text(entry.hint['change'])})" + ".:"[bool(step.repair)]
+            )
+            yield step.repair and _code_block(step.repair)
+
+    def _remark(self, location: Location | None, reason: str) -> str:
+        return _text(f"{self.findings.place(location)}: {reason}")
+
+
 def _witness(entry: Entry) -> Iterator[str]:
     values, sides = entry.typeset.witness, entry.typeset.sides
     if not entry.portable:
@@ -157,6 +213,21 @@ def _display(formula: Formula) -> str:
 
 def _inline(formulas: list[Formula]) -> str:
     return "; ".join(f"$`{plain_latex(' '.join(formula))}`$" for formula in formulas)
+
+
+def _code(text: str) -> str:
+    fence = _longer_than_any(text)
+    return f"{fence} {printable(' '.join(text.split()))} {fence}"
+
+
+def _code_block(text: str) -> str:
+    fence = _longer_than_any(text).ljust(3, "`")
+    return "\n".join([f"{fence}latex", *map(printable, text.expandtabs(4).split("\n")), fence])
+
+
+def _longer_than_any(text: str) -> str:
+    """A run of backticks that nothing in the text can close."""
+    return "`" + max(re.findall("`+", text), default="")
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:

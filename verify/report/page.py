@@ -7,6 +7,7 @@ from itertools import chain
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verify.language.names import name_as_latex
+from verify.report.documents import documents_of
 from verify.report.entries import Audit
 from verify.report.findings import findings_of
 from verify.report.graph import BOX_HEIGHT, BOX_WIDTH, box_lines, lay_out
@@ -36,6 +37,7 @@ def audit_as_html(audit: Audit) -> str:
     return templates.get_template("page.html").render(
         audit=audit,
         papers=papers,
+        documents=documents_of(audit),
         graphs=[(paper, graph) for paper in papers if (graph := lay_out(paper)).boxes],
         box=(BOX_WIDTH, BOX_HEIGHT),
         verdicts=list(Verdict),

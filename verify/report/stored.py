@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
-from verify.report.entries import Audit, Entry, Heading
+from verify.location import Location
+from verify.report.entries import Audit, Coverage, Entry, Heading, Printed, Remark
 
 FORMAT = 1
 MAX_BYTES = 200_000_000
@@ -37,7 +38,10 @@ _WHERE_SET = (
 
 def report_as_json(audit: Audit, folder: Path) -> str:
     """The text of report.json, with one claim on each line so that grep and diff work on it."""
-    papers = [paper_as_json(paper, folder) for paper in audit.papers]
+    papers = [
+        paper_as_json(paper, folder) | _coverage(paper, audit.coverage.get(paper.id))
+        for paper in audit.papers
+    ]
     head = json.dumps({"format": FORMAT, "partial": audit.partial, "papers": papers})
     claims = (json.dumps(claim_as_json(entry), separators=(",", ":")) for entry in audit.entries)
     return head.removesuffix("}") + ', "claims": [\n' + ",\n".join(claims) + "\n]}\n"
@@ -56,7 +60,43 @@ def paper_as_json(paper: Heading, folder: Path) -> dict[str, Any]:
 def claim_as_json(entry: Entry) -> dict[str, Any]:
     keys = *_ALWAYS, *(key for key in _WHERE_SET if getattr(entry, key))
     claim = {key: getattr(entry, key) for key in keys}
+    claim |= _printed(entry.printed) if entry.printed else {}
     return claim | {"digest": digest(claim)}
+
+
+def _coverage(paper: Heading, coverage: Coverage | None) -> dict[str, Any]:
+    if coverage is None:
+        return {}
+    displays = [
+        {
+            "location": _location(display.location),
+            "status": display.status,
+            "labels": display.labels + display.numbers,
+            "claims": display.claims,
+            "unread": _remarks(display.unread, "reason"),
+        }
+        for display in coverage.displays
+    ]
+    return {"given": paper.given, "displays": displays, "gaps": _remarks(coverage.gaps, "reason")}
+
+
+def _printed(step: Printed) -> dict[str, Any]:
+    where_set = {
+        "used": _remarks(step.used, "latex"),
+        "unstated": step.unstated,
+        "repair_latex": step.repair,
+        "settled_by": step.comment,
+    }
+    always = {"location": _location(step.location), "latex": step.latex}
+    return always | {key: value for key, value in where_set.items() if value}
+
+
+def _remarks(remarks: tuple[Remark, ...], key: str) -> list[dict[str, Any]]:
+    return [{"location": where and _location(where), key: text} for where, text in remarks]
+
+
+def _location(location: Location) -> dict[str, Any]:
+    return {key: value for key, value in vars(location).items() if value is not None}
 
 
 def digest(claim: dict[str, Any]) -> str:
@@ -82,6 +122,8 @@ def read_report(path: Path) -> dict[str, Any]:
                         f"{path} is not a lemmacheck report: claims[{position}] has no {missing[0]}"
                     )
             return report
+        case {"format": 1, "claims": [], "papers": [{"displays": list()}, *_]} as report:
+            return report  # A document in which no step was read.
     raise InputError(f'{path} is not a lemmacheck report: it needs "format": 1 and some "claims"')
 
 

@@ -7,7 +7,7 @@ function filter() {
   for (const claim of claims) {
     const text = claim.dataset.search.toLowerCase();
     const matches = words.every((word) => text.includes(word));
-    claim.hidden = !matches || (verdict !== "" && claim.dataset.verdict !== verdict);
+    claim.hidden = !matches || (verdict !== "" && !claim.dataset.verdict.split(",").includes(verdict));
   }
   form.elements.shown.value = `${claims.filter((claim) => !claim.hidden).length} of ${claims.length}`;
 }
@@ -25,7 +25,7 @@ form.addEventListener("submit", (event) => event.preventDefault());
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");
   if (link?.dataset.show) show(link.dataset.show);
-  else if (link && document.getElementById(link.getAttribute("href").slice(1))?.hidden) show("");
+  else if (link && document.getElementById(link.getAttribute("href").slice(1))?.closest("[hidden]")) show("");
 });
 
 form.elements.unfold.addEventListener("change", ({ target }) => {

@@ -1,6 +1,7 @@
 """An instance that has been checked against a proposition, in forms fit to show and to store."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
@@ -109,13 +110,17 @@ class Counterexample:
             notes.append(f"Krawczyk's test shows that the balls for {names} hold a solution")
         return notes
 
-    def __str__(self) -> str:
-        words = [f"{name} = {size}" for name, size in self.sizes.items()]
-        words += [f"{name} = {_line(table)}" for name, table in self.tables.items()]
+    def lines(self, spelling: Mapping[str, str]) -> list[str]:
+        """The values, any formulas and notes, and the sides. `spelling` may rename symbols."""
+        words = [f"{spelling.get(name, name)} = {size}" for name, size in self.sizes.items()]
+        words += [f"{spelling.get(name, name)} = {_line(t)}" for name, t in self.tables.items()]
         formulas = [f"{name} = {tree}" for name, tree in self.instance.formulas.items()]
         labels = ("lhs", "rhs") if len(self.sides) == 2 else ("value",)
         sides = [f"{name} = {_line(t)}" for name, t in zip(labels, self.sides, strict=False)]
-        return "; ".join(filter(None, [", ".join(words), *formulas, *self.notes, ", ".join(sides)]))
+        return list(filter(None, [", ".join(words), *formulas, *self.notes, ", ".join(sides)]))
+
+    def __str__(self) -> str:
+        return "; ".join(self.lines({}))
 
     __repr__ = __str__
 

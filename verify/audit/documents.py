@@ -1,0 +1,204 @@
+"""Audits papers from their own sources: reads their steps, and decides them over all cores."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from verify.audit.evidence import result_fields
+from verify.audit.names import matching, named_apart
+from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
+from verify.errors import describe
+from verify.language.latex import Latex
+from verify.language.node import subtrees
+from verify.location import Location
+from verify.read.documents import passages
+from verify.read.documents.claims import Outcome, Step
+from verify.read.documents.files import read_document
+from verify.read.documents.steps import read_steps
+from verify.read.documents.verdicts import decide_step
+from verify.report.entries import Audit, Coverage, DisplayAccount, Entry, Heading, Printed
+from verify.report.mathml import latex_or_text
+from verify.report.typeset import Style
+from verify.result import Result
+from verify.verdict import Verdict
+
+# Starting the workers takes about this long, so a short paper is decided without them.
+_SECONDS_ALONE = 1.0
+_CHUNK = 4
+_TRANSPOSE = re.compile(r"\^\s*\{?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)")
+
+_Job = tuple[str, str, Step]
+"""The ids of the paper and of the claim, and the step."""
+
+
+@dataclass(frozen=True)
+class Document:
+    heading: Heading
+    steps: dict[str, Step]
+    coverage: Coverage
+
+
+def load_documents(
+    origins: Sequence[str], given: Sequence[str] = (), only: Sequence[str] | None = None
+) -> list[Document]:
+    """Reads each file once. `only` keeps the steps with such a label, number or id."""
+    distinct = {Path(origin).resolve(): origin for origin in origins}
+    documents = [_load(origin, tuple(given)) for origin in distinct.values()]
+    headings = named_apart([document.heading for document in documents])
+    documents = [replace(d, heading=h) for d, h in zip(documents, headings, strict=True)]
+    if not only:
+        return documents
+    names = [n for d in documents for key, step in d.steps.items() for n in (key, *_labels(step))]
+    wanted = matching(names, only)
+    return [part for document in documents if (part := _selected(document, wanted)).steps]
+
+
+def audit_documents(documents: Sequence[Document]) -> Audit:
+    jobs = [(d.heading.id, name, step) for d in documents for name, step in d.steps.items()]
+    entries = {}
+    with progress_bar(len(jobs)) as bar, closing(_decide_all(jobs)) as finished:
+        for entry in finished:
+            entries[entry.paper, entry.id] = entry
+            bar.update()
+
+    def settled(paper: str, display: DisplayAccount) -> DisplayAccount:
+        verdicts = {entries[paper, name].verdict for name in display.claims}
+        imposed = verdicts == {Verdict.DEFINITION}
+        return replace(display, status="definition") if imposed else display
+
+    audit = Audit([d.heading for d in documents], not all(d.heading.whole for d in documents))
+    audit.entries = [entries[paper, name] for paper, name, _ in jobs]
+    for document in documents:
+        paper, coverage = document.heading.id, document.coverage
+        displays = tuple(settled(paper, display) for display in coverage.displays)
+        audit.coverage[paper] = replace(coverage, displays=displays)
+    return audit
+
+
+def _load(origin: str, given: tuple[str, ...]) -> Document:
+    path = Path(origin)
+    source = read_document(path)
+    reading = read_steps(source.passages, given)
+    ids, places = list(_ids(reading.steps)), dict(_places(source.passages))
+    displays = tuple(
+        DisplayAccount(
+            account.display.location,
+            account.display.latex,
+            account.status,
+            tuple(number for _, number in account.display.numbers),
+            tuple(label for _, label in account.display.labels),
+            tuple(ids[place] for place in account.steps),
+            tuple((location, _one_line(why)) for location, why in account.unread),
+            *places.get(account.display.location, ()),
+        )
+        for account in reading.accounts
+    )
+    gaps = tuple((where, _one_line(why)) for where, why in (*source.gaps, *reading.warnings))
+    title = source.title or path.stem
+    heading = Heading(path.stem, origin, title, "", path.name, file=path.resolve(), given=given)
+    return Document(heading, dict(zip(ids, reading.steps, strict=True)), Coverage(displays, gaps))
+
+
+def _ids(steps: Sequence[Step]) -> Iterator[str]:
+    """`paper.tex:212`, and `paper.tex:212.2` for the second step on that line."""
+    uses: Counter[str] = Counter()
+    for step in steps:
+        name = str(replace(step.location, file=Path(step.location.file).name))
+        uses[name] += 1
+        yield name if uses[name] == 1 else f"{name}.{uses[name]}"
+
+
+def _places(all_passages: Sequence[passages.Passage]) -> Iterator[tuple[Location, tuple[str, str]]]:
+    """The section of each display, and the theorem or the proof in which it stands."""
+    section, titles = "", []
+    for passage in all_passages:
+        match passage:
+            case passages.Heading(level=level) if level <= 3:
+                section, titles = f"{passage.number} {passage.title}".strip(), []
+            case passages.Boundary(opens=True):
+                titles.append(passage.title)
+            case passages.Boundary():
+                del titles[-1:]
+            case passages.Display():
+                yield passage.location, (section, "".join(titles[-1:]))
+
+
+def _selected(document: Document, wanted: set[str]) -> Document:
+    steps = {n: s for n, s in document.steps.items() if not wanted.isdisjoint((n, *_labels(s)))}
+    displays = tuple(
+        replace(display, claims=claims)
+        for display in document.coverage.displays
+        if (claims := tuple(name for name in display.claims if name in steps))
+    )
+    heading = replace(document.heading, whole=False)
+    return Document(heading, steps, replace(document.coverage, displays=displays))
+
+
+def _labels(step: Step) -> tuple[str, ...]:
+    return tuple(filter(None, [step.label, step.number]))
+
+
+def _decide_all(jobs: Sequence[_Job]) -> Generator[Entry, None, None]:
+    """Each step's entry, as they finish. Workers start only for what would take longer alone."""
+    start, pending = time.monotonic(), iter(jobs)
+    for done, job in enumerate(pending, 1):
+        yield _decide(*job)
+        spent, left = time.monotonic() - start, len(jobs) - done
+        if (
+            spent > _SECONDS_ALONE / 2
+            and left > _CHUNK
+            and spent / done * left > 3 * _SECONDS_ALONE
+        ):
+            chunks = iter(lambda: tuple(islice(pending, _CHUNK)), ())
+            with closing(in_workers(_decide_in_worker, chunks, left // _CHUNK)) as parts:
+                yield from (entry for part in parts for entry in part)
+
+
+def _decide_in_worker(*jobs: _Job) -> list[Entry]:
+    collect_garbage_seldom()
+    return [_decide(*job) for job in jobs]
+
+
+def _decide(paper: str, name: str, step: Step) -> Entry:
+    """Decides and typesets one step. An error makes it undecided, and stops no other step."""
+    try:
+        return _entry(paper, name, step, decide_step(step))
+    except Exception as error:
+        return _entry(paper, name, step, Outcome(Result(Verdict.UNDECIDED, reason=describe(error))))
+
+
+def _entry(paper: str, name: str, step: Step, outcome: Outcome) -> Entry:
+    result, found = outcome.result, outcome.result.counterexample
+    statements = result.proposition.statements if result.proposition else ()
+    symbols = [node for node in subtrees(*statements) if node.op == "symbol"]
+    spelt = {s: outcome.spelling[s.args[0]] for s in symbols if s.args[0] in outcome.spelling}
+    sign = typed[1] if (typed := _TRANSPOSE.search(step.latex)) else r"\top"
+    style = Style(({node: latex_or_text(latex) for node, latex in spelt.items()}, {}), None, sign)
+    printed = Printed(
+        step.location,
+        _one_line(step.latex),
+        step.number,
+        tuple((source.location, _one_line(source.latex)) for source in outcome.used),
+        outcome.unstated,
+        Latex(spelt, sign)(outcome.repair.proposition.conclusion) if outcome.repair else "",
+        outcome.comment,
+        tuple(found.lines(outcome.spelling)) if found else (),
+    )
+    return Entry(
+        paper=paper,
+        id=name,
+        labels=_labels(step),
+        expected=Verdict.DEFINITION if result.verdict == Verdict.DEFINITION else Verdict.PROVED,
+        portable=not (found and found.instance.unknowns),
+        printed=printed,
+        **result_fields(result, outcome.repair, style),
+    )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
