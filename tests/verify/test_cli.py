@@ -109,7 +109,7 @@ def test_an_unusable_paper_gets_status_2_and_no_report(paper, body, message, cap
     ("arguments", "message"),
     [
         (["missing.py"], "cannot read missing.py"),
-        (["paper.tex"], "neither a .py file nor"),
+        (["paper.pdf"], "neither a .tex, .md, .ipynb or .py file nor"),
         (["paper.py", "--only", "B16"], "did you mean 'B15'"),
         (["paper.py", "--out", "paper.py/report"], "not a writable folder"),
     ],

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from verify.report.documents import DocumentFindings, printed
 from verify.report.entries import DisplayAccount, Entry, Printed
@@ -73,8 +72,8 @@ def _quoted(
 def _changed(lines: list[tuple[int, str]], step: Printed) -> dict[int, tuple[int, int]]:
     """The columns, on each line, of the step's tokens that its repair does not keep."""
     old, new = _TOKEN.findall(step.latex), _TOKEN.findall(step.repair)
-    start = len(commonprefix([old, new]))
-    end = len(old) - len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _shared(old, new)
+    end = len(old) - _shared(old[start:][::-1], new[start:][::-1])
     if not step.repair or not start or start == len(old):
         return {}
     # The tokens from the step's last relation on stand in the source as they do in the step.
@@ -87,3 +86,9 @@ def _changed(lines: list[tuple[int, str]], step: Printed) -> dict[int, tuple[int
                 spans[number] = spans.get(number, token.span())[0], token.end()
             break
     return spans
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """How many tokens the two start with in common."""
+    differences = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
