@@ -159,7 +159,8 @@ def _missing(false: Proposition) -> Iterator[Repair]:
     for group in filter(None, dict.fromkeys([*((z,) for z in scalars[:3]), (*unknowns.values(),)])):
         names = ", ".join(sorted(map(str, group)))
         conclusion, *hypotheses = (_with_real(s, group) for s in false.statements)
-        change = f"it is true over the reals, for real {names}"
+        where = "" if conclusion.is_complex else "over the reals, "
+        change = f"it is true {where}for real {names}"
         yield change, Proposition(conclusion, tuple(hypotheses))
 
     def assuming(change: str, *more: Node) -> Repair:

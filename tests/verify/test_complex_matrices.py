@@ -44,7 +44,7 @@ from verify.proof.search import find_proof
 from verify.report.witnesses import side_values
 from verify.witness import replay
 
-BEYOND_THE_SEARCH = {"robertson", "capacity is nonnegative", "kraus keeps trace"}
+BEYOND_THE_SEARCH = {"robertson", "best phase", "capacity is nonnegative", "kraus keeps trace"}
 
 
 @pytest.mark.parametrize("name", [name for name in CLAIMS if name not in BEYOND_THE_SEARCH])

@@ -10,6 +10,7 @@ from sympy import (
     MatMul,
     MatrixSymbol,
     Q,
+    ZeroMatrix,
     conjugate,
     cos,
     exp,
@@ -441,3 +442,117 @@ case(
     equal(eig_max(A + B), eig_max(A) + eig_max(B)),
     hermitian(A, B),
 )
+case("mrc snr", True, equal(Abs(dot(u, u)) ** 2 / (s * norm(u) ** 2), norm(u) ** 2 / s))
+case(
+    "sinr bound", True, at_most(Abs(dot(w, u)) ** 2 / re(dot(w, R * w)), re(dot(u, R.I * u))), pd(R)
+)
+case("least norm beam", True, at_most(1 / norm(u) ** 2, norm(w) ** 2), equal(dot(w, u), 1))
+case("lcmv constraint", True, equal(H * w, y), pd(R), equal(w, R.I * H.H * (H * R.I * H.H).I * y))
+case("projector is hermitian", True, Q.hermitian(H * (H.H * H).I * H.H))
+case("inverse of hermitian", True, Q.hermitian(A.I), Q.hermitian(A))
+case("inverse of definite", True, pd(R.I), pd(R))
+case("gram plus noise is invertible", True, invertible(H.H * H + s * In))
+case("unitary is normal", True, normal(U), Q.unitary(U))
+case("unitary keeps inner products", True, equal(dot(U * u, U * v), dot(u, v)), Q.unitary(U))
+case("unitary similarity keeps determinant", True, equal(det(U.H * A * U), det(A)), Q.unitary(U))
+case(
+    "capacity unitary invariant",
+    True,
+    equal(det(Im + p * H * U * U.H * H.H), det(Im + p * H * H.H)),
+    Q.unitary(U),
+)
+case("capacity below trace", True, at_most(log(det(In + R)), re(tr(R))), psd(R))
+case("real capacity", True, equal(im(det(Im + p * H * H.H)), 0))
+case("trace of adjoint", True, equal(tr(A.H), conjugate(tr(A))))
+case(
+    "complex triangle squared",
+    True,
+    at_most(norm(u + c * v) ** 2, 2 * norm(u) ** 2 + 2 * Abs(c) ** 2 * norm(v) ** 2),
+)
+case("best gain", True, at_most(norm(u - dot(v, u) / norm(v) ** 2 * v) ** 2, norm(u - c * v) ** 2))
+case(
+    "best phase",
+    True,
+    at_most(norm(u) ** 2 + norm(v) ** 2 - 2 * Abs(dot(u, v)), norm(u - c * v) ** 2),
+    equal(Abs(c), 1),
+)
+case("imaginary part bound", True, at_most(Abs(im(dot(u, v))), norm(u) * norm(v)))
+case("form bounded by norm", True, at_most(Abs(dot(u, A * u)), spectral_norm(A) * norm(u) ** 2))
+case(
+    "semidefinite cauchy schwarz",
+    True,
+    at_most(Abs(dot(u, R * v)) ** 2, re(dot(u, R * u)) * re(dot(v, R * v))),
+    psd(R),
+)
+case(
+    "alamouti",
+    True,
+    equal(
+        adj(ImmutableMatrix([[c, z], [-conjugate(z), conjugate(c)]]))
+        * ImmutableMatrix([[c, z], [-conjugate(z), conjugate(c)]]),
+        (Abs(c) ** 2 + Abs(z) ** 2) * Identity(2),
+    ),
+)
+case(
+    "dilation is hermitian",
+    True,
+    Q.hermitian(BlockMatrix([[ZeroMatrix(n, n), H.H], [H, ZeroMatrix(m, m)]])),
+)
+case("hermitian parts", True, equal(A.applyfunc(im).T, -A.applyfunc(im)), Q.hermitian(A))
+case("real part of definite", True, pd(R.applyfunc(re)), pd(R))
+case("scaled spectral norm", True, equal(spectral_norm(c * H), Abs(c) * spectral_norm(H)))
+case("inverse cayley", True, Q.hermitian(I * (In - U) * (In + U).I), Q.unitary(U))
+case(
+    "commuting hermitians",
+    True,
+    Q.hermitian(A * B),
+    Q.hermitian(A),
+    Q.hermitian(B),
+    equal(A * B, B * A),
+)
+case("hermitian and unitary", True, equal(A * A, In), Q.hermitian(A), Q.unitary(A))
+case(
+    "lyapunov eigenvalue",
+    True,
+    less(re(lam), 0),
+    pd(P),
+    pd(-A.H * P - P * A),
+    equal(A * u, lam * u),
+    equal(norm(u), 1),
+)
+case(
+    "orthogonal vectors",
+    True,
+    equal(norm(u + c * v) ** 2, norm(u) ** 2 + Abs(c) ** 2 * norm(v) ** 2),
+    equal(dot(u, v), 0),
+)
+case("pure state", True, equal(tr(R * R), 1), equal(R, u * u.H), equal(dot(u, u), 1))
+case(
+    "lmmse is least",
+    True,
+    at_most(norm(y - H * w) ** 2 + s * norm(w) ** 2, norm(y - H * u) ** 2 + s * norm(u) ** 2),
+    equal((H.H * H + s * In) * w, H.H * y),
+)
+case("modulus of determinant product", True, equal(Abs(det(A * B)), Abs(det(A)) * Abs(det(B))))
+case("sesquilinear", True, equal(dot(c * u, z * v), conjugate(c) * z * dot(u, v)))
+case("linear in first", False, equal(dot(c * u, v), c * dot(u, v)))
+case("outer with transpose", False, psd(u * u.T + s * In))
+case("skew plus identity", False, invertible(In + A), equal(A.T, -A))
+case("unit gain squared", False, equal(c**2, 1), equal(Abs(c), 1))
+case("orthogonality by real part", False, equal(dot(u, v), 0), equal(re(dot(u, v)), 0))
+case("rotated hermitian", False, Q.hermitian(I * A), Q.hermitian(A))
+case("cayley without i", False, Q.unitary((In - A) * (In + A).I), Q.hermitian(A))
+case(
+    "unitary precoder on left", False, equal(det(In + H.H * V * H), det(In + H.H * H)), Q.unitary(V)
+)
+case(
+    "mvdr reversed",
+    False,
+    at_most(re(dot(w, R * w)), 1 / re(dot(u, R.I * u))),
+    pd(R),
+    equal(dot(w, u), 1),
+)
+case("normal is hermitian", False, Q.hermitian(A), normal(A), equal(A.T, A))
+case("isotropic vector", False, at_most(norm(u) ** 2, Abs(tr(u.T * u))))
+case("frobenius by transpose", False, equal(norm(H) ** 2, re(tr(H.T * H))), Q.unitary(U))
+case("unitary transposed inner", False, equal(tr((U * u).T * (U * v)), tr(u.T * v)), Q.unitary(U))

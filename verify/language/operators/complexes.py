@@ -56,6 +56,12 @@ def _are_complex(node: Node) -> Piece:
     return f"{', '.join(map(str, node.args))} {verb} complex", SUM
 
 
+def _conjugate_latex(latex: Latex, node: Node) -> Piece:
+    """Browsers do not stretch a bar, so a longer term has the word."""
+    is_symbol = node.args[0].op == "complex"
+    return (rf"\bar{{{latex(*node.args)}}}", ATOM) if is_symbol else call_latex("conj")(latex, node)
+
+
 def _determinant_part(at: Any, node: Node, X: Any, Y: Any) -> Any:
     """A part of det(X + iY), by Faddeev and LeVerrier's recurrence, which needs no pivot."""
 
@@ -100,7 +106,7 @@ _term(
     "conjugate",
     "term",
     text=call_text("conj"),
-    latex=lambda latex, node: (rf"\overline{{{latex(node.args[0])}}}", ATOM),
+    latex=_conjugate_latex,
 )
 for _part in ("re", "im"):
     _term(_part, "term", text=call_text(_part), latex=call_latex(_part.title()))

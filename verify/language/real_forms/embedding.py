@@ -113,6 +113,10 @@ class Embedding(Parts):
                 return self._product(factors)
             case "norm", z if z.is_scalar:
                 return self.pair(b.each("abs", z))
+            case "spectral", A if A.op in ("conjugate", "transpose"):
+                return self.pair(b.spectral(*A.args))
+            case "spectral", A if A.op == "mul" and A.args[1:] and A.args[0].is_scalar:
+                return self.pair(b.each("abs", A.args[0]) * b.spectral(b.mul(A.args[1:])))
             case "trace", A if not A.is_scalar:
                 return Pair(
                     HALF * b.trace(self.matrix(A)), -HALF * b.trace(self.matrix(_times_i(A)))
@@ -161,6 +165,8 @@ class Embedding(Parts):
                 return self.matrix(A).T
             case "conjugate", A:
                 return _conjugate(self.matrix(A))
+            case "re", A:
+                return HALF * (self.matrix(A) + _conjugate(self.matrix(A)))
             case "transpose", A:
                 return _conjugate(self.matrix(A).T) if A.is_complex else self.matrix(A).T
             case "mul", *factors:

@@ -41,7 +41,7 @@ def usual_steps(form: Form, real: Proposition) -> list[Step]:
     if real.conclusion.op == "invertible" and not (M := real.conclusion.args[0]).is_scalar:
         steps += [b.pd(M.T * M), Citation("invertible_factors", (M.T, M))]
     if form.claim.conclusion.op in ("le", "lt"):
-        steps += steps_in(form, list(_eigenvalues(form.claim)))
+        steps += steps_in(form, [*_eigenvalues(form.claim), *_pythagoras(form.claim)])
         for source in (_inner_products, _moduli, _double_eigenvalues):
             with suppress(Unsupported):
                 steps += islice(dict.fromkeys(source(form)), MAX_BOUNDS)
@@ -70,18 +70,36 @@ def _is_length(term: Node) -> bool:
 
 
 def _eigenvalues(claim: Proposition) -> Iterator[Node]:
-    """From Av = cv, that |Av| = |c| |v|, and the sign of v^H A v."""
+    """From Av = cv, that |Av| = |c| |v|, and what definite hypotheses say of c."""
     for given in claim.hypotheses:
         match [side.form for side in given.children]:
             case [("mul", A, v), ("mul", c, w)] if given.op == "equal" and v is w and c.is_scalar:
                 if b.each("abs", c) in subtrees(claim.conclusion):
                     yield b.equal(b.norm(A * v), b.each("abs", c) * b.norm(v))
                     yield b.le(b.each("abs", c) * b.norm(v), b.spectral(A) * b.norm(v))
-                for sign, order in ((b.pd, b.lt), (b.psd, b.le)):
-                    if sign(A) in claim.hypotheses and v.cols == ONE:
-                        yield b.lt(0, b.real_part(b.adjoint(v) * v))
-                        yield order(0, b.real_part(b.mul([b.adjoint(v), A, v])))
-                        yield order(0, b.real_part(c) * b.real_part(b.adjoint(v) * v))
+                yield from _by_forms(claim, A, v) if v.cols == ONE else ()
+
+
+def _by_forms(claim: Proposition, A: Node, v: Node) -> Iterator[Node]:
+    """The signs of the forms v^H S v, and then the goal times a positive one."""
+    signs = [h for h in claim.hypotheses if h.op in ("pd", "psd") and h.args[0].rows == v.rows]
+    weights = [h.args[0] for h in signs if h.op == "pd" and A not in subtrees(h)]
+    for sign in signs:
+        order = b.lt if sign.op == "pd" else b.le
+        yield order(0, b.real_part(b.mul([b.adjoint(v), *sign.args, v])))
+    if signs and claim.conclusion.args[0].is_scalar:
+        factor = b.real_part(b.mul([b.adjoint(v), *weights[:1], v]))
+        yield b.lt(0, factor)
+        yield claim.conclusion.with_children(lambda side: b.real_part(side) * factor)
+
+
+def _pythagoras(claim: Proposition) -> Iterator[Node]:
+    """Where a formula for the least of some lengths is claimed, the excess is a square."""
+    match [side.form for side in claim.conclusion.children]:
+        case [("power", x, j), ("power", y, k)] if x.op == y.op == "norm" and j == k == ONE * 2:
+            (X,), (Y,) = x.args, y.args
+            if X.shape == Y.shape and any(n.op == "inverse" and n.is_scalar for n in subtrees(X)):
+                yield b.equal(b.power(y, 2), b.power(x, 2) + b.power(b.norm(Y - X), 2))
 
 
 def _moduli(form: Embedding) -> Iterator[Citation]:
