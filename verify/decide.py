@@ -14,6 +14,7 @@ from verify.language.proposition import Proposition, domain_of
 from verify.language.real_forms import real_forms
 from verify.language.sizes import ONE, Size
 from verify.proof.checker import Rejected
+from verify.proof.checker.rule import Citation
 from verify.proof.library import check_certificate
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS, Step, find_contradiction, find_proof
 from verify.proof.search.complexes import steps_in, usual_steps
@@ -124,7 +125,11 @@ def _prove_in_real_form(
         if not _follows(b.equal(b.conjugate(x), x), claim.hypotheses):
             return Result(Verdict.UNDECIDED, reason=_NOT_REAL.format(x))
     for name, form, real in real_forms(claim):
-        helps = usual_steps(form, real) + steps_in(form, via)
+        # A step that fails spends a whole budget, so the long search only cites.
+        usual = (
+            s for s in usual_steps(form, real) if steps <= QUICK_STEPS or isinstance(s, Citation)
+        )
+        helps = [*usual, *steps_in(form, via)]
         result = _prove(real, helps, max(QUICK_STEPS, steps // 2), satisfiable)
         if result.certificate:
             return replace(result, certificate={"form": name, **result.certificate})

@@ -38,4 +38,7 @@ _VALUES = {
     type(sp.I): lambda *_: mp.mpc(0, 1),
     ComplexMatrix: _REAL_ONLY,
 }
-OPERATORS = [Operator(kind, *[_REAL_ONLY] * 4, value) for kind, value in _VALUES.items()]
+OPERATORS = [
+    Operator(kind, _REAL_ONLY, _REAL_ONLY, _REAL_ONLY, _REAL_ONLY, value)
+    for kind, value in _VALUES.items()
+]

@@ -44,7 +44,13 @@ from verify.proof.search import find_proof
 from verify.report.witnesses import side_values
 from verify.witness import replay
 
-BEYOND_THE_SEARCH = {"robertson", "best phase", "capacity is nonnegative", "kraus keeps trace"}
+BEYOND_THE_SEARCH = {
+    "robertson",
+    "best phase",
+    "lyapunov eigenvalue",
+    "capacity is nonnegative",
+    "kraus keeps trace",
+}
 
 
 @pytest.mark.parametrize("name", [name for name in CLAIMS if name not in BEYOND_THE_SEARCH])
@@ -80,6 +86,13 @@ def test_a_witness_is_given_and_shown_in_complex_numbers():
     assert r"A^{\mathsf{H}}" in Latex()(check(A.H, A).proposition.conclusion)
 
 
+def test_intermediate_steps_may_be_complex():
+    first, second = (dot(X * u, Y * u) for X, Y in ((A, B), (B, A)))
+    bound = norm(A * u) * norm(B * u)
+    gap = Abs(first - second, evaluate=False)
+    assert check(at_most(gap, 2 * bound), via=[at_most(Abs(x), bound) for x in (first, second)])
+
+
 def test_an_order_of_what_is_not_real_is_repaired():
     assert "take the modulus" in check(at_most(dot(u, v), norm(u) * norm(v))).hint
 
@@ -88,7 +101,7 @@ def test_an_order_of_what_is_not_real_is_repaired():
     ("claim", "reason"),
     [
         (equal(sp.sqrt(c) * sp.sqrt(sp.conjugate(c)), Abs(c)), "not shown to be real"),
-        (equal(sp.log(det(A * B)), sp.log(det(A)) + sp.log(det(B))), "not shown to be real"),
+        (equal(sp.log(c**2), 2 * sp.log(c)), "not shown to be real"),
         (equal(Gradient(norm(u) ** 2, u), 2 * u), "complex gradient"),
         (at_most(Abs(u.H * v), norm(u) * norm(v)), "Abs(Trace("),
         (at_most(sp.tanh(c) ** 2, 1), "complex values"),

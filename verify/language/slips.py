@@ -40,6 +40,7 @@ def _changes(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
     if statement.is_complex:
         if changed := {n: b.adjoint(*n.args) for n in subtrees(statement) if n.op == "transpose"}:
             yield "write the adjoint for the transpose throughout", statement.replace(changed)
+        yield from _in_one_place(statement, _sign, is_term=True)
         yield from _in_one_place(statement, _conjugation, is_term=True)
     if has_indices(statement):
         yield from _in_one_place(statement, _off_by_one, is_term=True)

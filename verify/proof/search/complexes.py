@@ -45,7 +45,7 @@ def usual_steps(form: Form, real: Proposition) -> list[Step]:
         for source in (_inner_products, _moduli, _double_eigenvalues):
             with suppress(Unsupported):
                 steps += islice(dict.fromkeys(source(form)), MAX_BOUNDS)
-    steps = [s for s in steps if all(map(is_closed, s.terms if isinstance(s, Citation) else [s]))]
+    steps = [s for s in steps if all(map(is_closed, getattr(s, "terms", [s])))]
     goal = b.conjuncts(real.conclusion)[0]
     inverses = [x for x in subtrees(goal) if x.op == "inverse" and x.is_scalar and is_closed(x)]
     if steps and inverses and goal.op in ("le", "lt"):
