@@ -127,7 +127,9 @@ def _prove_in_real_form(
     for name, form, real in real_forms(claim):
         # A step that fails spends a whole budget, so the long search only cites.
         usual = (
-            s for s in usual_steps(form, real) if steps <= QUICK_STEPS or isinstance(s, Citation)
+            s
+            for s in usual_steps(form, real, via)
+            if steps <= QUICK_STEPS or isinstance(s, Citation)
         )
         helps = [*usual, *steps_in(form, via)]
         result = _prove(real, helps, max(QUICK_STEPS, steps // 2), satisfiable)

@@ -31,7 +31,7 @@ def steps_in(form: Form, via: Sequence[Step]) -> list[Step]:
     return steps
 
 
-def usual_steps(form: Form, real: Proposition) -> list[Step]:
+def usual_steps(form: Form, real: Proposition, via: Sequence[Step]) -> list[Step]:
     """What holds for complex numbers, and is sharper than the real rules make it."""
     if not isinstance(form, Embedding):
         return []
@@ -42,9 +42,10 @@ def usual_steps(form: Form, real: Proposition) -> list[Step]:
         steps += [b.pd(M.T * M), Citation("invertible_factors", (M.T, M))]
     if form.claim.conclusion.op in ("le", "lt"):
         steps += steps_in(form, [*_eigenvalues(form.claim), *_pythagoras(form.claim)])
+        nodes = list(subtrees(*form.claim.statements, *(x for x in via if isinstance(x, Node))))
         for source in (_inner_products, _moduli, _double_eigenvalues):
             with suppress(Unsupported):
-                steps += islice(dict.fromkeys(source(form)), MAX_BOUNDS)
+                steps += islice(dict.fromkeys(source(form, nodes)), MAX_BOUNDS)
     steps = [s for s in steps if all(map(is_closed, getattr(s, "terms", [s])))]
     goal = b.conjuncts(real.conclusion)[0]
     inverses = [x for x in subtrees(goal) if x.op == "inverse" and x.is_scalar and is_closed(x)]
@@ -102,9 +103,9 @@ def _pythagoras(claim: Proposition) -> Iterator[Node]:
                 yield b.equal(b.power(y, 2), b.power(x, 2) + b.power(b.norm(Y - X), 2))
 
 
-def _moduli(form: Embedding) -> Iterator[Citation]:
+def _moduli(form: Embedding, nodes: list[Node]) -> Iterator[Citation]:
     """The triangle inequality, for each modulus of a sum."""
-    for node in subtrees(form.claim.conclusion):
+    for node in nodes:
         if node.form[:2] == ("each", "abs") and node.is_scalar and node.args[1].op == "add":
             terms = node.args[1].children
             for k in range(1, len(terms)):
@@ -112,22 +113,20 @@ def _moduli(form: Embedding) -> Iterator[Citation]:
                 yield Citation("modulus_of_sum", (z.re, z.imaginary, w.re, w.imaginary))
 
 
-def _double_eigenvalues(form: Embedding) -> Iterator[Citation]:
-    nodes = list(subtrees(form.claim.conclusion))
+def _double_eigenvalues(form: Embedding, nodes: list[Node]) -> Iterator[Citation]:
     matrices = [n.args[0] for n in nodes if n.op == "norm" and ONE not in n.args[0].shape]
     if any((node.op == "mul" and not node.is_scalar) or node.op == "spectral" for node in nodes):
         for M in (form.matrix(A) for A in matrices if A.op != "mul"):
             yield Citation("complex_norms", (J(M.cols), M))
-    traced = {node.args[0] for node in subtrees(*form.claim.statements) if node.op == "trace"}
+    traced = {node.args[0] for node in nodes if node.op == "trace"}
     for given in form.claim.hypotheses:
         if given.op in ("psd", "pd") and given.args[0] in traced and not given.args[0].is_scalar:
             S = form.matrix(given.args[0])
             yield Citation("below_half_trace", (J(S.rows), S))
 
 
-def _inner_products(form: Embedding) -> Iterator[Citation]:
+def _inner_products(form: Embedding, nodes: list[Node]) -> Iterator[Citation]:
     """Cauchy and Schwarz's bound, which bounds both parts of an inner product at once."""
-    nodes = list(subtrees(*form.claim.statements))
     givens = [part for h in form.claim.hypotheses for part in b.conjuncts(h)]
     weights = [given.args[0] for given in givens if given.op in ("psd", "pd")]
     moduli = [n.children[0] for n in nodes if n.op == "norm" or n.form[:2] == ("each", "abs")]
@@ -138,7 +137,8 @@ def _inner_products(form: Embedding) -> Iterator[Citation]:
         factors = [M for M in operands if not M.is_scalar]
         if len(factors) == 1 and z.op == "trace":
             factors.insert(0, b.identity(factors[0].rows))
-        for cut in range(1, len(factors)):
+        cuts = range(1, len(factors))
+        for cut in [k for k in cuts if b.norm(b.mul(factors[k:])) in nodes][:1] or cuts:
             left, right = b.mul(factors[:cut]), b.mul(factors[cut:])
             if right.rows == ONE:
                 continue
