@@ -4,6 +4,7 @@ from typing import Any
 
 from verify.claim import Lemma
 from verify.decide import decide
+from verify.formulas import decide_latex
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
 from verify.language.errors import Unsupported
@@ -25,6 +26,7 @@ def check(
     *,
     via: Any = (),
     witness: Witness | None = None,
+    preamble: str = "",
 ) -> Result:
     """Decide `lhs = rhs`, or the statement `lhs`, for all sizes and all real values.
 
@@ -34,8 +36,12 @@ def check(
     "reverse the order in A'*B': ..."
 
     `via` lists statements to prove on the way, and `witness` is a counterexample to try first.
-    Raises `ShapeMismatch` if the shapes do not fit.
+    Raises `ShapeMismatch` if the shapes of SymPy terms do not fit. A string is LaTeX, as are its
+    hypotheses, and `preamble` defines its macros.
     """
+    if isinstance(lhs, str):
+        formula, hypotheses = latex_claim(lhs, rhs, assuming, via)
+        return decide_latex(formula, hypotheses, preamble, witness)
     try:
         translator = Translator(lhs, rhs, assuming)
         return decide_translated(translator, via, witness)
@@ -43,10 +49,23 @@ def check(
         return Result(Verdict.UNDECIDED, reason=f"unsupported: {error}")
 
 
-def assert_holds(lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = ()) -> Result:
+def latex_claim(lhs: str, rhs: Any, assuming: Any, via: Any) -> tuple[str, list[str]]:
+    """The formula and the hypotheses of a claim in LaTeX."""
+    hypotheses = as_list(assuming)
+    for part in [*hypotheses, *([] if rhs is None else [rhs])]:
+        if not isinstance(part, str):
+            raise TypeError(f"a claim in LaTeX needs all of its parts in LaTeX: got {part!r}")
+    if as_list(via):
+        raise TypeError("a claim in LaTeX takes no `via`: write the steps as a chain, a = b = c")
+    return lhs if rhs is None else f"{lhs}\n= {rhs}", hypotheses
+
+
+def assert_holds(
+    lhs: Any, rhs: Any = None, assuming: Any = (), *, via: Any = (), preamble: str = ""
+) -> Result:
     """Like `check`, but raise `AssertionError` unless the claim is proved."""
     __tracebackhide__ = True  # pytest then points at the caller's line
-    result = check(lhs, rhs, assuming, via=via)
+    result = check(lhs, rhs, assuming, via=via, preamble=preamble)
     if not result:
         raise AssertionError(str(result))
     return result

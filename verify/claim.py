@@ -43,6 +43,8 @@ class Claim:
     """Defaults to the first label."""
     name: str = ""
     """What the report calls it. Defaults to the id in words: `lemma-4.1` is Lemma 4.1."""
+    preamble: str = ""
+    """Definitions of the macros in a claim that is written in LaTeX, as a string."""
     title: str = ""
     note: str = ""
     unstated: Any = ()

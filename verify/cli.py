@@ -108,6 +108,17 @@ def _parser() -> ArgumentParser:
         help="only the claims with such a label or id; may be repeated. A full report in DIR "
         "is kept, and this one goes to DIR/partial",
     )
+    check = command("check", _check, "decide one formula that is written in LaTeX")
+    check.add_argument("formula", metavar="LATEX", help="put -- before one that starts with -")
+    check.add_argument(
+        "--given",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="LATEX",
+        help="a shape, a definition or a property; may be repeated",
+    )
+    check.add_argument("--preamble", default="", metavar="LATEX", help="definitions of macros")
     regenerate = command("regenerate", _regenerate, "write the solvers' kernels from the formulas")
     regenerate.add_argument(
         "--check", action="store_true", help="write nothing, and fail if a kernel would change"
@@ -161,6 +172,14 @@ def _audit_claims(options: Namespace) -> "Audit":
     partial = bool(options.only) or set(origins) < BUILT_IN.keys()
     report_folder([paper.heading for paper in papers], partial, options.out)  # fails early
     return run_audit(papers, partial)
+
+
+def _check(options: Namespace) -> bool:
+    from verify.formulas import decide_latex
+
+    result = decide_latex(options.formula, options.given, options.preamble)
+    print(result)
+    return bool(result)
 
 
 def _check_writable(folder: Path) -> None:

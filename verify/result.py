@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from verify.language.latex import Latex
 from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.threads import locked
@@ -13,6 +14,10 @@ from verify.verdict import Verdict
 
 if TYPE_CHECKING:
     from verify.witness import Counterexample, Instance
+
+
+def as_latex(tree: Node) -> str:
+    return Latex()(tree)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,12 @@ class Result:
     example: Instance | None = field(default=None, compare=False)
     """For a proved claim, an instance that met its hypotheses. It is not kept in a pickle."""
     find_hints: Callable[[], tuple[Hint, ...]] = field(default=tuple, compare=False)
+    shapes: dict[str, str] = field(default_factory=dict, compare=False)
+    """For a claim in LaTeX, the shape that was inferred for each symbol with no stated one."""
+    reading: tuple[str, ...] = ()
+    """For a claim in LaTeX, how each ambiguity was settled."""
+    spell: Callable[[Node], str] = field(default=as_latex, compare=False)
+    """Writes a tree as LaTeX, in the author's own symbols if the claim was in LaTeX."""
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"example": None}
@@ -73,6 +84,14 @@ class Result:
         return next(iter(self.repairs), None)
 
     @property
+    @locked
+    def repair_latex(self) -> str | None:
+        """The likeliest repair that changes the formula, as LaTeX that is ready to paste."""
+        written = self.proposition and self.proposition.conclusion
+        changed = (hint.proposition.conclusion for hint in self.repairs)
+        return next((self.spell(formula) for formula in changed if formula is not written), None)
+
+    @property
     def hint(self) -> str | None:
         return "; or ".join(map(str, self.repairs)) or None
 
@@ -84,10 +103,13 @@ class Result:
     def __repr__(self) -> str:
         headline = f": {self.proposition.conclusion}" if self.proposition else ""
         details = {
+            "shapes": ", ".join(f"{name}: {shape}" for name, shape in self.shapes.items()),
+            "reading": "; ".join(self.reading),
             "assumes": "; ".join(self.assumes),
             "reason": self.reason,
             "counterexample": self.counterexample and str(self.counterexample),
             "hint": self.hint,
+            "repair": self.spell is not as_latex and self.repair_latex,
         }
         lines = [f"  {name}: {value}" for name, value in details.items() if value]
         return "\n".join([self.verdict + headline, *lines])

@@ -8,10 +8,11 @@ import numpy as np
 from sympy import ShapeError, true
 from sympy.logic.boolalg import BooleanAtom
 
-from verify.checking import confirmed, decide_translated
+from verify.checking import confirmed, decide_translated, latex_claim
 from verify.claim import Claim
 from verify.conditions import conditions
 from verify.decide import on_instance
+from verify.formulas import decide_latex
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch
 from verify.language.node import Node, subtrees
@@ -33,6 +34,8 @@ def decide_claim(claim: Claim) -> Result:
         if claim.lhs is None:
             return _by_test(claim, Result(Verdict.UNDECIDED, reason="the claim is in words alone"))
         lhs, rhs, unstated = _value(claim.lhs), _value(claim.rhs), as_list(_value(claim.unstated))
+        if isinstance(lhs, str):
+            return _decide_latex(claim, lhs, rhs, unstated)
         translator = Translator(lhs, rhs, [_value(claim.assuming), unstated])
         proposition = translator.proposition
         proposition.check_shapes()
@@ -47,6 +50,24 @@ def decide_claim(claim: Claim) -> Result:
         return Result(verdict, proposition, reason=f"the shapes do not fit: {error}")
     except Exception as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"{type(error).__name__}: {error}")
+
+
+def _decide_latex(claim: Claim, lhs: str, rhs: Any, unstated: list[Any]) -> Result:
+    formula, given = latex_claim(lhs, rhs, [_value(claim.assuming), unstated], _value(claim.via))
+    witness = _value(claim.witness)
+
+    def method(proposition: Proposition) -> Result:
+        if claim.definition:
+            return Result(Verdict.DEFINITION, proposition, conditions=conditions(proposition))
+        return on_instance(proposition, witness or Witness({}))
+
+    plain = not (claim.definition or claim.instance)
+    stated = given[: len(given) - len(unstated)]
+    result = decide_latex(
+        formula, stated, claim.preamble, witness, unstated, None if plain else method
+    )
+    open_question = result.verdict == Verdict.UNDECIDED and not result.contradictory
+    return _by_test(claim, result) if open_question else result
 
 
 def _decide_as_declared(claim: Claim, translator: Translator) -> Result:

@@ -1,0 +1,199 @@
+"""Decide formulas that are written in LaTeX. One is refuted only if every reading of it is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+from verify.conditions import conditions
+from verify.decide import decide
+from verify.language.errors import Unsupported
+from verify.language.proposition import Proposition
+from verify.proof.conjunction import joined_certificate
+from verify.read.latex.formulas import Formula, parse
+from verify.read.latex.macros import Macros
+from verify.read.latex.readings import Reading, readings
+from verify.read.latex.shapes import Misfit
+from verify.read.latex.spelling import in_own_words
+from verify.read.latex.syntax import Link, head_of, names_in
+from verify.read.latex.tokens import Unreadable
+from verify.result import Result
+from verify.threads import locked
+from verify.verdict import Verdict
+from verify.witness import Witness
+
+Method = Callable[[Proposition], Result]
+_EQUATIONS = "=", ":="
+
+
+@locked
+def decide_latex(
+    text: str,
+    assuming: Sequence[str] = (),
+    preamble: str = "",
+    witness: Witness | None = None,
+    unstated: Sequence[str] = (),
+    method: Method | None = None,
+) -> Result:
+    """The verdict on all the relations in a formula. `method` stands in for `decide`."""
+    try:
+        macros = Macros().with_definitions(preamble)
+        formula = parse(text, macros)
+        stated = {hypothesis: parse(hypothesis, macros) for hypothesis in (*assuming, *unstated)}
+    except Unreadable as error:
+        return Result(Verdict.UNDECIDED, reason=str(error))
+    given = [link for each in stated.values() for link in (*each.links, *each.conditions)]
+    claims, definitions = _claims_and_definitions(formula, given)
+    if method and not claims:
+        claims, definitions = definitions, []
+    if not claims:
+        return Result(Verdict.UNDECIDED, reason=str(_why_no_claim(text, formula)))
+    left_out = [link for hypothesis in unstated for link in stated[hypothesis].links]
+    judge = _Judge(macros, cache(method or partial(decide, witness=witness)), left_out)
+    result = judge.formula(claims, [*given, *formula.conditions, *definitions])
+    unread = [h for h, each in stated.items() if each.remarks or each.terms or not each.links]
+    unread = [h for h in unread if stated[h].has_unread_condition or not stated[h].conditions]
+    unread += formula.remarks if formula.has_unread_condition else ()
+    if unread and result.verdict == Verdict.REFUTED:
+        return _withheld(result, f"a condition was not read: {unread[0]}")
+    if result and (lost := [term for term in formula.terms if term.error or names_in(term)]):
+        return _withheld(result, str(lost[0].error or lost[0].unreadable("this is in no relation")))
+    return result
+
+
+@locked
+def decide_link(link: Link, given: Sequence[Link] = (), macros: Macros | None = None) -> Result:
+    """The verdict on one link. `macros` are for the spelling of a repair."""
+    return _Judge(macros or Macros(), decide).links([link], [*given, *link.premises])
+
+
+def _names(*links: Link) -> set[str]:
+    return {name for link in links for side in link.sides for name in names_in(side)}
+
+
+def _claims_and_definitions(formula: Formula, given: list[Link]) -> tuple[list[Link], list[Link]]:
+    """A new name before :=, or at the head of several links, is defined by its first link."""
+    links = [link for link in formula.links if link.left]
+    earlier = [link for link in given if link.relation != "in"]
+    claims, definitions = [], []
+    for place, link in enumerate(links):
+        head, later = head_of(link.left), links[place + 1 :]
+        is_new = head and head not in _names(*earlier) | names_in(link.right)
+        goes_on = head in _names(*later) or any(x.left is link.right for x in later)
+        defines = link.relation == ":=" or (link.relation == "=" and goes_on)
+        is_constant = link.sides[0].plain[:1] in ("I", "0", "1")
+        declares = link.relation == "in" and len(links) > 1
+        if declares or (is_new and defines and not is_constant):
+            definitions.append(link)
+        else:
+            claims.append(link)
+        earlier += [link] * (link.relation != "in")
+    return claims, definitions
+
+
+def _why_no_claim(text: str, formula: Formula) -> Unreadable:
+    if formula.links:
+        first = formula.links[0]
+        message = "this only defines a name" if first.left else "the left side is missing"
+        return Unreadable(message, text, first.start)
+    errors = (term.error for term in formula.terms if term.error)
+    return next(errors, Unreadable("there is no relation to check", text, len(text)))
+
+
+@dataclass(frozen=True)
+class _Judge:
+    macros: Macros
+    method: Method
+    unstated: list[Link] = field(default_factory=list)
+
+    def formula(self, claims: list[Link], given: list[Link]) -> Result:
+        if any(link.premises for link in claims):
+            return self._implication(claims, given)
+        result = self.links(claims, given)
+        if result.verdict != Verdict.UNDECIDED or len(claims) == 1:
+            return result
+        # One link that cannot be read must not hide a slip in another.
+        each = (self.links([link], given) for link in claims)
+        return next((alone for alone in each if alone.verdict == Verdict.REFUTED), result)
+
+    def _implication(self, claims: list[Link], given: list[Link]) -> Result:
+        """What stands before the first arrow is assumed, unless the rest holds without it."""
+        premises = {premise for link in claims for premise in link.premises}
+        first = [link for link in claims if link in premises and not link.premises]
+        rest = [replace(link, premises=()) for link in claims if link not in first]
+        derived = first and any(link.relation in _EQUATIONS for link in given)
+        if not (derived and self.formula(rest, given)):
+            return self.formula(rest, given + first)
+        return self.formula(first + rest, given)
+
+    def links(self, links: list[Link], given: list[Link]) -> Result:
+        try:
+            found = readings(links, given)
+        except Misfit as error:
+            verdict = Verdict.REFUTED if error.is_certain else Verdict.UNDECIDED
+            claim = Proposition(error.conclusion) if error.conclusion and error.is_certain else None
+            return Result(verdict, claim, reason=f"the shapes do not fit: {error}")
+        except Unsupported as error:
+            return Result(Verdict.UNDECIDED, reason=str(error))
+        failures: list[tuple[Reading, Result]] = []
+        for reading in found:
+            if reading.strained and any(_is_open(result) for _, result in failures):
+                break
+            result = self._reading(reading, links)
+            if result or result.verdict == Verdict.DEFINITION:
+                strain = f"it holds only where {reading.strained}"
+                return _withheld(result, strain) if reading.strained else result
+            failures.append((reading, result))
+        # A reading whose hypotheses contradict each other is not the author's.
+        failures = [pair for pair in failures if not pair[1].contradictory] or failures
+        for reading, result in failures:
+            if result.verdict != Verdict.REFUTED:
+                return result
+            if reading.doubt:
+                return _withheld(result, reading.doubt)
+        return failures[0][1]
+
+    def _reading(self, reading: Reading, links: list[Link]) -> Result:
+        spell = partial(
+            in_own_words, spellings=reading.spellings, links=tuple(links), macros=self.macros
+        )
+        return replace(
+            self._conjunction(reading),
+            shapes=reading.shapes,
+            reading=reading.notes,
+            spell=spell,
+            unstated=tuple(tree for link, tree in reading.hypotheses if link in self.unstated),
+        )
+
+    def _conjunction(self, reading: Reading) -> Result:
+        """Each link is decided alone, so that a slip is found where it stands."""
+        whole, results = reading.proposition, []
+        for conclusion in reading.conclusions:
+            results.append(self.method(Proposition(conclusion, whole.hypotheses)))
+            if results[-1].verdict == Verdict.REFUTED:
+                return results[-1]
+        if len(results) == 1 or any(map(_is_open, results)):
+            return next(filter(_is_open, results), results[0])
+        proofs = [(result.proposition, result.certificate) for result in results]
+        if not (certificate := joined_certificate(whole, proofs)):
+            return self.method(whole)
+        reason = next((result.reason for result in results if result.reason), "")
+        return Result(
+            Verdict.PROVED, whole, certificate, conditions=conditions(whole), reason=reason
+        )
+
+
+def _is_open(result: Result) -> bool:
+    return result.verdict == Verdict.UNDECIDED and not result.contradictory
+
+
+def _withheld(result: Result, doubt: str) -> Result:
+    if result.counterexample:
+        doubt += f"\n  as it was read, it fails at {result.counterexample}"
+    return Result(
+        Verdict.UNDECIDED,
+        result.proposition,
+        conditions=result.conditions,
+        reason=doubt,
+        shapes=result.shapes,
+        reading=result.reading,
+    )

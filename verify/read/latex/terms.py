@@ -1,0 +1,254 @@
+"""Terms: the table of readers, with those of sums, products, brackets and matrices."""
+
+from fractions import Fraction
+
+from verify.language import build as b
+from verify.language.indices import over
+from verify.language.node import Node
+from verify.language.sizes import ONE, Size
+from verify.read.latex import calculus, functions, scripts
+from verify.read.latex.products import grouped
+from verify.read.latex.reader import Read, Reader
+from verify.read.latex.shapes import is_open, misfit
+from verify.read.latex.syntax import Syntax, bare, free_letters, items, name_of, spanning
+
+MAX_DIGITS = 100
+INFINITY = "∞"
+
+
+def _number(read: Reader, tree: Syntax) -> Node:
+    if len(tree.text) > MAX_DIGITS or not tree.text.isascii():
+        raise tree.unreadable(f"a number must have at most {MAX_DIGITS} plain digits")
+    return b.number(Fraction(tree.text))
+
+
+def term_or_zero(read: Reader, tree: Syntax) -> Node:
+    """A term in a place where 0 takes the shape of its neighbours."""
+    return b.zeros(read.shapes.unknown(), read.shapes.unknown()) if tree.key == "0" else read(tree)
+
+
+def _sum(read: Reader, tree: Syntax) -> Node:
+    terms = [term_or_zero(read, part) for part in tree.parts]
+    terms = list(map(read.shapes, terms))
+    matrix = next((x for x in terms if not x.is_scalar and not is_open(*x.shape)), None)
+    for place, (part, term) in enumerate(zip(tree.parts, terms, strict=True)):
+        if matrix and term.is_scalar and read.misfits is None:
+            terms[place] = _spread(read, term, matrix, part)
+    return read.fit(b.add(terms), tree)
+
+
+def _spread(read: Reader, scalar: Node, matrix: Node, tree: Syntax) -> Node:
+    """A scalar that is added to a matrix. Only a number beside a vector is a usual shorthand."""
+    options = ["a multiple of I"] * matrix.is_square + ["the same in each entry"]
+    if read.choices.guess("scalars in sums", "scalars", "shorthand") == "scalars":
+        return scalar
+    meaning = read.choices.either("a scalar beside a matrix", *options)
+    if ONE not in matrix.shape or tree.key.lstrip("-") != "1":
+        read.strain = f"the scalar {tree.written} is added to a matrix, as {meaning}"
+    return scalar * (b.identity(matrix.rows) if meaning.endswith("I") else b.ones(*matrix.shape))
+
+
+def _minus(read: Reader, tree: Syntax) -> Node:
+    term = read(tree.parts[0])
+    if term.op == "number":
+        return b.number(-term.args[0])
+    return (
+        b.mul([b.number(-1), *term.children])
+        if tree.parts[0].kind == "product" and term.op == "mul"
+        else -term
+    )
+
+
+def _product(read: Reader, tree: Syntax) -> Node:
+    if (
+        tree.key in read.names.atoms
+        and all(map(name_of, tree.parts))
+        and tree.parts[0].key not in read.names.increments
+    ):
+        return read.symbol(tree)
+    factors = grouped(read, tree.parts)
+    if len(factors) == 1:
+        return read(factors[0])
+    return read.fit(b.mul([read(factor) for factor in factors]), tree)
+
+
+def _infix(read: Reader, tree: Syntax) -> Node:
+    left, right = tree.parts
+    if tree.text == "/":
+        first, *rest = grouped(read, right.parts) if right.kind == "product" else [right]
+        options = "the whole product", "its first factor"
+        if rest and read.choices.either(f"the divisor in {tree.key}", *options) == options[1]:
+            return read(spanning("product", [tree.made("frac", left, first), *rest]))
+        return _fraction(read, tree)
+    x, y = read(left), read(right)
+    x = read.shapes(x)
+    if tree.text == r"\otimes":
+        return read.fit(b.kron(x, y), tree)
+    if tree.text == r"\odot" and not (x.is_scalar or y.is_scalar):
+        return read.fit(b.hadamard(x, y), tree)
+    if x.cols == y.cols == ONE and not (x.is_scalar or y.is_scalar):
+        sign = tree.source[left.end : right.start]
+        if "times" in sign or "\N{MULTIPLICATION SIGN}" in sign or "*" in sign:
+            raise misfit("a cross product or a convolution is not supported", tree)
+        return read.fit(x.T * y, tree)
+    if "*" in tree.source[left.end : right.start] and not (x.is_scalar or y.is_scalar):
+        read.doubts.append("* may be another product than that of matrices")
+    return read.fit(x * y, tree)
+
+
+def _fraction(read: Reader, tree: Syntax) -> Node:
+    above, below = read(tree.parts[0]), read.scalar(tree.parts[1], "a denominator")
+    if above.op == below.op == "number" and below.args[0]:
+        return b.number(above.args[0] / below.args[0])
+    factor = (
+        b.number(1 / below.args[0]) if below.op == "number" and below.args[0] else b.inverse(below)
+    )
+    return factor if above is b.number(1) else factor * above
+
+
+def _root(read: Reader, tree: Syntax) -> Node:
+    radicand, *degree = tree.parts
+    one, two = (tree.made("number", text=digit) for digit in "12")
+    return scripts.power(read, read(radicand), tree.made("frac", one, *(degree or [two])), tree)
+
+
+def _group(read: Reader, tree: Syntax) -> Node:
+    (inside,) = tree.parts
+    if tree.text == r"\langle":
+        return _inner_product(read, tree)
+    if inside.kind == "list" and tree.text in "([":
+        rows = [items(row) for row in inside.parts] if inside.text == ";" else [inside.parts]
+        if inside.text == "," and read.choices.guess(tree.key, "a row", "a column") == "a column":
+            rows = [(item,) for item in inside.parts]
+        return _blocks(read, rows, tree)
+    if tree.text in ("(", "[", r"\{"):
+        return read(inside)
+    x = read(inside)
+    if tree.text == r"\|":
+        return scripts.norm(read, x, None, tree)
+    if tree.text in (r"\lfloor", r"\lceil"):
+        return b.each("floor", x) if tree.text == r"\lfloor" else -b.each("floor", -x)
+    if tree.text != "|":
+        raise tree.unreadable("an interval is not a term")
+    if x.is_scalar:
+        return b.each("abs", x)
+    if ONE in x.shape:
+        is_length = read.choices.guess("|.| of a vector", "its length", "of each entry")
+        return b.norm(x) if is_length == "its length" else b.each("abs", x)
+    determinant = read.fit(b.det(x), tree)
+    unsigned = read.choices.unlikely("|.| of a matrix", "the determinant", "its absolute value")
+    return b.each("abs", determinant) if unsigned else determinant
+
+
+def _inner_product(read: Reader, tree: Syntax) -> Node:
+    parts = tree.parts[0].parts if tree.parts[0].kind == "list" else ()
+    if len(parts) != 2:
+        return read.opaque(tree)
+    x, y = read(parts[0]), read(parts[1])
+    x, y = read.fit(x + y, tree).children if read.misfits is None else (x, y)
+    if (x.is_complex or y.is_complex) and read.choices.either(
+        "<.,.>", "linear on the right", "linear on the left"
+    ).endswith("left"):
+        x, y = y, x
+    return b.adjoint(x) * y if x.cols == ONE else b.trace(b.adjoint(x) * y)
+
+
+def _blocks(read: Reader, rows: list[tuple[Syntax, ...]], tree: Syntax) -> Node:
+    if not rows or len({len(row) for row in rows}) > 1:
+        raise tree.unreadable("the rows of this matrix differ in length")
+    zero = tree.made("number", text="0")
+    cells = [[term_or_zero(read, cell if cell.key else zero) for cell in row] for row in rows]
+    return cells[0][0] if len(rows) == len(rows[0]) == 1 else read.fit(b.block(cells), tree)
+
+
+def _accent(read: Reader, tree: Syntax) -> Node:
+    (under,) = tree.parts
+    if tree.text == r"\bar" and read.names.is_complex and not read.names.knows(tree):
+        return b.conjugate(read(under))
+    if name_of(tree):
+        return scripts.read_name(read, tree)
+    return calculus.dotted(read, tree) or read.opaque(tree)
+
+
+def ends(read: Reader, index: str, written: tuple[Syntax, ...]) -> tuple[Size, Size]:
+    """The ends of a range. One that runs to infinity is read as any finite one."""
+    if not written and index in read.names.counters:
+        written = read.names.counters[index][1:]
+    if not written:
+        return ONE, read.open_ranges.setdefault(index, read.shapes.unknown())
+    if len(written) != 2:
+        raise written[0].unreadable("this range needs two ends")
+    if written[1].key == r"\infty":
+        read.doubts.append("an infinite sum is read as any finite one")
+        return read.whole(written[0]), Size.of(INFINITY)
+    return read.whole(written[0]), read.whole(written[1])
+
+
+def _range(read: Reader, tree: Syntax) -> Node:
+    term, index, *written = tree.parts
+    if tree.text in ("row", "column") and not written:  # the same item throughout
+        length = read.shapes.unknown(proper=True)
+        ones = b.ones(length) if tree.text == "column" else b.ones(length).T
+        return ones if term.key == "1" else read.scalar(term, "a repeated item") * ones
+    first, last = ends(read, index.key, tuple(written))
+    before = read.indices, read.arguments
+    # An argument may hold the same letter, which this range must not bind.
+    name = index.key + "_" * sum(
+        value.op == "size" or bool(read.indices) for value in read.arguments.values()
+    )
+    read.indices = read.indices | {index.key: (first, last)}
+    label = (
+        read.whole(index).names[0]
+        if index.key not in read.arguments and name == index.key
+        else name.lstrip("\\")
+    )
+    read.arguments = (
+        read.arguments | {index.key: b.size(label)}
+        if name != index.key or index.key in read.arguments
+        else read.arguments
+    )
+    try:
+        body = read(term)
+    finally:
+        read.indices, read.arguments = before
+    if tree.text == r"\prod":
+        loose = bare(term) is term and term.kind == "product"
+        if loose and index.key not in free_letters(term.parts[-1]):
+            read.doubts.append(f"{term.parts[-1].written} may stand outside the product")
+        return over("product", label, first, last, read.fit(b.power(body, 1), tree).children[0])
+    if tree.text != r"\sum":
+        place = b.slot(last - first + 1, Size.of(label) - first)
+        column = body if tree.text == "row" else body.T
+        if column.cols != ONE:
+            raise tree.unreadable("a run of blocks is not supported")
+        body = column * place.T if tree.text == "row" else place * body
+    return over("sum", label, first, last, body)
+
+
+READERS: dict[str, Read] = {
+    "number": _number,
+    "letter": scripts.read_name,
+    "word": lambda read, tree: (
+        read.symbol(tree.parts[0])
+        if tree.parts[0].key not in read.names.functions
+        else scripts.read_name(read, tree.parts[0])
+    ),
+    "accent": _accent,
+    "sub": scripts.read_subscript,
+    "sup": scripts.read_superscript,
+    "part": scripts.read_part,
+    "sum": _sum,
+    "minus": _minus,
+    "product": _product,
+    "infix": _infix,
+    "frac": _fraction,
+    "sqrt": _root,
+    "group": _group,
+    "matrix": lambda read, tree: _blocks(read, [row.parts for row in tree.parts], tree),
+    "range": _range,
+    "function": functions.read_function,
+    "call": functions.read_call,
+    "mean": functions.read_mean,
+    "derivative": calculus.read_derivative,
+    "differential": calculus.read_differential,
+}
