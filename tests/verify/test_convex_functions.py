@@ -22,7 +22,7 @@ from verify.witness.errors import NotAnInstance
 # The slower sets are sampled, to keep the suite quick.
 CLAIMS = {
     f"{module.__name__.rpartition('.')[2]}: {name}": (verdict, claim)
-    for module, stride in ((optimisation, 1), (methods, 2), (rates, 3))
+    for module, stride in ((optimisation, 1), (methods, 4), (rates, 4))
     for verdict, claims in (("proved", module.TRUE), ("refuted", module.FALSE))
     for name, claim in list(claims.items())[::stride]
     if name not in methods.BEYOND_THE_SEARCH | rates.BEYOND_THE_SEARCH

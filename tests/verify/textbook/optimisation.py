@@ -42,6 +42,7 @@ def mix(weight):
 
 
 TRUE = {
+    "a constant with no bound": (at_most(bregman(x, y), 2 * L * sq(dx) + sq(dg) / (L + mu)), S),
     "strong monotonicity": (at_most(mu * sq(dx), dot(dg, dx)), SC),
     "lipschitz gradient": (at_most(norm(dg), L * norm(dx)), S),
     "expansive gradient": (at_most(mu * norm(dx), norm(dg)), SC),

@@ -9,13 +9,21 @@ from flint import fmpq, fmpq_mpoly
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import SCALAR
-from verify.proof.search.facts import IF_EQUAL, Fact
+from verify.proof.search.facts import IF_EQUAL, Fact, combined, once
 from verify.proof.search.gram.form import Form
 from verify.proof.search.gram.multipliers import MAX_UNKNOWNS, Multipliers, Solution
 from verify.proof.search.gram.ratios import Point, Ratio
 from verify.proof.search.inequalities.bounds import subject_of
 from verify.proof.search.inequalities.goals import Inequalities
-from verify.proof.search.polynomials import ONE_POLY, Poly, add_into, minus, word_poly
+from verify.proof.search.polynomials import (
+    ONE_POLY,
+    Poly,
+    add_into,
+    letters_in,
+    minus,
+    scaled,
+    word_poly,
+)
 
 SAMPLES, MAX_DRAWS = 30, 1500
 
@@ -26,6 +34,7 @@ def show_by_combination(
     """Show the goal "psd" or "pd", from what the prover has assumed and from `more` facts."""
     search.import_facts()
     assumed = [f for f in search.prover.assumed if f.kind in ("psd", "pd") and f.shape == SCALAR]
+    assumed += [x for equation in search.prover.equations for x in _both_signs(search, equation)]
     squared = filter(None, (_squared(search, fact) for fact in assumed))
     return _Combination(search, goal, kind, [*assumed, *squared, *more]).find()
 
@@ -35,6 +44,18 @@ def odd_letters(search: Inequalities, term: Node) -> list[Node]:
     ring = search.ring
     powers = (pair for monomial in ring.terms(term) for pair in ring.powers(monomial).items())
     return list(dict.fromkeys(ring.node(letter) for letter, exponent in powers if exponent % 2))
+
+
+def _both_signs(search: Inequalities, equation: Fact) -> Iterator[Fact]:
+    """An equation with a norm or an inner product is kept, as two inequalities."""
+    algebra, zero = search.algebra, search.bounds.sum([])
+    if equation.shape == SCALAR and any(
+        map(search.ring.is_norm_or_trace, letters_in(equation.poly))
+    ):
+        for sign in (ONE_POLY, scaled(ONE_POLY, -1)):
+            signed = combined(algebra, SCALAR, once(equation, sign))
+            terms = subject_of(zero), algebra.tree(scaled(signed.poly, -1))
+            yield search.bounds.infer("psd_if_equal", terms, zero, signed)
 
 
 def _squared(search: Inequalities, bound: Fact) -> Fact | None:

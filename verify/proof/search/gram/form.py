@@ -159,7 +159,7 @@ class Form:
             for scalars, _ in equation.poly
             for x in scalars
             if letters.count(x) == 1 and x not in self._divisors and x not in inside
-            if not self.algebra.letters[x].trace_of
+            if not self.bounds.ring.is_norm_or_trace(x)
         ]
         choices.sort(key=lambda choice: (len(choice[1]), not self._has_vectors(choice[0])))
         for letter, others in choices[:1]:

@@ -17,7 +17,7 @@ from verify.proof.search.budget import Budget
 from verify.proof.search.gram.programme import Programme
 from verify.proof.search.gram.ratios import Point, Ratio
 
-MAX_UNKNOWNS, MAX_SPARE, MAX_TERMS, PROGRAMMES = 24, 2, 150, 5
+MAX_UNKNOWNS, MAX_SPARE, MAX_TERMS, PROGRAMMES, ROUNDS = 24, 2, 150, 5, 2
 Key = Hashable
 Column = dict[Key, Ratio]
 Matrix = list[list[Ratio]]
@@ -52,17 +52,25 @@ class Multipliers:
         self._programmes: dict[int, Programme] = {}
         self._used: list[int] = []
         self._seen: set[str] = set()
+        self._tested = list(range(min(PROGRAMMES, len(samples))))
+        self._missed: list[int] = []
+        """The samples at which a solution had a wrong sign. One is tested in the next round."""
 
     def solutions(self) -> Iterator[Solution]:
         """Each has the right signs at the samples. Whether it has them everywhere is not known."""
-        if (used := self._support()) is None or len(used) > MAX_UNKNOWNS - MAX_SPARE:
-            return
-        yield from self._with_columns(used)
-        # The fewest columns may need a division by L - mu, where one more like them does not.
-        keys = [self.columns[k].keys() for k in used]
-        others = (k for k in range(self.signed) if k not in used)
-        if spare := [k for k in others if any(self.columns[k].keys() <= x for x in keys)]:
-            yield from self._with_columns(used + spare[:MAX_SPARE])
+        for _ in range(ROUNDS):
+            if (used := self._support()) is None or len(used) > MAX_UNKNOWNS - MAX_SPARE:
+                return
+            yield from self._with_columns(used)
+            # The fewest columns may need a division by L - mu, where one more like them does not.
+            keys = [self.columns[k].keys() for k in used]
+            others = (k for k in range(self.signed) if k not in used)
+            if spare := [k for k in others if any(self.columns[k].keys() <= x for x in keys)]:
+                yield from self._with_columns(used + spare[:MAX_SPARE])
+            missed = [sample for sample in self._missed if sample not in self._tested]
+            if not (missed and self.signed):
+                return
+            self._tested.insert(0, missed[0])
 
     def _with_columns(self, used: list[int]) -> Iterator[Solution]:
         self._used, rest = used, dict(self.goal)
@@ -88,9 +96,6 @@ class Multipliers:
             )
         return self._programmes[sample]
 
-    def _tested(self) -> range:
-        return range(min(PROGRAMMES, len(self.samples)))
-
     def _support(self) -> list[int] | None:
         """Few columns that suffice at every sample, with the simplest preferred."""
         every, free = list(range(len(self.columns))), list(range(self.signed, len(self.columns)))
@@ -99,7 +104,7 @@ class Multipliers:
         def suffice(used: list[int], *samples: int) -> bool:
             return all(self._programme(s).solve([*used, *free]) is not None for s in samples)
 
-        for sample in self._tested() if self.signed else ():
+        for count, sample in enumerate(self._tested if self.signed else (), 1):
             if kept and suffice(kept, sample):
                 continue
             if not suffice(every[: self.signed], sample):
@@ -116,7 +121,7 @@ class Multipliers:
             if kept:  # the new columns may replace earlier ones
                 for k in reversed(kept):
                     fewer = [other for other in kept if other != k]
-                    kept = fewer if suffice(fewer + more, *range(sample + 1)) else kept
+                    kept = fewer if suffice(fewer + more, *self._tested[:count]) else kept
             kept += more
         return kept + free
 
@@ -127,15 +132,16 @@ class Multipliers:
                 return
             state = self._imposed(state, forced)
         multipliers, _, *matrix = state
-        if (key := str([(x.top, x.bottom) for x in multipliers])) in self._seen:
+        if (key := str([self._used, *((x.top, x.bottom) for x in multipliers)])) in self._seen:
             return
         self._seen.add(key)
         if not any(self._unknowns(x.top) for x in multipliers):
             signed = {k: x for k, x in zip(self._used, multipliers, strict=True) if k < self.signed}
             squares = list(self._squares(matrix))
-            weights = [*signed.values(), *(weight for weight, _ in squares)]
-            exact = not any(x for row in matrix for x in row)
-            if exact and all((x.top * x.bottom)(*s) >= 0 for x in weights for s in self.samples):
+            signs = [x.top * x.bottom for x in (*signed.values(), *(w for w, _ in squares))]
+            missed = [k for k, at in enumerate(self.samples) if any(x(*at) < 0 for x in signs)]
+            self._missed += missed
+            if not missed and not any(x for row in matrix for x in row):
                 yield Solution(signed, squares)
             return
         if (centre := self._feasible(chosen)) is None:
@@ -151,7 +157,7 @@ class Multipliers:
         """The multipliers at the last sample, if all samples have some that meet the equations."""
         places = range(self._first, self._first + len(self._used))
         rows = [[*map(e.top.derivative, places), e.top] for e in equations]
-        for sample in self._tested():
+        for sample in self._tested:
             numbers = [[float(x(*self.samples[sample])) for x in row] for row in rows]
             programme = self._programme(sample)
             if (found := programme.solve(self._used, [*filter(any, numbers)])) is None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from verify.proof.search.budget import Budget
 
-TOLERANCE, LARGEST, WEIGHT = 2e-7, 1e3, 1e-4
+TOLERANCE, LARGEST, WEIGHT = 1e-6, 1e3, 1e-4
 Numbers = Mapping[Hashable, float]
 
 
