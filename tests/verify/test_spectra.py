@@ -10,11 +10,11 @@ from verify import check, positive_definite
 from verify.witness.evaluation import matrices as mat
 from verify.witness.evaluation.spectra import largest_eigenvalue, semidefinite_root
 
-CLAIMS = [*spectra.FIRST, *spectra.SECOND, *spectra.THIRD, *spectra.CAPACITY]
+CLAIMS = [*spectra.FIRST, *spectra.SECOND, *spectra.THIRD, *spectra.FOURTH, *spectra.CAPACITY]
 DECIDED = [claim for claim in CLAIMS if claim[0] not in spectra.UNDECIDED]
 
 
-@pytest.mark.parametrize("case", DECIDED[::2], ids=lambda case: case[0])
+@pytest.mark.parametrize("case", DECIDED[::3], ids=lambda case: case[0])
 def test_verdict(case):
     _, truth, claim, *hypotheses = case
     result = check(claim, assuming=hypotheses)

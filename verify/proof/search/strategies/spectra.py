@@ -44,14 +44,19 @@ def before_search(search: Inequalities, prover: Prover, statement: Node) -> Fact
         return None
     if statement.op == "equal" and (fact := prover.establish(statement)):
         return fact
+    kind, goal = property_of(statement)
     claim = Claim(prover, operators, written, [])
+    is_order = kind in ("psd", "pd") and goal.op == "add" and not goal.is_scalar
+    by_least = is_order and claim.has(*EIGENVALUES)
+    written += [b.eig_min(goal)] if by_least else []
     with prover.algebra.budget.share(2):
         _order_diagonals(claim)
         _cite_lemmas(claim)
         _use_ranks(search, claim)
         _compare(claim)
         eigenvectors.before_search(prover, statement)  # now with the extreme eigenvalues
-    kind, goal = property_of(statement)
+        if by_least and (fact := search.show(b.eig_min(goal), kind, widely=False)):
+            prover.assume(fact)
     if kind == "psd" and claim.has("pinv") and not goal.is_scalar:  # it may be a projector
         prover.cite("psd_if_equal", goal.T * goal, goal, when="as subgoal")
     if not (goal.is_scalar and kind in ("zero", "psd", "pd")):

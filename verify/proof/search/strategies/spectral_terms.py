@@ -5,19 +5,18 @@ Each function takes the term and its argument. It yields citations, and terms to
 
 from collections.abc import Callable, Iterator
 from itertools import combinations, permutations, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verify.language import build as b
 from verify.language.node import Node
 from verify.language.sizes import ONE
 from verify.proof.search.algebra import block_slots
-from verify.proof.search.facts import Application
 from verify.proof.search.inequalities.relations import cuts, factors_of, is_two_by_two
 from verify.proof.search.prover import Prover
 
 EIGENVALUES = "eig_max", "eig_min"
 MAX_FACTORS = 5
-Steps = Iterator[Application | Node]
+Steps = Iterator[Any]  # citations and terms
 
 
 class Claim(NamedTuple):
@@ -75,7 +74,7 @@ def _pinv(claim: Claim, term: Node, M: Node) -> Steps:
     for B, N in product(claim.arguments("norm"), (M, M.T)):
         yield "projection_shortens", N, B
     if claim.has("rank", "trace"):
-        yield "rank_is_trace", M
+        yield from [("rank_is_trace", M), b.rank(M)]
     scale, word = _split(M)
     if scale:
         yield from [("pinv_multiple", scale, b.mul(word)), b.pinv(b.mul(word))]
@@ -202,6 +201,8 @@ def _nuclear(claim: Claim, term: Node, M: Node) -> Steps:
     yield from [("nuclear_of_semidefinite", M), ("nuclear_transpose", M)]
     if claim.has("sqrtm"):
         yield from [("nuclear_is_trace", M), ("nuclear_is_trace", M.T)]
+    elif claim.shows(b.equal(M.T * M, b.identity(M.cols))):
+        yield from [("nuclear_is_trace", M), b.sqrtm(M.T * M)]
     yield "nuclear_above_frobenius", M
     if claim.has("norm", "spectral"):
         yield from [("nuclear_by_rank", M), ("rank_limits", M)]
