@@ -66,8 +66,8 @@ def cancel_eigenvector(prover: Prover, goal: Node) -> None:
         prover.cite("congruence", (A * v).T * (c * v), (c * v).T * (c * v))
         prover.cite("zero_by_multiple", goal, v, when="as subgoal")
         prover.cite("zero_by_inner_multiple", goal, v, when="as subgoal")
-        if prover.cite("zero_by_multiple", goal * goal, v):
-            prover.cite("zero_by_norm", goal)
+        prover.cite("zero_by_multiple", goal * goal, v)
+        prover.cite("zero_by_norm", goal)
 
 
 STRATEGY = Strategy(
