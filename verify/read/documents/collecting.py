@@ -6,6 +6,7 @@ from verify.read.documents.commands import DEFINERS, read_definition
 from verify.read.documents.passages import (
     Boundary,
     Comment,
+    Display,
     Document,
     Inline,
     Kind,
@@ -63,12 +64,15 @@ class Collector:
             self._parts.append(Inline(location, latex))
 
     def end_paragraph(self) -> None:
-        parts = (
+        parts = tuple(
             part if isinstance(part, Inline) else re.sub(r"[\s\0\1]+", " ", "".join(part))
             for part in self._parts
         )
-        if self._start:
-            self.document.passages.append(Prose(self._start, tuple(filter(None, parts))))
+        match [part for part in parts if isinstance(part, Inline) or part.strip(" .,")]:
+            case [Inline(location, latex)] if "=" in latex:  # It stands alone, as a display does.
+                self.document.passages.append(Display(location, latex))
+            case _ if self._start:
+                self.document.passages.append(Prose(self._start, tuple(filter(None, parts))))
         self._parts, self._start = [], None
 
     def add(self, passage: Passage) -> None:

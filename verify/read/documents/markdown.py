@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     r"(?P<number> [0-9.]*[0-9])?(?: \([^()\n]*\))?[.:]?(?:\*\*?|__?|</b>|</strong>)[.:]?)"
     r"|(?P<comment><!--|^%(?= *lemmacheck *:)|^% )"
     r"|(?P<script><script\b[^<>]*math/tex[^<>]*>)|(?P<code><(?P<element>pre|code|script|style)\b)"
-    r"|(?P<reference>(?:\{eq\}`|\\+(?:eq)?ref\{)(?P<target>[^`{}\n]*)[`}])"
+    r"|(?P<reference>(?:\{eq\}`|\\\\?(?:eq)?ref\{)(?P<target>[^`{}\n]*)[`}])"
     r"|(?P<role>\$`|\{math\}`|:math:`)|(?P<ticks>`+)"
     rf"|(?P<environment>\\\\?begin\{{(?P<name>(?:{'|'.join(DISPLAYS)}|{_INNER})\*?)\}})"
     rf"|(?P<definition>\\(?P<definer>{'|'.join(DEFINERS)})(?![A-Za-z]))"
@@ -106,7 +106,7 @@ class MarkdownReader:
             self._include(argument, source, location)
         elif info:
             source.take(_OPTIONS)
-            kind = kind_of(argument if name == "admonition" else name)
+            kind = kind_of(argument if name == "admonition" else name.removeprefix("prf:"))
             if name.endswith(("-start", "-end")) or name == "note":
                 if kind and name != "note":
                     self.out.boundary(location, kind, name.endswith("-start"), kind.title())
@@ -149,8 +149,10 @@ class MarkdownReader:
         self._marked = kind
 
     def _comment(self, token: re.Match[str], source: Source) -> None:
-        text = source.until(re.compile("-->" if token[0] == "<!--" else "$", re.MULTILINE))[0]
-        if (remark := addressed(text)) is not None:
+        text, end = source.until(re.compile("-->" if token[0] == "<!--" else "$", re.MULTILINE))
+        if end is None:
+            self.out.gap(source.location(token.start()), "a comment starts here and is not closed")
+        elif (remark := addressed(text)) is not None:
             self.out.add(Comment(source.location(token.start()), remark))
 
     def _script(self, token: re.Match[str], source: Source) -> None:
@@ -227,7 +229,10 @@ class MarkdownReader:
         if found and not (
             found[1][0].isdigit() and source.text[source.at : source.at + 1].isdigit()
         ):
-            self.out.inline(_unescaped(found[1], token), location)
+            if _WRAPPED.match(found[1]) or found[1].lstrip().startswith(r"\begin{aligned}"):
+                self._add_display(found[1], location, token)
+            else:
+                self.out.inline(_unescaped(found[1], token), location)
         else:
             source.at = token.end()
 
@@ -248,7 +253,7 @@ class MarkdownReader:
 
         if re.search(r"\n[ \t]*>", latex) and _is_quoted(opener):
             latex = re.sub(r"\n[ \t]*(> ?)+", "\n", latex)
-        latex = re.sub(r"(?<!\\)%(.*)|<!--([^>]*)-->", comment, _unescaped(latex, opener))
+        latex = re.sub(r"(?<!\\)%(.*)|<!--((?:(?!<!--).)*?)-->", comment, _unescaped(latex, opener))
         latex, environment = self.out.without_definitions(latex, location), ""
         if wrapper := _WRAPPED.match(latex):
             inner, end, rest = latex[wrapper.end() :].rpartition(rf"\end{{{wrapper[1]}}}")

@@ -94,7 +94,8 @@ class _Reader:
             source.enclosed("[")
             self.out.document.title = self._as_words(source.argument())
         elif command:
-            source.take(STAR) if command is _STANDARD.get(name) and command.count else None
+            if command is _STANDARD.get(name) and command.count:
+                source.take(STAR)
             self.input.expand(name, command, source, source.location(start))
         elif name in (r"\begin", r"\end"):
             self._environment(name[1:], source.argument().strip(), source, source.location(start))
@@ -104,7 +105,7 @@ class _Reader:
     def _print(self, token: str, source: TexSource, start: int) -> None:
         if token in _CLOSERS:
             self._formula(token, _CLOSERS[token], source.location(start))
-        elif token[0] == "\n" or token == r"\par":
+        elif token.startswith("\n") or token == r"\par":
             self.out.end_paragraph()
         elif token not in "{}":
             accent = len(token) == 2 and token[1] in "'`\"^~-/"
@@ -212,7 +213,8 @@ class _Reader:
         kind = kind_of(title) or kind_of(name) or ("theorem" if title else None)
         if name == "document":
             self.in_preamble = False
-            None if opens else self.input.end_file()
+            if not opens:
+                self.input.end_file()
         elif name.rstrip("*") in DISPLAYS:
             if opens and not self.in_preamble:
                 self._formula(name, f"end {name}", location)
@@ -225,7 +227,8 @@ class _Reader:
             number = self.counters.step(counter).removeprefix("0.") if opens and counter else ""
             title = f"{title or name.rstrip('*').title()} {number}".strip()
             self.out.boundary(location, kind, opens, title)
-            source.enclosed("[") if opens else None
+            if opens:
+                source.enclosed("[")
         elif command:
             self.input.expand(rf"\{side}{{{name}}}", command, source, location)
 
@@ -237,7 +240,7 @@ class _Reader:
             columns = source.argument()
             opener = re.sub("=.*", "", columns).strip() if opener == "empheq" else opener
             location = source.location()
-        inline, pieces, depth = opener in ("$", r"\("), [], 0
+        inline, pieces, depth, broken = opener in ("$", r"\("), [], 0, False
         while not self.input.finished:
             source = self.input.source
             text, found = source.until(_TOKEN)
@@ -254,7 +257,8 @@ class _Reader:
             if token == "$$" and closer == "$" and depth <= 0:
                 source.at -= 1
                 return self._add_formula("".join(pieces), location, opener, inline)
-            if token[1:] in SECTIONS or token == "end document" or _cuts_off(token, opener):
+            broken = broken or token.startswith("\n")
+            if _cuts_off(token, opener, broken):
                 source.at = found.start()
                 break
             if token == REMARK:
@@ -309,8 +313,9 @@ def _is_known(half: str) -> bool:
     return name.rstrip("*") in DISPLAYS or name in ("abstract", "array", "cases")
 
 
-def _cuts_off(token: str, opener: str) -> bool:
+def _cuts_off(token: str, opener: str, after_blank_line: bool) -> bool:
     """Whether the token cannot stand in the formula, which then lacks its closer."""
-    if token[0] == "\n":
-        return opener in ("$", "$$", r"\(")
-    return token == r"\[" or (token == f"begin {opener}")
+    if token[1:] in SECTIONS or token in ("end document", r"\[", f"begin {opener}"):
+        return True
+    opens_display = token == "$$" or token.removeprefix("begin ").rstrip("*") in DISPLAYS
+    return after_blank_line and (opens_display or opener in ("$", "$$", r"\("))
