@@ -146,12 +146,12 @@ def test_line_endings_and_invisible_characters_change_nothing(read):
     assert read("\ufeff" + text.replace("\n", "\r\n").replace(" ", "\xa0")) == read(text)
 
 
-PIECES = [
-    *r"$ $$ \[ \] \( \) { } [ ] % # #1 \\ \ ` ``` ::: <!-- --> > * = x {math} ---".split(),
-    *r"\begin \end {align} {proof} \def \let \a \newcommand \iffalse \else \fi \tag".split(),
-    *r"\input \section \newtheorem \label \footnote \verb \setcounter \usepackage".split(),
-    *["\n", "\n\n", " "],
-]
+MARKUP = (
+    r"$ $$ \[ \] \( \) { } [ ] % # #1 \\ \ ` ``` ::: <!-- --> > * = x {math} --- "
+    r"\begin \end {align} {proof} \def \let \a \newcommand \iffalse \else \fi \tag "
+    r"\input \section \newtheorem \label \footnote \verb \setcounter \usepackage"
+)
+PIECES = [*MARKUP.split(), "\n", "\n\n", " "]
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -183,9 +183,10 @@ def test_a_formula_that_is_not_closed_costs_only_itself(opener):
             "more than 5,000 macros",
         ),
         ("x" * 10_000_001, "larger than the limit of 10 MB"),
-        ("a\0b", "not text in UTF-8"),
+        ("a\0b", "paper.tex:1: a NUL byte"),
+        ("\n", "paper.tex is empty"),
     ],
-    ids=["recursive", "growing", "loop", "branching", "large", "binary"],
+    ids=["recursive", "growing", "loop", "branching", "large", "binary", "empty"],
 )  # fmt: skip
 def test_a_document_past_the_limits_is_refused(text, message):
     with pytest.raises(InputError, match=message):

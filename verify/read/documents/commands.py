@@ -22,7 +22,7 @@ DEFINERS = {
 STAR = re.compile(r"[ \t]*\*")
 _PARAMETERS = re.compile(r"[^{}\n]{0,200}")
 _EQUALS = re.compile(r"[ \t]*=?")
-_PROGRAM = re.compile(r"@|\\(if(x|num|dim|case|cat)?|expandafter|csname|futurelet|loop)\b")
+_PROGRAM = re.compile(r"@|\\(if(x|num|dim|case|cat|thenelse)?|expandafter|csname|futurelet|loop)\b")
 _BUILT_NAME = re.compile(r"\\expandafter\s*(\\[A-Za-z]+)\s*\\csname\s*([\w#]+)\\endcsname")
 
 
@@ -80,7 +80,8 @@ def read_definition(definer: str, source: Source) -> dict[str, Command | None]:
     if delimited := re.fullmatch(r"#1(\\(?:[A-Za-z]+|.))", parameters):
         return {name: _command(body, 1, None, delimited[1])}
     plain = re.fullmatch(r"(#\d)*", parameters) and not re.search("Doc|Paired|Math", definer)
-    return {name: _command(body, count, default) if plain else None}
+    extends_itself = definer in ("edef", "xdef") and name in body
+    return {name: _command(body, count, default) if plain and not extends_itself else None}
 
 
 def _command(

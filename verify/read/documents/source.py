@@ -109,7 +109,10 @@ class Files:
 
     def text(self, path: Path) -> str:
         if "\0" in (text := self.read(path)):
-            raise InputError(f"{path} is not text in UTF-8. Save it in that encoding")
+            where = Location(str(path), 1).below(text, text.index("\0"))
+            raise InputError(f"{where}: a NUL byte, so this is not text in UTF-8. Save it as that")
+        if path == self.main and not text.strip():
+            raise InputError(f"{path} is empty")
         return plain(text)
 
     def find(self, names: Iterable[str], folders: Iterable[Path]) -> Path | None:
