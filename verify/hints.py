@@ -38,7 +38,7 @@ def find_hints(false: Proposition, prove: Prove) -> tuple[Hint, ...]:
         return []
 
     edits, again = tee(_edits(false))
-    missing = (repair for repair in _missing(false) if not _assumes_itself(repair[1]))
+    missing = (repair for repair in _missing(false) if not assumes_itself(repair[1]))
     hints = first_proved(edits, QUICK_STEPS) + first_proved(missing, QUICK_STEPS)
     # An equation seldom holds on instances by chance, so the likeliest is worth a long search.
     if not hints and false.conclusion.op == "equal":
@@ -62,18 +62,18 @@ def _edits(false: Proposition) -> Iterator[Repair]:
     if not trials:
         return
     edits = chain(
-        _constant_factor(false.conclusion, trials), slips(false.conclusion, false.hypotheses)
+        constant_factor(false.conclusion, trials), slips(false.conclusion, false.hypotheses)
     )
     for change, conclusion in islice(edits, MAX_SLIPS):
         repaired = Proposition(conclusion, false.hypotheses)
-        if _survives(repaired, trials) and not _is_trivial(conclusion, trials):
+        if _survives(repaired, trials) and not is_trivial(conclusion, trials):
             yield change, repaired
 
 
-def _is_trivial(conclusion: Node, trials: list[Instance]) -> bool:
+def is_trivial(conclusion: Node, trials: list[Instance]) -> bool:
     """Whether the terms cancel as they are written, or 0 lies between two sides that are not 0."""
     if conclusion.op not in ("equal", "le", "lt"):
-        return any(_is_trivial(part, trials) for part in conclusion.children)
+        return any(is_trivial(part, trials) for part in conclusion.children)
     if _cancels(_gap(conclusion)):
         return True
     sides = conclusion.children
@@ -128,7 +128,7 @@ def _survives(repaired: Proposition, trials: list[Instance]) -> bool:
     return exists
 
 
-def _constant_factor(conclusion: Node, trials: list[Instance]) -> Iterator[tuple[str, Node]]:
+def constant_factor(conclusion: Node, trials: list[Instance]) -> Iterator[tuple[str, Node]]:
     """The ratio of the two sides on an instance, in case it is the same on all."""
     if conclusion.op != "equal":
         return
@@ -182,7 +182,7 @@ def _missing(false: Proposition) -> Iterator[Repair]:
             yield assuming(f"assume that {A} and {B} commute", b.equal(A * B, B * A))
 
 
-def _assumes_itself(repair: Proposition) -> bool:
+def assumes_itself(repair: Proposition) -> bool:
     """Whether the equation is among its own hypotheses, in some arrangement."""
     equations = [s for s in repair.statements if s.op == "equal"]
     if repair.conclusion.op != "equal":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
@@ -53,6 +53,9 @@ def _changes(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
     for kind in (_fraction, _exponents):
         yield from _in_one_place(statement, kind, is_term=True)
     yield from _other_symbols(statement, symbols)
+    if statement.op == "equal":
+        for kind in (_power, _another_of(symbols), _missing_factor(statement)):
+            yield from _in_one_place(statement, kind, is_term=True)
 
 
 def _in_one_place(node: Node, kind: _Kind, is_term: bool) -> Iterator[Slip]:
@@ -183,6 +186,40 @@ def _exponents(node: Node, is_term: bool) -> Iterator[Slip]:
         (x, p), (y, q), swapped = factors[i].args, factors[j].args, list(factors)
         swapped[i], swapped[j] = b.power(x, q), b.power(y, p)
         yield f"swap the exponents of {factors[i]} and {factors[j]}", b.mul(swapped)
+
+
+def _power(node: Node, is_term: bool) -> Iterator[Slip]:
+    if node.op == "power":
+        yield f"remove the exponent from {node}", node.args[0]
+        yield f"change the sign of the exponent in {node}", b.inverse(node)
+    elif node.is_scalar and node.op not in ("number", "mul"):
+        yield f"square {node}", b.power(node, 2)
+
+
+def _another_of(symbols: list[Node]) -> _Kind:
+    def exchange(node: Node, is_term: bool) -> Iterator[Slip]:
+        for other in symbols if node.op == "symbol" else ():
+            if other.shape == node.shape:
+                yield f"write {other} for {node} in one place", other
+
+    return exchange
+
+
+def _missing_factor(statement: Node) -> _Kind:
+    """A square matrix that stands on both sides has dropped out of one product."""
+    left, right = (set(subtrees(side)) for side in statement.children)
+    shared = (node for node in subtrees(statement) if node in left and node in right)
+    square = [
+        n for n in shared if n.op in ("symbol", "inverse") and n.is_square and not n.is_scalar
+    ]
+
+    def insert(node: Node, is_term: bool) -> Iterator[Slip]:
+        factors = node.children if node.op == "mul" else ()
+        for factor, place in product(square if factors else (), range(len(factors) + 1)):
+            new = b.mul([*factors[:place], factor, *factors[place:]])
+            yield f"write {new} for {node}", new
+
+    return insert
 
 
 def _other_symbols(statement: Node, symbols: list[Node]) -> Iterator[Slip]:
