@@ -12,7 +12,7 @@ from verify.witness.evaluation.parabolas import curvatures
 
 
 def with_curvatures(proposition: Proposition, templates: Iterable[Instance]) -> Iterator[Instance]:
-    """Each template with curvatures as far apart as the hypotheses allow, and then left open."""
+    """Each template with curvatures as far apart as may be, and the first with open ones too."""
     extremes: dict[Node, Node] = {}
     for given in (part for h in proposition.hypotheses for part in b.conjuncts(h)):
         if given.op in CURVATURES and _is_plain(bound := given.args[1]):
@@ -22,10 +22,10 @@ def with_curvatures(proposition: Proposition, templates: Iterable[Instance]) -> 
             else:
                 extremes = {left: -bound} | extremes | {right: bound}
     formulas = {curvature.args[0]: bound for curvature, bound in extremes.items()}
-    for template in templates:
-        if formulas:
-            yield replace(template, formulas={**template.formulas, **formulas})
-        yield template
+    for count, template in enumerate(templates):
+        yield replace(template, formulas={**template.formulas, **formulas})
+        if formulas and not count:
+            yield template
 
 
 def _is_plain(term: Node) -> bool:
