@@ -68,7 +68,8 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
                 run = _Search(problem, QUICK_STEPS)
                 found = run.thoroughly() if thorough else run.quickly()
             else:
-                run = _Search(problem, OTHER_TEMPLATE_STEPS)
+                # The several lengths of a range share about one form's budget.
+                run = _Search(problem, OTHER_TEMPLATE_STEPS // (4 if problem.template.sizes else 1))
                 found = run.briefly()
             passed, example = passed + run.passed, example or run.example
             if found is not None:

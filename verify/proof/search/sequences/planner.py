@@ -43,7 +43,7 @@ from verify.proof.search.sequences.shared import Search
 from verify.proof.search.sequences.summing import summed
 
 MAX_DEPTH, MAX_WRITTEN_OUT, STEPS_FOR_A_CASE = 10, 8, 40
-MAX_STEPS = 150_000
+MAX_STEPS = 120_000
 
 
 def find_proof(
@@ -71,7 +71,7 @@ def find_proof(
     signs = {c for c in proposition.domain if any(n.op in ("le", "lt") for n in subtrees(c))}
     signs -= {*proposition.expanded.hypotheses}
     givens = [given for given in proposition.givens if given not in signs]
-    planner = Planner(search, givens, min(steps // 2, MAX_STEPS // 3))
+    planner = Planner(search, givens, min(steps // 2, MAX_STEPS * 2 // 5))
     with suppress(Abandoned):
         missed = [step for step in stated if not planner.prove_all(step)]
         if facts := planner.prove_all(goal) if indexed else planner.by_induction(goal):
@@ -307,6 +307,7 @@ class Planner:
         if not (self.summing and set(totals_in(goal, *self.known)) - self.frozen):
             return None
         rewriter = self._rewriter(goal)
+        rewriter.take_logarithms()
         while rewriter.align():
             self.algebra.budget.spend(STEPS_FOR_A_CASE)
         for facts in summed(self, rewriter.statements, max(SMALL_STEPS, self.steps // 3)):

@@ -52,7 +52,7 @@ class Rewriter:
 
     def normalise(self) -> None:
         self._use_known_powers()
-        self._take_logarithms()
+        self.take_logarithms()
         self._take_traces()
         ways = self._by_entries, self._closed_form, self._reversed, self._shifted
         for _ in range(MAX_REWRITES):
@@ -115,7 +115,7 @@ class Rewriter:
                     self._replace(higher, steps[0])
                     self._replace(power, known)
 
-    def _take_logarithms(self) -> None:
+    def take_logarithms(self) -> None:
         """The logarithm of a product of positive factors is a sum."""
 
         def claim(P: Node) -> Node:
