@@ -16,11 +16,11 @@ from verify.proof.library import check_certificate, rules_used
 from verify.witness import replay
 
 # The search proves none of these, and takes seconds over each.
-BEYOND_THE_SEARCH = {"entropy", "inverse roots", "harmonic", "am gm", "zero variance"}
+BEYOND_THE_SEARCH = {"entropy", "inverse roots", "harmonic", "zero variance"}
 # These are decided, and left out of the quick suite for their time.
 SLOW = """online regret, gaussian loglik, jensen log, am hm, l1 l2, l2 l1, norm of iterates,
 laplacian, cauchy vectors, weierstrass, mean minimises, kernel psd, inverse squares,
-harmonic wrong, regret wrong, entropy wrong, noise floor wrong, orthogonal flow, gronwall"""
+harmonic wrong, regret wrong, entropy wrong, noise floor wrong, orthogonal flow, gronwall, am gm"""
 LEFT_OUT = BEYOND_THE_SEARCH | set(map(str.strip, SLOW.split(",")))
 TRUE = {name: claim for name, *claim in sums.claims() if name not in LEFT_OUT}
 FALSE = {name: claim for name, *claim in sums_with_slips.claims() if name not in LEFT_OUT}

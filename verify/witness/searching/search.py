@@ -135,7 +135,7 @@ class _Search:
             (lambda: self._among(_LARGE), 0.05),
         ]
         for stage, share in stages:
-            self.work.left = share * THOROUGH_STEPS
+            self.work.left = share * THOROUGH_STEPS / (2 if self.problem.template.sizes else 1)
             if found := stage():
                 return found
         return None
