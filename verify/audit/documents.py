@@ -115,7 +115,7 @@ def _ids(steps: Sequence[Step]) -> Iterator[str]:
 
 def _places(all_passages: Sequence[passages.Passage]) -> Iterator[tuple[Location, tuple[str, str]]]:
     """The section of each display, and the theorem or the proof in which it stands."""
-    section, titles = "", []
+    section, titles = "", list[str]()
     for passage in all_passages:
         match passage:
             case passages.Heading(level=level) if level <= 3:

@@ -79,7 +79,8 @@ def _changed(lines: list[tuple[int, str]], step: Printed) -> dict[int, tuple[int
     # The tokens from the step's last relation on stand in the source as they do in the step.
     anchor = max((i for i in range(start + 1) if old[i] == "="), default=start)
     tokens = [(number, token) for number, line in lines for token in _TOKEN.finditer(line)]
-    texts, spans = [token[0] for _, token in tokens], {}
+    texts = [token[0] for _, token in tokens]
+    spans: dict[int, tuple[int, int]] = {}
     for at in (i for i, (number, _) in enumerate(tokens) if number == step.location.line):
         if texts[at : at + len(old) - anchor] == old[anchor:]:
             for number, token in tokens[at + start - anchor : at + max(end, start + 1) - anchor]:

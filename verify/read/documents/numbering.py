@@ -86,7 +86,8 @@ def _is_numbered(environment: str, marks: list[re.Match[str]]) -> bool:
 
 def _rows(latex: str, by_row: bool) -> Iterator[tuple[int, list[re.Match[str]]]]:
     """Where each row starts, with its labels, its tags and its commands against a number."""
-    start, depth, marks = 0, 0, []
+    start = depth = 0
+    marks: list[re.Match[str]] = []
     for found in _MARK.finditer(latex):
         depth += _NESTING.get(found[0], 0)
         if found[0] == r"\\" and depth == 0 and by_row:

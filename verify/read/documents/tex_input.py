@@ -40,7 +40,8 @@ class TexSource(Source):
     @cached_property
     def branches(self) -> dict[int, int]:
         """From the end of each `\\if` to that of its `\\else` or `\\fi`, and on from `\\else`."""
-        branches, open_ones = {}, []
+        branches = {}
+        open_ones: list[int] = []
         for found in _CONDITIONAL.finditer(self.text):
             if found["word"] and open_ones:
                 branches[open_ones.pop()] = found.end()
