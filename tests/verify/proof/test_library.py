@@ -121,7 +121,7 @@ def test_each_operator_is_known_to_be_pointwise_or_not():
     """A new operator that looks at more than the values of its arguments joins NOT_POINTWISE."""
     pointwise = """number pi size symbol identity zeros ones slot any_unit add mul transpose inverse
         pinv power trace det block kron hadamard vec unvec diag each apply activate norm spectral
-        member rank sqrtm eig_max eig_min nuclear
+        member rank sqrtm eig_max eig_min nuclear function_value function_gradient convex smooth
         complex i adjoint conjugate re im det_re det_im are_complex
         expm piecewise equal le lt psd pd invertible integer slope and or not"""
     free = {name for name, op in OPERATORS.items() if op.arguments is not Arguments.BOUND}
