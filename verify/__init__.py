@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.2.0"
+
 # Loaded on first use, so that the command starts quickly and the checker runs without SymPy.
 _MODULES = {
     "checking": ["assert_holds", "check"],

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from verify import __version__
 from verify.errors import InputError, describe
 
 if TYPE_CHECKING:
@@ -71,6 +72,7 @@ def _parser() -> ArgumentParser:
         epilog="Exit status: 0 all is as expected; 1 a step is refuted, a verdict differs from its "
         "expectation, or a check failed; 2 bad usage or input, or a crash.",
     )
+    parser.add_argument("--version", action="version", version=f"lemmacheck {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def command(name: str, run: object, purpose: str) -> ArgumentParser:

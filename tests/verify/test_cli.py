@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -182,3 +183,9 @@ def test_regenerate_restores_an_edited_kernel_that_check_only_names(tmp_path, mo
     assert main(["regenerate", "--check"]) == 1
     assert capsys.readouterr().out == f"differs from its formulas: {kernel}\n"
     assert [main(["regenerate"]), main(["regenerate", "--check"])] == [0, 0]
+
+
+def test_the_version_is_printed(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert re.fullmatch(r"lemmacheck \d+\.\d+\.\d+\n", capsys.readouterr().out)

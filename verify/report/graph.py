@@ -5,7 +5,7 @@ from itertools import pairwise
 from random import Random
 from textwrap import wrap
 
-from fast_sugiyama import from_edges
+from grandalf import graphs, layouts
 
 from verify.report.entries import Entry
 from verify.report.findings import Findings
@@ -14,7 +14,7 @@ from verify.verdict import Verdict
 BOX_WIDTH, BOX_HEIGHT = 128, 34
 MAX_WHOLE, MAX_BOXES = 20, 300
 _COLUMN, _ROW, _MARGIN = 174, 42, 6
-_TRIES, _FEW_BOXES = 30, 60
+_TRIES, _FEW_BOXES = 12, 60
 _DOUBTFUL = Verdict.REFUTED, Verdict.UNDECIDED
 
 Point = tuple[float, float]
@@ -47,28 +47,34 @@ def lay_out(findings: Findings) -> Graph:
     # The layout depends on the order of the boxes, so a few orders compete.
     tries = _TRIES if len(shown) <= _FEW_BOXES else 1
     orders = (Random(seed).sample(shown, len(shown)) for seed in range(tries))
-    graphs = (_drawn(order, findings.all_premises, whole) for order in orders)
-    return min(graphs, key=lambda graph: graph.steepness)
+    drawings = (_drawn(order, findings.all_premises, whole) for order in orders)
+    return min(drawings, key=lambda graph: graph.steepness)
 
 
 def _drawn(shown: list[Entry], all_premises: dict[str, set[str]], whole: bool) -> Graph:
-    graph, edges = Graph(whole), _direct_edges(shown, all_premises)
-    parts = from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True) if edges else []
-    for positions, _, _, segments in sorted(parts, key=lambda part: -len(part[0])):
-        # The library draws downwards, and numbers the bends of long edges from 0.
-        layers = sorted({y for _, (_, y) in positions}, reverse=True)
-        top = graph.height + _MARGIN - min(x for _, (x, _) in positions)
-        at = {n: (_MARGIN + _COLUMN * layers.index(y), top + x) for n, (x, y) in positions}
-        entries = {n: shown[~int(n)] for n in at if int(n) < 0}
-        graph.boxes += [(entry, at[n]) for n, entry in entries.items()]
-        onward = dict(segments or ())
-        for start, *route in map(list, segments or ()):
-            if start in entries:
-                while route[-1] not in entries:
-                    route.append(onward[route[-1]])
-                corners: list[Point] = [at[n] for n in (start, *route)]
-                graph.arrows.append((entries[start], entries[route[-1]], _path(corners)))
-                graph.steepness += sum((y1 - y0) ** 2 for (_, y0), (_, y1) in pairwise(corners))
+    graph, boxes = Graph(whole), [graphs.Vertex(entry) for entry in shown]
+    for box in boxes:
+        box.view = layouts.VertexViewer(w=BOX_HEIGHT, h=BOX_WIDTH)  # the library draws downwards
+    edges = [graphs.Edge(boxes[i], boxes[j]) for i, j in _direct_edges(shown, all_premises)]
+    parts = [part for part in graphs.Graph(boxes, edges).C if part.order() > 1]
+    for part in sorted(parts, key=lambda part: -part.order()):
+        layout = layouts.SugiyamaLayout(part)
+        layout.xspace, layout.dw = _ROW - BOX_HEIGHT, BOX_HEIGHT // 3
+        layout.init_all(inverted_edges=[], optimize=True)
+        layout.draw()
+        layers = [layer for layer in layout.layers if layer]
+        top = graph.height + _MARGIN - min(layer[0].view.xy[0] for layer in layers)
+        at = {
+            vertex: (_MARGIN + _COLUMN * column, top + vertex.view.xy[0])
+            for column, layer in enumerate(layers)
+            for vertex in layer
+        }
+        graph.boxes += [(box.data, at[box]) for box in part.V()]
+        for edge in part.E():
+            bends = layout.ctrls.get(edge, {}).values()
+            corners: list[Point] = sorted({at[vertex] for vertex in (*edge.v, *bends)})
+            graph.arrows.append((edge.v[0].data, edge.v[1].data, _path(corners)))
+            graph.steepness += sum((y1 - y0) ** 2 for (_, y0), (_, y1) in pairwise(corners))
         graph.width = max(graph.width, max(x for x, _ in at.values()) + BOX_WIDTH + _MARGIN)
         graph.height = max(y for _, y in at.values()) + _ROW
     return graph
@@ -79,12 +85,12 @@ def box_lines(name: str) -> list[str]:
 
 
 def _direct_edges(shown: list[Entry], all_premises: dict[str, set[str]]) -> list[tuple[int, int]]:
-    """The edges that no longer path implies. A box is numbered ~(its position in `shown`)."""
+    """The edges that no longer path implies. A box is its position in `shown`."""
     edges = []
     for end, entry in enumerate(shown):
         under = {i: e.id for i, e in enumerate(shown) if e.id in all_premises[entry.id]}
         indirect = set().union(*(all_premises[name] for name in under.values()))
-        edges += [(~start, ~end) for start, name in under.items() if name not in indirect]
+        edges += [(start, end) for start, name in under.items() if name not in indirect]
     return edges
 
 
