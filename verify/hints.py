@@ -19,9 +19,9 @@ from verify.language.sizes import ONE, Size
 from verify.language.slips import slips, times
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS
 from verify.result import Hint, Result
-from verify.witness import Instance, evaluate, instances, search
+from verify.witness import Instance, Work, evaluate, instances, search
 
-MAX_SLIPS = 1500
+MAX_SLIPS, MAX_TRIAL_STEPS = 1500, 2_000_000
 MAX_PROOFS = 12
 Repair = tuple[str, Proposition]
 # Given a budget in steps. It certifies only a statement whose hypotheses some instance meets.
@@ -64,9 +64,12 @@ def _edits(false: Proposition) -> Iterator[Repair]:
     edits = chain(
         constant_factor(false.conclusion, trials), slips(false.conclusion, false.hypotheses)
     )
+    work = Work(MAX_TRIAL_STEPS)
     for change, conclusion in islice(edits, MAX_SLIPS):
+        if work.left <= 0:
+            return
         repaired = Proposition(conclusion, false.hypotheses)
-        if _survives(repaired, trials) and not is_trivial(conclusion, trials):
+        if _survives(repaired, trials, work) and not is_trivial(conclusion, trials):
             yield change, repaired
 
 
@@ -114,12 +117,12 @@ def _like_terms(term: Node) -> dict[tuple[Node, ...], Fraction]:
     return {(term,): Fraction(1)}
 
 
-def _survives(repaired: Proposition, trials: list[Instance]) -> bool:
+def _survives(repaired: Proposition, trials: list[Instance], work: Work) -> bool:
     """It fails on none, and exists on some: a change may well divide by 0."""
     exists = False
     for trial in trials:
         with suppress(ValueError, Unsupported):
-            if evaluate(repaired.conclusion, trial) is False:
+            if evaluate(repaired.conclusion, trial, work=work) is False:
                 return False
             exists = True
     if not exists and has_indices(repaired.conclusion):  # the trials lack a member that it has

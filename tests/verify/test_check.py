@@ -297,3 +297,9 @@ def test_a_false_lemma_is_never_used():
 
 def test_a_false_step_is_never_used():
     assert check(A * B, B * A, via=[equal(A, B)]).verdict == "refuted"
+
+
+def test_a_counterexample_survives_running_out_of_budget_while_it_is_simplified():
+    factors = [sp.MatrixSymbol(f"A{i}", n, n) for i in range(100)]
+    slip = check(sp.Transpose(sp.MatMul(*factors)), sp.MatMul(*(each.T for each in factors)))
+    assert slip.verdict == "refuted"

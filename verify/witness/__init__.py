@@ -4,6 +4,7 @@ A verdict rests on `evaluation`. `searching` proposes values to it, and `written
 that a person gives.
 """
 
+from verify.witness.evaluation.arithmetic import Work
 from verify.witness.evaluation.counterexample import Counterexample
 from verify.witness.evaluation.crosscheck import confirm_derivatives
 from verify.witness.evaluation.curves import Curve
@@ -18,6 +19,7 @@ __all__ = [
     "Instance",
     "SearchResult",
     "Witness",
+    "Work",
     "confirm_derivatives",
     "evaluate",
     "examine",

@@ -132,7 +132,7 @@ class Evaluator(Arithmetic):
         stale = {name}
         while more := {k for k, f in self.formulas.items() if names_in(f) & stale} - stale:
             stale |= more
-        self.work.spend(len(self._known) / 4)
+        self.work.left -= len(self._known) / 4  # it never raises, so that an edit can be undone
         self._known = {n: v for n, v in self._known.items() if stale.isdisjoint(names_in(n))}
         self._squares = {n: v for n, v in self._squares.items() if n in self._known}
 

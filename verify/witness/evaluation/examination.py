@@ -24,12 +24,14 @@ from verify.witness.evaluation.matrices import Matrix
 PRECISIONS = (128, 512, 2048)
 
 
-def evaluate(tree: Node, instance: Instance, precision: int = PRECISIONS[0]) -> Matrix | Truth:
+def evaluate(
+    tree: Node, instance: Instance, precision: int = PRECISIONS[0], work: Work | None = None
+) -> Matrix | Truth:
     """A term's value, as an `fmpq_mat` or an `arb_mat`; or a statement's truth."""
     if tree.is_complex and tree.op in STATEMENTS:
         tree = by_parts(Proposition(tree)).conclusion
     with mat.precision(precision):
-        tree, value = ground(tree, instance), Evaluator(instance)
+        tree, value = ground(tree, instance), Evaluator(instance, work)
         return value.holds(tree) if tree.op in STATEMENTS else value(tree)
 
 
