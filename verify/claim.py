@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from verify.severity import Severity
 from verify.verdict import Verdict
 
 
@@ -46,6 +47,11 @@ class Claim:
     preamble: str = ""
     """Definitions of the macros in a claim that is written in LaTeX, as a string."""
     title: str = ""
+    """The statement in words. The verdict is shown beside it, so it says what is claimed."""
+    finding: str = ""
+    """What is wrong with a refuted claim, in a sentence or two."""
+    severity: Severity | str = ""
+    """Of a refuted claim: it breaks a `main` result, or is `local`, a `gap` or a `typo`."""
     note: str = ""
     unstated: Any = ()
     """Hypotheses that the claim needs and the paper leaves out."""
@@ -79,6 +85,9 @@ class Claim:
     def __post_init__(self) -> None:
         if self.expect and self.expect not in list(Verdict):
             raise ValueError(f"expect must be one of {', '.join(Verdict)}: got {self.expect!r}")
+        if self.severity and self.severity not in list(Severity):
+            known = ", ".join(Severity)
+            raise ValueError(f"severity must be one of {known}: got {self.severity!r}")
         object.__setattr__(self, "expect", Verdict(self.expect or self._best_verdict()))
         for name in ("assuming", "unstated", "via"):
             object.__setattr__(self, name, _lasting(getattr(self, name)))

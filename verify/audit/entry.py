@@ -9,6 +9,7 @@ from verify.language.names import text_as_latex
 from verify.report.entries import Entry, Formula
 from verify.report.typeset import Style, typeset_steps
 from verify.result import Hint, Result
+from verify.severity import Severity
 from verify.verdict import Verdict
 
 
@@ -22,7 +23,7 @@ def audit_claim(paper: str, claim: Claim, style: Style, wants_hint: bool) -> Ent
 
 
 def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: Style) -> Entry:
-    found = result.counterexample
+    found, refuted = result.counterexample, result.verdict == Verdict.REFUTED
     return Entry(
         paper=paper,
         id=claim.id,
@@ -30,6 +31,8 @@ def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: S
         expected=Verdict(claim.expect),
         name=claim.name,
         title=claim.title,
+        finding=claim.finding if refuted else "",
+        severity=Severity(claim.severity) if refuted and claim.severity else None,
         note=claim.note,
         argument=claim.argument,
         main=bool(claim.main),

@@ -1,6 +1,7 @@
 """A paper: a module with a list `CLAIMS`, built in or a user's own.
 
-It may also set `TITLE`, `AUTHORS`, `SOURCE`, `NOTATION`, `TRANSPOSE` and `FIGURES`.
+It may also set `TITLE`, `AUTHORS`, `SOURCE`, `NOTATION`, `TRANSPOSE`, `FIGURES` and
+`OPEN_QUESTIONS`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -26,7 +27,17 @@ BUILT_IN = {
     "linear-networks": "verify.papers.linear_networks",
 }
 _FILES = ".tex, .md, .ipynb or .py"
-_TEXT_FIELDS = "id", "name", "title", "note", "argument", "repairs", "step_of", "no_repair"
+_TEXT_FIELDS = (
+    "id",
+    "name",
+    "title",
+    "finding",
+    "note",
+    "argument",
+    "repairs",
+    "step_of",
+    "no_repair",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +72,13 @@ def _paper_of(module: ModuleType, origin: str, file: Path | None) -> Paper:
         raise InputError(f"{origin}: NOTATION must map LaTeX names to expressions")
     if not isinstance(figures, Sequence) or not all(map(_is_figure, figures)):
         raise InputError(f"{origin}: FIGURES must be a list of pairs (caption, function)")
+    questions = getattr(module, "OPEN_QUESTIONS", ())
+    if not isinstance(questions, list | tuple) or not all(isinstance(q, str) for q in questions):
+        raise InputError(f"{origin}: OPEN_QUESTIONS must be a list of sentences")
     name = Path(origin).stem
-    heading = Heading(name, origin, title or name, authors, source, file=file)
+    heading = Heading(
+        name, origin, title or name, authors, source, file=file, open_questions=tuple(questions)
+    )
     explained = frozenset([c.repairs for c in claims] + [c.id for c in claims if c.no_repair])
     try:
         style = read_style(notation, _text(module, "TRANSPOSE") or r"\top")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verify.location import Location
+from verify.severity import Severity
 from verify.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ class Heading:
     """The absolute path of a user's file."""
     given: tuple[str, ...] = ()
     """What `--given` says of a document, in LaTeX."""
+    open_questions: tuple[str, ...] = ()
+    """What the work itself leaves open."""
 
 
 Remark = tuple[Location | None, str]
@@ -117,6 +120,8 @@ class Entry:
     expected: Verdict
     name: str = ""
     title: str = ""
+    finding: str = ""
+    severity: Severity | None = None
     note: str = ""
     argument: str = ""
     main: bool = False

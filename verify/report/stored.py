@@ -28,6 +28,8 @@ _WHERE_SET = (
     "step_of",
     "hint",
     "title",
+    "finding",
+    "severity",
     "note",
     "argument",
     "no_repair",
@@ -50,6 +52,8 @@ def report_as_json(audit: Audit, folder: Path) -> str:
 def paper_as_json(paper: Heading, folder: Path) -> dict[str, Any]:
     """The paper's heading, with its file's path from the folder to tell it from a namesake."""
     stored = {key: getattr(paper, key) for key in ("id", "title", "authors", "source")}
+    if paper.open_questions:
+        stored["open_questions"] = list(paper.open_questions)
     if file := paper.file:
         same_drive = file.drive == folder.resolve().drive
         path = Path(os.path.relpath(file, folder.resolve())) if same_drive else file

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import And, Expr, HadamardProduct, Symbol, Trace, ZeroMatrix, symbols
+from sympy import And, Expr, HadamardProduct, Trace, ZeroMatrix, symbols
 from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import (
@@ -45,8 +45,6 @@ feedback = HadamardProduct(F.slope(U), mu * W.T)
 baseline = norm(baseline_error) * norm(beta)
 data_term = spectral_norm(X * X.T) * norm(mu) / theta_V
 state = X * X.T * mu / theta_V + bias + F(U) * W
-level = Symbol("c", nonnegative=True)
-reaching = (theta_W * level) ** 2 / (1 - (theta_W * level) ** 2)  # the |F(U)'mu|^2 that gives c
 
 slopes, contracts = slope_between(F, 0, 1), less(1, theta_W)
 inside = less(0, 1 - theta_W**2 * Trace(W.T * W))
@@ -164,9 +162,13 @@ CLAIMS = [
         expect="refuted",
         id="A29-at-any-solution",
         step_of="lemma-3",
-        title="A28 and A29 can fail at a solution of (8) that is no minimiser",
-        note="Section 2.4 uses Lemma 3 for every solution of (9), which its proof does not cover. "
-        "This one fits worse than V = 0 and W = 0.",
+        title="A29 holds at every solution of (8), as the use of Lemma 3 in Section 2.4 needs",
+        finding="The proof covers a minimiser, but Section 2.4 uses the lemma at every solution of "
+        "(8), where A29 can fail. The lemma is true there too.",
+        severity="gap",
+        name="Proof of Lemma 3",
+        note="The paper states A29 for a minimiser, where it holds. The witness is a solution that "
+        "fits worse than V = 0 and W = 0.",
     ),
     Claim(
         None,
@@ -192,24 +194,12 @@ CLAIMS = [
     ),
     Claim(
         "Prose after A30: the range of norm(W) is closed",
-        less(theta_W * level, 1),
-        assuming=[at_most(level, sup_W)],
-        witness=Witness({theta_W: 2, level: "1/2"}),
-        expect="refuted",
+        at_most(norm(W), sup_W),
+        assuming=[A30],
         id="closed-range",
-        title="The range of the norm of W is not closed",
-        note="By A30 the norm takes the value c exactly when theta_W c < 1, as the repair shows. "
-        "A closed range would need that of every c up to 1/theta_W. This reads the range as over "
-        "all U and mu. If the remark means only that the ball of radius 1/theta_W is closed, it is "
-        "right. Nothing else rests on it.",
-        depends_on=["A30"],
-    ),
-    Claim(
-        None,
-        less(norm(W), sup_W) & equal(reaching / (1 + reaching) / theta_W**2, level**2),
-        assuming=[A30, less(level, sup_W)],
-        repairs="closed-range",
-        title="The norm of W stays below 1/theta_W, and A30 gives every smaller value c",
+        title="The norm of W lies in the closed interval from 0 to 1/theta_W",
+        note="The remark is read as saying that this set is closed, which is all that the proof "
+        "of Theorem 1 needs. The end 1/theta_W itself is not reached.",
         depends_on=["A30"],
     ),
     Claim(

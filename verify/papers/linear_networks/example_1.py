@@ -169,7 +169,10 @@ CLAIMS = [
         witness=Witness({n: 0}),
         expect="refuted",
         copy_slip=True,
-        title="The logarithms printed in Example I are those of -R",
+        title="The matrices printed in Example I are logarithms of R",
+        finding="They are logarithms of -R, so one of the two needs the opposite sign. No cost or "
+        "fold changes.",
+        severity="typo",
         note="Either R or its logarithms need the opposite sign. That mirrors every angle, and "
         "changes no cost, fold or index.",
     ),
@@ -230,11 +233,14 @@ CLAIMS = [
         witness=partial(on_branch_of, -1),
         instance=True,
         expect="refuted",
-        main=True,
         name="Minima of Example I",
-        title='The other branches of Example I are saddles, where its figure says "minimum"',
-        note="That label was read from the text of the figure, without the drawing, and it is "
-        "right if only constant weights are meant. The derivative is the curvature of the cost as "
+        title='The non-principal branches that the legend of Example I calls "minimum" are local '
+        "minima",
+        finding="At lambda = 0.03 the branch n = -1 is a minimum among constant weights, but "
+        "weights that turn with depth lower its cost. The legend is right if it means constant "
+        "weights; it was read without its drawing.",
+        severity="local",
+        note="The derivative is the curvature of the cost as "
         "epsilon exp(t omega K) S exp(-t omega K) is added to the weights C = aI + theta K. "
         "At a local minimum it cannot be negative. The witness is on the branch n = -1.",
         depends_on=["example-1-two-equations", "example-1-turning-weights"],

@@ -126,9 +126,11 @@ CLAIMS = [
             near={R: [[3, 0], [0, 1]]},
         ),
         expect="refuted",
-        main=True,
         name="Non-normal targets",
-        title="A target R that is not normal can have a normal C",
+        title="If R is not normal, then C is not normal",
+        finding="A target R that is not normal can have a normal C, for a general Sigma. The "
+        "remark holds for Sigma = I, which the next slide assumes.",
+        severity="local",
         note="The statement is shown in its contrapositive form. It is printed for any Sigma, and "
         "holds if Sigma is a multiple of I.",
         depends_on=["characteristic-equation"],

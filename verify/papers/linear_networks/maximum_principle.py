@@ -102,9 +102,12 @@ CLAIMS = [
         assuming=[characteristic(), positive_definite(Sigma)],
         witness=Witness({R: 50, Sigma: 1, lam: 150, T: 1, B: "7/2"}, near={C: 1.85}),
         expect="refuted",
-        main=True,
         name="Converse of the principle",
-        title="A solution of Hamilton's equations need not be a minimiser",
+        title="Weights that meet the conditions of the principle are a minimiser",
+        finding="Weights that meet the principle's conditions are a critical point, but need not "
+        "be a global minimiser. The main result, which is about critical points, does not use the "
+        "converse.",
+        severity="local",
         note="The slides add to the principle that its converse is true. "
         "Each solution C of the characteristic equation gives weights that meet all the "
         "conditions of the principle. The left side is their cost, and the right side is the cost "
