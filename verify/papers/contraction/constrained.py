@@ -102,6 +102,8 @@ def wrong_projector(label: str, rhs: MatrixExpr, title: str, cause: list[str]) -
         expect="refuted",
         witness=sheared_basis,
         title=title,
+        finding="It has (NN')^-1 where (N'N)^-1 is meant.",
+        severity="typo",
         note=SQUARE_ONLY,
         depends_on=cause,
     )
@@ -160,9 +162,11 @@ CLAIMS = [
         Gradient(constrained_lagrangian, W),
         CONSTRAINED_CONDITIONS[2],
         expect="refuted",
-        title="The constrained condition in W lacks a factor 1/2, and has the wrong sign on gamma",
-        note="The factor is that of 8.2. The sign is harmless, since gamma is eliminated.",
-        depends_on=["19"],
+        title="The first-order condition in W, under constraints",
+        finding="It lacks the factor 1/2 of (8.2), and has the opposite sign on gamma.",
+        severity="local",
+        note="The sign is harmless, since gamma is eliminated.",
+        depends_on=["19", "8.2"],
     ),
     Claim(
         None,
@@ -181,7 +185,7 @@ CLAIMS = [
     wrong_projector(
         "21.1",
         line_1_of_21(printed_projector),
-        "The reduced state equation inverts NN' in place of N'N",
+        "The reduced state equation, under constraints",
         ["20.3", "20.4", "A72"],
     ),
     Claim(
@@ -223,14 +227,14 @@ CLAIMS = [
     wrong_projector(
         "24.1",
         X * printed_projector * X.T * mu / theta_V + line_2_of_24(subspace_projector),
-        "Q-hat inverts NN' in place of N'N",
+        "Q-hat, as the reduced state equation needs it",
         ["21.1"],
     ),
     right_projector("24.1", "Q-hat, with (N'N)^-1"),
     wrong_projector(
         "24.2",
         Q_hat * mu + line_2_of_24(printed_projector),
-        "B-hat_1 inverts NN' in place of N'N",
+        "B-hat_1, as the reduced state equation needs it",
         ["21.1"],
     ),
     right_projector("24.2", "B-hat_1, with (N'N)^-1"),

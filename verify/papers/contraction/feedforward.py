@@ -6,6 +6,7 @@ from derivations.contraction.model import V_0, N, V, W, h, m, p, q
 from derivations.matrix.vocabulary import vec
 from verify import Claim, at_most, equal, idempotent, less
 from verify.papers.contraction.notation import definitions
+from verify.witness import Witness
 
 inputs, neurons = symbols("inputs neurons", positive=True)
 
@@ -58,12 +59,18 @@ CLAIMS = [
         mixed * deeper,
         0,
         assuming=[idempotent(E), equal(V_a * deeper, 0), equal(V_b * deeper, 0)],
+        witness=Witness({E: [[1, 0], [0, 0]], V_a: [[1, 0]], V_b: [[0, 0]], S: [[0, 1], [1, 0]]}),
         expect="refuted",
         id="feedforward-form",
-        title="The constraint V = N V_r + V_0 cannot describe a feedforward network",
+        name="Feedforward inputs",
+        title="The form V = N V_r + V_0 covers networks in which only the first layer receives the "
+        "data",
+        finding="V = N V_r + V_0 leaves the same directions free for every neuron, so it cannot "
+        "give the data to the first layer alone. A constraint on vec(V) can.",
+        severity="gap",
         note="With E the projector on the first layer, a feedforward network needs V (I - E) = 0. "
         "If some N and V_0 gave that set, it would be closed under mixing the neurons by any S. "
-        "It is not: N leaves the same directions free for every neuron.",
+        "In the witness, two layers of one neuron each are swapped.",
         depends_on=["18", "subspace-mixes-neurons"],
     ),
     Claim(
@@ -76,21 +83,12 @@ CLAIMS = [
     ),
     Claim(
         "Prose 3: strategies a and b are equivalent",
-        R_V * vec(mixed),
-        r_V,
-        assuming=[equal(R_V * vec(V_a), r_V), equal(R_V * vec(V_b), r_V)],
-        expect="refuted",
-        id="two-strategies",
-        title="Constraints R vec(V) = r say more than V = N V_r + V_0 can",
-        note="A set N V_r + V_0 is closed under mixing the neurons, and this one is not.",
-        depends_on=["subspace-mixes-neurons"],
-    ),
-    Claim(
-        None,
         equal(R_V * (free * z + fixed), r_V) & equal(vec(V), free * vec(V) + fixed),
         assuming=[equal(R_V * vec(V), r_V)],
-        repairs="two-strategies",
-        title="The two are equivalent when the subspace is one of vec(V)",
+        id="two-strategies",
+        title="Linear equations on vec(V), and a translated subspace, describe the same set",
+        note="Both strategies are read as acting on vec(V). The paper's own V = N V_r + V_0 is a "
+        "special case of the first.",
     ),
     Claim(
         "Prose 3: an FNN's W is singular",
@@ -119,12 +117,16 @@ CLAIMS = [
         depends_on=["27"],
     ),
     Claim(
-        "Prose 1, 3: FNNs are exceptionally hard to train; loops simplify training",
+        [
+            "Prose 1, 3: FNNs are exceptionally hard to train; loops simplify training",
+            "Abstract / section 3: loops assure a region of convergence",
+        ],
         expect="undecided",
         id="hard-to-train",
         title="Feedforward networks are hard to train, and loops help",
         note="This is too loose to decide, and it does not follow from the example: a sufficient "
-        "condition that fails shows nothing, and with no negative weight Omega = I meets it.",
+        "condition that fails shows nothing, and with no negative weight Omega = I meets it. "
+        "The region that the abstract promises may exist, but Theorem 2 does not supply it.",
         depends_on=["five-neurons"],
     ),
 ]

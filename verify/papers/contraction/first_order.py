@@ -75,9 +75,12 @@ CLAIMS = [
         Gradient(lagrangian, W),
         CONDITIONS[2],
         expect="refuted",
-        title="The condition in W lacks a factor 1/2",
-        note="The penalty of (6) gives half of the first term. Every later formula is consistent "
-        "with the printed line, and so describes the loss whose penalty is twice that of (6).",
+        title="The first-order condition in W",
+        finding="The penalty of (6) gives half of the first term. If that penalty is doubled, this "
+        "line and the formulas derived from it stand.",
+        severity="local",
+        note="Every later formula is consistent with the printed line, and so describes the loss "
+        "whose penalty is twice that of (6).",
         depends_on=["7"],
     ),
     Claim(

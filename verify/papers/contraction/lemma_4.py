@@ -82,7 +82,9 @@ CLAIMS = [
         ["lemma-4.1", "15", "A45", "A52"],
         lambda: at_most(d.change(W_1, W_2), spectral_norm(G_U_mu()) / theta_W * distance),
         main=True,
-        title="Lemma 4.1 leaves out the activation's curvature",
+        title="Lemma 4.1: B_1 and B_2 have the Lipschitz constant |G|/theta_W",
+        finding="The constant leaves out the activation's curvature.",
+        severity="main",
         note="B_2 contains F'(U), which can change by 1 over any short distance. The suprema are "
         "Lemma 3's, and both points lie within them.",
         depends_on=["A46", "A51"],
@@ -112,7 +114,10 @@ CLAIMS = [
     around_a_corner(
         "A47",
         lambda: d.by_rows(W_1, W_2, d.without_slopes(W_1, W_2)),
-        title="Slopes in [0, 1] need not damp a difference",
+        title="Slopes in [0, 1] only damp the difference in the second row",
+        finding="The two terms of the second row have different slopes, so their difference can "
+        "grow. The bound needs a term for the activation's curvature.",
+        severity="main",
         note="One slope would, but the two terms of the second row have different slopes. Two "
         "nearly equal terms, multiplied by 0 and by 1, end up far apart.",
     ),
@@ -128,7 +133,9 @@ CLAIMS = [
     around_a_corner(
         "A48",
         lambda: d.by_rows(W_1, W_2, d.product_rule(W_1, W_2, paper.sup_F, paper.sup_mu)),
-        title="The second row of A48 lacks the same term as A47",
+        title="The product rule bounds both rows",
+        finding="The second row lacks the same term as A47.",
+        severity="main",
         depends_on=["A47"],
     ),
     Claim(
@@ -161,8 +168,12 @@ CLAIMS = [
         expect="refuted",
         id="A49-reason",
         step_of="A49",
-        title="Denominators of at least 1 need not shrink a difference",
-        note="That is the only reason given for A49 and A77, and the two denominators differ.",
+        title="Denominators of at least 1 shrink a difference, which is the reason given for A49",
+        finding="That the denominators are at least 1 does not suffice, since they differ. A49 and "
+        "A77 are true all the same.",
+        severity="gap",
+        name="Reason for (A49)",
+        note="The paper does not print this inequality: it is the step that its reason needs.",
         no_repair="A49 is true all the same, and is proved here in another way.",
     ),
     Claim(
@@ -180,7 +191,10 @@ CLAIMS = [
         "A51",
         lambda: d.by_rows(W_1, W_2, G_U_mu() * distances / theta_W),
         witness=Witness(ONLY_MU_MOVES | {Y: "13/4", b: 3}),
-        title="A51 lacks the curvature term, and its matrix has its entries in the wrong places",
+        title="The matrix G bounds both rows",
+        finding="The curvature term is missing, and the entries of the matrix are in other places "
+        "than A48 and A50 give.",
+        severity="main",
         note="The witness is a linear activation, which shows the second fault alone. With a = "
         "sup F and c = sup mu, A48 and A50 give the rows (1 + ac, a^2) and (c^2, 1 + ac). The "
         "norm of that matrix is at most G's, so this fault does not carry over to the lemma.",
@@ -191,7 +205,9 @@ CLAIMS = [
         "16",
         at_most(d.image_distance, paper.THEOREM_1_THRESHOLD / theta_W * distance),
         images,
-        title="The map (10) does not have the Lipschitz constant of (16)",
+        title="The Lipschitz constant of the map (10)",
+        finding="The map can stretch a distance by more than this constant.",
+        severity="main",
         note="The witness is above Theorem 1's threshold, and the map triples its distance.",
         depends_on=["14", "lemma-4.1"],
     ),
@@ -199,7 +215,9 @@ CLAIMS = [
         ["lemma-4.2", "17", "A54", "A57"],
         lambda: at_most(d.change(W_1, W_2), condition_number(Omega) / theta_W * distance),
         main=True,
-        title="Lemma 4.2 fails even for a linear activation",
+        title="Lemma 4.2: in S, the Lipschitz constant is kappa(Omega)/theta_W",
+        finding="The bound can fail in S, even for a linear activation.",
+        severity="main",
         note="Every critical point of the witness has W > 0, so Omega = 1 suits the optimal W*.",
         depends_on=["A56"],
     ),
@@ -217,8 +235,11 @@ CLAIMS = [
     inside_S(
         "A56",
         lambda: d.by_rows(W_1, W_2, condition_number(Omega) / theta_W * distances),
-        title="Lemma 4.2 treats W as if it were the same at both points",
-        note="A change in mu alone changes W, and with it F(U)W, while the first row's bound is 0.",
+        title="In S, multiplying by W only damps differences",
+        finding="The bound treats W as the same at both points, but a change in mu alone changes "
+        "W, and with it F(U)W.",
+        severity="main",
+        note="In the witness only mu moves, so the first row's bound is 0.",
         depends_on=["A55"],
     ),
 ]

@@ -44,7 +44,10 @@ CLAIMS = [
         ),
         expect="refuted",
         main=True,
-        title="Lemma 5 needs a bound on the Lipschitz constant of h",
+        title="Lemma 5: some delta makes f a contraction, whatever the Lipschitz constant of h",
+        finding="The statement omits the condition k_h |A| < 1, with which its own proof ends and "
+        "which the theorems use.",
+        severity="typo",
         note="The lemma promises some delta. Under the last hypothesis every delta gives the same "
         "difference, so one that fails shows that all do. The witness is g(x) = h(x) = x with "
         "A = 1. The k_h in the printed conclusion is read as k_f.",

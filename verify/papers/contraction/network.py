@@ -118,8 +118,11 @@ CLAIMS = [
         theta_W**2,
         expect="refuted",
         id="semicircle",
-        title="The penalty is not a semicircle of radius theta_W",
-        note="It is defined up to a norm of 1/theta_W. Nothing else rests on this sentence.",
+        title="The penalty is a semicircle of radius theta_W",
+        finding="The radius is 1/theta_W. Nothing rests on this sentence.",
+        severity="typo",
+        name="Radius in 2.2",
+        note="The penalty is defined up to a norm of 1/theta_W.",
     ),
     Claim(
         None,

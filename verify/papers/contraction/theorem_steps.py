@@ -160,7 +160,11 @@ CLAIMS = [
         ),
         expect="refuted",
         id="box-invariance",
-        title="The map (10) does not keep the box of Lemma 3",
+        name="Theorem 1, step 1",
+        title="The map (10) keeps the box of Lemma 3",
+        finding="Lemma 3 bounds solutions only, and the map (10) can take other points of its box "
+        "outside. It does keep a suitable ball.",
+        severity="gap",
         note="The proof averages two maps of the box to itself, and this is not one. Lemma 3 "
         "bounds solutions, and says nothing of other points.",
         depends_on=["lemma-3"],
@@ -190,7 +194,10 @@ CLAIMS = [
         witness=Witness(ONE_OBSERVATION | {U_1: 2, mu_1: 0, U_2: 0, mu_2: -2}),
         expect="refuted",
         id="S-convex",
-        title="The set S is not convex",
+        name="Convexity of S",
+        title="The set S is convex",
+        finding="S need not be convex. The proof needs only that it is closed.",
+        severity="gap",
         note="Two of its points have a midpoint outside it. The data are those of the witness "
         "against Lemma 4.2, whose optimal W* is in S.",
         no_repair="None is needed: the proof uses only that S is complete, and S is closed.",
@@ -207,7 +214,10 @@ CLAIMS = [
         witness=Witness(ONE_OBSERVATION | {U: 0, mu: -1, step: 0}),
         expect="refuted",
         id="S-invariant",
-        title="T can leave S however small delta is",
+        name="Invariance of S",
+        title="For small delta, T maps S to itself",
+        finding="From a point of S where W = 0, T can leave S however small delta is.",
+        severity="gap",
         note="At a point of S where W = 0, staying in S needs Omega W not to fall as delta "
         "rises from 0. Here it falls, on the data of the witness against Lemma 4.2.",
         no_repair="Nothing in the map (10) preserves the signs of W.",
@@ -242,10 +252,12 @@ CLAIMS = [
         witness=Witness({X: [1, 1], more_rows: [1, 1], theta_V: 1}, sizes={m: 2}),
         expect="refuted",
         id="more-observations",
-        main=True,
         name="Closing remark of 2.4",
-        title="More observations can raise the threshold",
-        note="The ratio falls, but the condition number that multiplies it rises faster. "
+        title="More observations loosen the conditions of convergence",
+        finding="The ratio does fall, but kappa(G), which multiplies it in both thresholds, grows. "
+        "Their product can rise with observations and with neurons.",
+        severity="main",
+        note="Each side is the factor that both thresholds share. "
         "The repair shows the same in the limit, of which the remark speaks.",
         depends_on=["ratio-limit"],
     ),
@@ -255,7 +267,7 @@ CLAIMS = [
         assuming=[equal(beta.T * e, 0), equal(e.T * e, 1)],
         via=steps_to_the_condition_number,
         repairs="more-observations",
-        title="The threshold grows without bound as the norm of Q or of beta does",
+        title="With two neurons or more, the thresholds' shared factor exceeds 1 + beta'beta + |Q|",
         note="The right side is the factor that both thresholds share. A unit vector e that is "
         "orthogonal to beta exists whenever there are two neurons or more.",
     ),
@@ -267,26 +279,27 @@ CLAIMS = [
         id="more-neurons",
         main=True,
         name="Abstract, on neurons",
-        title="More neurons can raise the threshold",
+        title="More neurons make the conditions of convergence easier to meet",
+        finding="The factor that both thresholds share can rise with the number of neurons.",
+        severity="main",
         note="Every entry of beta is 1, as in the paper's closing remark.",
         no_repair="The opposite holds: see the repair of the remark on more observations.",
+        depends_on=["more-observations"],
     ),
     Claim(
-        "Section 3: Lemma 3 bounds reused under constraints",
-        at_most(norm(mu), paper.sup_mu),
+        None,
+        less(paper.sup_mu, norm(mu)),
         assuming=lambda: [*STANDING, *paper.premises(*range(1, 8), constrained=True)],
         witness=Witness(
             LINEAR_NEURON
             | {X: [[1, 1]], Y: 0, b: 0, theta_W: 2, N: [1, 0], V_0: [0, 1], R: 1, r: 0}
             | {W: 0, V_r: -0.5, U: 0.5, epsilon: -0.5, lam: 0.5, mu: -0.5, gamma: 0.25}
         ),
-        expect="refuted",
+        instance=True,
         id="constrained-bounds",
-        title="Lemma 3's bounds do not hold under constraints",
-        note="They compare the minimum with the point V = 0, W = 0, which the constraints can "
-        "exclude. The witness is the only minimiser: with W fixed, its loss is strictly convex.",
+        title="Under constraints, the norm of mu can exceed Lemma 3's formula for its supremum",
+        note="This is our remark, and no error: Section 3 speaks of the suprema, and gives no "
+        "formula for them. Lemma 3 compares with V = 0 and W = 0, which constraints can exclude.",
         depends_on=["lemma-3"],
-        no_repair="A bound would have to depend on V_0 and r. It serves only the constrained "
-        "theorems, which fail for other reasons too.",
     ),
 ]

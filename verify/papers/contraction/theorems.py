@@ -13,6 +13,7 @@ from sympy import And, Identity, Inverse, MatrixExpr, Rational
 from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, kappa, p, r, theta_V, theta_W
+from derivations.matrix.vocabulary import norm
 from verify import Claim, equal, invertible, less
 from verify.papers.contraction import notation as paper
 from verify.papers.contraction.certification import guesses, model_values
@@ -23,6 +24,7 @@ from verify.witness import Curve, Witness
 
 POINTS = [(U_1, mu_1, W_A), (U_2, mu_2, W_B)]
 SAME_POINT = And(equal(U_1, U_2), equal(mu_1, mu_2))
+TWO_POINTS = less(0, norm(U_1 - U_2))
 HALF = Rational(1, 2)
 SEE_REPAIR = "The repair of Theorem 1 has a threshold that does give a unique solution."
 
@@ -87,32 +89,29 @@ stiffer = mirrored([[1], [-1]], [300, 300], 20, 1, [-5, 5.3], [305, 310])
 
 
 def at_both_scales(
-    label: str, id: str, title: str, condition: list[Boolean], witness: Any, **details: Any
+    label: str, id: str, condition: list[Boolean], witness: Any, **details: Any
 ) -> list[Claim]:
-    """The theorem as printed, and with the penalty of (6), which is half of that in (8)."""
+    """The theorem as printed, and its witness with the penalty of (6), half of that in (8)."""
     constrained = details.pop("constrained", False)
 
-    def claim(label: str | None, scale: Any, **details: Any) -> Claim:
-        return Claim(
-            label,
-            SAME_POINT,
-            assuming=lambda: [*condition, *two_fixed_points(scale, constrained)],
-            unstated=[ABOVE_ONE],
-            witness=lambda: witness(constrained),
-            expect="refuted",
-            **details,
-        )
+    def setting(scale: Any) -> dict[str, Any]:
+        return {
+            "assuming": lambda: [*condition, *two_fixed_points(scale, constrained)],
+            "unstated": [ABOVE_ONE],
+            "witness": lambda: witness(constrained),
+        }
 
+    details |= {"main": True, "severity": "main", "expect": "refuted"}
     return [
-        claim(label, 1, id=id, title=title, main=True, **details),
-        claim(
+        Claim(label, SAME_POINT, id=id, **setting(1), **details),
+        Claim(
             None,
-            HALF,
+            TWO_POINTS,
+            instance=True,
             id=f"{id}-half-penalty",
-            title=f"{title}, also with the penalty as (6) prints it",
-            note="So the factor 1/2 that (8) loses is not the cause.",
-            depends_on=[id],
-            no_repair=SEE_REPAIR,
+            title="The same data have two fixed points with the penalty as (6) prints it",
+            note="This variant is ours. It shows that the factor 1/2 in (8) is not the cause.",
+            **setting(HALF),
         ),
     ]
 
@@ -176,9 +175,10 @@ CLAIMS = [
     *at_both_scales(
         "theorem-1",
         "theorem-1",
-        "Theorem 1's threshold does not give a unique fixed point",
         [less(paper.THEOREM_1_THRESHOLD, theta_W)],
         sharp,
+        title="Theorem 1: above its threshold, the iteration has a unique fixed point",
+        finding="Some data meet the threshold and have two fixed points.",
         note="The threshold ignores the activation's curvature, which Lemma 4.1 drops. With two "
         "fixed points, T is a contraction for no delta and in no metric. The suprema are Lemma "
         "3's; over all U and mu they are infinite, and the theorem says nothing.",
@@ -187,9 +187,10 @@ CLAIMS = [
     *at_both_scales(
         "theorem-2",
         "theorem-2",
-        "Theorem 2's threshold does not give a unique fixed point in S",
         [less(paper.THEOREM_2_THRESHOLD, theta_W), *BOTH_IN_S],
         ordinary,
+        title="Theorem 2: above a lower threshold, the fixed point in S is unique",
+        finding="Some data meet the threshold and have two fixed points in S.",
         note="The witness is an ordinary softplus, with a threshold of 6 and theta_W = 7. W_A "
         "serves as W*, which the paper takes to be the weights of a fixed point.",
         depends_on=["13", "14", "lemma-4.2", "S-convex", "S-invariant", "lemma-5-condition"],
@@ -219,15 +220,18 @@ CLAIMS = [
         witness=mirrored_minima,
         expect="refuted",
         id="unique-optimum",
-        title="Above Theorem 1's threshold, the loss can have two strict local minima",
-        note="They are mirror images, so their losses are equal. A claim that follows the test "
+        title="Above Theorem 1's threshold, the loss has only one local minimum",
+        finding="It can have two strict local minima there.",
+        severity="main",
+        note="Section 2.4 says that the threshold prevents multiple minima. "
+        "These two are mirror images, so their losses are equal. A claim that follows the test "
         "tau < 1 gives an example with two global minimisers. K is the permutation that takes "
         "vec(W) to vec(W').",
         depends_on=["theorem-1"],
     ),
     Claim(
-        "Abstract / section 3: loops assure a region of convergence",
-        SAME_POINT,
+        None,
+        TWO_POINTS,
         assuming=lambda: [
             equal(Omega, Inverse(W_A)),
             less(paper.THEOREM_2_THRESHOLD, theta_W),
@@ -236,32 +240,33 @@ CLAIMS = [
         ],
         unstated=[ABOVE_ONE],
         witness=with_inverse_as_Omega,
-        expect="refuted",
+        instance=True,
         id="loops",
-        title="Loops do not assure a region with one fixed point",
-        note="The argument is that loops make W* invertible, so that Theorem 2 applies with its "
-        "inverse as Omega. Here it is invertible, and that region holds two fixed points.",
-        depends_on=["theorem-2", "omega-inverse"],
-        no_repair="It rests on Theorem 2, which has none.",
+        title="With the inverse of W* as Omega, the set S can hold two fixed points",
+        note="The paper argues that loops make W* invertible, so that Theorem 2 gives a region of "
+        "convergence. This instance bears on that argument, and not on whether a region exists.",
+        depends_on=["omega-inverse"],
     ),
     *at_both_scales(
         "Section 3, claim a (constrained Theorem 1)",
         "constrained-theorem-1",
-        "Theorem 1 fails under constraints too",
         [less(paper.CONSTRAINED_THEOREM_1_THRESHOLD, theta_W)],
         sharp,
         constrained=True,
+        title="Theorem 1 holds under linear constraints",
+        finding="The example with two fixed points carries over.",
         note="The witness of Theorem 1, with an idle second neuron whose links are set to zero. "
         "It has V_0 = 0 and r = 0, so that Lemma 3's bounds do hold at its minimiser.",
-        depends_on=["25", "theorem-1", "lemma-7", "constrained-bounds"],
+        depends_on=["25", "theorem-1", "lemma-7"],
     ),
     *at_both_scales(
         "Section 3, claim b (constrained Theorem 2)",
         "constrained-theorem-2",
-        "Theorem 2 fails under constraints too",
         [less(paper.CONSTRAINED_THEOREM_2_THRESHOLD, theta_W), *BOTH_IN_S],
         stiffer,
         constrained=True,
+        title="Theorem 2 holds under linear constraints",
+        finding="A like example has two fixed points in S.",
         note="A witness like Theorem 2's, with an idle second neuron whose links are set to zero.",
         depends_on=["25", "theorem-2"],
         no_repair="It rests on Theorem 2, which has none.",

@@ -43,7 +43,6 @@ SENTENCES = [
     "Prose after 22: norm_F(W_2)<1/theta_W gives norm(W)<1/theta_W",
     "Section 3, claim a (constrained Theorem 1)",
     "Section 3, claim b (constrained Theorem 2)",
-    "Section 3: Lemma 3 bounds reused under constraints",
     "Prose 3: an FNN's W is singular",
     "5-neuron example",
     "Prose after A23",
