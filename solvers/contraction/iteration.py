@@ -2,7 +2,7 @@
 
     (U, mu) <- (1 - delta) (U, mu) + delta (U_B, mu_B)
 
-It is a contraction only when theta_W is large, and on the paper's own example it is not.
+It is sure to converge only when theta_W is large, as it is not in the paper's own example.
 """
 
 import math

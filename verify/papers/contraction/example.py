@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from functools import cache
-from itertools import islice
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,21 +36,18 @@ BEST_KNOWN = (
     [[-91, -77, 50], [-37, 67, -13]],
 )
 
-# The paper names no start.
-STARTS = {
-    "zero": (np.zeros((3, 3)), np.zeros((2, 3))),
-    "small random weights": (
-        np.random.default_rng(0).normal(scale=0.1, size=(3, 3)),
-        np.random.default_rng(1).normal(size=(2, 3)),
-    ),
-    "the printed weights": PRINTED,
-}
+# The paper names no start, so its unknowns U and mu are drawn from the standard normal law.
+SEEDS = range(6)
 
 
 class Run(NamedTuple):
     fit: Any
     squared_errors: list[float]
     """At each step, by the iterate's own U, which need not solve the state equation."""
+    output: np.ndarray
+    """U beta at the last step."""
+    stopped: bool
+    """The change in the weights fell below the paper's tolerance."""
 
 
 def data() -> tuple[np.ndarray, np.ndarray]:
@@ -78,19 +75,33 @@ def minimum_from(start: Any, **options: Any) -> Any:
     return calibrate(X, y, **SETTINGS, penalty="printed", start=start, **options)
 
 
+def distance_from_printed(V: np.ndarray) -> float:
+    """The relative distance of V from the printed one, in the nearest order of the neurons."""
+    gaps = (np.linalg.norm(V[:, order] - PRINTED_V) for order in permutations(range(3)))
+    return float(min(gaps) / np.linalg.norm(PRINTED_V))
+
+
 @cache
-def run_as_printed(start: str) -> Run:
+def run_as_printed(seed: int) -> Run:
     """Iterate (13) with the paper's step and stopping rule, which is applied to (W, V)."""
-    from solvers.contraction.iteration import iterates
+    from solvers.generated import iteration as kernels
 
     # The map (10) belongs to the repaired scale of the penalty.
-    first = fit_at(STARTS[start], penalty="repaired")
-    steps = iterates(first.conditions(), DELTA)
-    errors, previous = [], None
-    for W, V, move in islice(steps, MAX_STEPS):
-        errors.append(move.squared_error)
+    problem = fit_at(PRINTED, penalty="repaired").problem
+    X, y, beta, f = problem.X, problem.Y, problem.beta, problem.activation
+    U, mu = np.random.default_rng(seed).normal(size=(2, len(y), len(beta)))
+    errors: list[float] = []
+    previous: Any = np.inf
+    stopped = False
+    while not stopped and len(errors) < MAX_STEPS:
+        F, output = f.value(U), U @ beta
+        W = kernels.recurrent_weights(F, mu, problem.theta_W, problem.kappa)
+        V = X.T @ mu / problem.theta_V
+        errors.append(float((y - output) @ (y - output)))
         weights = np.vstack([W, V])
-        if previous is not None and np.sum((weights - previous) ** 2) < STOPPING_CHANGE:
-            break
-        previous = weights
-    return Run(fit_at((W, V), penalty="repaired"), errors)
+        stopped, previous = bool(np.sum((weights - previous) ** 2) < STOPPING_CHANGE), weights
+        U_B, mu_B, _ = kernels.partial_solution(
+            F, f.slope(U), mu, W, V, X, y, beta, problem.b, problem.theta_V
+        )
+        U, mu = U + DELTA * (U_B - U), mu + DELTA * (mu_B - mu)
+    return Run(fit_at((W, V), penalty="repaired"), errors, output, stopped)

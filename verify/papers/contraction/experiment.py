@@ -1,5 +1,6 @@
 """Section 4: the printed result of the experiment, and the minima of its loss."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -63,16 +64,23 @@ def strict_minimum(start: Any, objective: float, error: float, **details: Any) -
 
 
 def rerun() -> str:
-    best, reports = example.squared_error(example.minimum_from(example.BEST_KNOWN)), []
-    for start in example.STARTS:
-        run = example.run_as_printed(start)
-        error = example.squared_error(run.fit)
-        assert len(run.squared_errors) == example.MAX_STEPS, f"the run from {start} stopped"
-        assert error > 2 * best, f"the run from {start} came near a minimum"
-        reports.append(f"{error:.3g} from {start} ({run.squared_errors[-1]:.3g} by its own U)")
+    runs = list(map(example.run_as_printed, example.SEEDS))
+    stopped = [run for run in runs if run.stopped]
+    near = [run for run in stopped if example.distance_from_printed(run.fit.V) < 0.1]
+    assert len(stopped) > len(runs) / 2, "most runs did not meet the stopping rule"
+    assert near, "no run ended near the printed V"
+    assert all(run.fit.residual > 0.01 for run in stopped), "a run ended near a stationary point"
+
+    def listed(values: Iterable[float], form: str) -> str:
+        return ", ".join(format(value, form) for value in values)
+
     return (
-        f"No run met the stopping rule. After {example.MAX_STEPS:,} steps the weights had squared "
-        f"errors of {', '.join(reports)}. The best known minimum has {best:.4g}."
+        f"Of {len(runs)} runs, {len(stopped)} met the stopping rule, and {len(near)} ended near "
+        "the printed V, at distances of "
+        f"{listed((example.distance_from_printed(run.fit.V) for run in near), '.1%')}. "
+        f"Their squared errors were {listed((run.squared_errors[-1] for run in near), ',.0f')} by "
+        f"their own U, and {listed((example.squared_error(run.fit) for run in near), ',.0f')} by "
+        "the state that their weights give."
     )
 
 
@@ -85,10 +93,14 @@ CLAIMS = [
         instance=True,
         expect="refuted",
         id="section-4",
-        main=True,
-        title="The printed weights of Section 4 are not optimal",
-        note="Optimal weights meet line 3 of (8), whichever scale the penalty has. No weights "
-        "that round to the printed ones do.",
+        name="Weights of Section 4",
+        title="The printed weights are the optimal solution",
+        finding="The experiment reproduces roughly, but the printed weights are not yet a "
+        "stationary point: in our reruns the stopping rule ends the iteration early.",
+        severity="local",
+        note="The paper says that its algorithm converges towards the optimal solution. Optimal "
+        "weights meet line 3 of (8), whichever scale the penalty has, and no weights that round to "
+        "the printed ones do.",
         depends_on=["8.3"],
     ),
     Claim(
@@ -136,8 +148,12 @@ CLAIMS = [
         test=rerun,
         expect="tested",
         id="section-4-iteration",
-        title="Run as printed, the iteration has not converged when its 20,000 steps are up",
-        note="The paper names no start, so three were tried. An iterate's own U can fit the data "
-        "while its weights do not, since U solves the state equation only at a fixed point.",
+        name="Section 4",
+        main=True,
+        title="The experiment reproduces roughly, and its rule stops short of a stationary point",
+        note="The paper names no start, so U and mu were drawn at random, and V is compared up to "
+        "the order of the neurons. An iterate's own U can fit the data well while its weights do "
+        "not, since U solves the state equation only at a fixed point. Runs in floating point "
+        "prove nothing, and a certified run would need the paper's start.",
     ),
 ]

@@ -1,4 +1,4 @@
-"""The paper's two figures, redrawn with lemmacheck's solver beside the paper's iteration."""
+"""The paper's two figures, redrawn from its iteration and from a local minimum of its loss."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +7,6 @@ from verify.papers.contraction import example
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-START = "the printed weights"
 OURS, ITERATION, PRINTED = "#0072b2", "#d55e00", "#707070"
 
 
@@ -23,53 +22,43 @@ def model_and_data() -> "Figure":
     axes = _axes(xlabel="x", ylabel="y")
     X, y = example.data()
     axes.plot(X[:, 1], y, "o", color="black", markersize=3, label="Data", zorder=3)
-    for name, fit, style in (
-        ("Printed weights", example.fit_at(example.PRINTED), {"color": PRINTED, "ls": ":"}),
-        ("Paper's iteration", example.run_as_printed(START).fit, {"color": ITERATION, "ls": "--"}),
-        ("lemmacheck", example.minimum_from(example.PRINTED), {"color": OURS}),
+    run = example.run_as_printed(example.SEEDS[0])
+    minimum, printed = example.minimum_from(example.PRINTED), example.fit_at(example.PRINTED)
+    for name, output, style in (
+        ("A local minimum", minimum.predict(X), {"color": OURS}),
+        ("Paper's iteration, by its own U", run.output, {"color": ITERATION, "ls": "--"}),
+        ("State of the printed weights", printed.predict(X), {"color": PRINTED, "ls": ":"}),
     ):
-        label = f"{name} (squared error {example.squared_error(fit):,.0f})"
-        axes.plot(X[:, 1], fit.predict(X), label=label, **style)
+        label = f"{name} (squared error {((y - output) ** 2).sum():,.0f})"
+        axes.plot(X[:, 1], output, label=label, **style)
     axes.legend(frameon=False)
     return axes.figure
 
 
 def squared_errors() -> "Figure":
     axes = _axes(xlabel="Steps taken", ylabel="Sum of squared errors", yscale="log")
-    axes.set_xscale("symlog", linthresh=1, linscale=0.3)
-    run = example.run_as_printed(START)
-    axes.plot(run.squared_errors, color=ITERATION, label="Paper's iteration, by its own U")
-    last = (len(run.squared_errors), example.squared_error(run.fit))
-    axes.plot(*last, "X", color=ITERATION, label="Paper's iteration, by its final weights")
-    axes.plot(_newton_errors(), "o-", color=OURS, markersize=3, label="lemmacheck")
-    axes.set_xlim(left=0)
+    runs = list(map(example.run_as_printed, example.SEEDS))
+    lines = [axes.plot(run.squared_errors, color=ITERATION, linewidth=1)[0] for run in runs]
+    lines[0].set_label("Paper's iteration, by its own U")
+    stops = [(len(run.squared_errors), run.squared_errors[-1]) for run in runs if run.stopped]
+    axes.plot(*zip(*stops, strict=True), "o", color="black", ms=4, label="Stopping rule met")
+    least = example.squared_error(example.minimum_from(example.PRINTED))
+    axes.axhline(least, color=OURS, linewidth=1, zorder=1, label="A local minimum")
+    axes.set_xlim(0, example.MAX_STEPS)
     axes.figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize="small")
     return axes.figure
 
 
-def _newton_errors() -> list[float]:
-    from solvers import ConvergenceError
-
-    def after(steps: int) -> Any:
-        try:
-            return example.minimum_from(example.PRINTED, max_iter=steps)
-        except ConvergenceError as stopped:
-            return stopped.last
-
-    steps = range(example.minimum_from(example.PRINTED).iterations + 1)
-    return [example.squared_error(after(count)) for count in steps]
-
-
 FIGURES = [
     (
-        "Figure 1 redrawn: the data, and the network's output. The paper's iteration and "
-        "lemmacheck's solver both start from the printed weights.",
+        "Figure 1 redrawn: the data, and the network's output. Where the paper's iteration stops, "
+        "from the first random start, its own U fits about as well as a local minimum does. That U "
+        "is not yet the state that the weights give through (5).",
         model_and_data,
     ),
     (
-        "Figure 2 redrawn: the squared error at each step, from the printed weights. The "
-        "iteration's own U is not the state of its weights, so the two can have different errors. "
-        "lemmacheck lowers the whole loss at each step, and so lets the error rise a little.",
+        "Figure 2 redrawn: the squared error at each step of the paper's iteration, from six "
+        "random starts in U and mu.",
         squared_errors,
     ),
 ]
