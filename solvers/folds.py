@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from solvers.contraction.arrays import Array
+from solvers.arrays import Array
 
 FOLDS = 5
 # Rows are copies if no column differs by more than this share of the usual spacing of the rows.

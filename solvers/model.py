@@ -73,6 +73,8 @@ class Model(NamedTuple):
         linear_constraints: Whether J is the same at every x.
         sweep: Moves each block that has a closed form to it, in turn, and leaves c as it is.
             The result is a suggestion: it may be outside the domain, or no lower.
+        feasibility: `at` for the objective 0, to return cheaply to nonlinear constraints.
+        convex: Whether every critical point is known to be a minimum.
     """
 
     at: Callable[[Vector], Point]
@@ -82,3 +84,5 @@ class Model(NamedTuple):
     multipliers: Callable[[Vector], list[Any]]
     linear_constraints: bool = False
     sweep: Callable[[Vector], Vector] | None = None
+    feasibility: Callable[[Vector], Point] | None = None
+    convex: bool = False

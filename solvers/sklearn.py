@@ -11,9 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from solvers import labels
-from solvers.contraction import inputs
-from solvers.contraction.arrays import Array
+from solvers import inputs, labels
+from solvers.arrays import Array
 from solvers.contraction.calibration import calibrate
 from solvers.contraction.fit import Fit
 from solvers.contraction.layers import spread_biases

@@ -3,7 +3,7 @@
 From the top down:
 
     calibration, restarts                   the entry point, and runs from many starts
-    problem, inputs                         its arguments, checked
+    problem                                 its arguments, checked
     constraints, activations, layers        the parts of a model that a caller can choose
     newton, iteration                       one run: Newton's method, or the paper's iteration
     quadratic                               a Newton step, by `dense` with `hessian`, or by
@@ -12,7 +12,6 @@ From the top down:
     point, state, linearised                the loss and its gradient, with U eliminated
     fit, uniqueness, bounds                 the result, and whether it is the global minimum
     inference                               standard errors, intervals and p-values
-    arrays                                  helpers that all of these share
 """
 
 from solvers.contraction.bounds import thresholds

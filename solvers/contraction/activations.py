@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from solvers.contraction import inputs
-from solvers.contraction.arrays import Array
+from solvers import inputs
+from solvers.arrays import Array
 from solvers.generated import activations as generated
 
 NAMES = ("softplus", "tanh", "logistic", "identity")

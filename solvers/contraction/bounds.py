@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import brentq
 
-from solvers.contraction.arrays import Array, norm
+from solvers.arrays import Array, norm
 from solvers.contraction.problem import Problem, make_problem
 from solvers.generated.iteration import constrained_partial_solution
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from solvers.contraction import inputs
+from solvers import inputs
 from solvers.contraction.fit import Fit
 from solvers.contraction.iteration import iterate
 from solvers.contraction.newton import minimise

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import null_space, orth
 
-from solvers.contraction import inputs
-from solvers.contraction.arrays import Array
+from solvers import inputs
+from solvers.arrays import Array
 
 # Constraints that disagree by less than this, relative to their terms, are taken to be redundant.
 AGREEMENT = 1e-10

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from solvers.contraction.arrays import Array, norm
+from solvers.arrays import Array, norm
 from solvers.contraction.hessian import error_hessian
 from solvers.contraction.point import Conditions
 from solvers.contraction.quadratic import NoMinimum, Quadratic

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from solvers import labels
-from solvers.contraction import inputs
+from solvers import inputs, labels
+from solvers.arrays import Array
 from solvers.contraction.activations import Activation
-from solvers.contraction.arrays import Array
 from solvers.contraction.inference import Inference, infer
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem

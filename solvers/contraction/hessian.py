@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.contraction.arrays import Array, blocks
+from solvers.arrays import Array, blocks
 from solvers.contraction.point import Conditions
 from solvers.generated import newton as kernels
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from solvers.contraction import inputs
-from solvers.contraction.arrays import Array, norm
+from solvers import inputs
+from solvers.arrays import Array, norm
 from solvers.contraction.hessian import error_hessian
 from solvers.contraction.point import Conditions, Point, parts
 from solvers.contraction.problem import Problem

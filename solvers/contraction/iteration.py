@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from solvers.contraction.arrays import Array, norm
+from solvers.arrays import Array, norm
 from solvers.contraction.fit import Fit
 from solvers.contraction.newton import is_saddle
 from solvers.contraction.point import Conditions, Point

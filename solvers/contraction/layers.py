@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from solvers.contraction import inputs
-from solvers.contraction.arrays import Array
+from solvers import inputs
+from solvers.arrays import Array
 from solvers.contraction.problem import MAX_NEURONS
 
 

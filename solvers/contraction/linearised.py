@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.contraction.arrays import Array, norm
+from solvers.arrays import Array, norm
 from solvers.generated import state as kernels
 
 # A direct solve costs about as much as this many sweeps, or as very few on a small block.

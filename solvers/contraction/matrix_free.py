@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.contraction.arrays import BLOCK_ENTRIES, Array, blocks, norm
+from solvers.arrays import BLOCK_ENTRIES, Array, blocks, norm
 from solvers.contraction.linearised import Linearised
 from solvers.contraction.point import Conditions, join, parts
 from solvers.contraction.preconditioner import Preconditioner

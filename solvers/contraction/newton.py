@@ -7,7 +7,7 @@ Where the gradient vanishes, the curvature is checked, and a saddle is left down
 
 import math
 
-from solvers.contraction.arrays import Array
+from solvers.arrays import Array
 from solvers.contraction.dense import DenseQuadratic
 from solvers.contraction.fit import Fit, Progress
 from solvers.contraction.matrix_free import MatrixFreeQuadratic

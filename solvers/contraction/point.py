@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from solvers.contraction.arrays import EPS, Array, blocks, norm
+from solvers.arrays import EPS, Array, blocks, norm
 from solvers.contraction.problem import Problem
 from solvers.contraction.state import State, feed_forward, solve_state
 from solvers.generated import newton as kernels

@@ -6,7 +6,7 @@ diagonal in the eigenbases of Z'Z and A'A, and that diagonal is what gets invert
 
 import numpy as np
 
-from solvers.contraction.arrays import Array
+from solvers.arrays import Array
 from solvers.contraction.point import Conditions
 
 

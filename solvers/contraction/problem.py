@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.linalg import block_diag
 
-from solvers import labels
-from solvers.contraction import inputs
+from solvers import inputs, labels
+from solvers.arrays import Array
 from solvers.contraction.activations import Activation, make_activation
-from solvers.contraction.arrays import Array
 from solvers.contraction.constraints import AffineSet, input_set, recurrent_set
 from solvers.generated.state import standard_form
 

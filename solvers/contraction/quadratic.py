@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from solvers.contraction.arrays import Array
+from solvers.arrays import Array
 from solvers.contraction.point import Conditions
 
 

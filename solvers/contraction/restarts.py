@@ -15,7 +15,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from solvers.contraction.arrays import Array, norm
+from solvers.arrays import Array, norm
 from solvers.contraction.fit import Fit
 from solvers.contraction.problem import Problem
 from solvers.errors import ConvergenceError

@@ -8,7 +8,7 @@ what is left of the gradient outside those rows is real.
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, lsmr
 
-from solvers.contraction.arrays import Array, norm
+from solvers.arrays import Array, norm
 from solvers.contraction.point import Conditions
 
 MAX_PRODUCTS = 2000

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solvers.arrays import BLOCK_ENTRIES, EPS, Array, blocks, norm
 from solvers.contraction.activations import Activation
-from solvers.contraction.arrays import BLOCK_ENTRIES, EPS, Array, blocks, norm
 from solvers.contraction.linearised import Linearised
 from solvers.errors import ConvergenceError
 from solvers.generated import state as kernels

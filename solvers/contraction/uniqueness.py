@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from solvers.contraction.arrays import EPS, norm
+from solvers.arrays import EPS, norm
 from solvers.contraction.point import Conditions
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solvers.contraction.arrays import Array
+from solvers.arrays import Array
 
 # Past this, the squares in the loss and its derivatives overflow.
 LARGEST = 1e30
