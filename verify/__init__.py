@@ -14,7 +14,9 @@ _MODULES = {
         "at_most",
         "convex",
         "equal",
+        "exists",
         "for_all",
+        "for_every",
         "hermitian",
         "idempotent",
         "invertible",
@@ -31,6 +33,7 @@ _MODULES = {
     ],
     "result": ["Result"],
     "language.errors": ["ShapeMismatch"],
+    "steps": ["By", "Choose", "Induction"],
     "verdict": ["Verdict"],
     "witness": ["Curve", "Witness"],
 }

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sympy import Expr, sympify
+
 from verify.claim import Lemma
 from verify.decide import decide
 from verify.formulas import decide_latex
@@ -9,10 +11,15 @@ from verify.language import build as b
 from verify.language.derivatives import without_derivatives
 from verify.language.errors import Unsupported
 from verify.language.node import Node
-from verify.proof.search import Step, Subproof
+from verify.proof.checker.rule import Citation
+from verify.proof.search import Subproof
+from verify.proof.search.quantifiers import Inductive, Theorem, Values, equations
+from verify.proof.search.sequences.knowledge import quoted
 from verify.read.sympy.statements import Translator, as_list, as_statement
+from verify.relations import equal
 from verify.result import Result
 from verify.second_reading import disagreement
+from verify.steps import By, Choose, Induction
 from verify.threads import locked
 from verify.verdict import Verdict
 from verify.witness import Witness
@@ -94,18 +101,38 @@ def _withheld(result: Result, reason: str) -> Result:
     )
 
 
-def read_steps(translator: Translator, via: Any) -> list[Step]:
+def read_steps(translator: Translator, via: Any) -> list[Any]:
     """The intermediate statements of `via`, as trees."""
 
     def parts(written: Any) -> list[Node]:
         tree = translator.statement(as_statement(written, "a step of `via`"))
         return list(b.conjuncts(without_derivatives(tree)))
 
-    steps: list[Step] = []
+    def values(written: Any) -> dict[Node, Node]:
+        return dict(translator.statement(equal(*pair)).args for pair in written.items())
+
+    def term(written: Any) -> Node:
+        if isinstance(written, dict):
+            return equations(values(written))
+        if isinstance(written, Expr | int):
+            return translator.term(sympify(written))
+        return quoted(
+            b.all_of([p for each in as_list(written) for p in parts(each)] or [b.equal(0, 0)])
+        )
+
+    steps: list[Any] = []
     for step in as_list(via):
         if isinstance(step, Lemma):
             goals = [part for each in as_list(step.statement) for part in parts(each)]
             steps.append(Subproof(goals, read_steps(translator, step.via)))
+        elif isinstance(step, By):
+            citation = Citation(step.name, tuple(map(term, step.terms)))
+            steps.append(Theorem(citation, [read_steps(translator, each) for each in step.via]))
+        elif isinstance(step, Choose):
+            steps.append(Values(values(step.values)))
+        elif isinstance(step, Induction):
+            (whole,), name = parts(step.statement), translator.symbols.name(step.k)
+            steps.append(Inductive(whole, name, read_steps(translator, step.via)))
         else:
             steps += parts(step)
     return steps

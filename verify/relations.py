@@ -67,6 +67,26 @@ def for_all(limits: Any, *rest: Any) -> Relation:
     return ForAll("for_all", _joined("and", *parts), *as_limits(limits))
 
 
+class Quantified(Relation):
+    """`("exists", variables, body)` or `("for_every", variables, body, condition)`."""
+
+    def __new__(cls, name: str | Str, variables: Any, *parts: Any) -> "Quantified":
+        listed = variables if isinstance(variables, list | tuple | sp.Tuple) else [variables]
+        return Boolean.__new__(cls, Str(str(name)), sp.Tuple(*listed), *map(_as_part, parts))
+
+
+def exists(variables: Any, statement: Any, *more: Any) -> Relation:
+    """The statements hold for some value of a real symbol, or of a list of them."""
+    return Quantified("exists", variables, _joined("and", statement, *more))
+
+
+def for_every(variables: Any, statement: Any, *more: Any, given: Any = ()) -> Relation:
+    """The statements hold for all values of the symbols that meet the conditions `given`."""
+    conditions = (given if isinstance(given, list | tuple) else [given]) or [equal(0, 0)]
+    body = _joined("and", statement, *more)
+    return Quantified("for_every", variables, body, _joined("and", *conditions))
+
+
 def _joined(name: str, *statements: Any) -> Boolean:
     """Like SymPy's `And` and `Or`, but a part that SymPy made True or False stays in sight."""
     parts: set[sp.Basic] = set()

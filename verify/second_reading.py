@@ -106,5 +106,5 @@ def _bounded_terms(statement: sp.Basic) -> Iterator[sp.Basic]:
     name, parts = split(statement)
     if name in ("and", "or", "not"):
         yield from (term for part in parts for term in _bounded_terms(part))
-    elif name not in (*EQUAL, "slope", "for_all", "convex", "smooth"):
+    elif name not in (*EQUAL, "slope", "for_all", "exists", "for_every", "convex", "smooth"):
         yield from (part for part in parts if not part.is_Atom)

@@ -270,6 +270,11 @@ class Reading(Reference):
                 return {"and": all(truths), "or": any(truths), "not": not truths[0]}[name]
             case "for_all":
                 return all(at._holds(parts[0]) for at in places(parts[1:], self))
+            case "exists" | "for_every":  # the instance's own values may settle it
+                is_met = all(map(self._holds, parts[2:]))
+                if is_met and self._holds(parts[1]) is (name == "exists"):
+                    return name == "exists"
+                raise NotImplementedError("all values")
             case "convex" | "smooth":
                 both = np.hstack([self.setting.parameter(parts[0], k) for k in ("left", "right")])
                 bound = self.matrix(parts[1])

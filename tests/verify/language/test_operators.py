@@ -75,6 +75,7 @@ EXAMPLES = [
     *(Node(op, "h", u) for op in ("function_value", "function_gradient")),
     *(Node(op, "h", x) for op in ("convex", "smooth")),
     *(member("y", 1, 1, n), over("for_all", "k", 0, n, b.psd(b.power(A, "k")))),
+    *(Node("exists", b.lt(0, x), x), Node("for_every", b.lt(0, x), b.lt(x, 1), x)),
     *(over(op, "k", 0, n, b.size("k") * A) for op in ("sum", "product")),
 ]
 EXAMPLE = {tree.op: tree for tree in EXAMPLES}

@@ -14,6 +14,7 @@ from joblib import Parallel, delayed
 from verify.language import build as b
 from verify.language.node import STATEMENTS, Node, subtrees
 from verify.language.proposition import Proposition
+from verify.language.quantifiers import QUANTIFIERS
 from verify.language.slips import times
 from verify.language.storage import proposition_from_json
 from verify.proof.checker import Rejected
@@ -43,6 +44,7 @@ def places_in(conclusion):
     for whole in subtrees(conclusion):
         for index, part in enumerate(whole.args):
             variable = whole.op in ("gradient", "rate") and index == 1
+            variable |= whole.op in QUANTIFIERS
             term = isinstance(part, Node) and part.op not in ("zeros", "identity", *STATEMENTS)
             if term and not variable and part is not b.number(0):
                 yield whole, index

@@ -10,6 +10,7 @@ from itertools import product
 import pytest
 from flint import fmpq_mat
 
+from tests.verify.proof.test_existence_axioms import CASES as EXISTENCE_CASES
 from tests.verify.proof.test_range_axioms import CASES as RANGE_CASES
 from tests.verify.proof.test_time_axioms import CASES as TIME_CASES
 from verify.language import build as b
@@ -121,7 +122,7 @@ EXAMPLES = {
 }
 
 
-TESTED_APART = {"all_entries", "nonnegative_entries", *RANGE_CASES, *TIME_CASES}
+TESTED_APART = {"all_entries", "nonnegative_entries", *RANGE_CASES, *TIME_CASES, *EXISTENCE_CASES}
 # The premises of these rule out every singular term, or their terms are numbers and unit vectors.
 NEVER_SINGULAR = """evidently_positive exp_log inverse_by_entries inverse_cancels
     invertible_by_determinant invertible_if_definite kron_slots log_det_is_concave nonzero_number

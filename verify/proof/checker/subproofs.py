@@ -1,4 +1,4 @@
-"""The steps that rest on certificates of their own: an arbitrary index, induction, and cases.
+"""The steps that rest on certificates of their own: arbitrary values, induction, and cases.
 
 Each reduces a statement to cases, which are proved from the listed premises and nothing else.
 Induction runs over a new name and leaves the premises as they are, so it never assumes a
@@ -11,6 +11,7 @@ from verify.language import build as b
 from verify.language.indices import MARK, at_place, count_of, free_names, substitute
 from verify.language.node import Node
 from verify.language.proposition import Proposition
+from verify.language.quantifiers import mentions, variables_of
 from verify.language.sizes import Size
 from verify.proof.checker.rule import Rejected, require
 
@@ -44,6 +45,12 @@ def cases(method: str, goal: Node, names: Sequence[str], premises: Sequence[Node
             return [at(Size.of(k))]
         case "induction", k if goal.op == "for_all":
             return [at(1), at(Size.of(k) + 1, at_place(goal, k))]
+        case ("any values",) if goal.op == "for_every":
+            _require_new(variables_of(goal), *premises)
+            return [Case(goal.args[1], (*premises, goal.args[0]))]
+        case ("some values",) if premises and premises[0].op == "exists":
+            _require_new(variables_of(premises[0]), goal, *premises)
+            return [Case(goal, (*premises[1:], premises[0].args[0]))]
         case "slack", slack, name if premises and not name.startswith(MARK):
             # The first premise bounds the size from below, so it is that bound plus a slack.
             value = Size.of(slack) - 1 - (gap_of(premises[0]) - Size.of(name))
@@ -52,6 +59,11 @@ def cases(method: str, goal: Node, names: Sequence[str], premises: Sequence[Node
             goal, *given = (substitute(statement, name, value) for statement in statements)
             return [Case(goal, tuple(given))]
     raise Rejected(f"{method!r:.40} does not apply to this statement")
+
+
+def _require_new(variables: Sequence[Node], *statements: Node) -> None:
+    taken = any(mentions(statement, variables) for statement in statements)
+    require(not taken, "a variable has a meaning outside its quantifier")
 
 
 def gap_of(bound: Node) -> Size:

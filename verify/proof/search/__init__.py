@@ -11,6 +11,7 @@ Read it from the bottom up:
     inequalities/           signs and bounds, by exact linear programming
     attempts, weights       the entry point, which runs the prover under a few orders of terms
     sequences/              sums and induction, reduced to cases for the prover
+    quantifiers             written proofs about all values or some, reduced in the same way
 
 A new axiom or lemma needs no code here: `triggers` says when it is cited.
 
@@ -34,15 +35,14 @@ The words used throughout:
 from functools import partial
 
 from verify.proof.library import RULES
-from verify.proof.search import attempts
+from verify.proof.search import attempts, quantifiers
 from verify.proof.search.attempts import QUICK_STEPS, THOROUGH_STEPS, Step, Subproof
-from verify.proof.search.sequences import planner
 from verify.proof.search.strategies import default_strategies
 
 __all__ = ["QUICK_STEPS", "THOROUGH_STEPS", "Step", "Subproof", "find_contradiction", "find_proof"]
 
 # While a lemma is proved, pass `rules=` with only the axioms and the earlier lemmas.
-find_proof = partial(planner.find_proof, rules=RULES, strategies=default_strategies)
+find_proof = partial(quantifiers.find_proof, rules=RULES, strategies=default_strategies)
 find_contradiction = partial(
     attempts.find_contradiction, rules=RULES, strategies=default_strategies
 )

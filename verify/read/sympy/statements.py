@@ -14,6 +14,7 @@ from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import DERIVATIVES, Node, subtrees
 from verify.language.proposition import Proposition, domain_of
+from verify.language.quantifiers import exists, for_every, mentions
 from verify.language.sizes import SCALAR, ZERO, Size
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted, with_definitions_followed
@@ -22,7 +23,7 @@ from verify.read.sympy.processes import check_interval
 from verify.read.sympy.ranges import bound
 from verify.read.sympy.symbols import SIGNS, Symbols
 from verify.read.sympy.terms import Terms
-from verify.relations import CONNECTIVES, ForAll, Relation
+from verify.relations import CONNECTIVES, ForAll, Quantified, Relation
 
 _COLLAPSED = (
     "SymPy evaluated {role} to {value} before lemmacheck saw it, as it does with Eq(u.T*u, 1), "
@@ -121,6 +122,8 @@ class Translator:
             return Node(name, *map(self.statement, parts))
         if isinstance(written, ForAll):
             return bound(self.term, name, written.limits, lambda: self.statement(written.function))
+        if isinstance(written, Quantified):
+            return self._quantified(*parts)
         if name in ("convex", "smooth"):
             return Node(name, parts[0].name, self.term(parts[1]))
         if name == "slope":
@@ -139,6 +142,17 @@ class Translator:
         if name in SIGNS and not parts[0].is_Matrix:
             return SIGNS[name](self.term(parts[0]))
         return _property(name, self.term(parts[0]))
+
+    def _quantified(self, written: Any, *parts: sp.Basic) -> Node:
+        """The variables range over the values at which all that is written of them exists."""
+        variables = list(map(self.term, written))
+        body, *condition = map(self.statement, parts)
+        if any(mentions(sign, variables) for sign in self.symbols.carried):
+            raise Unsupported(f"assumptions on {written}: state them under the quantifier")
+        domain = [c for c in domain_of(*condition, body) if mentions(c, variables)]
+        if condition:
+            return for_every(variables, b.all_of([*domain, *condition]), body)
+        return exists(variables, b.all_of([*domain, body]))
 
     def _sides(self, name: str, written: Sequence[sp.Basic]) -> list[Node]:
         """Beside a matrix, 0 is the zero matrix, and a scalar bound holds for every entry."""

@@ -38,7 +38,8 @@ def confirm_derivatives(proposition: Proposition, certificate: Any = None) -> No
     """Raise `Unsupported` if a derivative that the two may rely on is wrong."""
     forms = [node.form for node in subtrees(*proposition.statements)]
     pending = set(map(_kind, forms + (_trees(certificate) if certificate else [])))
-    if pending.isdisjoint((op,) for op in (*DERIVATIVES, "time", "path")):
+    # Fermat's theorem takes a gradient, and starts from a `for_every`.
+    if pending.isdisjoint((op,) for op in (*DERIVATIVES, "time", "path", "for_every")):
         return
     done, as_matrix = set(), not pending.isdisjoint([("jacobian",), ("hessian",)])
     while pending:
