@@ -13,6 +13,9 @@ from solvers.arrays import Array
 
 Operator = Callable[[Array], Array]
 
+# A test for a saddle to the accuracy MISS / sqrt(size) fails with at most about this probability.
+MISS = 1e-3
+
 
 class Solution(NamedTuple):
     """How far a solve got. Lengths are in the metric whose inverse is the preconditioner.

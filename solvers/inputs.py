@@ -14,23 +14,29 @@ from solvers.arrays import Array
 LARGEST = 1e30
 
 
-def array(name: str, value: Any) -> Array:
+def array(name: str, value: Any, largest: float = LARGEST) -> Array:
     """A copy of `value` in double precision, with real and finite entries."""
     if value is None:
         raise ValueError(f"{name} needs a value, and is None")
     if isinstance(value, Mapping):
         raise ValueError(f"{name} must be an array or a data frame, and is a mapping")
     try:
-        given = np.ma.asarray(value) if np.ma.isMaskedArray(value) else np.asarray(value)
-        if given.dtype.kind not in "biufO" or np.ma.is_masked(given):
-            raise TypeError("it has masked entries" if given.dtype.kind in "biuf" else given.dtype)
-        numbers = np.array(given, dtype=np.float64, order="C")
+        if np.ma.is_masked(value):
+            raise TypeError("it has masked entries")
+        given = np.asarray(value)
+        if given.dtype.kind in "cO":
+            given = given.astype(complex)
+            if np.nan_to_num(given.imag).any():
+                raise TypeError("it has a complex entry")
+        elif given.dtype.kind not in "biuf":
+            raise TypeError(f"its entries have type {given.dtype}")
+        numbers = np.array(given.real, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a dense array of real numbers ({error})") from error
-    if not np.abs(numbers).max(initial=0) <= LARGEST:
+    if not -largest <= numbers.min(initial=0) <= numbers.max(initial=0) <= largest:
         if np.isfinite(numbers).all():
-            raise ValueError(f"{name} has entries beyond {LARGEST:g}; rescale it")
-        raise ValueError(f"{name} contains NaN or infinity")
+            raise ValueError(f"{name} has entries beyond {largest:g}; rescale it")
+        raise ValueError(f"{name} must be finite, and contains NaN, None or infinity")
     return numbers
 
 
@@ -92,6 +98,8 @@ def pair(name: str, value: Any, form: str) -> tuple[Any, Any]:
 
 
 def number(name: str, value: Any, above: float, at_most: float = LARGEST) -> float:
+    if isinstance(value, float) and above < value <= at_most:
+        return float(value)
     numbers = array(name, value)
     if numbers.size != 1:
         raise ValueError(f"{name} must be one number, and has shape {numbers.shape}")

@@ -16,7 +16,9 @@ from tqdm import tqdm
 
 from solvers.errors import ConvergenceError
 
-Problem, Start, Result = TypeVar("Problem"), TypeVar("Start"), TypeVar("Result")
+Problem = TypeVar("Problem")
+Start = TypeVar("Start")
+Result = TypeVar("Result")
 
 MAX_RESTARTS = 100_000
 HEAP_BYTES = 30_000_000

@@ -11,9 +11,9 @@ from solvers.contraction.iteration import iterate
 from solvers.contraction.newton import minimise
 from solvers.contraction.problem import make_problem
 from solvers.contraction.restarts import Method, random_starts, search
+from solvers.restarts import MAX_RESTARTS
 
 DEFAULT_MAX_ITER = {"newton": 1000, "contraction": 20_000}
-MAX_RESTARTS = 100_000
 
 
 def calibrate(

@@ -6,7 +6,8 @@ from scipy.linalg import lapack
 from solvers.arrays import Array, norm
 from solvers.contraction.hessian import error_hessian
 from solvers.contraction.point import Conditions
-from solvers.contraction.quadratic import NoMinimum, Quadratic
+from solvers.contraction.quadratic import Quadratic
+from solvers.trust_region import NoMinimum
 
 
 class DenseQuadratic(Quadratic):

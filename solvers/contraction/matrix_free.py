@@ -1,29 +1,27 @@
 """Newton's equations, solved by conjugate gradients on Hessian products. For many weights."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from solvers.arrays import BLOCK_ENTRIES, Array, blocks, norm
+from solvers.conjugate_gradients import MISS, Operator, conjugate_gradients
 from solvers.contraction.linearised import Linearised
 from solvers.contraction.point import Conditions, join, parts
 from solvers.contraction.preconditioner import Preconditioner
-from solvers.contraction.quadratic import NoMinimum, Quadratic
+from solvers.contraction.quadratic import Quadratic
 from solvers.errors import ConvergenceError
 from solvers.generated import newton as kernels
+from solvers.trust_region import NoMinimum
 
 MAX_PRODUCTS, MAX_PROBE_PRODUCTS = 400, 20_000
 # Until the final steps, a solve ends once a product adds this share of the mean decrease so far.
 LEVELLED, FINAL_RESIDUAL = 0.3, 0.02
 # Curvature below this share of the metric is looked for, by a solve to this relative accuracy.
 PROBE_DAMPING, PROBE_ACCURACY = 1e-8, 1e-8
-
-
-class _NegativeCurvature(NoMinimum):
-    def __init__(self, curvature: float, direction: Array) -> None:
-        self.curvature, self.direction = curvature, direction
+# Curvature above this share of the preconditioner's is clearly positive.
+MARGIN = 3e-3
 
 
 class MatrixFreeQuadratic(Quadratic):
@@ -39,7 +37,13 @@ class MatrixFreeQuadratic(Quadratic):
     def solve(self, gradient: Array, damping: float) -> tuple[Array, float]:
         gradient = self.at.tangent(gradient)
         levelled = LEVELLED if self.at.residual > FINAL_RESIDUAL else 0.0
-        step = self._conjugate_gradients(-gradient, damping, 0.03 if self.exact else 0.1, levelled)
+        found = conjugate_gradients(
+            self._damped(None, damping), -gradient, self._preconditioner(damping),
+            0.03 if self.exact else 0.1, MAX_PRODUCTS, levelled=levelled,
+        )  # fmt: skip
+        if found.downhill is not None:
+            raise NoMinimum(found.curvature / self.squared_length(found.downhill) - damping)
+        step = found.step
         return step, (damping * self.squared_length(step) - float(gradient @ step)) / 2
 
     def correction(self, gradient: Array, damping: float) -> Array:
@@ -47,85 +51,57 @@ class MatrixFreeQuadratic(Quadratic):
         return model.solve(gradient, damping)[0]
 
     def lowest_curvature(self) -> tuple[float, Array]:
-        """Solve from a random right-hand side, which succeeds only if no direction curves down.
-
-        Until conjugate gradients meet negative curvature, they cannot shrink the remainder's part
-        along a negative eigenvector. That part starts far above `PROBE_ACCURACY`.
-        """
-        noise = np.random.default_rng(0).standard_normal(self.metric.size)
-        rhs = self.at.tangent(np.sqrt(self.metric) * noise)
-        try:
-            return 0.0, self._conjugate_gradients(rhs, PROBE_DAMPING, PROBE_ACCURACY, probe=True)
-        except _NegativeCurvature as found:
-            return found.curvature, found.direction
-
-    def product(self, step: Array, precise: bool = False) -> Array:
-        """The Hessian times a step."""
-        result = self.at.error_gradient(self.at.error_change(step)) + self.penalty * step
-        if self.exact:
-            result += (self._precise if precise else self._rough)(step)
-        return result
-
-    @cached_property
-    def _rough(self) -> Callable[[Array], Array]:
-        return _second_order_product(self.at, np.float32, 0.02)
-
-    @cached_property
-    def _precise(self) -> Callable[[Array], Array]:
-        return _second_order_product(self.at, np.float64, PROBE_DAMPING / 100)
-
-    def _conjugate_gradients(
-        self,
-        rhs: Array,
-        damping: float,
-        accuracy: float,
-        levelled: float = 0.0,
-        probe: bool = False,
-    ) -> Array:
-        """Stop at a relative `accuracy`, or when the model's decrease has nearly levelled off.
-
-        SciPy's `cg` would not stop at negative curvature, which is half of the job here.
-        """
-        if self._preconditioned is None or self._preconditioned[0] != damping:
-            diagonal = self.at.penalty_curvature(self.at.k_lemma) + damping * self.metric
-            self._preconditioned = damping, Preconditioner(self.at, diagonal)
-        precondition = self._preconditioned[1]
-        step, remainder = np.zeros_like(rhs), rhs
-        direction = precondition(remainder)
-        first = energy = float(remainder @ direction)
-        decrease = 0.0
-        for count in range(1, MAX_PROBE_PRODUCTS if probe else MAX_PRODUCTS):
-            if energy <= accuracy**2 * first:
-                break
-            image = self.at.tangent(
-                self.product(direction, probe) + damping * self.metric * direction
+        """Solve from a random right-hand side, which succeeds only if no direction curves down."""
+        precondition = self._preconditioner(PROBE_DAMPING)
+        rhs = precondition.noise()
+        # Most minima curve up clearly enough for products in single precision to show it.
+        single = _second_order_product(self.at, np.float32, MARGIN / 10)
+        found = conjugate_gradients(
+            self._damped(single, PROBE_DAMPING), rhs, precondition, MISS / math.sqrt(len(rhs)),
+            MAX_PRODUCTS, damping=-MARGIN,
+        )  # fmt: skip
+        if not found.converged:
+            product = self._damped(self.precise, PROBE_DAMPING)
+            found = conjugate_gradients(
+                product, rhs, precondition, PROBE_ACCURACY, MAX_PROBE_PRODUCTS
             )
-            curvature = float(direction @ image)
-            if curvature <= 0:
-                length = self.squared_length(direction)
-                raise _NegativeCurvature(
-                    curvature / length - damping, direction / math.sqrt(length)
-                )
-            step += energy / curvature * direction
-            gain = energy**2 / curvature
-            decrease += gain
-            if count * gain < levelled * decrease:
-                break
-            remainder = remainder - energy / curvature * image
-            smoothed = precondition(remainder)
-            previous, energy = energy, float(remainder @ smoothed)
-            direction = smoothed + energy / previous * direction
-        if probe and not energy <= accuracy**2 * first:
+        if found.downhill is not None:
+            length = self.squared_length(found.downhill)
+            return found.curvature / length - PROBE_DAMPING, found.downhill / math.sqrt(length)
+        if not found.converged:
             raise ConvergenceError(
                 "The Hessian is too ill-conditioned to tell a minimum from a saddle. "
                 "Standardise X and y, or raise theta_v."
             )
-        return step
+        return 0.0, found.step
+
+    def product(self, step: Array, second_order: Operator | None = None) -> Array:
+        """The Hessian times a step."""
+        result = self.at.error_gradient(self.at.error_change(step)) + self.penalty * step
+        if self.exact:
+            result += (second_order or self._rough)(step)
+        return result
+
+    @cached_property
+    def _rough(self) -> Operator:
+        return _second_order_product(self.at, np.float32, 0.02)
+
+    @cached_property
+    def precise(self) -> Operator:
+        return _second_order_product(self.at, np.float64, PROBE_DAMPING / 100)
+
+    def _damped(self, second_order: Operator | None, damping: float) -> Operator:
+        diagonal = damping * self.metric
+        return lambda step: self.at.tangent(self.product(step, second_order) + diagonal * step)
+
+    def _preconditioner(self, damping: float) -> Preconditioner:
+        if self._preconditioned is None or self._preconditioned[0] != damping:
+            diagonal = self.at.penalty_curvature(self.at.k_lemma) + damping * self.metric
+            self._preconditioned = damping, Preconditioner(self.at, diagonal)
+        return self._preconditioned[1]
 
 
-def _second_order_product(
-    at: Conditions, precision: type, accuracy: float
-) -> Callable[[Array], Array]:
+def _second_order_product(at: Conditions, precision: type, accuracy: float) -> Operator:
     """The product with the part of the Hessian that Gauss-Newton leaves out.
 
     That part is small beside the rest, and two of its digits are enough for Newton's method.

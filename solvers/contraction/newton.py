@@ -13,13 +13,14 @@ from solvers.contraction.fit import Fit, Progress
 from solvers.contraction.matrix_free import MatrixFreeQuadratic
 from solvers.contraction.point import Conditions, Point
 from solvers.contraction.problem import Problem
-from solvers.contraction.quadratic import NoMinimum, Quadratic
+from solvers.contraction.quadratic import Quadratic
 from solvers.contraction.rounding import overlooked_step
 from solvers.errors import ConvergenceError
+from solvers.trust_region import NoMinimum, Trial, descend, leave_saddle
 
 MAX_DENSE_WEIGHTS = 600
 MIN_SLACK, MAX_SLACK = 1e-13, 0.03
-FIRST_DAMPING, MIN_DAMPING, MAX_DAMPING = 1e-2, 1e-18, 1e18
+FIRST_DAMPING = 1e-2
 MAX_CORRECTIONS, REFIT_DAMPING = 4, 1e-8
 # Shares of a result's objective: what rounding may change, and a decrease that is not pursued.
 MAX_NOISE, MIN_GAIN = 1e-4, 1e-8
@@ -107,27 +108,19 @@ def _is_critical(history: list[Progress], tol: float) -> bool:
 
 def _descend(model: Quadratic, damping: float) -> tuple[Point | None, float]:
     """A better point, unless the model is too rough to find one, and the next step's damping."""
-    at, given = model.at, damping
-    resolution = at.point.objective * (at.point.slack if model.exact else model.good_gain)
-    while damping < MAX_DAMPING:
+    at = model.at
+
+    def attempt(damping: float) -> Trial[Point]:
         try:
             step, predicted = model.solve(at.gradient, damping)
             trial = _corrected(model, step, predicted, damping)
-        except (NoMinimum, ConvergenceError) as obstacle:
-            damping = max(4 * damping, -2 * getattr(obstacle, "curvature", 0))
-            continue
-        # A gain that is lost in the rounding of the objective counts as one that came true.
-        achieved, expected = at.point.objective - trial.objective + at.noise, predicted + at.noise
-        if achieved >= 0.7 * expected:
-            spot_on = model.exact and abs(achieved - expected) < 0.05 * expected
-            return trial, max(damping / (30 if spot_on else 5), MIN_DAMPING)
-        if achieved >= 1e-3 * expected:
-            return trial, damping if achieved >= 0.25 * expected else 4 * damping
-        if predicted < resolution:
-            return None, damping
-        # Damping well below the curvature along the step would leave the step as it is.
-        damping = max(4 * damping, 2 * predicted / (model.squared_length(step) or math.inf))
-    return None, given
+        except ConvergenceError as error:
+            raise NoMinimum from error
+        return Trial(trial, predicted, lambda: model.squared_length(step))
+
+    objective = at.point.objective
+    resolution = objective * (at.point.slack if model.exact else model.good_gain)
+    return descend(attempt, damping, objective, at.noise, resolution=resolution, exact=model.exact)
 
 
 def _corrected(model: Quadratic, step: Array, predicted: float, damping: float) -> Point:
@@ -164,14 +157,12 @@ def _slack(predicted: float, objective: float) -> float:
 
 def _leave_saddle(at: Conditions, direction: Array) -> Point | None:
     """A clearly lower point along a direction of negative curvature and unit scaled length."""
-    length = 100 * math.sqrt(at.point.objective)
-    while length**2 > at.noise:
-        trials = [at.point.moved(sign * length * direction, at.point, 0.0) for sign in (1, -1)]
-        best = min(trials, key=lambda trial: trial.objective)
-        if best.objective < at.point.objective - 4 * at.noise:
-            return best
-        length /= 3
-    return None
+    point = at.point
+
+    def moved(length: float) -> Point:
+        return point.moved(length * direction, point, 0.0)
+
+    return leave_saddle(moved, 100 * math.sqrt(point.objective), point.objective, at.noise)
 
 
 def _failure(

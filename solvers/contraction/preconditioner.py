@@ -19,7 +19,8 @@ class Preconditioner:
         self.units = diagonal[: -1 : len(at.point.W), None] ** -0.5
         Z = np.hstack([at.problem.X, at.point.state.F]) * self.units.T
         self.Z_basis, self.A_basis = _row_space(Z), _row_space(at.A)
-        self.shrink = 1 / (1 + ((Z @ self.Z_basis) ** 2).T @ (at.A @ self.A_basis) ** 2) - 1
+        self.curvature = ((Z @ self.Z_basis) ** 2).T @ (at.A @ self.A_basis) ** 2
+        self.shrink = 1 / (1 + self.curvature) - 1
         self.across = self._inverse(at.normal)
 
     def __call__(self, vector: Array) -> Array:
@@ -27,9 +28,17 @@ class Preconditioner:
         along_normal = (self.across @ vector) / (self.across @ self.at.normal)
         return self._inverse(vector) - along_normal * self.across
 
+    def noise(self) -> Array:
+        """A random right-hand side that has as much of each direction as of any other."""
+        G = np.random.default_rng(0).standard_normal((len(self.units), len(self.A_basis)))
+        G = self._rescaled(G, np.sqrt(1 + self.curvature) - 1)
+        return self.at.tangent(np.append(G / self.units, self.height_scale**-0.5))
+
+    def _rescaled(self, G: Array, change: Array) -> Array:
+        return G + self.Z_basis @ (change * (self.Z_basis.T @ G @ self.A_basis)) @ self.A_basis.T
+
     def _inverse(self, vector: Array) -> Array:
-        G = self.units * vector[:-1].reshape(len(self.units), -1)
-        G += self.Z_basis @ (self.shrink * (self.Z_basis.T @ G @ self.A_basis)) @ self.A_basis.T
+        G = self._rescaled(self.units * vector[:-1].reshape(len(self.units), -1), self.shrink)
         return self.at.within_constraints(np.append(self.units * G, self.height_scale * vector[-1]))
 
 

@@ -9,10 +9,6 @@ from solvers.arrays import Array
 from solvers.contraction.point import Conditions
 
 
-class NoMinimum(Exception):
-    """The model curves downwards by more than the damping makes up for."""
-
-
 class Quadratic(ABC):
     """A quadratic model with the exact Hessian, or with the cheaper and convex Gauss-Newton one.
 

@@ -1,30 +1,21 @@
-"""Running a method from many starts, and collecting the distinct minima.
-
-Starts are drawn before any run and results are read in order, so the workers do not affect them.
-"""
+"""Random starts for the weights, and the distinct minima that they lead to."""
 
 import itertools
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from copy import deepcopy
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
-from joblib import Parallel, delayed
-from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from solvers.arrays import Array, norm
 from solvers.contraction.fit import Fit
 from solvers.contraction.problem import Problem
 from solvers.errors import ConvergenceError
+from solvers.restarts import none_converged, one_blas_thread, run_all
 
 Start = tuple[Array, Array]
 Method = Callable[[Problem, Start], Fit]
 
 WIDEST_START = 30
-HEAP_BYTES = 30_000_000
 # Two results are one minimum if their weights agree to this, relative to their size.
 SAME_WEIGHTS = 1e-4
 
@@ -49,14 +40,12 @@ def random_starts(problem: Problem, count: int, rng: np.random.Generator) -> lis
 
 def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | None) -> Fit:
     """The best result from these starts, and from at most as many neighbours of the best."""
-    with _one_blas_thread():
+    with one_blas_thread():
         if len(starts) == 1:
             return method(problem, starts[0])
         fits, failures = _run_all(problem, method, starts, n_jobs, "restarts")
         if not fits:
-            closest = min(failures, key=lambda error: getattr(error.last, "residual", np.inf))
-            message = f"None of {len(starts)} starts converged. From the closest: {closest}"
-            raise ConvergenceError(message, closest.last, closest.history)
+            raise none_converged(failures)
         minima, explored, budget = _distinct(fits), None, len(starts)
         while budget and not (explored and _same(explored, minima[0])):
             explored = minima[0]
@@ -66,28 +55,11 @@ def search(problem: Problem, method: Method, starts: list[Start], n_jobs: int | 
     return replace(minima[0], other_minima=tuple(minima[1:]))
 
 
-def _one_blas_thread() -> AbstractContextManager[object]:
-    """Runs use one BLAS thread: their products are small, and more threads round differently."""
-    return _set_up_process().limit(limits=1, user_api="blas")
-
-
-@cache
-def _set_up_process() -> ThreadpoolController:
-    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Until then, each
-    # step's temporaries go back to the system, and faulting them in takes a third of the time.
-    np.empty(HEAP_BYTES, np.uint8)
-    return ThreadpoolController()
-
-
 def _run_all(
     problem: Problem, method: Method, starts: list[Start], n_jobs: int | None, label: str
 ) -> tuple[list[Fit], list[ConvergenceError]]:
-    runs = Parallel(n_jobs, return_as="generator")(
-        delayed(_attempt)(problem, method, start) for start in starts
-    )
     fits, failures = [], []
-    # disable=None shows the bar only on a terminal.
-    for result in tqdm(runs, label, len(starts), leave=False, disable=None, delay=0.5):
+    for result in run_all(method, problem, starts, n_jobs, label):
         if isinstance(result, Fit):
             # Each result from a worker has its own copy of the data, which is dropped here.
             fits.append(replace(result, problem=problem))
@@ -95,16 +67,6 @@ def _run_all(
             result.last = result.last and replace(result.last, problem=problem)
             failures.append(result)
     return fits, failures
-
-
-def _attempt(problem: Problem, method: Method, start: Start) -> Fit | ConvergenceError:
-    # Arrays that came over a network may be unaligned, and products of those round differently.
-    problem, start = deepcopy((problem, start))
-    with _one_blas_thread():
-        try:
-            return method(problem, start)
-        except ConvergenceError as error:
-            return error.with_traceback(None)
 
 
 def _neighbours(fit: Fit) -> Iterator[Start]:

@@ -19,6 +19,7 @@ MET, NEARLY_MET = 1e-14, 1e-11
 # The Jacobian is factored if that takes at most about this many operations.
 MAX_FACTORING = 2e6
 MAX_GRAM_ROWS = 3000
+TINY = 1e-300
 
 
 class Normals(ABC):
@@ -70,7 +71,7 @@ class FactoredNormals(Normals):
         return self.scale * (self.Q @ along)
 
     def reach(self, sizes: Array) -> Array:
-        return abs(self.J) @ sizes
+        return abs(self.J) @ sizes + TINY
 
 
 class ImplicitNormals(Normals):
@@ -93,7 +94,7 @@ class ImplicitNormals(Normals):
         return self.inverse_metric(self.backward(-self._solve(violation)))
 
     def reach(self, sizes: Array) -> Array:
-        return abs(self.forward(sizes)) + abs(self.forward(sizes * noise(len(sizes))[0]))
+        return abs(self.forward(sizes)) + abs(self.forward(sizes * noise(len(sizes))[0])) + TINY
 
     def _gram_product(self, vector: Array) -> Array:
         return self.forward(self.inverse_metric(self.backward(vector)))
@@ -143,10 +144,9 @@ def noise(size: int) -> Array:
     return np.random.default_rng(0).standard_normal((4, size))
 
 
-def allowance(point: Point, normals: Normals, sizes: Array) -> Array:
-    """The size of each constraint's terms, to which its violation is relative."""
-    floor = 1e-4 * norm(sizes) / math.sqrt(len(sizes))
-    return point.constraint_magnitudes + normals.reach(sizes + floor) + 1e-300
+def typical(sizes: Array) -> float:
+    """A size to allow every unknown, since a constraint such as x = 0 has no terms of its own."""
+    return 1e-2 * norm(sizes) / math.sqrt(len(sizes))
 
 
 def restore(
@@ -154,7 +154,7 @@ def restore(
     x: Array,
     normals: Normals,
     renewed: Callable[[Point], Normals] | None,
-    sizes: Array,
+    reach: Array,
     level: Array | float,
 ) -> tuple[Array, Point] | None:
     """The nearby point at which the constraints equal `level`, unless x is too far from it.
@@ -162,13 +162,13 @@ def restore(
     The normals of the last point are kept while they work well, and are then `renewed`.
     """
     point = at(x)
-    allowed, previous = allowance(point, normals, sizes), math.inf
+    previous = math.inf
     while True:
         violation = point.constraints - level
-        error = float((abs(violation) / allowed).max())
+        error = float((abs(violation) / (point.constraint_magnitudes + reach)).max())
         if error <= MET or 0.5 * previous < error <= NEARLY_MET:
             return x, point
-        if not error < 0.9 * previous:
+        if not error < 0.99 * previous:
             return None
         if renewed and error > min(1e-2, max(1e-3 * previous, 1e-9)):
             normals = renewed(point)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from solvers.arrays import Array, norm
-from solvers.driver.constraints import MET, NEARLY_MET, Normals, allowance
+from solvers.driver.constraints import MET, NEARLY_MET, Normals, typical
 from solvers.driver.iterate import Iterate, Surface, evaluate
 from solvers.model import OUTSIDE_DOMAIN, Model
 
@@ -29,7 +29,9 @@ def approach(surface: Surface, start: Iterate, normals: Normals | None = None) -
     for _ in range(MAX_STEPS):
         violation = here.point.constraints
         normals = normals or surface.normals_at(here.point)
-        allowed = allowance(here.point, normals, abs(here.x) + 1e-3 * abs(start.x))
+        sizes = abs(here.x) + (1e-3 * abs(start.x) if model.linear_constraints else 0)
+        surface.least_reach = normals.reach(np.full_like(sizes, typical(sizes)))
+        allowed = here.point.constraint_magnitudes + normals.reach(sizes) + surface.least_reach
         error = float((abs(violation) / allowed).max())
         if error <= MET:
             break

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.arrays import EPS, Array
-from solvers.driver.constraints import Normals, normals_of, restore
+from solvers.driver.constraints import Normals, normals_of, restore, typical
 from solvers.model import OUTSIDE_DOMAIN, Model, Point
 
 MAX_CUTS, MAX_EXTENSIONS = 40, 40
@@ -34,6 +34,7 @@ class Surface:
 
     Attributes:
         units: The scale of each unknown, in which distances to nonlinear constraints are measured.
+        least_reach: The size of each constraint's terms, for unknowns as large as the first ones.
         hit_edge: Whether the latest line search left the domain.
     """
 
@@ -41,6 +42,7 @@ class Surface:
         self.model, self.units = model, units
         self.level: Array | float = 0.0
         self.normals: Normals | None = None
+        self.least_reach: Array | float = 0.0
         self.hit_edge = False
 
     def normals_at(self, point: Point) -> Normals:
@@ -51,11 +53,14 @@ class Surface:
         model, x = self.model, origin.x + step
         if self.normals is None:
             return evaluate(model, x)
-        sizes = abs(origin.x) + abs(step)
-        renewed = None if model.linear_constraints else self.normals_at
-        at = model.feasibility if renewed and model.feasibility else model.at
+        if model.linear_constraints:
+            sizes = abs(origin.x) + abs(step)
+            at, renewed, reach = model.at, None, self.normals.reach(sizes + 1e-4 * typical(sizes))
+        else:
+            at, renewed = model.feasibility or model.at, self.normals_at
+            reach = self.normals.reach(abs(origin.x)) + self.least_reach
         try:
-            restored = restore(at, x, self.normals, renewed, sizes, self.level)
+            restored = restore(at, x, self.normals, renewed, reach, self.level)
         except OUTSIDE_DOMAIN:
             restored = None
         if restored is None:

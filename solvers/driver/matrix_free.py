@@ -5,14 +5,12 @@ import math
 import numpy as np
 
 from solvers.arrays import Array, norm
-from solvers.conjugate_gradients import Operator, conjugate_gradients
+from solvers.conjugate_gradients import MISS, Operator, conjugate_gradients
 from solvers.driver.constraints import ImplicitNormals, Normals, noise
 from solvers.driver.step import FLAT, Quadratic, Step
 from solvers.model import Slopes
 
 MAX_PROBE_PRODUCTS = 20_000
-# The chance that the test for a saddle starts with too little of a direction that curves down.
-MISS = 1e-3
 
 
 class TooManyProducts(Exception):

@@ -80,10 +80,11 @@ def run(model: Model, start: Array, *, tol: float, max_iter: int) -> Minimum:
             cause = "The Hessian is too ill-conditioned to tell a minimum from a saddle."
             raise state.failure(f"{cause} Standardise the data, or add a penalty.") from None
         except OUTSIDE_DOMAIN as error:
-            if state.surface.hit_edge or state.edge_hits > 3:
+            if state.edge_hits > 3:
                 raise state.failure(AT_EDGE, Unbounded) from None
             cause = f"The derivatives are not finite after {len(state.history)} steps ({error})."
-            raise state.failure(f"{cause} Is the objective smooth at that point?") from None
+            advice = "The objective has a kink there, or falls towards the edge of its domain."
+            raise state.failure(f"{cause} {advice}") from None
 
 
 class _Run:
@@ -111,7 +112,7 @@ class _Run:
                 better = self._lower_than_critical(step)
                 if better is None:
                     return self.result()
-            elif 0.02 * last_slope < step.slope < 1e-8 * self._largest_magnitude():
+            elif 1e-4 * last_slope < step.slope < 1e-8 * self._largest_magnitude():
                 self._require_attained(step)
             if len(self.history) >= self.max_iter:
                 raise self._stalled(f"after max_iter={self.max_iter} steps. Raise max_iter")
@@ -226,8 +227,13 @@ class _Run:
 
     def _require_attained(self, step: Step) -> None:
         here, direction = self.here, step.direction
-        if (abs(direction) > 1e-4 * abs(here.x)).any() and levels_off(
-            self.surface, here, direction, self.local.magnitude
+        if not self.local.magnitude and not self.local.size(step):
+            # Everything has underflowed, and only the way here is left to look along.
+            direction = (here.x - self.first.x) / 100
+        if (
+            (abs(direction) > 1e-4 * abs(here.x)).any()
+            and levels_off(self.surface, self.first, here, direction, self.local.magnitude)
+            and not is_held_by_edge(self.surface, here, direction)
         ):
             raise self.failure(NOT_ATTAINED, Unbounded)
 
@@ -239,8 +245,8 @@ class _Run:
             raise self.failure(UNBOUNDED if falling else NOT_ATTAINED, Unbounded)
         if step.is_flat and extent > 1e3 * norm(first.x):
             # So long a way for so little can only be along a direction with no curvature.
-            travelled = self.local.quadratic.size(here.x)
-            if travelled * travelled > 1e14 * (first.objective - here.objective) > 0:
+            travelled = step.squared_length * (extent / norm(step.direction)) ** 2
+            if travelled > 1e14 * (first.objective - here.objective) > 0:
                 raise self.failure(UNBOUNDED, Unbounded)
         if extent < 1e-10 * norm(first.x):
             # Nothing is left to measure a residual against where the minimum is 0 at 0.

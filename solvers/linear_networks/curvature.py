@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from solvers.conjugate_gradients import conjugate_gradients
 from solvers.errors import ConvergenceError
 from solvers.linear_networks.paths import Path
 from solvers.linear_networks.problem import RUNNING_WEIGHT, Array
@@ -48,18 +49,9 @@ def negative_directions(path: Path) -> Iterator[Array]:
         found.append((pushed, float(np.vdot(x, pushed))))
 
 
-def _negative_direction(hessian: Operator, residual: Array) -> Array | None:
-    direction = residual.copy()
-    squared = np.vdot(residual, residual)
-    for _ in range(MAX_STEPS):
-        image = hessian(direction)
-        curvature = np.vdot(direction, image)
-        if curvature < 0:
-            return direction / np.linalg.norm(direction)
-        residual -= squared / curvature * image
-        squared, previous = np.vdot(residual, residual), squared
-        if squared < MISS**2:
-            return None
-        direction *= squared / previous
-        direction += residual
-    raise ConvergenceError("the sign of the lowest curvature could not be decided")
+def _negative_direction(hessian: Operator, rhs: Array) -> Array | None:
+    accuracy = MISS / float(np.linalg.norm(rhs))
+    found = conjugate_gradients(hessian, rhs, None, accuracy, MAX_STEPS)
+    if found.downhill is None and not found.converged:
+        raise ConvergenceError("the sign of the lowest curvature could not be decided")
+    return found.downhill

@@ -1,13 +1,11 @@
 """The data of one problem, and the checks that a caller's arguments go through."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from solvers import labels
+from solvers import inputs, labels
 from solvers.generated.linear_networks import regularisation
 
 Array = NDArray[np.floating]
@@ -86,23 +84,7 @@ def checked_samples(X0: ArrayLike, Z: ArrayLike) -> tuple[Array, Array]:
 
 
 def real_array(name: str, value: ArrayLike) -> Array:
-    """A copy of `value` as finite floats."""
-    try:
-        if np.ma.is_masked(value) or isinstance(value, Mapping):
-            raise TypeError("it is a mapping, or has masked entries")
-        array = np.asarray(value)
-        if array.dtype.kind not in "biufcO":
-            raise TypeError(f"its entries have type {array.dtype}")
-        if array.dtype == object and any(entry is None for entry in array.flat):
-            raise TypeError("None is not one")
-        array = array.astype(complex if array.dtype.kind in "cO" else float)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must hold real numbers: {error}") from None
-    if not np.isfinite(array).all():
-        raise ValueError(f"{name} must be finite, and holds NaN or infinity")
-    if array.dtype == complex and array.imag.any():
-        raise ValueError(f"{name} must be real, and holds a complex number")
-    return np.array(array.real, order="C", copy=None)
+    return inputs.array(name, value, MAX_SCALE)
 
 
 def square_matrix(name: str, value: ArrayLike, d: int | None = None) -> Array:
@@ -128,16 +110,11 @@ def number(name: str, value: float, *, may_be_zero: bool = False) -> float:
     return array.item()
 
 
-def count(name: str, value: int) -> int:
-    if not isinstance(value, Integral) or value < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1, and is {value!r}")
-    return int(value)
-
-
 def layer_count(layers: int, d: int) -> int:
-    if count("layers", layers) * d * d > MAX_WEIGHTS:
+    layers = inputs.count("layers", layers)
+    if layers * d * d > MAX_WEIGHTS:
         raise ValueError(f"layers is {layers}, and the limit for this d is {MAX_WEIGHTS // d**2}")
-    return int(layers)
+    return layers
 
 
 def _require_scale(name: str, array: Array, limit: float = MAX_SCALE) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dtbtrs
 
+from solvers import inputs
 from solvers.errors import ConvergenceError
 from solvers.generated import linear_networks as kernels
 from solvers.linear_networks.exponential import exponentials
@@ -14,7 +15,6 @@ from solvers.linear_networks.problem import (
     Array,
     Problem,
     checked_samples,
-    count,
     layer_count,
     number,
     problem_from_samples,
@@ -61,7 +61,7 @@ def train(
     """
     X0, Z = checked_samples(X0, Z)
     problem = problem_from_samples(X0, Z, lam, T)
-    step_size, total = number("step_size", step_size), count("epochs", epochs) * len(X0)
+    step_size, total = number("step_size", step_size), inputs.count("epochs", epochs) * len(X0)
     A = _first_weights(problem, start, layer_count(layers, problem.d))
     chain = _Chain(2 * layers, problem.d)
     steps, costs = [], []

@@ -66,6 +66,6 @@ def test_a_large_network_leaves_a_saddle_or_says_that_it_cannot_tell(monkeypatch
     model = {"beta": 1, "b": 0, "theta_w": 7, "theta_v": 1, "alpha": 1, "start": (0, 0)}
     small = calibrate(inputs[:, :1], [100, 100], **model)
     assert calibrate(inputs, [100, 100], **model).objective == pytest.approx(small.objective)
-    monkeypatch.setattr(matrix_free, "MAX_PROBE_PRODUCTS", 1)
+    monkeypatch.setattr(matrix_free, "MAX_PROBE_PRODUCTS", 0)
     with pytest.raises(ConvergenceError, match="saddle"):
         calibrate(inputs, [100, 100], **model)

@@ -36,7 +36,8 @@ def test_model_matches_the_loss_to_second_order(activation, rows):
 @pytest.mark.parametrize("exact", [False, True])
 def test_products_match_the_dense_hessian(exact):
     at, step = somewhere(small(rows=200, inputs=4))
-    product = MatrixFreeQuadratic(at, exact).product(step, precise=True)
+    model = MatrixFreeQuadratic(at, exact)
+    product = model.product(step, model.precise)
     assert np.allclose(product, DenseQuadratic(at, exact).unscaled @ step, rtol=1e-9)
 
 
@@ -55,7 +56,8 @@ def test_hessian_under_masks_matches_the_products(masks, exact):
     masks = {name: mask for name, mask in masks.items() if "mask" in name}
     at, step = somewhere(small(inputs=2, neurons=5, **masks))
     basis = at.problem.basis
-    product = MatrixFreeQuadratic(at, exact).product(at.within_constraints(step), precise=True)
+    model = MatrixFreeQuadratic(at, exact)
+    product = model.product(at.within_constraints(step), model.precise)
     assert np.allclose(product @ basis, DenseQuadratic(at, exact).unscaled @ (step @ basis))
 
 
