@@ -60,6 +60,7 @@ def test_a_full_run_restores_the_kernels_audits_and_reports(full_run):
         "report.json",
         "contraction-audit.md",
         "linear-networks-audit.md",
+        "linear-networks-errata.html",
     }
     assert lines[-6:-4] == ["linear-networks: 1 proved, 1 refuted", "  refuted  8.2: A*B = B*A"]
     assert lines[-2] == f"Report: {tree / 'reports' / 'index.html'}"

@@ -6,10 +6,10 @@ A claim is typeset in the process that decides it. The files are written later, 
     entries                                  the plain data
     findings                                 what a paper's verdicts add up to
     documents                                the same for a document, display by display
-    page, graph, mathml, templates/          index.html
+    page, graph, mathml, templates/          index.html, and the errata as a letter
     markdown, code_host                      the Markdown
     stored                                   report.json
-    files                                    writes those three
+    files                                    writes all of those
     terminal, diagnostics, notebook          the other two displays
     lines                                    how wide LaTeX is, and where it may break
 """

@@ -15,7 +15,7 @@ from verify.report.documents import documents_of
 from verify.report.entries import Audit, Heading
 from verify.report.findings import findings_of
 from verify.report.markdown import paper_as_markdown
-from verify.report.page import audit_as_html
+from verify.report.page import audit_as_html, errata_as_letter, letter_name
 from verify.report.stored import paper_as_json, read_report, report_as_json
 
 PAGE, STORED = "index.html", "report.json"
@@ -38,9 +38,11 @@ def report_folder(papers: Sequence[Heading], partial: bool, folder: Path) -> Pat
 
 
 def write_report(audit: Audit, folder: Path) -> Path:
-    """Writes the page, the Markdown and report.json, and returns the page's path."""
+    """Writes the page, the letters, the Markdown and report.json, and returns the page's path."""
     pages = {PAGE: audit_as_html(audit)}
-    for findings in findings_of(audit) + documents_of(audit):
+    papers = findings_of(audit)
+    pages |= {letter_name(p.paper.id): errata_as_letter(p) for p in papers if p.errata}
+    for findings in papers + documents_of(audit):
         pages |= paper_as_markdown(findings)
     folder = report_folder(audit.papers, audit.partial, folder)
     files = {
@@ -51,7 +53,7 @@ def write_report(audit: Audit, folder: Path) -> Path:
     files = _copy_of_earlier_report(audit, folder) | files
     _check_replaceable(files)
     # An earlier audit of the same paper may have taken more pages.
-    old = [page for paper in audit.papers for page in _markdown_of(paper.id, folder)]
+    old = [page for paper in audit.papers for page in _pages_of(paper.id, folder)]
     _write_all(files)
     for page in set(old) - files.keys():
         page.unlink()
@@ -85,7 +87,7 @@ def _copy_of_earlier_report(audit: Audit, folder: Path) -> dict[Path, bytes]:
         target = folder / "earlier" / (name if number == 1 else f"{name}-{number}")
         if not target.exists() or ((there := _report_in(target)) and _supersedes(old, there)):
             break
-    paths = [folder / STORED, folder / PAGE, *(p for i in ids for p in _markdown_of(i, folder))]
+    paths = [folder / STORED, folder / PAGE, *(p for i in ids for p in _pages_of(i, folder))]
     return {target / path.name: path.read_bytes() for path in paths if path.exists()}
 
 
@@ -115,10 +117,10 @@ def _holds_full_report(folder: Path, names: list[str]) -> bool:
     return any(folder.glob("*-audit.md")) or any((folder / name).exists() for name in names)
 
 
-def _markdown_of(paper: str, folder: Path) -> list[Path]:
+def _pages_of(paper: str, folder: Path) -> list[Path]:
     """The pages in the folder that lemmacheck wrote for the paper."""
-    name = re.compile(re.escape(paper) + r"-audit(-\d+)?\.md")
-    return [path for path in folder.glob("*.md") if name.fullmatch(path.name) and _is_ours(path)]
+    name = re.compile(re.escape(paper) + r"-(audit(-\d+)?\.md|errata\.html)")
+    return [path for path in folder.glob("*") if name.fullmatch(path.name) and _is_ours(path)]
 
 
 def _check_replaceable(paths: Iterable[Path]) -> None:

@@ -11,9 +11,12 @@ from graphlib import TopologicalSorter
 from verify.report.entries import Audit, Entry, Formula, Heading
 from verify.report.lines import LINE, width
 from verify.report.notation import ABBREVIATION
+from verify.severity import Severity
 from verify.verdict import Verdict
 
 _NUMBERED = "lemma", "theorem", "proposition", "corollary", "example", "section"
+_UNSETTLED = Verdict.TESTED, Verdict.UNDECIDED
+_CORRECTED = "proved once corrected"
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Erratum:
     """The main results that rest on it."""
     route: list[Entry]
     """Refuted claims, each resting on the last, from the cause to the first main knock-on."""
+    severity: Severity | None = None
 
 
 class Findings:
@@ -37,6 +41,8 @@ class Findings:
         self.entries = list(self.by_id.values())
         self.main = [entry for entry in self.entries if entry.main and not entry.repairs]
         self.refuted = [entry for entry in self.entries if entry.verdict == Verdict.REFUTED]
+        self.unsettled = [entry for entry in self.entries if entry.verdict in _UNSETTLED]
+        self.undecided = [entry for entry in self.entries if entry.verdict == Verdict.UNDECIDED]
         self.pictures = [picture for picture in audit.pictures if picture.paper == paper.id]
         self._repairs: dict[str, list[Entry]] = {}
         for entry in self.entries:
@@ -69,6 +75,12 @@ class Findings:
         """The first errors among all that the claim rests on."""
         return [e.cause for e in self.errata if e.cause.id in self.all_premises[entry.id]]
 
+    def weaker_premises(self, entry: Entry) -> list[Entry]:
+        """The tested or undecided claims under one that is proved or certified."""
+        if entry.verdict not in (Verdict.PROVED, Verdict.CERTIFIED):
+            return []
+        return [e for e in self.unsettled if e.id in self.all_premises[entry.id]]
+
     def look_up(self, ids: Iterable[str]) -> list[Entry]:
         return [self.by_id[name] for name in ids if name in self.by_id]
 
@@ -77,7 +89,7 @@ class Findings:
 
     @cached_property
     def errata(self) -> list[Erratum]:
-        """Errors that follow from no other, those that bring down the most main results first.
+        """Errors that follow from no other, the gravest first.
 
         An error follows from another along refuted claims only: past a sound step, it is new.
         """
@@ -104,39 +116,81 @@ class Findings:
         errata = []
         while pending:
             first = max(pending, key=consequence)
-            errata.append(first)
+            errata.append(replace(first, severity=self._severity(first)))
             pending = [_without(first, other) for other in pending if other is not first]
-        return errata
+        order = [*Severity, None]
+        return sorted(errata, key=lambda found: order.index(found.severity))
+
+    def _severity(self, erratum: Erratum) -> Severity | None:
+        """The gravest that is declared. A main result with no proved repair counts as broken."""
+        entries = [erratum.cause, *erratum.knock_ons]
+        if any(entry.main and entry not in self.repaired for entry in entries):
+            return Severity.MAIN
+        unrated = Severity.MAIN if any(entry.main for entry in entries) else None
+        return next((s for s in Severity if any(e.severity == s for e in entries)), unrated)
+
+    @cached_property
+    def severities(self) -> dict[str, Severity | None]:
+        """For each refuted claim, the severity of its cause."""
+        return {
+            entry.id: erratum.severity
+            for erratum in self.errata
+            for entry in (erratum.cause, *erratum.knock_ons)
+        }
+
+    def outcome(self, entry: Entry) -> str:
+        """The verdict, unless a slight error is all that stands between the claim and a proof."""
+        slight = self.severities.get(entry.id) in (Severity.LOCAL, Severity.TYPO)
+        return _CORRECTED if slight and entry in self.repaired else entry.verdict
+
+    @cached_property
+    def repaired(self) -> list[Entry]:
+        """The claims with a proved repair. A hint is none: nobody has said that it was meant."""
+        ids = {entry.repairs for entry in self.entries if entry.verdict == Verdict.PROVED}
+        return [entry for entry in self.refuted if entry.id in ids]
 
     @cached_property
     def answer(self) -> tuple[str, str]:
-        """Whether the paper can be relied on: a short answer, and the counts behind it."""
+        """What became of the paper's main results: a headline, and the counts behind it."""
         printed = [entry for entry in self.entries if not entry.repairs]
-        results, noun = (self.main, "main results") if self.main else (printed, "claims")
-        counts = Counter(entry.verdict for entry in results)
-        tally = ", ".join(f"{counts[v]} {v}" for v in Verdict if counts[v])
+        results, noun = (self.main, "main results") if self.main else (printed, "audited claims")
+        counts = Counter(map(self.outcome, results))
+        tally = ", ".join(f"{counts[v]} {v}" for v in (*Verdict, _CORRECTED) if counts[v])
         detail = f"Its {noun}: {tally}."
-        if self.refuted:
-            repaired = sum(map(self._has_repair, self.refuted))
-            detail += f" Refuted in all: {len(self.refuted)}, of which {repaired} repaired."
+        if any(e.typeset.unstated for e in results if e.verdict == Verdict.PROVED):
+            detail += " Some need a hypothesis that is left unstated."
+        if self.errata:
+            detail += f" Findings, counted by cause: {self.causes}."
+
         if not self.paper.whole:
             return "Only part of it was audited.", detail
+        if broken := [self.name(e) for e in self.main if self.outcome(e) == Verdict.REFUTED]:
+            if len(broken) > 3:
+                broken[2:] = [f"{len(broken) - 2} other main results"]
+            names = " and ".join(filter(None, [", ".join(broken[:-1]), broken[-1]]))
+            return f"{names} {'do' if broken[1:] else 'does'} not hold as stated.", detail
         if counts[Verdict.REFUTED]:
-            return "Not as printed.", detail
+            return f"Not all of its {noun} hold as stated.", detail
         if counts[Verdict.UNDECIDED]:
-            return "That is still open.", detail
-        if self.refuted and counts[Verdict.TESTED]:
-            return "Probably, with corrections.", detail
-        if self.refuted:
-            return "For its main results, with corrections.", detail
-        if self.counts.keys() & {Verdict.TESTED, Verdict.UNDECIDED}:
-            return "Nothing was refuted, but not all is proved.", detail
-        return "Yes, for the claims that were audited.", detail
+            return f"Not all of its {noun} are decided.", detail
+        corrected = ", once corrected" if counts[_CORRECTED] else ""
+        if counts[Verdict.TESTED] or any(map(self.weaker_premises, results)):
+            return f"None of its {noun} is refuted{corrected}, but not all are proved.", detail
+        return f"Its {noun} hold{corrected}.", detail
 
-    def _has_repair(self, entry: Entry) -> bool:
-        """A hint is no repair: it is true, but nobody has said that the paper meant it."""
-        holding = Verdict.PROVED, Verdict.CERTIFIED, Verdict.TESTED
-        return any(repair.verdict in holding for repair in self.repairs_of(entry))
+    @cached_property
+    def causes(self) -> str:
+        """The errata, counted by severity."""
+        counts = Counter(erratum.severity for erratum in self.errata)
+        rated = [severity.counted(counts[severity]) for severity in Severity if counts[severity]]
+        return ", ".join(rated + [f"{counts[None]} not rated"] * bool(counts[None]))
+
+    def count(self, verdict: Verdict) -> str:
+        """As in "12 proved", or "5 refuted (from 2 causes)"."""
+        count, causes = self.counts[verdict], len(self.errata)
+        if verdict == Verdict.REFUTED and causes < count:
+            return f"{count} {verdict} (from {causes} cause{'s' * (causes > 1)})"
+        return f"{count} {verdict}"
 
     def name(self, entry: Entry) -> str:
         if entry.name:

@@ -13,12 +13,11 @@ from verify.location import Location
 from verify.report.code_host import paginate, plain_latex
 from verify.report.documents import REASONS, DocumentFindings, printed
 from verify.report.entries import DisplayAccount, Entry, Formula, Value
-from verify.report.findings import Findings
+from verify.report.findings import Erratum, Findings
 from verify.report.lines import LINE, width
 from verify.verdict import Verdict
 
 _LINE = 4 * LINE // 3
-_COLUMNS = ["Claim", "Finding", "Verdict", "Repair"]
 _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 
 
@@ -40,8 +39,9 @@ class _Writer:
         findings = self.findings
         yield list(self._overview())
         if findings.errata:
-            rows = (self._status(erratum.cause) for erratum in findings.errata)
-            yield ["## Errata, in order of consequence", _table(_COLUMNS, rows)]
+            columns = ["Cause", "Severity", "Finding", "Repair", "Also refutes"]
+            table = _table(columns, map(self._erratum, findings.errata))
+            yield ["## Errata, in order of consequence", table]
         for erratum in findings.errata:
             route = " \u2192 ".join(map(self._link, erratum.route))
             yield [*self._claim(erratum.cause, depth=3), route and f"How it spreads: {route}"]
@@ -61,18 +61,45 @@ class _Writer:
         yield _text(". ".join(filter(None, [paper.authors, paper.source])))
         yield "**Can I rely on it? {}** {}".format(*findings.answer)
         if findings.main:
-            yield _table(_COLUMNS, map(self._status, findings.main))
-        counts = ([v, str(count), v.meaning] for v, count in findings.counts.items())
-        yield _table(["Verdict", "Claims", "Meaning"], counts)
+            columns = ["Result", "What the work claims", "Verdict", "Finding", "Repair"]
+            yield _table(columns, map(self._status, findings.main))
+        counts = ([findings.count(verdict), verdict.meaning] for verdict in findings.counts)
+        yield _table(["Statements checked", "Meaning"], counts)
+        questions = [
+            *(f"{self._link(e)}, undecided here: {_text(e.title)}" for e in findings.undecided),
+            *(f"Left open by the work: {_text(question)}" for question in paper.open_questions),
+        ]
+        if questions:
+            yield "## Open questions"
+            yield "\n".join(f"- {question.removesuffix(': ')}" for question in questions)
 
     def _status(self, entry: Entry) -> list[str]:
-        repairs = (f"{self._link(r)} ({r.verdict})" for r in self.findings.repairs_of(entry))
+        findings = self.findings
+        weaker = self._graded(findings.weaker_premises(entry))
         return [
             self._link(entry),
-            _text(self.findings.title(entry)),
-            f"**{entry.verdict}**",
-            ", ".join(repairs),
+            _text(findings.title(entry)),
+            f"**{findings.outcome(entry)}**" + (weaker and f", resting on {weaker}"),
+            _text(entry.finding),
+            self._graded(findings.repairs_of(entry)),
         ]
+
+    def _erratum(self, erratum: Erratum) -> list[str]:
+        cause = erratum.cause
+        return [
+            self._link(cause),
+            self._severity(cause),
+            _text(cause.finding or self.findings.title(cause)),
+            self._graded(self.findings.repairs_of(cause)),
+            ", ".join(map(self._link, erratum.knock_ons)),
+        ]
+
+    def _severity(self, entry: Entry) -> str:
+        severity = self.findings.severities.get(entry.id)
+        return severity.label if severity else ""
+
+    def _graded(self, entries: Iterable[Entry]) -> str:
+        return ", ".join(f"{self._link(entry)} ({entry.verdict})" for entry in entries)
 
     def _claim(self, entry: Entry, depth: int) -> Iterator[str]:
         """The claim and its repairs, unless they are already written."""
@@ -83,6 +110,7 @@ class _Writer:
         yield f"{'#' * min(depth, 6)} {_text(findings.name(entry))}: {entry.verdict}"
         yield f"*{_text(entry.title)}*" if entry.title.strip() else ""
         yield _display(shown.conclusion)
+        yield entry.finding and f"**Finding:** {_text(entry.finding)}"
         yield _text(entry.note)
         yield "\n".join(f"- {name}: {value}" for name, value in self._facts(entry) if value)
         if entry.argument:
@@ -102,6 +130,7 @@ class _Writer:
     def _facts(self, entry: Entry) -> Iterator[tuple[str, str]]:
         findings, shown = self.findings, entry.typeset
         yield "Expected", "" if entry.as_expected else f"**{entry.expected}**"
+        yield "Severity", self._severity(entry)
         yield "Covers", _text("; ".join(findings.aliases(entry)))
         yield "Assuming", _inline(shown.hypotheses)
         yield "Also assuming, unstated in the paper", _inline(shown.unstated)
@@ -114,6 +143,7 @@ class _Writer:
             yield "Caution", _text(entry.evidence.get("reason", ""))
         yield "A step of", self._links([entry.step_of])
         yield "Rests on", self._links(findings.premises[entry.id])
+        yield "Rests on claims that are not proved", self._graded(findings.weaker_premises(entry))
         yield "No repair", _text(entry.no_repair)
         yield "Caution", "the slip may be the machine-read copy's" * entry.copy_slip
 

@@ -27,5 +27,10 @@ def test_every_refuted_result_has_a_repair_or_says_why_not(claims):
     assert [claim.id for claim in refuted if claim.id not in repaired and not claim.no_repair] == []
 
 
+def test_every_refuted_claim_has_a_finding_and_a_severity(claims):
+    refuted = [claim for claim in claims if claim.expect == Verdict.REFUTED]
+    assert [c.id for c in refuted if not (c.title and c.finding and c.severity)] == []
+
+
 def test_repairs_and_steps_carry_no_label(claims):
     assert [claim.id for claim in claims if claim.labels and (claim.repairs or claim.step_of)] == []

@@ -71,13 +71,10 @@ def test_the_graph_has_premises_on_the_left_and_no_boxes_that_overlap():
 @pytest.mark.parametrize(
     ("main", "other", "answer"),
     [
-        ("refuted", "proved", "Not as printed."),
-        ("undecided", "proved", "That is still open."),
-        ("proved", "refuted", "For its main results, with corrections."),
-        ("tested", "refuted", "Probably, with corrections."),
-        ("tested", "proved", "Nothing was refuted, but not all is proved."),
-        ("proved", "undecided", "Nothing was refuted, but not all is proved."),
-        ("proved", "definition", "Yes, for the claims that were audited."),
+        ("refuted", "proved", "(1) does not hold as stated."),
+        ("undecided", "proved", "Not all of its main results are decided."),
+        ("proved", "refuted", "Its main results hold."),
+        ("tested", "refuted", "None of its main results is refuted, but not all are proved."),
     ],
 )
 def test_the_answer_never_says_more_than_the_verdicts(main, other, answer):
@@ -94,7 +91,37 @@ def test_the_command_is_quoted_for_a_shell():
     assert command == "lemmacheck audit 'my paper.py' --only 'new error'"
 
 
-def test_a_hint_is_not_counted_as_a_repair():
-    hinted = entry("1", "refuted", hint={"change": "transpose A"})
-    _, detail = findings(hinted, entry("2", "refuted"), entry("3", "proved", repairs="2")).answer
-    assert detail.endswith("Refuted in all: 2, of which 1 repaired.")
+@pytest.mark.parametrize(
+    ("severity", "repair", "answer", "cause"),
+    [
+        ("typo", "proved", "Its main results hold, once corrected.", "1 typo"),
+        ("typo", "tested", "(1) does not hold as stated.", "1 error that breaks a main result"),
+        (None, "proved", "(1) does not hold as stated.", "1 error that breaks a main result"),
+    ],
+)
+def test_only_a_slight_error_with_a_proved_repair_spares_a_main_result(
+    severity, repair, answer, cause
+):
+    slip = entry("1", "refuted", main=True, severity=severity, hint={"change": "transpose A"})
+    found = findings(slip, entry("2", repair, repairs="1"))
+    assert (found.answer[0], found.causes) == (answer, cause)
+
+
+def test_causes_are_counted_and_not_claims():
+    found = findings(
+        entry("1", "refuted", severity="typo"),
+        entry("2", "refuted", "1"),
+        entry("3", "refuted", severity="gap"),
+        entry("4", "refuted"),
+    )
+    assert found.causes == "1 gap in an argument, 1 typo, 1 not rated"
+    assert found.count(Verdict.REFUTED) == "4 refuted (from 3 causes)"
+    assert found.answer[0] == "Not all of its audited claims hold as stated."
+
+
+def test_a_proof_that_rests_on_a_test_shows_it():
+    found = findings(
+        entry("1", "tested"), entry("2", "proved", "1"), entry("3", "proved", "2", main=True)
+    )
+    assert found.weaker_premises(found.by_id["3"]) == [found.by_id["1"]]
+    assert found.answer[0].endswith("but not all are proved.")

@@ -102,7 +102,7 @@ def wrong_projector(label: str, rhs: MatrixExpr, title: str, cause: list[str]) -
         expect="refuted",
         witness=sheared_basis,
         title=title,
-        finding="It has (NN')^-1 where (N'N)^-1 is meant.",
+        finding="The formula has (NN')^-1 where (N'N)^-1 is meant.",
         severity="typo",
         note=SQUARE_ONLY,
         depends_on=cause,

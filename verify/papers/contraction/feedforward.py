@@ -65,8 +65,8 @@ CLAIMS = [
         name="Feedforward inputs",
         title="The form V = N V_r + V_0 covers networks in which only the first layer receives the "
         "data",
-        finding="V = N V_r + V_0 leaves the same directions free for every neuron, so it cannot "
-        "give the data to the first layer alone. A constraint on vec(V) can.",
+        finding="V = N V_r + V_0 frees the same directions for every neuron, so it cannot give the "
+        "data to the first layer alone. A factor on the right can.",
         severity="gap",
         note="With E the projector on the first layer, a feedforward network needs V (I - E) = 0. "
         "If some N and V_0 gave that set, it would be closed under mixing the neurons by any S. "

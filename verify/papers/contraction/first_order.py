@@ -77,7 +77,7 @@ CLAIMS = [
         expect="refuted",
         title="The first-order condition in W",
         finding="The penalty of (6) gives half of the first term. If that penalty is doubled, this "
-        "line and the formulas derived from it stand.",
+        "line stands as printed, and so do (9), (10) and Lemma 1.",
         severity="local",
         note="Every later formula is consistent with the printed line, and so describes the loss "
         "whose penalty is twice that of (6).",

@@ -163,10 +163,9 @@ CLAIMS = [
         id="A29-at-any-solution",
         step_of="lemma-3",
         title="A29 holds at every solution of (8), as the use of Lemma 3 in Section 2.4 needs",
-        finding="The proof covers a minimiser, but Section 2.4 uses the lemma at every solution of "
-        "(8), where A29 can fail. The lemma is true there too.",
+        finding="The proof of Lemma 3 covers a minimiser, but Section 2.4 uses it at every "
+        "solution of (8), where A29 can fail. For theta_W > 1 the lemma is true there too.",
         severity="gap",
-        name="Proof of Lemma 3",
         note="The paper states A29 for a minimiser, where it holds. The witness is a solution that "
         "fits worse than V = 0 and W = 0.",
     ),

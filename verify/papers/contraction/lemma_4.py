@@ -118,8 +118,7 @@ CLAIMS = [
         finding="The two terms of the second row have different slopes, so their difference can "
         "grow. The bound needs a term for the activation's curvature.",
         severity="main",
-        note="One slope would, but the two terms of the second row have different slopes. Two "
-        "nearly equal terms, multiplied by 0 and by 1, end up far apart.",
+        note="Two nearly equal terms, multiplied by 0 and by 1, end up far apart.",
     ),
     Claim(
         None,
@@ -215,7 +214,7 @@ CLAIMS = [
         ["lemma-4.2", "17", "A54", "A57"],
         lambda: at_most(d.change(W_1, W_2), condition_number(Omega) / theta_W * distance),
         main=True,
-        title="Lemma 4.2: in S, the Lipschitz constant is kappa(Omega)/theta_W",
+        title="Lemma 4.2: In S, the Lipschitz constant is kappa(Omega)/theta_W",
         finding="The bound can fail in S, even for a linear activation.",
         severity="main",
         note="Every critical point of the witness has W > 0, so Omega = 1 suits the optimal W*.",

@@ -44,7 +44,7 @@ CLAIMS = [
         ),
         expect="refuted",
         main=True,
-        title="Lemma 5: some delta makes f a contraction, whatever the Lipschitz constant of h",
+        title="Lemma 5: Some delta makes f a contraction, whatever the Lipschitz constant of h",
         finding="The statement omits the condition k_h |A| < 1, with which its own proof ends and "
         "which the theorems use.",
         severity="typo",

@@ -119,7 +119,8 @@ CLAIMS = [
         expect="refuted",
         id="semicircle",
         title="The penalty is a semicircle of radius theta_W",
-        finding="The radius is 1/theta_W. Nothing rests on this sentence.",
+        finding="Doubled, the penalty is a semicircle of radius 1/theta_W. Nothing rests on this "
+        "sentence.",
         severity="typo",
         name="Radius in 2.2",
         note="The penalty is defined up to a norm of 1/theta_W.",

@@ -163,7 +163,7 @@ CLAIMS = [
         name="Theorem 1, step 1",
         title="The map (10) keeps the box of Lemma 3",
         finding="Lemma 3 bounds solutions only, and the map (10) can take other points of its box "
-        "outside. It does keep a suitable ball.",
+        "outside. For large theta_W it does keep a ball.",
         severity="gap",
         note="The proof averages two maps of the box to itself, and this is not one. Lemma 3 "
         "bounds solutions, and says nothing of other points.",
@@ -196,7 +196,7 @@ CLAIMS = [
         id="S-convex",
         name="Convexity of S",
         title="The set S is convex",
-        finding="S need not be convex. The proof needs only that it is closed.",
+        finding="S need not be convex, but the proof needs only that it is complete.",
         severity="gap",
         note="Two of its points have a midpoint outside it. The data are those of the witness "
         "against Lemma 4.2, whose optimal W* is in S.",
@@ -254,8 +254,8 @@ CLAIMS = [
         id="more-observations",
         name="Closing remark of 2.4",
         title="More observations loosen the conditions of convergence",
-        finding="The ratio does fall, but kappa(G), which multiplies it in both thresholds, grows. "
-        "Their product can rise with observations and with neurons.",
+        finding="The ratio does fall, but both thresholds multiply it by kappa(G), and the product "
+        "can rise with observations and with neurons.",
         severity="main",
         note="Each side is the factor that both thresholds share. "
         "The repair shows the same in the limit, of which the remark speaks.",

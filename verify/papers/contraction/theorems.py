@@ -177,7 +177,7 @@ CLAIMS = [
         "theorem-1",
         [less(paper.THEOREM_1_THRESHOLD, theta_W)],
         sharp,
-        title="Theorem 1: above its threshold, the iteration has a unique fixed point",
+        title="Theorem 1: Above its threshold, the iteration has a unique fixed point",
         finding="Some data meet the threshold and have two fixed points.",
         note="The threshold ignores the activation's curvature, which Lemma 4.1 drops. With two "
         "fixed points, T is a contraction for no delta and in no metric. The suprema are Lemma "
@@ -189,7 +189,7 @@ CLAIMS = [
         "theorem-2",
         [less(paper.THEOREM_2_THRESHOLD, theta_W), *BOTH_IN_S],
         ordinary,
-        title="Theorem 2: above a lower threshold, the fixed point in S is unique",
+        title="Theorem 2: Above a lower threshold, the fixed point in S is unique",
         finding="Some data meet the threshold and have two fixed points in S.",
         note="The witness is an ordinary softplus, with a threshold of 6 and theta_W = 7. W_A "
         "serves as W*, which the paper takes to be the weights of a fixed point.",
@@ -266,7 +266,7 @@ CLAIMS = [
         stiffer,
         constrained=True,
         title="Theorem 2 holds under linear constraints",
-        finding="A like example has two fixed points in S.",
+        finding="A similar example has two fixed points in S.",
         note="A witness like Theorem 2's, with an idle second neuron whose links are set to zero.",
         depends_on=["25", "theorem-2"],
         no_repair="It rests on Theorem 2, which has none.",

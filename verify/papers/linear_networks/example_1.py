@@ -170,8 +170,8 @@ CLAIMS = [
         expect="refuted",
         copy_slip=True,
         title="The matrices printed in Example I are logarithms of R",
-        finding="They are logarithms of -R, so one of the two needs the opposite sign. No cost or "
-        "fold changes.",
+        finding="The printed matrices are logarithms of -R, so they or R need the opposite sign. "
+        "No cost or fold changes.",
         severity="typo",
         note="Either R or its logarithms need the opposite sign. That mirrors every angle, and "
         "changes no cost, fold or index.",
