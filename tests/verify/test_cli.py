@@ -170,7 +170,13 @@ def test_the_command_writes_only_its_report_and_survives_an_ascii_locale(paper, 
     assert "figure 2: ZeroDivisionError" in done.stdout
     assert b"data:image/svg+xml" in contents("reports")["index.html"]
     written = sorted(path.name for path in tmp_path.rglob("*") if path.is_file())
-    assert written == ["index.html", "paper-audit.md", "paper.py", "report.json"]
+    assert written == [
+        "index.html",
+        "paper-audit.md",
+        "paper-errata.html",
+        "paper.py",
+        "report.json",
+    ]
 
 
 def test_regenerate_restores_an_edited_kernel_that_check_only_names(tmp_path, monkeypatch, capsys):
