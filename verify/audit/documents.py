@@ -17,10 +17,10 @@ from verify.language.latex import Latex
 from verify.language.node import subtrees
 from verify.location import Location
 from verify.read.documents import passages
-from verify.read.documents.claims import Outcome, Step
+from verify.steps.claims import Outcome, Step
 from verify.read.documents.files import read_document
-from verify.read.documents.steps import read_steps
-from verify.read.documents.verdicts import decide_step
+from verify.steps.reading import read_steps
+from verify.steps.verdicts import decide_step
 from verify.report.entries import Audit, Coverage, DisplayAccount, Entry, Heading, Printed
 from verify.report.mathml import latex_or_text
 from verify.report.typeset import Style

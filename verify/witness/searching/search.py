@@ -97,14 +97,10 @@ def instances(proposition: Proposition, attempts: int = 20) -> list[Instance]:
         return [snapshot(value) for run in searches for value in run.built(styles)]
 
 
-def generic_instances(proposition: Proposition) -> list[Instance]:
-    """Two instances of the hypotheses, if a quick search finds them, and generic ones first."""
-    with suppress(ValueError), within_limits(), mat.precision(PRECISION):
-        for problem in islice(constraint_sets(proposition), 2):
-            built = _Search(problem, QUICK_STEPS).built([(GENERIC, 3)] * 3 + _QUICK)
-            if found := [snapshot(value) for value in islice(built, QUICK_INSTANCES)]:
-                return found
-    return []
+def generic_instances(proposition: Proposition) -> Iterator[Instance]:
+    """The instances of the hypotheses that a few generic draws give."""
+    for problem in islice(constraint_sets(proposition), 2):
+        yield from map(snapshot, _Search(problem, QUICK_STEPS).built([(GENERIC, 3)] * 6))
 
 
 class _Search:

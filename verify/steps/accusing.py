@@ -1,0 +1,210 @@
+"""The rule for a step that fails as read: it is refuted only if the text cannot be meaning more."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from verify.conditions import conditions
+from verify.language.errors import Unsupported
+from verify.language.node import Node
+from verify.language.proposition import Proposition
+from verify.steps.assumptions import (
+    Assumptions,
+    roots,
+    usual,
+    with_equal_sizes,
+)
+from verify.steps.cases import Case, Facts, cases, of_kind, read, settled
+from verify.steps.claims import Outcome, Source, Stance, Step
+from verify.read.documents.facts import Kind
+from verify.steps.repairs import find_repair, refit
+from verify.read.documents.statements import is_constant
+from verify.steps.trials import assuming, holds, samples
+from verify.read.latex.shapes import Misfit
+from verify.read.latex.spelling import in_own_words
+from verify.read.latex.syntax import Link, Syntax
+from verify.result import Hint, Result
+from verify.verdict import Verdict
+from verify.witness import search
+
+DOES_NOT_FOLLOW = "it does not follow from what was read"
+_CHARGED = "it fails only because of the step before it, and follows from the side before that"
+_NO_VALUES = "no values were found that meet what the text assumes, and no proof"
+
+
+def outcome(result: Result, step: Step, case: Case, assumed: Assumptions) -> Outcome:
+    """A result with the facts and the unstated assumptions that it rests on."""
+    hypotheses = result.proposition.hypotheses if result.proposition else ()
+    facts = case.sources(result.proposition) if result.proposition else []
+    facts[:0] = [value for value in step.values if value.link.right == case.link.left][-1:]
+    stated = set(case.proposition.hypotheses)
+    unstated = {h: assumed[h] for h in hypotheses if h in assumed and h not in stated}
+    return Outcome(
+        replace(result, unstated=tuple(unstated), shapes=case.reading.shapes, reading=case.reading.notes),
+        tuple(dict.fromkeys(Source(fact.location, fact.latex) for fact in facts)),
+        tuple(unstated.values()),
+        spelling=case.spelling,
+    )
+
+
+def accuse(step: Step) -> Outcome:
+    """The verdict on a step that holds in none of its cases."""
+    try:
+        read(step.link, of_kind(step, Kind.SHAPE))
+    except Misfit as error:
+        return _misfit(step, error)
+    except Unsupported:
+        pass
+    imposed = of_kind(step, Kind.EQUATION)
+    found = cases(step.link, settled(step, *imposed)) or cases(step.link, settled(step))
+    if not found:
+        return _undecided(step, None, f"{DOES_NOT_FOLLOW}, or its shapes do not fit that")
+    case = found[0]
+    if not any(holds(each.proposition) is False for each in found):
+        return _undecided(step, case, _NO_VALUES)
+    if _holds_somehow(_equation(step.before, step.link.right), case.facts):
+        return _undecided(step, case, _CHARGED, comment="")
+    if doubt := next((each.reading.doubt for each in found if each.reading.doubt), ""):
+        return _undecided(step, case, f"{DOES_NOT_FOLLOW}: {doubt}")
+    if other := next((each for each in found if holds(each.proposition) is not False), None):
+        return _undecided(step, case, f"{DOES_NOT_FOLLOW}, unless {other.reading.strained or 'it is read another way'}")
+    for condition, comment in _excuses(step, case):
+        return _undecided(step, case, f"{DOES_NOT_FOLLOW}, but holds {condition}", comment)
+    if step.stance is Stance.HEDGED:
+        return _undecided(step, case, DOES_NOT_FOLLOW)
+    others = [settled(step, *of_kind(step, Kind.PRINTED)[:1]), settled(step, deep=False)]
+    others = [facts for facts in others if facts != settled(step)]
+    others += [case.facts + step.lookalikes] * bool(step.lookalikes)
+    for each in chain([case], (c for facts in others for c in cases(step.link, facts)[:1])):
+        if repaired := _repair(step, each):
+            return _refuted(step, each, *repaired)
+    if _needs_no_repair(step, case):
+        return _refuted(step, case, None, {})
+    return _undecided(step, case, DOES_NOT_FOLLOW)
+
+
+def _undecided(step: Step, case: Case | None, reason: str, comment: str | None = None) -> Outcome:
+    if comment is None:
+        comment = f"given {_missing_relation(case)}"
+    if case is None:
+        return Outcome(Result(Verdict.UNDECIDED, reason=reason), comment=comment)
+    result = Result(Verdict.UNDECIDED, case.proposition, reason=reason)
+    return replace(outcome(result, step, case, {}), comment=comment)
+
+
+def _missing_relation(case: Case | None) -> str:
+    """A symbol on one side only is the likeliest to have a definition that was not read."""
+    if case and (lone := _on_one_side(case.proposition)):
+        return f"{case.spelling.get(lone[0], lone[0])} = ..."
+    return "..."
+
+
+def _on_one_side(proposition: Proposition) -> list[str]:
+    sides = [roots(side, proposition) for side in proposition.conclusion.children]
+    return sorted(sides[-1] - sides[0]) + sorted(sides[0] - sides[-1])
+
+
+def _equation(left: Syntax | None, right: Syntax | None) -> Link | None:
+    return Link("=", left, right) if left and right else None
+
+
+def _at_best(case: Case) -> tuple[Proposition, Assumptions]:
+    """The case with as many of the usual unstated assumptions as some values meet."""
+    for assumed in list(usual(case.proposition, case.spelling))[::-2]:
+        if samples(proposition := assuming(case.proposition, *assumed)):
+            return proposition, assumed
+    return case.proposition, {}
+
+
+def _holds_somehow(link: Link | None, facts: Facts) -> bool:
+    return bool(link) and any(holds(_at_best(case)[0]) for case in cases(link, facts)[:2])
+
+
+def _excuses(step: Step, case: Case) -> Iterator[tuple[str, str]]:
+    """Each condition under which the step holds and that the text may mean, with its comment."""
+    doubts = of_kind(step, Kind.DOUBT)
+    for fact in (*doubts, *(fact for fact in step.facts if fact.kind is Kind.PRINTED)):
+        if fact.says(step.link) or _holds_somehow(step.link, settled(step, fact)):
+            place = f" ({fact.location})" if fact.location else ""
+            yield f"if {fact.latex}{place}", f"given {fact.latex}"
+    for relation in dict.fromkeys(fact.link.relation for fact in doubts):
+        group = tuple(f for f in doubts if f.link.relation == relation and not f.link.right)
+        if group[1:] and _holds_somehow(step.link, case.facts + group):
+            latex = r", \; ".join(fact.latex for fact in group)
+            yield f"if {latex}", f"given {latex}"
+    if not step.matrices and holds(with_equal_sizes(case.proposition, scalars=True)):
+        names = ", ".join(case.spelling.values())
+        yield "for numbers", rf"given {names} \in \mathbb{{R}}"
+    declared = any(fact.kind is Kind.SHAPE for fact in case.facts)
+    if not declared and holds(with_equal_sizes(case.proposition, scalars=False)):
+        yield "if the matrices are square", r"given ... \in \mathbb{R}^{n \times n}"
+
+
+def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
+    """A proved change that no unread relation between the symbols could stand in for."""
+    if step.link.relation != "=" and (step.discussed or _on_one_side(case.proposition)):
+        return None
+    false = case.proposition
+    returns = _holds_somehow(_equation(step.link.left, step.after), case.facts)
+    follows_a_slip = step.before and not _holds_somehow(
+        _equation(step.before, step.link.left), case.facts
+    )
+
+    def is_fair(repaired: Node) -> bool:
+        if follows_a_slip and repaired.args[0] is not false.conclusion.args[0]:
+            return False
+        lost = roots(false.conclusion, false) - roots(repaired, false)
+        return returns or not lost
+
+    proposition, assumed = _at_best(case)
+    if holds(proposition) is False:
+        if hint := find_repair(proposition, is_fair, may_cancel=step.stance is Stance.CHAINED):
+            return hint, {h: assumed[h] for h in hint.proposition.hypotheses if h in assumed}
+    return None
+
+
+def _needs_no_repair(step: Step, case: Case) -> bool:
+    """Whether it is plainly meant as an identity, and nothing unread bears on its symbols."""
+    unread = step.discussed or any(fact.kind in (Kind.PRINTED, Kind.DOUBT) for fact in step.facts)
+    if unread or step.stance is Stance.UNCLEAR or any(map(is_constant, step.link.sides)):
+        return False
+    if step.before and not _holds_somehow(_equation(step.before, step.link.left), case.facts):
+        return False
+    proposition = _at_best(case)[0]
+    alone = _on_one_side(case.proposition) or len(roots(proposition.conclusion, proposition)) < 2
+    return not alone and holds(with_equal_sizes(proposition, scalars=True)) is False
+
+
+def _refuted(step: Step, case: Case, repair: Hint | None, assumed: Assumptions) -> Outcome:
+    proposition = assuming(case.proposition, *assumed)
+    witness = search(proposition).counterexample
+    if witness is None:
+        return _undecided(step, case, DOES_NOT_FOLLOW)
+    result = Result(
+        Verdict.REFUTED, proposition, counterexample=witness, conditions=conditions(proposition)
+    )
+    return _with_repair(outcome(result, step, case, assumed), step, case, repair)
+
+
+def _with_repair(found: Outcome, step: Step, case: Case, repair: Hint | None) -> Outcome:
+    if repair is None:
+        return found
+    conclusion, spellings = repair.proposition.conclusion, case.reading.spellings
+    latex = in_own_words(conclusion, spellings, (step.link,), step.macros)
+    return replace(found, repair=repair, repair_latex=latex)
+
+
+def _misfit(step: Step, error: Misfit) -> Outcome:
+    """Shapes that do not fit are an error if one transpose mends them and makes the step true."""
+    reason = f"the shapes do not fit: {error.message}"
+    try:
+        read(Link("=", step.link.left, step.link.left), of_kind(step, Kind.SHAPE))
+    except Unsupported:
+        if step.before:
+            return _undecided(step, None, f"{reason}, as in the step before it", comment="")
+    if step.stance is not Stance.HEDGED and (mended := refit(step)):
+        case, hint, assumed = mended
+        result = Result(Verdict.REFUTED, error.conclusion and Proposition(error.conclusion), reason=reason)
+        found = outcome(replace(result, proposition=hint.proposition), step, case, assumed)
+        return _with_repair(replace(found, result=result), step, case, hint)
+    return _undecided(step, None, reason, r"given ... \in \mathbb{R}^{...}")

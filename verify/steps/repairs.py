@@ -1,0 +1,77 @@
+"""Small changes that make a failing step true. Each is offered only once it is proved."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+from verify.hints import MAX_SLIPS, assumes_itself, constant_factor, is_trivial
+from verify.language.node import Node
+from verify.language.proposition import Proposition
+from verify.language.slips import slips
+from verify.steps.assumptions import Assumptions, usual
+from verify.steps.cases import Case, cases, settled
+from verify.steps.claims import Step
+from verify.steps.trials import assuming, holds, needed, samples, short_proof, tester
+from verify.read.latex.syntax import TRANSPOSES, Syntax, name_of
+from verify.result import Hint
+
+MAX_PROOFS, MAX_TRANSPOSES = 3, 60
+
+
+def find_repair(false: Proposition, is_fair: Callable[[Node], bool], may_cancel: bool) -> Hint | None:
+    """`may_cancel` allows a change after which the two sides are plainly the same."""
+    trials, conclusion = samples(false), false.conclusion
+    survives = tester(trials)
+    changes = chain(slips(conclusion, false.hypotheses), constant_factor(conclusion, trials))
+
+    def candidates() -> Iterator[tuple[str, Proposition]]:
+        for change, new in islice(changes, MAX_SLIPS):
+            repaired = replace(false, conclusion=new)
+            if survives(new) and is_fair(new):
+                plain = is_trivial(new, trials) or assumes_itself(repaired)
+                if may_cancel or not plain:
+                    yield change, repaired
+
+    for change, repaired in islice(candidates(), MAX_PROOFS):
+        if hint := _proved(change, repaired):
+            return hint
+    return None
+
+
+def _proved(change: str, repaired: Proposition) -> Hint | None:
+    result = short_proof(needed(repaired)) or short_proof(repaired)
+    if result.proposition and result.certificate:
+        return Hint(change, result.proposition, result.certificate)
+    return None
+
+
+def refit(step: Step) -> tuple[Case, Hint, Assumptions] | None:
+    """A transpose, added or removed, with which the shapes fit and the step is proved."""
+    link = step.link
+    assert link.left and link.right
+    links = chain(
+        ((change, replace(link, right=new)) for change, new in _transposed(link.right)),
+        ((change, replace(link, left=new)) for change, new in _transposed(link.left)),
+    )
+    for change, new in islice(links, MAX_TRANSPOSES):
+        for case in cases(new, settled(step))[:1]:
+            for assumed in ({}, next(usual(case.proposition, case.spelling))):
+                repaired = assuming(case.proposition, *assumed)
+                if holds(repaired) and (hint := _proved(change, repaired)):
+                    return case, hint, assumed
+    return None
+
+
+def _transposed(tree: Syntax) -> Iterator[tuple[str, Syntax]]:
+    """The tree with one transpose more, or one fewer."""
+    if tree.kind == "sup" and tree.parts[1].plain in TRANSPOSES:
+        yield f"remove the transpose from {tree.written}", tree.parts[0]
+        tree_is_name = name_of(tree.parts[0])
+        if tree_is_name:
+            return
+    elif name_of(tree) or (tree.kind == "group" and tree.text in "(["):
+        yield f"transpose {tree.written}", tree.made("sup", tree, tree.made("mark", text=r"\top"))
+    if not name_of(tree):
+        for place, part in enumerate(tree.parts[:1] if tree.kind in ("sub", "sup", "range") else tree.parts):
+            for change, new in _transposed(part):
+                yield change, tree.with_parts(*tree.parts[:place], new, *tree.parts[place + 1 :])
