@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
 from verify.conditions import conditions
@@ -20,9 +21,11 @@ from verify.read.documents.facts import Kind
 from verify.steps.repairs import find_repair, refit
 from verify.read.documents.statements import is_constant
 from verify.steps.trials import assuming, holds, samples
+from verify.language.sizes import ONE
+from verify.read.latex.names import is_capital
 from verify.read.latex.shapes import Misfit
 from verify.read.latex.spelling import in_own_words
-from verify.read.latex.syntax import Link, Syntax
+from verify.read.latex.syntax import Link, Syntax, name_of
 from verify.result import Hint, Result
 from verify.verdict import Verdict
 from verify.witness import search
@@ -49,12 +52,6 @@ def outcome(result: Result, step: Step, case: Case, assumed: Assumptions) -> Out
 
 def accuse(step: Step) -> Outcome:
     """The verdict on a step that holds in none of its cases."""
-    try:
-        read(step.link, of_kind(step, Kind.SHAPE))
-    except Misfit as error:
-        return _misfit(step, error)
-    except Unsupported:
-        pass
     imposed = of_kind(step, Kind.EQUATION)
     found = cases(step.link, settled(step, *imposed)) or cases(step.link, settled(step))
     if not found:
@@ -145,16 +142,14 @@ def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
     if step.link.relation != "=" and (step.discussed or _on_one_side(case.proposition)):
         return None
     false = case.proposition
-    returns = _holds_somehow(_equation(step.link.left, step.after), case.facts)
-    follows_a_slip = step.before and not _holds_somehow(
-        _equation(step.before, step.link.left), case.facts
-    )
+    holds_between = cache(lambda left, right: _holds_somehow(_equation(left, right), case.facts))
 
     def is_fair(repaired: Node) -> bool:
-        if follows_a_slip and repaired.args[0] is not false.conclusion.args[0]:
+        on_the_left = repaired.args[0] is not false.conclusion.args[0]
+        if on_the_left and step.before and not holds_between(step.before, step.link.left):
             return False
         lost = roots(false.conclusion, false) - roots(repaired, false)
-        return returns or not lost
+        return not lost or holds_between(step.link.left, step.after)
 
     proposition, assumed = _at_best(case)
     if holds(proposition) is False:
@@ -194,17 +189,52 @@ def _with_repair(found: Outcome, step: Step, case: Case, repair: Hint | None) ->
     return replace(found, repair=repair, repair_latex=latex)
 
 
-def _misfit(step: Step, error: Misfit) -> Outcome:
-    """Shapes that do not fit are an error if one transpose mends them and makes the step true."""
-    reason = f"the shapes do not fit: {error.message}"
+def accuse_shapes(step: Step) -> Outcome | None:
+    """The verdict on a step whose shapes do not fit, or fit only if a vector is a matrix.
+
+    That is an error if one transpose mends them and makes the step true.
+    """
+    shapes = of_kind(step, Kind.SHAPE)
     try:
-        read(Link("=", step.link.left, step.link.left), of_kind(step, Kind.SHAPE))
+        case = read(step.link, shapes)[0]
+    except Misfit as error:
+        reason = f"the shapes do not fit: {error.message}"
+        claim = error.conclusion and Proposition(error.conclusion)
+        if _follows_misfit(step) or not (mended := _mended(step)):
+            return _undecided(step, None, reason, r"given ... \in \mathbb{R}^{...}")
+        found = _with_mended(step, *mended)
+        return replace(found, result=Result(Verdict.REFUTED, claim, reason=reason))
     except Unsupported:
-        if step.before:
-            return _undecided(step, None, f"{reason}, as in the step before it", comment="")
-    if step.stance is not Stance.HEDGED and (mended := refit(step)):
-        case, hint, assumed = mended
-        result = Result(Verdict.REFUTED, error.conclusion and Proposition(error.conclusion), reason=reason)
-        found = outcome(replace(result, proposition=hint.proposition), step, case, assumed)
-        return _with_repair(replace(found, result=result), step, case, hint)
-    return _undecided(step, None, reason, r"given ... \in \mathbb{R}^{...}")
+        return None
+    if not _has_wide_vector(case) or holds(case.proposition):
+        return None
+    if _follows_misfit(step):
+        return _undecided(step, None, _CHARGED, comment="")
+    if mended := _mended(step):
+        for case in cases(step.link, mended[0].facts)[:1] or [case]:
+            found = _refuted(step, case, None, {})
+            return replace(_with_mended(step, *mended), result=found.result) if found.result.counterexample else found
+    return None
+
+
+def _has_wide_vector(case: Case) -> bool:
+    declared = {name for fact in case.facts for name in fact.names}
+    return any(
+        ONE not in node.shape and not is_capital(name) and name_of(name) not in (None, *declared)
+        for node, name in case.reading.spellings.items()
+    )
+
+
+def _follows_misfit(step: Step) -> bool:
+    """Whether the left side is at fault, and so was charged in the step before."""
+    link = _equation(step.before, step.link.left)
+    return link is not None and all(map(_has_wide_vector, cases(link, of_kind(step, Kind.SHAPE))))
+
+
+def _mended(step: Step) -> tuple[Case, Hint, Assumptions] | None:
+    return None if step.stance is Stance.HEDGED else refit(step)
+
+
+def _with_mended(step: Step, case: Case, hint: Hint, assumed: Assumptions) -> Outcome:
+    found = outcome(Result(Verdict.REFUTED, hint.proposition), step, case, assumed)
+    return _with_repair(found, step, case, hint)

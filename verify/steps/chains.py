@@ -143,7 +143,7 @@ class Chains:
         goes_on = again or (role is Role.DERIVED and stance is not Stance.HEDGED)
         if reason and (goes_on or not head_of(link.left) or _syntax_error(link)):
             self.unread.append((self._place(link), reason))
-        holds = not reason and follows(step)
+        holds = not (reason or again) and follows(step)
         if not reason and (holds or goes_on or not (role is Role.IMPOSED or head_of(link.left))):
             self._keep(step)
         definition = self.listener.as_definition(link)
@@ -248,10 +248,12 @@ class Chains:
         context.chains[link.left.key] = (*kept, known[0] if known else fact)
         name = head_of(link.left)
         old = context.definition(name)
+        if old and old.latest and old.latest.says(link):
+            return
         if name and old and old.link.left == link.left and not context.depends_on(link.right, name):
             fact = replace(fact, kind=Kind.DEFINITION)
             assert old.link.right
-            facts = settled(self._step(link, Stance.HEDGED))
+            facts = settled(self._step(link, Stance.HEDGED), deep=False)
             if not is_algebra(link.right, facts):
                 return
             unread = not is_algebra(old.link.right, facts)

@@ -21,7 +21,7 @@ from verify.read.documents.passages import (
 from verify.read.documents.statements import Listener
 from verify.read.documents.wording import Role, Sentence, sentences, states_the_setting
 from verify.read.latex.formulas import parse
-from verify.read.latex.syntax import Link, head_of, items, names_in
+from verify.read.latex.syntax import Link, Syntax, head_of, items, name_of, names_in, substituted, walk
 from verify.read.latex.tokens import Unreadable
 
 _INTERTEXT = re.compile(r"\\(?:short)?intertext\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
@@ -217,7 +217,7 @@ class _Reader:
         display, listener = self.parts[place], self.listener
         assert isinstance(display, Display)
         if lead.sets_to_zero:
-            self._set_to_zero(display.location)
+            self._set_to_zero(display)
         for found in _INTERTEXT.finditer(display.latex):
             for sentence in sentences(_as_prose(found[1], display, found.start())):
                 listener.hear(sentence)
@@ -231,12 +231,24 @@ class _Reader:
         account = Account(display, status, (), tuple(dict.fromkeys(chains.unread)))  # type: ignore[arg-type]
         self.found[place] = account, [replace(s, section=self.section) for s in chains.steps]
 
-    def _set_to_zero(self, location: Location) -> None:
-        """"Setting this to zero" imposes that the last derivative vanishes."""
+    def _set_to_zero(self, display: Display) -> None:
+        """Impose that the last derivative vanishes, at the point that the display names."""
         head, sides = self.thread.head, self.thread.sides
-        if head and sides[1:] and has_derivative(head):
-            link = Link("=", sides[-1], parse("0").terms[0])
-            self.listener.context.add(self.listener.fact(link, Kind.EQUATION, location, False))
+        if not (head and sides[1:] and has_derivative(head)):
+            return
+        links = self.listener.parsed(display.latex).links
+        parts = [part for link in links for side in link.sides for part in walk(side)]
+        marked = [x for x in parts if x.kind in ("accent", "sup", "sub") and name_of(x)]
+        variables = [x for part in walk(head) if part.kind == "operator" for x in part.parts]
+        points = {v.key: x for v in variables for x in marked if x.parts[0] == v and not _is_index(x)}
+        link = Link("=", substituted(sides[-1], points), parse("0").terms[0])
+        fact = self.listener.fact(link, Kind.EQUATION, display.location, lasts=False)
+        self.listener.context.add(fact)
+        self.thread.equation = set(fact.names)
+
+
+def _is_index(name: Syntax) -> bool:
+    return name.kind == "sub" and len(name.parts[1].plain) == 1 and name.parts[1].plain != "*"
 
 
 def _as_prose(text: str, display: Display, offset: int) -> Prose:

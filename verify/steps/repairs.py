@@ -9,10 +9,11 @@ from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.language.slips import slips
 from verify.steps.assumptions import Assumptions, usual
-from verify.steps.cases import Case, cases, settled
+from verify.steps.cases import Case, cases, of_kind, settled
 from verify.steps.claims import Step
 from verify.steps.trials import assuming, holds, needed, samples, short_proof, tester
 from verify.read.latex.syntax import TRANSPOSES, Syntax, name_of
+from verify.read.documents.facts import Kind
 from verify.result import Hint
 
 MAX_PROOFS, MAX_TRANSPOSES = 3, 60
@@ -54,7 +55,7 @@ def refit(step: Step) -> tuple[Case, Hint, Assumptions] | None:
         ((change, replace(link, left=new)) for change, new in _transposed(link.left)),
     )
     for change, new in islice(links, MAX_TRANSPOSES):
-        for case in cases(new, settled(step))[:1]:
+        for case in cases(new, of_kind(step, Kind.SHAPE)) and cases(new, settled(step))[:1]:
             for assumed in ({}, next(usual(case.proposition, case.spelling))):
                 repaired = assuming(case.proposition, *assumed)
                 if holds(repaired) and (hint := _proved(change, repaired)):

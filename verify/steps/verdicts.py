@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from verify.language.proposition import Proposition
-from verify.steps.accusing import accuse, outcome
+from verify.steps.accusing import accuse, accuse_shapes, outcome
 from verify.steps.assumptions import Assumptions, usual
 from verify.steps.cases import Case, all_cases, cases, inner_links, of_kind, settled
 from verify.steps.claims import Outcome, Step
@@ -13,6 +13,7 @@ from verify.read.documents.facts import Kind
 from verify.steps.trials import assuming, holds, needed, short_proof
 from verify.result import Result
 from verify.threads import locked
+from verify.verdict import Verdict
 
 MAX_PROOFS = 4
 
@@ -20,6 +21,9 @@ MAX_PROOFS = 4
 @locked
 def decide_step(step: Step) -> Outcome:
     """The verdict on one link. It is refuted only if no plausible reading or context saves it."""
+    misfit = accuse_shapes(step)
+    if misfit and not step.variants or misfit and misfit.result.verdict == Verdict.REFUTED:
+        return misfit
     unproved: Outcome | None = None
     for case, proposition, unstated in islice(_worth_proving(step), MAX_PROOFS):
         result = short_proof(proposition)
@@ -27,7 +31,7 @@ def decide_step(step: Step) -> Outcome:
             return outcome(result, step, case, unstated)
         if not unproved and holds(proposition) and case.link in (step.link, *step.variants):
             unproved = outcome(_in_plain_words(result), step, case, unstated)
-    return unproved or accuse(step)
+    return unproved or misfit or accuse(step)
 
 
 def _in_plain_words(result: Result) -> Result:
