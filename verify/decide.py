@@ -71,10 +71,10 @@ def decide(
     return replace(result, reason=f"{result.reason}. {advice}") if advice else result
 
 
-def prove(proposition: Proposition, steps: int, satisfiable: bool) -> Result:
+def prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiable: bool) -> Result:
     """Look only for a proof. `satisfiable` says that an instance of the hypotheses is known."""
     try:
-        return _prove(proposition, (), steps, satisfiable)
+        return _prove(proposition, via, steps, satisfiable)
     except Unsupported as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"unsupported: {error}")
 

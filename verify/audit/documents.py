@@ -13,18 +13,17 @@ from verify.audit.evidence import result_fields
 from verify.audit.names import matching, named_apart
 from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
 from verify.errors import describe
-from verify.language.latex import Latex
 from verify.language.node import subtrees
 from verify.location import Location
 from verify.read.documents import passages
-from verify.steps.claims import Outcome, Step
 from verify.read.documents.files import read_document
-from verify.steps.reading import read_steps
-from verify.steps.verdicts import decide_step
 from verify.report.entries import Audit, Coverage, DisplayAccount, Entry, Heading, Printed
 from verify.report.mathml import latex_or_text
 from verify.report.typeset import Style
 from verify.result import Result
+from verify.steps.claims import Outcome, Step
+from verify.steps.reading import read_steps
+from verify.steps.verdicts import decide_step
 from verify.verdict import Verdict
 
 # Starting the workers takes about this long, so a short paper is decided without them.
@@ -185,7 +184,7 @@ def _entry(paper: str, name: str, step: Step, outcome: Outcome) -> Entry:
         step.number,
         tuple((source.location, _one_line(source.latex)) for source in outcome.used),
         outcome.unstated,
-        Latex(spelt, sign)(outcome.repair.proposition.conclusion) if outcome.repair else "",
+        outcome.repair_latex,
         outcome.comment,
         tuple(found.lines(outcome.spelling)) if found else (),
     )

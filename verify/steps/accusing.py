@@ -9,6 +9,14 @@ from verify.conditions import conditions
 from verify.language.errors import Unsupported
 from verify.language.node import Node
 from verify.language.proposition import Proposition
+from verify.language.sizes import ONE
+from verify.read.documents.facts import Kind
+from verify.read.documents.statements import is_constant
+from verify.read.latex.names import is_capital
+from verify.read.latex.shapes import Misfit
+from verify.read.latex.spelling import in_own_words
+from verify.read.latex.syntax import Link, Syntax, name_of
+from verify.result import Hint, Result
 from verify.steps.assumptions import (
     Assumptions,
     roots,
@@ -17,16 +25,8 @@ from verify.steps.assumptions import (
 )
 from verify.steps.cases import Case, Facts, cases, of_kind, read, settled
 from verify.steps.claims import Outcome, Source, Stance, Step
-from verify.read.documents.facts import Kind
 from verify.steps.repairs import find_repair, refit
-from verify.read.documents.statements import is_constant
 from verify.steps.trials import assuming, holds, samples
-from verify.language.sizes import ONE
-from verify.read.latex.names import is_capital
-from verify.read.latex.shapes import Misfit
-from verify.read.latex.spelling import in_own_words
-from verify.read.latex.syntax import Link, Syntax, name_of
-from verify.result import Hint, Result
 from verify.verdict import Verdict
 from verify.witness import search
 
@@ -43,7 +43,9 @@ def outcome(result: Result, step: Step, case: Case, assumed: Assumptions) -> Out
     stated = set(case.proposition.hypotheses)
     unstated = {h: assumed[h] for h in hypotheses if h in assumed and h not in stated}
     return Outcome(
-        replace(result, unstated=tuple(unstated), shapes=case.reading.shapes, reading=case.reading.notes),
+        replace(
+            result, unstated=tuple(unstated), shapes=case.reading.shapes, reading=case.reading.notes
+        ),
         tuple(dict.fromkeys(Source(fact.location, fact.latex) for fact in facts)),
         tuple(unstated.values()),
         spelling=case.spelling,
@@ -64,7 +66,11 @@ def accuse(step: Step) -> Outcome:
     if doubt := next((each.reading.doubt for each in found if each.reading.doubt), ""):
         return _undecided(step, case, f"{DOES_NOT_FOLLOW}: {doubt}")
     if other := next((each for each in found if holds(each.proposition) is not False), None):
-        return _undecided(step, case, f"{DOES_NOT_FOLLOW}, unless {other.reading.strained or 'it is read another way'}")
+        return _undecided(
+            step,
+            case,
+            f"{DOES_NOT_FOLLOW}, unless {other.reading.strained or 'it is read another way'}",
+        )
     for condition, comment in _excuses(step, case):
         return _undecided(step, case, f"{DOES_NOT_FOLLOW}, but holds {condition}", comment)
     if step.stance is Stance.HEDGED:
@@ -152,9 +158,9 @@ def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
         return not lost or holds_between(step.link.left, step.after)
 
     proposition, assumed = _at_best(case)
-    if holds(proposition) is False:
-        if hint := find_repair(proposition, is_fair, may_cancel=step.stance is Stance.CHAINED):
-            return hint, {h: assumed[h] for h in hint.proposition.hypotheses if h in assumed}
+    may_cancel = step.stance is Stance.CHAINED
+    if holds(proposition) is False and (hint := find_repair(proposition, is_fair, may_cancel)):
+        return hint, {h: assumed[h] for h in hint.proposition.hypotheses if h in assumed}
     return None
 
 
@@ -210,11 +216,12 @@ def accuse_shapes(step: Step) -> Outcome | None:
         return None
     if _follows_misfit(step):
         return _undecided(step, None, _CHARGED, comment="")
-    if mended := _mended(step):
-        for case in cases(step.link, mended[0].facts)[:1] or [case]:
-            found = _refuted(step, case, None, {})
-            return replace(_with_mended(step, *mended), result=found.result) if found.result.counterexample else found
-    return None
+    if not (mended := _mended(step)):
+        return None
+    failing = _refuted(step, (cases(step.link, mended[0].facts) or [case])[0], None, {})
+    if not failing.result.counterexample:
+        return failing
+    return replace(_with_mended(step, *mended), result=failing.result)
 
 
 def _has_wide_vector(case: Case) -> bool:

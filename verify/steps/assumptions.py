@@ -20,7 +20,9 @@ def unknowns(*trees: Node) -> list[Node]:
 def definitions(proposition: Proposition) -> dict[Node, Node]:
     """The formula of each symbol that stands alone on the left of a hypothesis."""
     equations = (h.args for h in proposition.hypotheses if h.op == "equal")
-    return {left: right for left, right in equations if left.op in NAMED and left not in unknowns(right)}
+    return {
+        left: right for left, right in equations if left.op in NAMED and left not in unknowns(right)
+    }
 
 
 def roots(tree: Node, proposition: Proposition) -> set[str]:
@@ -48,7 +50,10 @@ def usual(proposition: Proposition, spelling: Mapping[str, str]) -> Iterator[Ass
     }
     square = [x for x in square if not any(x in unknowns(pair) for pair in pairs)]
     symmetric = {b.equal(x.T, x): rf"{name[x]} \text{{ symmetric}}" for x in square}
-    positive = {b.lt(0, x): f"{name[x]} > 0" for x in free if x.is_scalar}
+    has_signs = any(
+        node.op in ("each", "le", "lt", "psd", "pd") for node in subtrees(proposition.conclusion)
+    )
+    positive = {b.lt(0, x): f"{name[x]} > 0" for x in free if x.is_scalar and has_signs}
     definite = {b.pd(x): rf"{name[x]} \succ 0" for x in square}
     invertible = {b.invertible(x): rf"{name[x]} \text{{ invertible}}" for x in square}
     yield pairs | symmetric

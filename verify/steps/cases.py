@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from verify.language.errors import Unsupported
 from verify.language.proposition import Proposition
-from verify.steps.assumptions import unknowns, usual
-from verify.steps.claims import Step
 from verify.read.documents.facts import Fact, Kind
-from verify.steps.trials import assuming, holds
 from verify.read.latex.readings import Reading, readings
 from verify.read.latex.shapes import Misfit
 from verify.read.latex.syntax import Link, Syntax, bare, head_of, name_of, names_in
 from verify.read.latex.tokens import Unreadable
+from verify.steps.assumptions import unknowns, usual
+from verify.steps.claims import Step
+from verify.steps.trials import assuming, holds
 
 Facts = tuple[Fact, ...]
 
@@ -86,7 +86,7 @@ def _is_readable(link: Link) -> bool:
 
 
 def is_plain(side: Syntax) -> bool:
-    return bool(head_of(side)) or not names_in(side) and side.kind != "unread"
+    return bool(head_of(side)) or (not names_in(side) and side.kind != "unread")
 
 
 def is_algebra(side: Syntax, facts: Facts) -> bool:

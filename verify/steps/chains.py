@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-from verify.steps.cases import follows, inner_links, is_algebra, settled, why_unread
-from verify.steps.claims import Stance, Step
 from verify.read.documents.facts import Fact, Kind
 from verify.read.documents.passages import Display, Location
 from verify.read.documents.statements import (
@@ -16,6 +14,8 @@ from verify.read.documents.statements import (
 from verify.read.documents.wording import Role, Sentence
 from verify.read.latex.formulas import Formula
 from verify.read.latex.syntax import Link, Syntax, bare, head_of, name_of, names_in, walk
+from verify.steps.cases import follows, inner_links, is_algebra, settled, why_unread
+from verify.steps.claims import Stance, Step
 
 MAX_VALUES = 4
 _NO_ALGEBRA = {
@@ -55,6 +55,7 @@ class Chains:
 
     def read(self, formula: Formula) -> None:
         lead, listener = self.lead, self.listener
+        listener.fresh = set()
         self.hedged = formula.has_unread_condition or lead.denies or lead.supposes_a_case
         for link in formula.conditions:
             listener.state(link, self._place(link), Sentence("where"))
@@ -161,7 +162,9 @@ class Chains:
         repeats = any(fact.says(link) for fact in solved)
         if solved and not repeats and not why_unread(step):
             in_turn = name in self.thread.equation and role is not Role.IMPOSED
-            if follows(step) or (in_turn and (role is Role.DERIVED or self.heads != {link.left.key})):
+            if follows(step) or (
+                in_turn and (role is Role.DERIVED or self.heads != {link.left.key})
+            ):
                 self._keep(step)
         self.thread.equation = set()
         if reason := _syntax_error(link):

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from verify.steps.chains import Chains, Thread, has_derivative
-from verify.steps.claims import Account, Reading, Step
 from verify.read.documents.facts import Context, Kind
 from verify.read.documents.passages import (
     Boundary,
@@ -21,8 +19,19 @@ from verify.read.documents.passages import (
 from verify.read.documents.statements import Listener
 from verify.read.documents.wording import Role, Sentence, sentences, states_the_setting
 from verify.read.latex.formulas import parse
-from verify.read.latex.syntax import Link, Syntax, head_of, items, name_of, names_in, substituted, walk
+from verify.read.latex.syntax import (
+    Link,
+    Syntax,
+    head_of,
+    items,
+    name_of,
+    names_in,
+    substituted,
+    walk,
+)
 from verify.read.latex.tokens import Unreadable
+from verify.steps.chains import Chains, Thread, has_derivative
+from verify.steps.claims import Account, Reading, Step
 
 _INTERTEXT = re.compile(r"\\(?:short)?intertext\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _USAGE = "a comment must be `given FORMULA`, `forget`, `forget NAMES` or `skip`"
@@ -225,7 +234,9 @@ class _Reader:
         try:
             chains.read(parse(display.latex, listener.macros))
         except Unreadable as error:
-            chains.unread.append((display.location.below(display.latex, error.start), error.message))
+            chains.unread.append(
+                (display.location.below(display.latex, error.start), error.message)
+            )
         listener.special_cases.clear()
         status = "checked" if chains.steps else "not read" if chains.unread else "definition"
         account = Account(display, status, (), tuple(dict.fromkeys(chains.unread)))  # type: ignore[arg-type]
@@ -240,7 +251,9 @@ class _Reader:
         parts = [part for link in links for side in link.sides for part in walk(side)]
         marked = [x for x in parts if x.kind in ("accent", "sup", "sub") and name_of(x)]
         variables = [x for part in walk(head) if part.kind == "operator" for x in part.parts]
-        points = {v.key: x for v in variables for x in marked if x.parts[0] == v and not _is_index(x)}
+        points = {
+            v.key: x for v in variables for x in marked if x.parts[0] == v and not _is_index(x)
+        }
         link = Link("=", substituted(sides[-1], points), parse("0").terms[0])
         fact = self.listener.fact(link, Kind.EQUATION, display.location, lasts=False)
         self.listener.context.add(fact)

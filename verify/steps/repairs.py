@@ -8,18 +8,20 @@ from verify.hints import MAX_SLIPS, assumes_itself, constant_factor, is_trivial
 from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.language.slips import slips
+from verify.read.documents.facts import Kind
+from verify.read.latex.syntax import TRANSPOSES, Syntax, name_of
+from verify.result import Hint
 from verify.steps.assumptions import Assumptions, usual
 from verify.steps.cases import Case, cases, of_kind, settled
 from verify.steps.claims import Step
 from verify.steps.trials import assuming, holds, needed, samples, short_proof, tester
-from verify.read.latex.syntax import TRANSPOSES, Syntax, name_of
-from verify.read.documents.facts import Kind
-from verify.result import Hint
 
 MAX_PROOFS, MAX_TRANSPOSES = 3, 60
 
 
-def find_repair(false: Proposition, is_fair: Callable[[Node], bool], may_cancel: bool) -> Hint | None:
+def find_repair(
+    false: Proposition, is_fair: Callable[[Node], bool], may_cancel: bool
+) -> Hint | None:
     """`may_cancel` allows a change after which the two sides are plainly the same."""
     trials, conclusion = samples(false), false.conclusion
     survives = tester(trials)
@@ -73,6 +75,8 @@ def _transposed(tree: Syntax) -> Iterator[tuple[str, Syntax]]:
     elif name_of(tree) or (tree.kind == "group" and tree.text in "(["):
         yield f"transpose {tree.written}", tree.made("sup", tree, tree.made("mark", text=r"\top"))
     if not name_of(tree):
-        for place, part in enumerate(tree.parts[:1] if tree.kind in ("sub", "sup", "range") else tree.parts):
+        for place, part in enumerate(
+            tree.parts[:1] if tree.kind in ("sub", "sup", "range") else tree.parts
+        ):
             for change, new in _transposed(part):
                 yield change, tree.with_parts(*tree.parts[:place], new, *tree.parts[place + 1 :])

@@ -4,56 +4,49 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 from verify.decide import prove
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
 from verify.language.errors import Unsupported
-from verify.language.node import Node
+from verify.language.indices import is_closed
+from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition, domain_of
+from verify.language.real_forms import by_parts
 from verify.language.storage import node_from_json
 from verify.proof.search import QUICK_STEPS
 from verify.result import Result
-from verify.verdict import Verdict
-from verify.language.real_forms import by_parts
 from verify.steps.assumptions import definitions
+from verify.verdict import Verdict
 from verify.witness import Instance, search
 from verify.witness.evaluation.evaluator import Evaluator, Work
 from verify.witness.evaluation.examination import within_limits
 from verify.witness.evaluation.grounding import ground
-from verify.witness.evaluation.matrices import Matrix, precision
+from verify.witness.evaluation.matrices import Matrix, is_exact, precision
 from verify.witness.searching.search import PRECISION, generic_instances
 
+FIRST_STEPS, MAX_PARTS = 5_000, 4
 _NO_INSTANCE = "no values were found that meet what the text assumes, so it may contradict itself"
 
 
 @lru_cache(maxsize=512)
 def samples(proposition: Proposition) -> list[Instance]:
-    """Two instances of the hypotheses, or a few more until no scalar is 1 or -1 in all.
-
-    Values such as 0 and I meet most equations, true or not, and so do not count.
-    """
+    """Two instances of the hypotheses, without values such as 0 and I, which meet too many."""
     defined = {symbol.args[0] for symbol in definitions(proposition)}
-    found: list[Instance] = []
-    units: set[str] | None = None
     with suppress(ValueError), within_limits(), precision(PRECISION):
-        for instance in generic_instances(proposition):
-            plain = {name for name, value in instance.values.items() if _is_plain(value)} - defined
-            if all(_is_unit(instance.values[name]) for name in plain):
-                found.append(instance)
-                units = plain if units is None else units & plain
-                if len(found) > 1 and (not units or len(found) > 3):
-                    break
-    return found
+        telling = (
+            instance
+            for instance in generic_instances(proposition)
+            if not any(_is_plain(x) for name, x in instance.values.items() if name not in defined)
+        )
+        return list(islice(telling, 2))
+    return []
 
 
 def _is_plain(value: Matrix) -> bool:
     entries = value.entries()
-    return all(x in (0, 1, -1) for x in entries) and (len(entries) == 1 or 0 in entries)
-
-
-def _is_unit(value: Matrix) -> bool:
-    return value.entries() in ([1], [-1])
+    return 0 in entries and all(x in (0, 1, -1) for x in entries)
 
 
 def tester(instances: list[Instance]) -> Callable[[Node], bool | None]:
@@ -86,16 +79,39 @@ def assuming(proposition: Proposition, *more: Node) -> Proposition:
 @lru_cache(maxsize=256)
 def short_proof(proposition: Proposition) -> Result:
     """A proof on a small budget, from the hypotheses that it needs, which some values must meet."""
-    result = prove(proposition, QUICK_STEPS, bool(samples(proposition)))
+    satisfiable, via = bool(samples(proposition)), []
+    result = prove(proposition, via, FIRST_STEPS, satisfiable)
+    if not (result or result.contradictory):
+        via = _equal_parts(proposition)
+        result = prove(proposition, via, QUICK_STEPS, satisfiable)
     if not result:
         return result
     fewer = replace(proposition, hypotheses=_used(result, proposition))
     if fewer != proposition:
-        result = prove(fewer, QUICK_STEPS, True) or result
+        result = prove(fewer, via, QUICK_STEPS, True) or result
     proved = result.proposition or proposition
     if proved.hypotheses and not (samples(proposition) or samples(proved) or _is_met(proved)):
         return Result(Verdict.UNDECIDED, proposition, reason=_NO_INSTANCE)
     return result
+
+
+def _equal_parts(proposition: Proposition) -> list[Node]:
+    """Equations between a part of each side that hold on an instance, and so are worth proving."""
+    conclusion = proposition.conclusion
+    if conclusion.op != "equal" or conclusion.is_complex or not samples(proposition):
+        return []
+    value = Evaluator(samples(proposition)[0])
+    left, right = (list(subtrees(side)) for side in conclusion.children)
+    parts: dict[str, Node] = {}
+    found: list[Node] = []
+    for node in [x for x in left if x not in right] + [x for x in right if x not in left]:
+        if node.children and is_closed(node) and node not in conclusion.children:
+            with suppress(ValueError, Unsupported), precision(PRECISION):
+                matrix = value(ground(node, value.instance))
+                other = parts.setdefault(str(matrix), node) if is_exact(matrix) else node
+                if other in left and node in right and other.shape == node.shape:
+                    found.append(b.equal(other, node))
+    return found[:MAX_PARTS]
 
 
 def _is_met(proposition: Proposition) -> bool:

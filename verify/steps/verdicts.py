@@ -3,78 +3,102 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from verify.language.proposition import Proposition
+from verify.read.documents.facts import Kind
 from verify.steps.accusing import accuse, accuse_shapes, outcome
 from verify.steps.assumptions import Assumptions, usual
 from verify.steps.cases import Case, all_cases, cases, inner_links, of_kind, settled
 from verify.steps.claims import Outcome, Step
-from verify.read.documents.facts import Kind
-from verify.steps.trials import assuming, holds, needed, short_proof
-from verify.result import Result
+from verify.steps.trials import assuming, holds, needed, samples, short_proof
 from verify.threads import locked
 from verify.verdict import Verdict
 
-MAX_PROOFS = 4
+MAX_PROOFS = 3
+_UNPROVED = "it holds on the values that were tried, but a short search found no proof"
+
+
+class _Goal(NamedTuple):
+    case: Case
+    proposition: Proposition
+    assumed: Assumptions
 
 
 @locked
 def decide_step(step: Step) -> Outcome:
     """The verdict on one link. It is refuted only if no plausible reading or context saves it."""
     misfit = accuse_shapes(step)
-    if misfit and not step.variants or misfit and misfit.result.verdict == Verdict.REFUTED:
+    if misfit and (misfit.result.verdict == Verdict.REFUTED or not step.variants):
         return misfit
     unproved: Outcome | None = None
-    for case, proposition, unstated in islice(_worth_proving(step), MAX_PROOFS):
+    for case, proposition, assumed in islice(_distinct(_goals(step)), MAX_PROOFS):
         result = short_proof(proposition)
         if result:
-            return outcome(result, step, case, unstated)
-        if not unproved and holds(proposition) and case.link in (step.link, *step.variants):
-            unproved = outcome(_in_plain_words(result), step, case, unstated)
+            return outcome(result, step, case, assumed)
+        if not unproved and holds(proposition):
+            unproved = outcome(replace(result, reason=_UNPROVED), step, case, assumed)
     return unproved or misfit or accuse(step)
 
 
-def _in_plain_words(result: Result) -> Result:
-    return replace(result, reason=f"it holds on the values that were tried, but {_why(result)}")
-
-
-def _why(result: Result) -> str:
-    return result.reason.removeprefix("no counterexample, and ").replace("no proof", "no proof was found")
-
-
-def _worth_proving(step: Step) -> Iterator[tuple[Case, Proposition, Assumptions]]:
-    """The statements that no instance breaks, with the fewest assumptions first."""
+def _distinct(goals: Iterator[_Goal]) -> Iterator[_Goal]:
     seen = set()
-    for case, proposition, unstated in _statements(step):
-        if proposition not in seen:
-            seen.add(proposition)
-            yield case, proposition, unstated
+    for goal in goals:
+        if goal.proposition not in seen:
+            seen.add(goal.proposition)
+            yield goal
 
 
-def _statements(step: Step) -> Iterator[tuple[Case, Proposition, Assumptions]]:
-    found, first = [], None
+def _goals(step: Step) -> Iterator[_Goal]:
+    """The statements that no instance breaks, those that assume least first."""
+    tried, base = [], settled(step)
     for case in all_cases(step):
-        found.append(case)
         truth = holds(case.proposition)
-        if truth or (truth is None and not case.proposition.hypotheses):
-            yield case, needed(case.proposition), {}
-            first = first or case
-            break
-    inner = [
-        case
-        for link in list(inner_links(step.link))[::-1]
-        for facts in dict.fromkeys([of_kind(step, Kind.SHAPE), settled(step)])
-        for case in cases(link, facts)
-    ]
-    yield from islice(((c, needed(c.proposition), {}) for c in inner if holds(c.proposition)), 1)
-    if first:
-        # An inverse or a sign may be needed, though no instance shows it.
-        for case in cases(first.link, settled(step))[:1] if not first.proposition.hypotheses else [first]:
-            yield case, case.proposition, {}
-            *_, strongest = usual(case.proposition, case.spelling)
-            if holds(assumed := assuming(case.proposition, *strongest)):
-                yield case, assumed, strongest
-    for case in [*found * (not first), *inner]:
-        for unstated in usual(case.proposition, case.spelling):
-            if unstated and holds(assumed := assuming(case.proposition, *unstated)):
-                yield case, needed(assumed), unstated
+        if truth:
+            yield _Goal(case, needed(case.proposition), {})
+            yield from islice(_inner_goals(step), 1)
+            yield from _with_signs(step, case)
+            return
+        if truth is None and case.facts in (base, of_kind(step, Kind.SHAPE)):
+            yield _Goal(case, case.proposition, {})
+        tried.append(case)
+    for case in tried:
+        yield from islice(_with_unstated(case, may_be_untested=case.facts == base), 2)
+    yield from _inner_goals(step)
+
+
+def _with_signs(step: Step, first: Case) -> Iterator[_Goal]:
+    """A proof may need an inverse or a sign, though no instance shows that."""
+    equations = [fact for fact in first.facts if fact.kind in (Kind.EQUATION, Kind.PRINTED)]
+    fuller = (
+        case for case in cases(first.link, settled(step, *equations)) if holds(case.proposition)
+    )
+    case = next(fuller, first)
+    if any(hypothesis.op != "equal" for hypothesis in case.proposition.hypotheses):
+        yield _Goal(case, case.proposition, {})
+    *_, strongest = usual(case.proposition, case.spelling)
+    if holds(proposition := assuming(case.proposition, *strongest)):
+        yield _Goal(case, proposition, strongest)
+
+
+def _with_unstated(case: Case, may_be_untested: bool) -> Iterator[_Goal]:
+    for assumed in filter(None, usual(case.proposition, case.spelling)):
+        proposition = assuming(case.proposition, *assumed)
+        if holds(proposition):
+            yield _Goal(case, needed(proposition), assumed)
+        elif may_be_untested and not samples(case.proposition):
+            yield _Goal(case, proposition, assumed)
+            return
+
+
+def _inner_goals(step: Step) -> Iterator[_Goal]:
+    """Equal parts make equal sides. The innermost parts are the easiest."""
+    for link in list(inner_links(step.link))[::-1]:
+        for facts in dict.fromkeys([of_kind(step, Kind.SHAPE), settled(step)]):
+            for case in cases(link, facts)[:1]:
+                if case.reading.strained:
+                    continue
+                if holds(case.proposition):
+                    yield _Goal(case, needed(case.proposition), {})
+                else:
+                    yield from islice(_with_unstated(case, may_be_untested=False), 1)

@@ -111,7 +111,9 @@ class Context:
 
     def return_to(self, outer: "Context") -> None:
         """End a theorem or the like. What it said is now in doubt."""
-        inner = [f for name, fs in self.about.items() if fs is not outer.about.get(name) for f in fs]
+        inner = [
+            f for name, fs in self.about.items() if fs is not outer.about.get(name) for f in fs
+        ]
         inner = [f for f in inner if all(f not in outer.about.get(name, ()) for name in f.names)]
         inner += [fact for fact in self.recent if fact not in outer.recent]
         self.about, self.recent, self.chains = outer.about, outer.recent, outer.chains
@@ -127,7 +129,9 @@ class Context:
             related = [f for f in reversed(self.recent) if f.kind is kind and f.names & reached]
             # An equation with another unknown in it can mostly be met by that one alone.
             slack = 1 if kind is Kind.EQUATION else 0
-            related = [f for f in related if len(f.names - reached) <= slack or f is self.recent[-1]]
+            related = [
+                f for f in related if len(f.names - reached) <= slack or f is self.recent[-1]
+            ]
             found += related[: MAX_DOUBTS if kind is Kind.DOUBT else MAX_EQUATIONS]
         equations = (fact.names for fact in found if fact.kind in (Kind.EQUATION, Kind.PRINTED))
         found += self._about(sorted(set[str]().union(*equations) - reached))
@@ -146,7 +150,9 @@ class Context:
 
     def defined_like(self, letters: set[str], names: set[str]) -> tuple[Fact, ...]:
         """The definitions of other names on these letters, for which a name may be a slip."""
-        others = (self.definition(name) for name in self.about.keys() - names if _letter(name) in letters)
+        others = (
+            self.definition(name) for name in self.about.keys() - names if _letter(name) in letters
+        )
         found = [fact for fact in others if fact and name_of(fact.link.left)]
         return tuple(sorted(found, key=lambda fact: (-fact.block, fact.latex))[:MAX_EQUATIONS])
 

@@ -48,6 +48,8 @@ class Listener:
     """The level of the current section, or None if what it assumes holds for the whole paper."""
     seen: set[str] = field(default_factory=set)
     """Every name that has stood in a relation."""
+    fresh: set[str] = field(default_factory=set)
+    """Those that the current sentence has brought in."""
     matrices: set[str] = field(default_factory=set)
     """The names that were transposed, or called vectors or matrices."""
     discussed: set[str] = field(default_factory=set)
@@ -69,6 +71,7 @@ class Listener:
 
     def notice(self, *trees: Syntax) -> None:
         for tree in trees:
+            self.fresh |= names_in(tree) - self.seen
             self.seen |= names_in(tree)
             for part in walk(tree):
                 if part.kind == "sup" and part.parts[1].plain in TRANSPOSES:
@@ -83,14 +86,15 @@ class Listener:
         formulas = {k: self.parsed(sentence.formulas[k].latex) for k in sentence.numbers}
         descriptions = list(sentence.descriptions())
         self.hints.update(sentence.hints)
+        self.fresh = set()
         for number, formula in formulas.items():
             before, location = sentence.up_to(number), sentence.formulas[number].location
             subjects = _subjects(formula)
             own = [found for found in descriptions if found.formula == number]
             declares = any(link.relation == "in" for link in formula.links) and before.introduces
             if declares or any(found.is_new for found in own):
-                if again := set(filter(None, map(name_of, subjects))):
-                    self.context.forget(again, before=self.block)
+                again = set(filter(None, map(name_of, subjects)))
+                self.context.forget(again, before=self.block)
             for found in own:
                 size = None if found.size is None else formulas.get(found.size)
                 for link, latex in _described(found, subjects, size):
@@ -109,7 +113,9 @@ class Listener:
                 self.discuss(*subjects, *formula.terms)
             self.notice(*(side for link in formula.links for side in link.sides))
 
-    def state(self, link: Link, location: Location | None, words: Sentence, latex: str = "") -> None:
+    def state(
+        self, link: Link, location: Location | None, words: Sentence, latex: str = ""
+    ) -> None:
         """Enter a link that the text asserts, and that is no step."""
         if link.left is None:
             return
@@ -147,9 +153,9 @@ class Listener:
             for left, right in ((link.left, link.right), (link.right, link.left)):
                 name = head_of(bare(left))
                 turned = left is not link.left
-                if name and not (turned and name in self.seen) and not is_constant(left):
-                    if not self.context.depends_on(right, name):
-                        return replace(link, left=bare(left), right=right)
+                is_free = not (turned and name in self.seen) and not is_constant(left)
+                if name and is_free and not self.context.depends_on(right, name):
+                    return replace(link, left=bare(left), right=right)
         return None
 
     def define(self, fact: Fact) -> None:
@@ -162,8 +168,14 @@ class Listener:
 
     def impose(self, fact: Fact, lasts: bool = True) -> None:
         """An equation that brings in a name, as L L' = K does, is a property of that name."""
-        new = fact.names - self.seen
-        if fact.link.relation in EQUALITIES and len(new) == 1 and lasts and not _is_update(fact.link):
+        new = {n for n in fact.names if n in self.fresh or n not in self.seen}
+        new = {name for name in new if not self.context.definition(name)}
+        if (
+            fact.link.relation in EQUALITIES
+            and len(new) == 1
+            and lasts
+            and not _is_update(fact.link)
+        ):
             self.context.add(replace(fact, kind=Kind.PROPERTY, depth=None), new)
         kind = Kind.DOUBT if _is_update(fact.link) else Kind.EQUATION
         self.context.add(replace(fact, kind=kind, depth=self.depth))
@@ -203,7 +215,7 @@ def is_constant(side: Syntax | None) -> bool:
     while side.kind == "minus":
         side = side.parts[0]
     plain = letter_of(side).plain in ("0", "1", "I") and side.kind in ("letter", "sub")
-    return plain or not names_in(side) and side.kind != "unread"
+    return plain or (not names_in(side) and side.kind != "unread")
 
 
 def written(link: Link) -> str:
@@ -248,7 +260,9 @@ def _is_update(link: Link) -> bool:
 
 def _subjects(formula: Formula) -> list[Syntax]:
     """What words about this inline formula speak of."""
-    starts = [link.left for c in formula.chains for link in c if link is c[0] or link.relation == "in"]
+    starts = [
+        link.left for c in formula.chains for link in c if link is c[0] or link.relation == "in"
+    ]
     return [item for tree in (*formula.terms, *starts) if tree for item in items(tree)]
 
 

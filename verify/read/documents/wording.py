@@ -19,7 +19,9 @@ _PLAIN = r"(?<!skew-)(?<!skew )(?<!anti-)(?<!non-)(?<!block )(?<!block-)(?<!cros
 _PROPERTIES = {
     "symmetric": _words(rf"{_PLAIN}symmetric|(?:co-?variance|precision|gram|correlation) matri"),
     "positive definite": _words(r"positive[- ]definite|s\.?p\.?d\b|p\.?d\b"),
-    "positive semidefinite": _words(r"(?:positive[- ]semi-? ?|non-?negative[- ])definite|p\.?s\.?d\b"),
+    "positive semidefinite": _words(
+        r"(?:positive[- ]semi-? ?|non-?negative[- ])definite|p\.?s\.?d\b"
+    ),
     "skew-symmetric": _words(r"(?:skew|anti)[- ]?symmetric"),
     "orthogonal": _words(r"ortho(?:gonal|normal)\b(?! (?:proj|compl|to|col|row|vec|bas))|rotation"),
     "orthonormal": _words(r"orthonormal columns"),

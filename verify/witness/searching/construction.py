@@ -17,7 +17,7 @@ from verify.witness.evaluation.evaluator import Evaluator, Work, names_in
 from verify.witness.evaluation.matrices import Matrix
 from verify.witness.searching import linear
 from verify.witness.searching.constraints import Constraints, is_affine
-from verify.witness.searching.draws import GENERIC, SCALES, Draws, Family, structures
+from verify.witness.searching.draws import SCALES, Draws, Family, structures
 from verify.witness.written import defining_formula
 
 MAX_PROPOSALS = 70
@@ -28,13 +28,13 @@ def build(
 ) -> Evaluator:
     """Values that meet the conditions. Raises `NotAnInstance` if this attempt fails."""
     value = _setting(problem, conditions, sizes, draws, work)
-    noise = 0.5 if draws.style is GENERIC else draws.rng.choice([0.5, 2, 6])
+    noise = 0.5 if draws.style.is_generic else draws.rng.choice([0.5, 2, 6])
     work.spend(len(problem.symbols) * len(conditions))
     completed: list[Node] = []
     for symbol, due in problem.schedule(conditions, draws.rng, noise):
         completed += due
         is_last = len(value.values.keys() | {symbol.args[0]}) == len(problem.symbols)
-        aim = problem.conclusion if is_last and draws.style is not GENERIC else None
+        aim = problem.conclusion if is_last and not draws.style.is_generic else None
         if not _Choice(symbol, due, value, draws).make(aim):
             _solve_jointly(symbol, completed, problem, value, draws)
     return value

@@ -20,9 +20,11 @@ class Style:
     """The chance of a low rank or another special structure where none is asked for."""
     scaled: float = 0
     """The chance that a value is made much larger or smaller."""
+    is_generic: bool = False
 
 
-GENERIC = Style()
+GENERIC = Style(is_generic=True)
+WITHOUT_UNITS = Style((-5, -4, -3, -2, 2, 3, 4, 5, 7), is_generic=True)
 SMALL = Style((-2, -1, 0, 1, 1, 2))
 SPARSE = Style((-1, 0, 0, 1, 1))
 THIN = Style((0, 0, 0, 0, 0, 0, 1))
@@ -36,7 +38,7 @@ class Draws:
     def __init__(self, rng: Random, style: Style) -> None:
         self.rng, self.style = rng, style
         # Matrices with one eigenbasis commute, and its columns are orthogonal to each other.
-        self.share_bases = style is not GENERIC and rng.random() < 0.5
+        self.share_bases = not style.is_generic and rng.random() < 0.5
         self._bases: dict[tuple[bool, int], Matrix] = {}
 
     def chance(self, probability: float) -> bool:

@@ -28,6 +28,7 @@ from verify.witness.searching.draws import (
     SPARSE,
     SPECIAL,
     THIN,
+    WITHOUT_UNITS,
     Draws,
     Style,
 )
@@ -100,7 +101,7 @@ def instances(proposition: Proposition, attempts: int = 20) -> list[Instance]:
 def generic_instances(proposition: Proposition) -> Iterator[Instance]:
     """The instances of the hypotheses that a few generic draws give."""
     for problem in islice(constraint_sets(proposition), 2):
-        yield from map(snapshot, _Search(problem, QUICK_STEPS).built([(GENERIC, 3)] * 6))
+        yield from map(snapshot, _Search(problem, QUICK_STEPS).built([(WITHOUT_UNITS, 3)] * 6))
 
 
 class _Search:
@@ -153,7 +154,7 @@ class _Search:
             if self.work.left <= 0:
                 return
             with suppress(NotAnInstance):
-                yield self._build(self._sizes(largest, unequal=style is GENERIC), style)
+                yield self._build(self._sizes(largest, unequal=style.is_generic), style)
 
     def _build(self, sizes: Mapping[str, int], style: Style) -> Evaluator:
         return build(
