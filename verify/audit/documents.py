@@ -12,6 +12,9 @@ from pathlib import Path
 from verify.audit.evidence import result_fields
 from verify.audit.names import matching, named_apart
 from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
+from verify.documents.claims import Outcome, Step
+from verify.documents.reading import read_steps
+from verify.documents.verdicts import decide_step
 from verify.errors import describe
 from verify.language.node import subtrees
 from verify.location import Location
@@ -21,9 +24,6 @@ from verify.report.entries import Audit, Coverage, DisplayAccount, Entry, Headin
 from verify.report.mathml import latex_or_text
 from verify.report.typeset import Style
 from verify.result import Result
-from verify.steps.claims import Outcome, Step
-from verify.steps.reading import read_steps
-from verify.steps.verdicts import decide_step
 from verify.verdict import Verdict
 
 # Starting the workers takes about this long, so a short paper is decided without them.

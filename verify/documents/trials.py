@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from verify.decide import prove
+from verify.documents.assumptions import definitions
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
 from verify.language.errors import Unsupported
@@ -17,7 +18,6 @@ from verify.language.real_forms import by_parts
 from verify.language.storage import node_from_json
 from verify.proof.search import QUICK_STEPS
 from verify.result import Result
-from verify.steps.assumptions import definitions
 from verify.verdict import Verdict
 from verify.witness import Instance, search
 from verify.witness.evaluation.evaluator import Evaluator, Work

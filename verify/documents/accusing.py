@@ -6,6 +6,16 @@ from functools import cache
 from itertools import chain
 
 from verify.conditions import conditions
+from verify.documents.assumptions import (
+    Assumptions,
+    roots,
+    usual,
+    with_equal_sizes,
+)
+from verify.documents.cases import Case, Facts, cases, of_kind, read, settled
+from verify.documents.claims import Outcome, Source, Stance, Step
+from verify.documents.repairs import find_repair, refit
+from verify.documents.trials import assuming, holds, samples
 from verify.language.errors import Unsupported
 from verify.language.node import Node
 from verify.language.proposition import Proposition
@@ -17,16 +27,6 @@ from verify.read.latex.shapes import Misfit
 from verify.read.latex.spelling import in_own_words
 from verify.read.latex.syntax import Link, Syntax, name_of
 from verify.result import Hint, Result
-from verify.steps.assumptions import (
-    Assumptions,
-    roots,
-    usual,
-    with_equal_sizes,
-)
-from verify.steps.cases import Case, Facts, cases, of_kind, read, settled
-from verify.steps.claims import Outcome, Source, Stance, Step
-from verify.steps.repairs import find_repair, refit
-from verify.steps.trials import assuming, holds, samples
 from verify.verdict import Verdict
 from verify.witness import search
 

@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+from verify.documents.assumptions import Assumptions, usual
+from verify.documents.cases import Case, cases, of_kind, settled
+from verify.documents.claims import Step
+from verify.documents.trials import assuming, holds, needed, samples, short_proof, tester
 from verify.hints import MAX_SLIPS, assumes_itself, constant_factor, is_trivial
 from verify.language.node import Node
 from verify.language.proposition import Proposition
@@ -11,10 +15,6 @@ from verify.language.slips import slips
 from verify.read.documents.facts import Kind
 from verify.read.latex.syntax import TRANSPOSES, Syntax, name_of
 from verify.result import Hint
-from verify.steps.assumptions import Assumptions, usual
-from verify.steps.cases import Case, cases, of_kind, settled
-from verify.steps.claims import Step
-from verify.steps.trials import assuming, holds, needed, samples, short_proof, tester
 
 MAX_PROOFS, MAX_TRANSPOSES = 3, 60
 

@@ -5,6 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from verify.documents.assumptions import unknowns, usual
+from verify.documents.claims import Step
+from verify.documents.trials import assuming, holds
 from verify.language.errors import Unsupported
 from verify.language.proposition import Proposition
 from verify.read.documents.facts import Fact, Kind
@@ -12,9 +15,6 @@ from verify.read.latex.readings import Reading, readings
 from verify.read.latex.shapes import Misfit
 from verify.read.latex.syntax import Link, Syntax, bare, head_of, name_of, names_in
 from verify.read.latex.tokens import Unreadable
-from verify.steps.assumptions import unknowns, usual
-from verify.steps.claims import Step
-from verify.steps.trials import assuming, holds
 
 Facts = tuple[Fact, ...]
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from verify.documents.accusing import accuse, accuse_shapes, outcome
+from verify.documents.assumptions import Assumptions, usual
+from verify.documents.cases import Case, all_cases, cases, inner_links, of_kind, settled
+from verify.documents.claims import Outcome, Step
+from verify.documents.trials import assuming, holds, needed, samples, short_proof
 from verify.language.proposition import Proposition
 from verify.read.documents.facts import Kind
-from verify.steps.accusing import accuse, accuse_shapes, outcome
-from verify.steps.assumptions import Assumptions, usual
-from verify.steps.cases import Case, all_cases, cases, inner_links, of_kind, settled
-from verify.steps.claims import Outcome, Step
-from verify.steps.trials import assuming, holds, needed, samples, short_proof
 from verify.threads import locked
 from verify.verdict import Verdict
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from verify.documents.cases import follows, inner_links, is_algebra, settled, why_unread
+from verify.documents.claims import Stance, Step
 from verify.read.documents.facts import Fact, Kind
 from verify.read.documents.passages import Display, Location
 from verify.read.documents.statements import (
@@ -14,8 +16,6 @@ from verify.read.documents.statements import (
 from verify.read.documents.wording import Role, Sentence
 from verify.read.latex.formulas import Formula
 from verify.read.latex.syntax import Link, Syntax, bare, head_of, name_of, names_in, walk
-from verify.steps.cases import follows, inner_links, is_algebra, settled, why_unread
-from verify.steps.claims import Stance, Step
 
 MAX_VALUES = 4
 _NO_ALGEBRA = {

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from verify.documents.chains import Chains, Thread, has_derivative
+from verify.documents.claims import Account, Reading, Step
 from verify.read.documents.facts import Context, Kind
 from verify.read.documents.passages import (
     Boundary,
@@ -30,8 +32,6 @@ from verify.read.latex.syntax import (
     walk,
 )
 from verify.read.latex.tokens import Unreadable
-from verify.steps.chains import Chains, Thread, has_derivative
-from verify.steps.claims import Account, Reading, Step
 
 _INTERTEXT = re.compile(r"\\(?:short)?intertext\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
 _USAGE = "a comment must be `given FORMULA`, `forget`, `forget NAMES` or `skip`"
