@@ -119,7 +119,7 @@ CLAIMS = [
         766.63,
         393.9,
         repairs="section-4",
-        title="Descent from the printed point reaches a strict local minimum, of loss 766.63",
+        title="The loss has a strict local minimum of 766.63, found from the printed point",
         note="Its squared error is 393.9. The matrix is the Hessian of the loss in the weights, "
         "and K is the permutation that takes vec(W) to vec(W').",
     ),

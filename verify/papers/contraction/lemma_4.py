@@ -99,7 +99,7 @@ CLAIMS = [
             d.lipschitz(*d.SCALED_WEIGHTS, *REPAIRED),
         ],
         repairs="lemma-4.1",
-        title="Lemma 4.1 holds once M sup mu is added to the norm of G",
+        title="For a Lipschitz F', Lemma 4.1 holds once M sup mu is added to the norm of G",
         note="M is a Lipschitz constant of F'. The norm of G is 1 + (sup F)^2 + (sup mu)^2, so "
         "for an affine F and kappa = 1 this is the printed lemma. The loss (6) has kappa = 1/2.",
         depends_on=["lemma-1-any-scale"],

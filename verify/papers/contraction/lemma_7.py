@@ -117,7 +117,7 @@ CLAIMS = [
         assuming=[*d.BOUNDED, d.CURVATURE, INSIDE, *d.weight_bounds(W_A, W_B, constraint_damping)],
         via=lambda: [less(0, room), d.MEANS_ARE_BOUNDED, d.lipschitz(W_A, W_B, *REPAIRED)],
         repairs="lemma-7",
-        title="Lemma 7 holds once M sup mu is added to the norm of G-hat",
+        title="Given A78, Lemma 7 holds once M sup mu is added to the norm of G-hat",
         note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points, and "
         "the hypotheses on them are A78 and the bound after A72.",
         depends_on=["A78", "constrained-W-bound"],

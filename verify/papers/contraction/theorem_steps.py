@@ -235,8 +235,8 @@ CLAIMS = [
         & at_most(spectral_norm(paper.Q), norm(X) ** 2 / theta_V),
         via=[equal(theta_V * spectral_norm(paper.Q), spectral_norm(X) ** 2)],
         id="Q-diverges",
-        title="The norm of Q diverges exactly when the data's sum of squares does",
-        note="The paper takes for granted that the sum diverges. For x_i = 2^-i it does not.",
+        title="The norm of Q is within constant factors of the data's sum of squares",
+        note="So it diverges when that sum does, as it will for data with a constant column.",
     ),
     Claim(
         "Closing remark 2.4: ratio tends to 1/b'b",
