@@ -136,11 +136,14 @@ def _audit(options: Namespace) -> bool:
     from verify.report.files import write_report
     from verify.report.terminal import summary
 
+    # --given takes several values, so it also takes the name of a paper that follows them.
+    options.papers += [name for name in options.given if name.lower().endswith(SUFFIXES)]
+    options.given = [latex for latex in options.given if latex not in options.papers]
     is_source = {Path(paper).suffix.lower() in SUFFIXES for paper in options.papers}
     if len(is_source) > 1:
         raise InputError("audit a paper's source apart from files of claims and built-in papers")
     if options.given and not any(is_source):
-        raise InputError("--given needs a paper's source before it: a .tex, .md or .ipynb file")
+        raise InputError("--given needs a paper's source: a .tex, .md or .ipynb file")
     _check_writable(options.out)
     collect_garbage_seldom()
     with (

@@ -4,7 +4,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -13,9 +13,11 @@ from verify.audit.evidence import result_fields
 from verify.audit.names import matching, named_apart
 from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
 from verify.documents.claims import Outcome, Step
+from verify.documents.pasting import as_typed
 from verify.documents.reading import read_steps
 from verify.documents.verdicts import decide_step
 from verify.errors import describe
+from verify.language.errors import Unsupported
 from verify.language.node import subtrees
 from verify.location import Location
 from verify.read.documents import passages
@@ -64,18 +66,9 @@ def audit_documents(documents: Sequence[Document]) -> Audit:
         for entry in finished:
             entries[entry.paper, entry.id] = entry
             bar.update()
-
-    def settled(paper: str, display: DisplayAccount) -> DisplayAccount:
-        verdicts = {entries[paper, name].verdict for name in display.claims}
-        imposed = verdicts == {Verdict.DEFINITION}
-        return replace(display, status="definition") if imposed else display
-
     audit = Audit([d.heading for d in documents], not all(d.heading.whole for d in documents))
     audit.entries = [entries[paper, name] for paper, name, _ in jobs]
-    for document in documents:
-        paper, coverage = document.heading.id, document.coverage
-        displays = tuple(settled(paper, display) for display in coverage.displays)
-        audit.coverage[paper] = replace(coverage, displays=displays)
+    audit.coverage = {document.heading.id: document.coverage for document in documents}
     return audit
 
 
@@ -173,18 +166,14 @@ def _decide(paper: str, name: str, step: Step) -> Entry:
 
 def _entry(paper: str, name: str, step: Step, outcome: Outcome) -> Entry:
     result, found = outcome.result, outcome.result.counterexample
-    statements = result.proposition.statements if result.proposition else ()
-    symbols = [node for node in subtrees(*statements) if node.op == "symbol"]
-    spelt = {s: outcome.spelling[s.args[0]] for s in symbols if s.args[0] in outcome.spelling}
-    sign = typed[1] if (typed := _TRANSPOSE.search(step.latex)) else r"\top"
-    style = Style(({node: latex_or_text(latex) for node, latex in spelt.items()}, {}), None, sign)
+    used = sorted(outcome.used, key=lambda source: _order(source.location))
     printed = Printed(
         step.location,
         _one_line(step.latex),
         step.number,
-        tuple((source.location, _one_line(source.latex)) for source in outcome.used),
+        tuple(dict.fromkeys((source.location, _one_line(source.latex)) for source in used)),
         outcome.unstated,
-        outcome.repair_latex,
+        outcome.repair_latex and _one_line(as_typed(step, outcome.repair_latex)),
         outcome.comment,
         tuple(found.lines(outcome.spelling)) if found else (),
     )
@@ -192,11 +181,33 @@ def _entry(paper: str, name: str, step: Step, outcome: Outcome) -> Entry:
         paper=paper,
         id=name,
         labels=_labels(step),
-        expected=Verdict.DEFINITION if result.verdict == Verdict.DEFINITION else Verdict.PROVED,
+        expected=Verdict.PROVED,
         portable=not (found and found.instance.unknowns),
         printed=printed,
-        **result_fields(result, outcome.repair, style),
+        **result_fields(result, outcome.repair, _style(step, outcome)),
     )
+
+
+def _style(step: Step, outcome: Outcome) -> Style:
+    """The author's symbols and sign for a transpose, with the paper's macros expanded."""
+
+    def expanded(latex: str) -> str:
+        with suppress(Unsupported):
+            return step.macros.expand_text(latex)
+        return latex
+
+    statements = outcome.result.proposition.statements if outcome.result.proposition else ()
+    names = {
+        node: latex_or_text(expanded(outcome.spelling[node.args[0]]))
+        for node in subtrees(*statements)
+        if node.op == "symbol" and node.args[0] in outcome.spelling
+    }
+    typed = _TRANSPOSE.search(expanded(step.latex))
+    return Style((names, {}), None, typed[1] if typed else r"\top")
+
+
+def _order(location: Location | None) -> tuple[str, int, int]:
+    return (location.file, location.cell or 0, location.line) if location else ("", 0, 0)
 
 
 def _one_line(text: str) -> str:

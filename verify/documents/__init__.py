@@ -6,6 +6,7 @@
     assumptions          what authors leave unsaid
     verdicts             the search for a proof
     accusing, repairs    the rule for a step that fails
+    pasting              a repair as an edit of the author's own text
 
 What the prose says is read in `verify.read.documents`, by `wording`, `statements` and `facts`.
 """

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from verify.report.documents import DocumentFindings, printed
 from verify.report.entries import DisplayAccount, Entry, Printed
 from verify.verdict import Verdict
 
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|[^\s&]")
+_TOKEN = re.compile(r"(?:\\(?:nonumber|notag|label\{[^{}]*\}|\\)|&)|(\\[A-Za-z]+|\\.|\S)")
+"""Its group is a token of the mathematics. The rest only lays out rows."""
 
 
 def diagnostics(document: DocumentFindings) -> Iterator[str]:
@@ -43,7 +45,10 @@ def _refuted(document: DocumentFindings, entry: Entry) -> Iterator[str]:
         yield f"{number:>{margin}} | {line}".rstrip()
     notes = {
         "formula": [step.latex],
-        "using": [f"{latex}  ({document.place(where, step)})" for where, latex in step.used],
+        "using": [
+            f"{', '.join(latex for _, latex in facts)}  ({document.place(where, step)})"
+            for where, facts in groupby(step.used, lambda fact: fact[0])
+        ],
         "unstated": step.unstated,
         "witness": step.witness,
         "shapes": [entry.evidence["reason"]] if "reason" in entry.evidence else [],
@@ -71,14 +76,14 @@ def _quoted(
 
 def _changed(lines: list[tuple[int, str]], step: Printed) -> dict[int, tuple[int, int]]:
     """The columns, on each line, of the step's tokens that its repair does not keep."""
-    old, new = _TOKEN.findall(step.latex), _TOKEN.findall(step.repair)
+    old, new = ([*filter(None, _TOKEN.findall(text))] for text in (step.latex, step.repair))
     start = _shared(old, new)
     end = len(old) - _shared(old[start:][::-1], new[start:][::-1])
     if not step.repair or not start or start == len(old):
         return {}
     # The tokens from the step's last relation on stand in the source as they do in the step.
     anchor = max((i for i in range(start + 1) if old[i] == "="), default=start)
-    tokens = [(number, token) for number, line in lines for token in _TOKEN.finditer(line)]
+    tokens = [(n, token) for n, line in lines for token in _TOKEN.finditer(line) if token[1]]
     texts = [token[0] for _, token in tokens]
     spans: dict[int, tuple[int, int]] = {}
     for at in (i for i, (number, _) in enumerate(tokens) if number == step.location.line):

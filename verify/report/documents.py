@@ -51,13 +51,13 @@ class DocumentFindings(Findings):
         """The count of displays by status, and of steps by verdict."""
         statuses = Counter(map(self.status, self.displays))
         displays = {names[statuses[s] > 1]: statuses[s] for s, names in _STATUSES.items()}
-        steps = {str(v): count for v, count in self.counts.items() if v != Verdict.DEFINITION}
+        steps = {str(v): count for v, count in self.counts.items()}
         return [_total("display", displays), _total("step", steps)]
 
     @cached_property
     def tally(self) -> dict[str, int]:
         """The steps by verdict, and then the displays that were not read."""
-        counts = {str(v): count for v, count in self.counts.items() if v != Verdict.DEFINITION}
+        counts = {str(v): count for v, count in self.counts.items()}
         unread = self.all_outcomes.count(NOT_READ)
         return counts | ({NOT_READ: unread} if unread else {})
 
