@@ -79,8 +79,9 @@ def _changed(lines: list[tuple[int, str]], step: Printed) -> dict[int, tuple[int
     old, new = ([*filter(None, _TOKEN.findall(text))] for text in (step.latex, step.repair))
     start = _shared(old, new)
     end = len(old) - _shared(old[start:][::-1], new[start:][::-1])
-    if not step.repair or not start or start == len(old):
+    if not step.repair or not start or end - start > len(old) / 2:
         return {}
+    start -= start == end  # What is only inserted is shown by the token before it.
     # The tokens from the step's last relation on stand in the source as they do in the step.
     anchor = max((i for i in range(start + 1) if old[i] == "="), default=start)
     tokens = [(n, token) for n, line in lines for token in _TOKEN.finditer(line) if token[1]]
@@ -88,7 +89,7 @@ def _changed(lines: list[tuple[int, str]], step: Printed) -> dict[int, tuple[int
     spans: dict[int, tuple[int, int]] = {}
     for at in (i for i, (number, _) in enumerate(tokens) if number == step.location.line):
         if texts[at : at + len(old) - anchor] == old[anchor:]:
-            for number, token in tokens[at + start - anchor : at + max(end, start + 1) - anchor]:
+            for number, token in tokens[at + start - anchor : at + end - anchor]:
                 spans[number] = spans.get(number, token.span())[0], token.end()
             break
     return spans
