@@ -183,7 +183,7 @@ def _by(read: Reader, term: Node, x: Node, tree: Syntax, kind: str, is_nabla: bo
             )
         case "mul", row, whole, *col if row.op == "transpose" and row.args[0].op == "slot":
             if whole.op == "symbol" and x.is_scalar:
-                return Node("partial", term, whole, row.args[0], col[0] if col else b.number(1))
+                return Node("partial", term, whole, row.args[0], col[0] if col else b.slot(1, 0))
     if x.op not in ("symbol", "time"):  # as in a derivative by sigma^2
         variable = b.symbol("?variable", *x.shape)
         term = term.replace({x: variable})

@@ -16,6 +16,7 @@ from verify.read.latex.scripts import exponential
 from verify.read.latex.shapes import misfit
 from verify.read.latex.syntax import Syntax, bare, free_letters, items, name_of, names_in, spanning
 from verify.read.latex.tokens import Unreadable
+from verify.read.latex.usage import is_conditional
 
 _OF_ONE_TERM: dict[str, Callable[[Node], Node]] = {
     "tr": b.trace,
@@ -94,23 +95,28 @@ def read_mean(read: Reader, tree: Syntax) -> Node:
         and len({t.key for t in read.names.trees if t.plain[:2] == "E_" and t.kind == "sub"}) > 1
     ):
         return read.opaque(tree.made("call", head, argument))
-    if (x := _random_term(read, argument)) is None:
+    if (x := _random_term(read, _unconditional(read, argument))) is None:
         return read.opaque(tree.made("call", head, argument))
     return b.expect(x)
 
 
 def _covariance(read: Reader, tree: Syntax) -> Node:
-    terms = [_random_term(read, item) for item in items(tree.parts[0])]
+    group = _unconditional(read, tree.parts[0])
+    terms = [_random_term(read, x) for x in ([group] if is_conditional(group) else items(group))]
     if len(terms) > 2 or not (terms[0] and terms[-1]) or terms[0].cols != ONE:
         return read.opaque(tree)
     x, y = (term - b.expect(term) for term in (terms[0], terms[-1]))
     return b.expect(read.fit(x * b.adjoint(y), tree))
 
 
+def _unconditional(read: Reader, group: Syntax) -> Syntax:
+    return items(group)[0] if is_conditional(group) and read.names.condition else group
+
+
 def _random_term(read: Reader, tree: Syntax) -> Node | None:
     """The term, unless it is conditional, or chance enters it in a way that is not written."""
     known = len(read.unknown)
-    if bare(tree).kind in ("unread", "list"):
+    if bare(tree).kind in ("unread", "list") or is_conditional(tree):
         return None
     term = read(tree)
     return term if is_random(term) and len(read.unknown) == known else None

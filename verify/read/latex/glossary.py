@@ -138,7 +138,8 @@ class Glossary:
         left = as_call(left)
         if counting_range(link) or letter_of(left).plain in CONSTANTS:
             return
-        if any(tree.key == left.key for tree in walk(right)):
+        inside = names_in(right) if name_of(left) else {tree.key for tree in walk(right)}
+        if left.key in inside:
             return
         stem, indices = self.stem_and_indices(left)
         if left.kind == "call":
@@ -163,7 +164,8 @@ class Glossary:
         inside = names_in(body) | free_letters(body)
         plain = all(name_of(x) and x.key not in self.definitions for x in arguments)
         general = plain and len(set(arguments)) == len(arguments) and head.key not in inside
-        if is_mean(head) or (factors[0].kind == "operator" and factors[-1].key in self.functions):
+        is_own = head.key.startswith("E") and all(x.key in inside for x in arguments) and "E" not in inside
+        if (is_mean(head) and not is_own) or (factors[0].kind == "operator" and factors[-1].key in self.functions):
             self.definitions.setdefault(call.key, body)
         elif general and head.key not in self.functions and not self._is_one_point(call, body):
             self.functions[head.key] = Function(arguments, body, link)
@@ -191,7 +193,8 @@ class Glossary:
         if all(script.plain in TRANSPOSES for script in (*outer, *inner)):
             side = ("row", "column")[(run.text == "row") != len(outer) % 2]
             part = whole.made("part", whole, *indices, run.parts[3], text=side)
-            body = part.made("sup", part, inner[0]) if inner else part
+            turns = [*outer, *inner]
+            body = part.made("sup", part, turns[0]) if len(turns) % 2 else part
             self.functions.setdefault(stem, Function(tuple(indices), body, link))
 
     def _range_ends(self) -> set[str]:

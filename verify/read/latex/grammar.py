@@ -8,7 +8,7 @@
     factor  = primary ("_" script | "^" script | "'")*
 
 `PRIMARIES` says how each token starts a primary. A bracket or a script that holds no formula, as
-in `p(x | y)` or `P_{k|k-1}`, is kept as its tokens, since it may still be part of a name.
+in `KL[P || Q]` or `P_{k|k-1}`, is kept as its tokens, since it may still be part of a name.
 """
 
 from collections.abc import Callable, Sequence
@@ -199,6 +199,10 @@ class _Parser:
 
     def _group(self, token: Token) -> Syntax:
         inside, text = self.part(token.parts[0]), _BARS.get(token.text, token.text)
+        if inside.kind == "unread" and text in ("(", "[", r"\{"):
+            pieces = [self.part(piece) for piece in split(token.parts[0], "|")]
+            if len(pieces) == 2 and not any(piece.error for piece in pieces):
+                inside = spanning("list", pieces, "|")
         if text == "|" and (inside.kind, inside.text) == ("group", "|"):
             inside, text = inside.parts[0], r"\|"
         return self._made(token, "group", inside, text=text)
@@ -327,14 +331,18 @@ class _Parser:
 
 def _exponents(tokens: Tokens) -> list[Tokens]:
     """The superscripts that are typed as one, as in `^{-T}` or `^{(i)\\top}`."""
+    if _flat(tokens) == "-*":
+        return [tokens[:1], tokens[1:]]
     if len(tokens) > 1 and tokens[-1].text in (*TRANSPOSES, "H"):
         before = tokens[-2]
-        if before.text in ("(", "[", "'", "*", r"\dagger") or tokens[-1].text != "T":
+        if before.text in ("(", "[", "'", "*", r"\dagger") or tokens[-1].text == r"\top":
             return [tokens[:-1], tokens[-1:]]
         if _flat(tokens[:-1]) in ("-", "+", "-1", "-1/2", "1/2"):
             return [tokens[:-1], tokens[-1:]]
     if len(tokens) == 3 and _flat(tokens) in ("T/2", r"\top/2"):
         return [[tokens[0]._replace(text="1", font=""), *tokens[1:]], tokens[:1]]
+    if len(tokens) == 4 and _flat(tokens) in ("-T/2", r"-\top/2"):
+        return [[tokens[0], tokens[1]._replace(text="1", font=""), *tokens[2:]], tokens[1:2]]
     return [tokens] * bool(tokens)
 
 

@@ -4,7 +4,15 @@ import re
 from collections.abc import Collection
 
 from verify.language.sizes import Size
-from verify.read.latex.syntax import Syntax, is_label, items, letter_of, walk, without_fonts
+from verify.read.latex.syntax import (
+    Syntax,
+    is_label,
+    items,
+    letter_of,
+    name_of,
+    walk,
+    without_fonts,
+)
 
 INDEX_LETTERS = frozenset([*"ijklmnst", r"\ell", r"\tau"])
 HOLE = "·"
@@ -28,9 +36,9 @@ def is_bold(name: Syntax) -> bool:
 
 
 def without_powers(tree: Syntax) -> tuple[Syntax, list[Syntax]]:
-    """What superscripts act on, and those superscripts, innermost first."""
+    """What superscripts act on, and those superscripts, innermost first. A label stays."""
     scripts: list[Syntax] = []
-    while tree.kind == "sup":
+    while tree.kind == "sup" and not name_of(tree):
         scripts.insert(0, tree.parts[1])
         tree = tree.parts[0]
     return tree, scripts
@@ -66,12 +74,12 @@ def stem_and_indices(name: Syntax, letters: Collection[str]) -> tuple[str, list[
     return stem + (form % inside if found else name.key[len(base.key) :]), indices + found
 
 
-def size_syntax(size: Size, letters: dict[str, Syntax], place: Syntax) -> Syntax:
+def size_syntax(size: Size, place: Syntax) -> Syntax:
     """A size that is linear in its letters, as authors order it: k+1, and not 1+k."""
     terms = []
     for names, count in sorted(size.terms, key=lambda term: (not term[0], term[1] < 0)):
         digits = [place.made("number", text=str(abs(count)))] * (abs(count) != 1 or not names)
-        factors = digits + [letters[name] for name in names]
+        factors = digits + [place.made("letter", text=name) for name in names]
         term = factors[0] if len(factors) == 1 else place.made("product", *factors)
         terms.append(place.made("minus", term) if count < 0 else term)
     terms = terms or [place.made("number", text="0")]

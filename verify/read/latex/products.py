@@ -24,9 +24,9 @@ def grouped(read: Reader, factors: Sequence[Syntax]) -> list[Syntax]:
     return done
 
 
-def _under(tree: Syntax, change: "Syntax") -> Syntax:
+def _under(tree: Syntax, change: Syntax) -> Syntax:
     """The tree with a new base under its superscripts."""
-    if tree.kind != "sup":
+    if tree.kind != "sup" or name_of(tree):
         return change
     return spanning("sup", [_under(tree.parts[0], change), tree.parts[1]])
 
@@ -46,7 +46,7 @@ def _first(read: Reader, factors: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
         return _operated(read, head, rest)
     if head.key in names.increments:
         operand, rest = _first(read, rest)
-        base = operand if name_of(operand) else without_powers(operand)[0]
+        base = without_powers(operand)[0]
         change = spanning("differential", [head, base if name_of(base) else operand])
         return (_under(operand, change) if name_of(base) and base is not operand else change), rest
     if names.is_expectation(head, rest[0]):

@@ -41,6 +41,8 @@ class Reader:
         """The symbols that stand for formulas which were not read."""
         self.used: set[str] = set()
         """The keys of the functions whose formulas were put in."""
+        self.guessed: set[str] = set()
+        """The keys of the names that have neither a stated shape nor a definition."""
         self.doubts: list[str] = []
         """Why a counterexample would not show that the author is wrong."""
         self.strain = ""
@@ -209,10 +211,14 @@ class Reader:
         return key in self._defining
 
     def _guessed_shape(self, name: Syntax, stem: str) -> Shape:
+        self.guessed |= names_in(name)
         root = name
         while root.parts and not self.names.set_of(root):
             root = root.parts[-1 if root.kind == "product" else 0]
         kinds = self.names.kinds(name.parts[0] if name.kind == "call" else name)
+        vague = kinds == (usage.COLUMN, usage.SCALAR) and not self.names.set_of(root)
+        if vague and self.choices.unlikely("small letters", "columns", "scalars"):
+            return SCALAR
         like = (f"shaped like {root.key}",) if self.names.set_of(root) else ()
         kind = self.choices.guess(stem, *like, *kinds, name=min(names_in(name), default=""))
         if kind in like:
@@ -223,7 +229,7 @@ class Reader:
 
     @cached_property
     def _random(self) -> set[str]:
-        most, fewest = self.names.random(fewest=False), self.names.random(fewest=True)
+        most, fewest = self.names.random
         if most != fewest and self.choices.unlikely(
             ", ".join(sorted(most - fewest)), "random", "fixed"
         ):

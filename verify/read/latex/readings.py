@@ -17,10 +17,10 @@ from verify.read.latex.ellipses import with_ranges
 from verify.read.latex.glossary import counting_range
 from verify.read.latex.names import plain_name
 from verify.read.latex.reader import Reader
-from verify.read.latex.recurrences import instances
+from verify.read.latex.recurrences import Recurrences
 from verify.read.latex.shapes import Misfit, is_open
 from verify.read.latex.statements import statement
-from verify.read.latex.syntax import Link, Syntax, free_letters, name_of
+from verify.read.latex.syntax import Link, Syntax, free_letters, name_of, names_in
 from verify.read.latex.terms import READERS, ends
 from verify.read.latex.tokens import Unreadable
 from verify.read.latex.usage import Usage
@@ -64,7 +64,8 @@ def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[R
         link.with_sides(with_ranges) for link in ([links] if isinstance(links, Link) else links)
     ]
     origins = {link.with_sides(with_ranges): link for link in given}
-    origins |= {new: origins[old] for new, old in instances(links, list(origins))}
+    recurrences = Recurrences(links, list(origins))
+    origins |= {new: origins[old] for new, old in recurrences.instances()}
     doubts = []
     try:
         while True:
@@ -78,6 +79,7 @@ def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[R
             del origins[culprit]
     except RecursionError:
         raise Unreadable("a formula is nested too deeply") from None
+    doubts.append(recurrences.doubt())
     doubts += ["there are too many readings to try"] * (not search.is_complete)
     doubts += [f"another reading failed: {e}" for e in search.errors if not isinstance(e, Misfit)]
     rare = [", ".join(choices.notes("unlikely", departures=True)) for choices, _ in search.found]
@@ -97,7 +99,8 @@ class _Run:
         self.names = Usage(links, list(origins))
         self.culprits: dict[int, Link] = {}
         """The hypothesis that raised each error, by the error's identity."""
-        self.has_guessed = False
+        self.guessed: set[str] = set()
+        """The names whose meaning the likeliest reading had to guess."""
 
     def __call__(self, choices: Choices) -> Reading:
         read = Reader(READERS, self.names, choices)
@@ -106,7 +109,7 @@ class _Run:
             conclusions = [self._statement(read, link, as_claim=True) for link in self.links]
         finally:
             if not choices.taken:
-                self.has_guessed = bool(read.unknown) or any(q.name for q in choices.asked)
+                self.guessed = read.guessed.union(*map(names_in, read.unknown.values()))
         trees = [*conclusions, *(tree for _, tree in hypotheses)]
         _settle(read, trees)
         conclusions = [_finished(read, tree) for tree in conclusions]
@@ -203,7 +206,7 @@ class _Run:
         if isinstance(error, Misfit):
             misfits = all(isinstance(other, Misfit) for other in search.errors)
             error.is_certain &= (
-                misfits and search.is_complete and not (is_doubtful or self.has_guessed)
+                misfits and search.is_complete and not (is_doubtful or self.guessed & error.names)
             )
             with suppress(Unsupported, ShapeMismatch):
                 read = Reader(READERS, self.names, Choices({}))
@@ -306,7 +309,7 @@ def _unrelated_parts(symbols: dict[Node, Syntax], names: Usage) -> str:
             indexed
             and name.parts
             and name.parts[0].plain.lower() in wholes
-            and not names.knows(name.parts[0]) | False
+            and not names.knows(name.parts[0])
         ):
             return f"{name.written} may be a part of a matrix beside it"
     return ""

@@ -18,6 +18,7 @@ from verify.read.latex.syntax import (
     bare,
     free_letters,
     is_label,
+    items,
     letter_of,
     name_of,
 )
@@ -166,11 +167,23 @@ def read_subscript(read: Reader, tree: Syntax) -> Node:
         return read_name(read, tree)
     if base.kind == "group" and base.text == r"\|":
         return norm(read, read(base.parts[0]), script, tree)
-    if base.kind == "group" and base.text == r"\langle" and script.plain in ("F", "2"):
-        return read(base)
+    if base.kind == "group" and base.text == r"\langle" and len(items(base.parts[0])) == 2:
+        if script.plain in ("F", "2"):
+            return read(base)
+        if is_capital(script) and (weight := _weight(read, script)):
+            x, y = map(read, items(base.parts[0]))
+            if not read.choices.either("<x,y>_M", "x'My", "y'Mx").startswith("x"):
+                x, y = y, x
+            return read.fit(b.mul([b.adjoint(x), weight, y]), tree)
     if not all(is_index(index, read.names.letters) for index in _indices(script)):
         raise script.unreadable(f"the subscript {script.written} is not understood")
     return entry(read, read(base), _indices(script), tree)
+
+
+def _weight(read: Reader, script: Syntax) -> Node:
+    """The matrix in the subscript of a norm, where authors may leave out its font."""
+    twins = (t for t in read.names.trees if t.plain == script.plain and read.names.knows(t))
+    return read(script if read.names.knows(script) else next(twins, script))
 
 
 def norm(read: Reader, x: Node, script: Syntax | None, tree: Syntax) -> Node:
@@ -193,8 +206,7 @@ def norm(read: Reader, x: Node, script: Syntax | None, tree: Syntax) -> Node:
     if mark == "1" and is_vector:
         return b.mul([b.ones(x.rows).T, b.each("abs", x), b.ones(x.cols)])
     if script and x.cols == ONE and is_capital(script):
-        twins = (t for t in read.names.trees if t.plain == mark and read.names.knows(t))
-        weight = read(next(twins, script))
+        weight = _weight(read, script)
         if read.choices.unlikely(f"||.||_{mark}", "weighted by it", "weighted by its inverse"):
             weight = read.fit(b.inverse(weight), tree)
         return b.sqrt(read.fit(b.mul([b.adjoint(x), weight, x]), tree))
@@ -211,18 +223,25 @@ def read_superscript(read: Reader, tree: Syntax) -> Node:
         return read_name(read, tree)
     if mark in (*TRANSPOSES, "H") or (mark in ("*", r"\dagger") and names.is_complex):
         return _transposed(read, tree, named)
+    if mark == "t" and names.transposes_with_t and not read(base).is_scalar:
+        return read(base).T
+    if mark == "*" and (base.key in names.names or not named or base.key.endswith("^{-}")):
+        options = ["a name"] * (named and not base.key.endswith("^{-}")) + ["the adjoint"]
+        ask = read.choices.either if is_capital(base) else read.choices.guess
+        if ask(tree.key, *options) == "the adjoint":
+            return _transposed(read, tree, named)
     if named and is_label(script):
         return read_name(read, tree)
     if base.plain == "e" and not names.knows(base) and mark != "2":
         return exponential(read, read(script), tree, of_entries=False)
     value = read(base)
     if named and is_index(script, names.letters) and script.kind not in ("number", "minus"):
-        options = ["a power", "a label"] + ["a transpose"] * (mark == "t")
+        options = ["a power", "a label"]
         if not value.is_scalar and ONE in value.shape:
             options.remove("a power")
         meaning = read.choices.guess(f"the superscript of {letter_of(base).key}", *options)
         if meaning != "a power":
-            return value.T if meaning == "a transpose" else read.symbol(tree, value.shape)
+            return read.symbol(tree, value.shape)
     if base.kind == "function" and base.text in ("tr", "log") and mark == "-1":
         inside = base.with_parts(tree.with_parts(base.parts[0], script), *base.parts[1:])
         if "argument" in read.choices.either(
@@ -269,10 +288,9 @@ def _transposed(read: Reader, tree: Syntax, named: bool) -> Node:
             if not read.names.knows(tree) and value.is_scalar:
                 read.doubts.append(f"{tree.written} may be a derivative")
             return read.symbol(tree, value.shape)
-    if mark == "T" and script.key in read.names.sizes and value.is_square and named:
-        options = ("a power",) if value.is_scalar else ("a transpose", "a power")
-        if read.choices.either(tree.key, *options) == "a power":
-            return power(read, value, script, tree)
+    may_count = mark == "T" and script.key in read.names.sizes and value.is_square and named
+    if may_count and (value.is_scalar or read.choices.unlikely("^T", "a transpose", "a power")):
+        return power(read, value, script, tree)
     return value.T if mark in TRANSPOSES else b.adjoint(value)
 
 

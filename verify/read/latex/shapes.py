@@ -89,7 +89,8 @@ class Shapes:
         name = str(unknown)
         if not (is_open(unknown) and unknown.names == [name]) or name in value.names:
             return False
-        if not value.at_least(1) or (value == ONE and name in self.proper):
+        possible = value.at_least(1) or not (is_open(value) or (value * -1).at_least(0))
+        if not possible or (value == ONE and name in self.proper):
             return False
         self.values[name] = value
         self.proper |= {str(value)} if name in self.proper else set()

@@ -89,8 +89,25 @@ def statement(read: Reader, link: Link) -> Node:
         x, y, relation = y, x, _TURNED[relation]
     if relation in ("=", ":=", "!="):
         equation = read.fit(b.equal(x, y), place)
-        return Node("not", equation) if relation == "!=" else equation
+        return _unequal(equation) if relation == "!=" else _full_rank_in(equation) or equation
     return _order(read, relation, x, y, place)
+
+
+def _unequal(equation: Node) -> Node:
+    x, y = equation.children or (equation, equation)
+    if y.op != "zeros" or not x.is_scalar:
+        return Node("not", equation)
+    return b.invertible(x.args[0] if x.op == "det" else x)
+
+
+def _full_rank_in(equation: Node) -> Node | None:
+    """rank(A) = n, for a side n of A, in the form that proofs and instances can use."""
+    match equation.form:
+        case "equal", rank, count if rank.op == "rank" and count.op == "size":
+            (A,) = rank.args
+            if count.args[0] in A.shape:
+                return _full_rank(A if count.args[0] == A.cols else b.adjoint(A))
+    return None
 
 
 def _order(read: Reader, relation: str, small: Node, large: Node, place: Syntax) -> Node:

@@ -146,7 +146,7 @@ def bare(tree: Syntax) -> Syntax:
 
 def items(tree: Syntax) -> tuple[Syntax, ...]:
     """The items of a list, in brackets or not. Anything else is a list of one."""
-    inside = tree.parts[0] if tree.kind == "group" and tree.text in "([" else tree
+    inside = tree.parts[0] if tree.kind == "group" and tree.text in ("(", "[", r"\{") else tree
     return inside.parts if inside.kind == "list" else (inside,)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from verify.read.latex.glossary import INCREMENTS, Glossary, as_call, is_mean
-from verify.read.latex.names import is_bold, is_capital, without_powers
+from verify.read.latex.names import is_bold, is_capital, is_index, without_powers
 from verify.read.latex.syntax import (
     TRANSPOSES,
     Syntax,
@@ -24,6 +24,11 @@ _SCALAR_LETTERS = {*"cstkh"} | {
     "\\" + name
     for name in "alpha gamma eta lambda sigma tau rho delta nu kappa omega ell".split()  # noqa: SIM905
 }
+_OF_SCALARS = "log", "sin", "cos", "tan"
+_CONSTANT_LETTERS = {
+    *"abcABC",
+    *("\\" + name for name in ("alpha", "beta", "mu", "theta", "sigma")),
+}
 _OF_MATRICES = "tr", "det", "logdet", "rank", "vec", "expm", "pinv"
 
 
@@ -34,14 +39,12 @@ class Usage(Glossary):
         scalar = () if stem in self._not_scalars else (SCALAR,)
         if stem in self._scalars and scalar:
             return SCALAR, MATRIX if is_capital(name) else COLUMN
-        if is_capital(name) and len(letter_of(name).plain.lstrip("\\")) == 1:
-            return MATRIX, COLUMN, *scalar
-        if is_capital(name) and letter_of(name).plain.startswith("\\"):
-            return MATRIX, COLUMN, *scalar
-        if is_bold(name) or not scalar:
-            return COLUMN, ROW, MATRIX
         letter = letter_of(name).plain
         word = letter.isalpha() and len(letter) > 1
+        if is_capital(name) and not word:
+            return MATRIX, COLUMN, *scalar, ROW
+        if is_bold(name) or not scalar:
+            return COLUMN, ROW, MATRIX
         if word or letter in _SCALAR_LETTERS or not self._has_matrices:
             return SCALAR, COLUMN
         return COLUMN, SCALAR
@@ -54,9 +57,16 @@ class Usage(Glossary):
         def uses() -> Iterator[Syntax]:
             for tree in self.trees:
                 if tree.kind == "sup" and tree.parts[1].plain in (*TRANSPOSES, "H"):
-                    base = bare(tree.parts[0])
-                    yield from base.parts if base.kind == "sum" else [base]
-                    yield from (t.parts[0] for t in base.parts if t.kind == "minus")
+                    if (base := bare(tree.parts[0])) is tree.parts[0]:
+                        yield base
+                    elif base.kind == "sum" and not is_index(base):  # but not x(t+1)^T
+                        yield from (t.parts[0] if t.kind == "minus" else t for t in base.parts)
+                elif tree.kind == "product":  # x(t)^T
+                    for head, after in pairwise(tree.parts):
+                        group, scripts = without_powers(after)
+                        turned = any(script.plain in TRANSPOSES for script in scripts)
+                        if turned and group.kind == "group" and is_index(group.parts[0]):
+                            yield head
                 elif tree.kind == "group" and tree.text in (r"\|", r"\langle"):
                     yield from items(tree.parts[0])
                 elif tree.kind == "function" and tree.text in _OF_MATRICES:
@@ -75,8 +85,8 @@ class Usage(Glossary):
                     yield from (x for x in tree.parts[:1] if not (is_bold(x) or self._has_matrices))
                 elif tree.kind == "sup" and tree.parts[1].kind in ("number", "minus"):
                     yield from (x for x in tree.parts[:1] if not is_capital(x))
-                elif tree.kind == "sqrt" or (tree.kind == "function" and tree.text == "log"):
-                    yield tree.parts[0]
+                elif tree.kind == "sqrt" or (tree.kind == "function" and tree.text in _OF_SCALARS):
+                    yield from (x for x in tree.parts[:1] if not is_bold(bare(x)))
             for link in self.links:
                 if link.relation in ("<", ">", "<=", ">="):
                     yield from (side for side in link.sides if not is_bold(side))
@@ -163,7 +173,7 @@ class Usage(Glossary):
                 names |= {
                     c.parts[0].key for c in calls if c.kind == "call" and bare(c.parts[1]) == by
                 }
-                return by, names - formulas
+                return by, {name for name in names - formulas if not name.startswith(tuple(DOTS))}
         return None, set()
 
     def _is_scalar_variable(self, name: Syntax) -> bool:
@@ -190,14 +200,35 @@ class Usage(Glossary):
                         factor.parts[0],
                     )
 
-    def random(self, fewest: bool) -> set[str]:
-        """The stems of the names that are random: those that stay inside every expectation."""
+    @cached_property
+    def random(self) -> tuple[set[str], set[str]]:
+        """The stems of all the names that may be random, and of those that have to be."""
+        return self._random(fewest=False), self._random(fewest=True)
+
+    @cached_property
+    def condition(self) -> str | None:
+        """What every expectation is conditional on, if they all agree. It is then held fixed."""
+        means = (bare(x) for link in self.links for side in link.sides for x in self._means(side))
+        found = {items(x)[-1].key if is_conditional(x) else "" for x in means}
+        return found.pop() if len(found) == 1 else None
+
+    @cached_property
+    def transposes_with_t(self) -> bool:
+        """Whether t stands nowhere but alone in superscripts."""
+        raised = sum(tree.kind == "sup" and tree.parts[1].plain == "t" for tree in self.trees)
+        return raised == sum(tree.plain == "t" for tree in self.trees)
+
+    def _random(self, fewest: bool) -> set[str]:
+        """A name is random if it stands alone under an expectation, or never outside one."""
         stated = [k.left for k in self.links if k.relation in ("sim", "random") and k.left]
         inside: list[set[str]] = []
         outside: set[str] = set()
         for link in self.links:
             means = [mean for side in link.sides for mean in self._means(side)]
-            inside += map(self._stems_in, means)
+            inside += (self._stems_in(items(x)[0] if is_conditional(x) else x) for x in means)
+            outside = outside.union(
+                *(self._stems_in(items(x)[-1]) for x in means if is_conditional(x))
+            )
             for side in link.sides if means else ():
                 outside |= self._stems_in(side, but=means)
         found = self._stems(iter(stated)).union(*(names for names in inside if len(names) == 1))
@@ -205,9 +236,10 @@ class Usage(Glossary):
         parts = {k: self._stems_in(v, but=list(self._means(v))) for k, v in bodies.items()}
         for _ in range(len(parts) + 1):
             found |= {name for name, used in parts.items() if used & found}
+        usual = {t.key for t in self.trees if t.kind == "letter" and t.plain in _CONSTANT_LETTERS}
         for names in inside:
             if not (names & found and (fewest or stated)):
-                found |= names - outside
+                found |= names - outside - (usual if names & found else set())
         for _ in range(len(parts) + 1):
             found |= {name for name, used in parts.items() if used & found}
             found = found.union(
@@ -227,16 +259,20 @@ class Usage(Glossary):
         """What stands under an expectation, a variance or a covariance."""
         for tree in walk(side):
             if tree.kind == "function" and tree.text in ("Var", "Cov"):
-                yield from items(tree.parts[0])
+                yield from tree.parts[:1] if is_conditional(tree.parts[0]) else items(tree.parts[0])
             for head, after in pairwise(tree.parts if tree.kind == "product" else ()):
                 if self.is_expectation(head, after):
-                    yield after
+                    yield without_powers(after)[0]
 
     def is_expectation(self, head: Syntax, after: Syntax) -> bool:
         if not is_mean(head) or self.knows(head) or head.key in self.functions:
             return False
         group = without_powers(after)[0]
         return head.key.startswith(r"\mathbb") or (group.kind == "group" and group.text != r"\|")
+
+
+def is_conditional(group: Syntax) -> bool:
+    return group.kind == "group" and (group.parts[0].kind, group.parts[0].text) == ("list", "|")
 
 
 def without_dots(name: Syntax) -> tuple[Syntax, int] | None:
