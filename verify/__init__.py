@@ -9,6 +9,7 @@ __version__ = "0.2.0"
 _MODULES = {
     "checking": ["assert_holds", "check"],
     "claim": ["Claim", "Lemma"],
+    "from_formula": ["from_latex"],
     "papers.contraction.certification": ["certify_fit"],
     "relations": [
         "at_most",

@@ -4,11 +4,14 @@ from verify.language import build as b
 from verify.language.derivatives import differential, without_derivatives
 from verify.language.node import DERIVATIVES, NAMED, Node, subtrees
 from verify.language.sizes import ONE
+from verify.read.latex.names import without_powers
+from verify.read.latex.processes import without_dots
+from verify.read.latex.products import grouped
 from verify.read.latex.reader import Reader
 from verify.read.latex.shapes import misfit
-from verify.read.latex.syntax import Syntax, bare, items, name_of, names_in
-from verify.read.latex.usage import without_dots
+from verify.read.latex.syntax import Syntax, bare, items, name_of, names_in, spanning
 
+PARTIAL, NABLA = r"\partial", r"\nabla"
 _USUAL_VARIABLES = "x", "w", r"\theta", r"\beta"
 
 
@@ -32,92 +35,94 @@ def dotted(read: Reader, name: Syntax, when: Syntax | None = None) -> Node | Non
     """A derivative by time, unless the name with its dot is one more symbol."""
     if not (found := without_dots(name)):
         return None
-    (under, order), time = found, name.made("letter", text="t")
+    (under, order), names = found, read.names
     if known := path(read, under, order, when):
         return known
-    defined = under.key in read.names.definitions or under.key in read.names.functions
-    stated = name.key in read.names.definitions or name.key in read.names.functions
-    if name_of(under) and (
-        stated
-        or not defined
-        or "t" not in {*read.names.reached(under), read.names.paths[0] and "t"}
-    ):
-        if not read.names.knows(name) and defined:
+    if name_of(under):
+        if names.has_formula(name) or not names.has_formula(under):
+            return None
+        if not (names.paths[0] or "t" in names.reached(under)):
             read.doubts.append(f"{name.written} was read as one unknown")
-        return None
-    operator = name.made("operator", *[time] * order, text=r"\partial")
+            return None
+    operator = name.made("operator", *[name.made("letter", text="t")] * order, text=PARTIAL)
     return read(name.made("derivative", operator, under))
 
 
 def read_derivative(read: Reader, tree: Syntax) -> Node:
     operator, operand = tree.parts[0], bare(tree.parts[1])
-    is_nabla, order = operator.text != r"\partial", 2 if operator.text.endswith("2") else 1
-    variables = [bare(x) for x in operator.parts]
-    if is_nabla and variables:  # a subscript has lost its font
-        twins = (
-            t
-            for t in read.names.trees
-            if t.plain == variables[0].plain and t.key in read.names.atoms
-        )
-        variables = [variables[0] if read.names.knows(variables[0]) else next(twins, variables[0])]
-    head, *arguments = (
-        (operand.parts[0], *items(operand.parts[1])) if operand.kind == "call" else [operand]
-    )
-    function = read.names.functions.get(head.key)
-    if function and not variables:
-        variables = list(function.parameters[:1])
-    if (
-        function
-        and arguments
-        and len(arguments) == len(function.parameters)
-        and len(variables) == 1
-    ):
-        named = variables[0] in function.parameters and variables[0] not in arguments
-        if named and (
-            not operator.parts or variables[0].key not in read.names.reached(operand.parts[1])
-        ):
-            return _at_point(read, tree, head, arguments, variables[0], order)
+    if operand.kind == "product":
+        operand = spanning("product", grouped(read, operand.parts))
+    variables = _variables(read, operator, operand)
+    if operand.kind == "call" and _is_taken_at_a_point(read, operator, operand, variables):
+        return _at_point(read, tree, operand, variables[0])
     term = read(operand)
+    if not operator.parts and operator.text == NABLA and term.op == "function_value":
+        return Node("function_gradient", *term.args)
+    if not operator.parts and operator.text == NABLA and term.op == "apply":
+        return Node("apply", term.args[0], term.args[1] + 1, term.args[2])
     if not variables:
-        if term.op in ("function_value", "apply") and order == 1:
-            return (
-                Node("function_gradient", *term.args)
-                if term.op != "apply"
-                else Node("apply", term.args[0], term.args[1] + 1, term.args[2])
-            )
-        used = read.names.reached(operand)
-        usual = [t for t in read.names.trees if t.key in used and t.plain in _USUAL_VARIABLES]
-        if len(set(usual)) != 1:
-            return read.opaque(tree)
-        variables = usual[:1]
-        read.doubts += [f"the variable of {tree.written} is not stated"] * (
-            len(used) > 1 and usual[0].plain != "x"
-        )
-    if len(variables) == 2 and name_of(variables[0]) != name_of(variables[1]):
-        plain = [x.parts[0] if x.kind == "sup" and not name_of(x) else x for x in variables]
-        variables = plain if plain[0] == plain[1] else variables
-    points = [read(x) for x in variables * order]
-    term = followed(read, term, points[-1])
-    leaves = {node for node in subtrees(*points) if node.op in (*NAMED, "time")}
-    if leaves.isdisjoint(subtrees(term)) and not _has_member_of(term, leaves):
-        if operand.kind == "call" or name_of(operand) or operand.key in read.names.atoms:
-            return read.opaque(
-                tree,
-                points[0].shape if term.is_scalar else term.shape if points[0].is_scalar else None,
-            )
-        read.doubts.append(f"{operand.written} may depend on {variables[0].written}")
-    for node, written in read.unknown.items():
-        if read.shapes(node) in subtrees(term) and names_in(written) & set().union(
-            *map(names_in, variables)
-        ):
-            if read.shapes(node) is term:
-                return read.opaque(tree, points[0].shape if term.is_scalar else None)
-            raise written.unreadable(f"{written.written} is not defined, so it has no derivative")
+        return read.opaque(tree)
+    points = [read(x) for x in variables] * _order(operator)
+    term = followed(read, read.shapes(term), read.shapes(points[-1]))
+    if _is_unknown(read, term, operand, variables, points):
+        shapes = [x.shape for x in (term, *points) if not x.is_scalar] or [term.shape]
+        return read.opaque(tree, None if shapes[1:] else shapes[0])
     if len(points) == 2 and points[0] is points[1] and not points[0].is_scalar:
         return _by(read, term, points[0], tree, "hessian")
     for point in reversed(points):
-        term = _by(read, term, point, tree, "", is_nabla)
+        term = _by(read, term, point, tree, "", operator.text != PARTIAL)
     return term
+
+
+def _order(operator: Syntax) -> int:
+    return 2 if operator.text == NABLA + "^2" else 1
+
+
+def _variables(read: Reader, operator: Syntax, operand: Syntax) -> list[Syntax]:
+    """Those that are written; else a function's first parameter, or the one usual letter."""
+    names = read.names
+    if written := [names.with_font(bare(x)) for x in operator.parts]:
+        bases = [without_powers(x)[0] for x in written]
+        return bases if len(bases) == 2 and bases[0] == bases[1] else written  # by x and x^T
+    head = operand.parts[0] if operand.kind == "call" else operand
+    if head.key in names.functions:
+        return list(names.functions[head.key].parameters[:1])
+    used = names.reached(operand)
+    usual = {tree for tree in names.trees if tree.key in used and tree.plain in _USUAL_VARIABLES}
+    if len(usual) == 1 and operand.kind != "call":
+        read.doubts.append(f"the variable of the derivative of {operand.written} is not stated")
+        return list(usual)
+    return []
+
+
+def _is_taken_at_a_point(
+    read: Reader, operator: Syntax, call: Syntax, variables: list[Syntax]
+) -> bool:
+    """Whether this is the derivative of f at y, and not that of a formula f(g(x)) by x."""
+    function, arguments = read.names.functions.get(call.parts[0].key), items(call.parts[1])
+    if not function or len(variables) != 1 or len(arguments) != len(function.parameters):
+        return False
+    if variables[0] not in function.parameters or variables[0] in arguments:
+        return False
+    return not operator.parts or variables[0].key not in read.names.reached(call.parts[1])
+
+
+def _is_unknown(
+    read: Reader, term: Node, operand: Syntax, variables: list[Syntax], points: list[Node]
+) -> bool:
+    """Whether nothing says how the term depends on the variables, which does not make it fixed."""
+    letters = set().union(*map(names_in, variables))
+    for node, written in read.unknown.items():
+        if read.shapes(node) in subtrees(term) and names_in(written) & letters:
+            if read.shapes(node) is term:
+                return True
+            raise written.unreadable(f"{written.written} is not defined, so it has no derivative")
+    leaves = {node for node in subtrees(*points) if node.op in (*NAMED, "time")}
+    if not leaves.isdisjoint(subtrees(term)) or _has_member_of(term, leaves):
+        return False
+    if operand.kind == "call" or name_of(operand) or operand.key in read.names.atoms:
+        return True
+    raise operand.unreadable(f"nothing says how this depends on {variables[0].written}")
 
 
 def _has_member_of(term: Node, leaves: set[Node]) -> bool:
@@ -143,10 +148,9 @@ def followed(read: Reader, term: Node, variable: Node | None) -> Node:
     return moved(term, frozenset())
 
 
-def _at_point(
-    read: Reader, tree: Syntax, head: Syntax, arguments: list[Syntax], parameter: Syntax, order: int
-) -> Node:
+def _at_point(read: Reader, tree: Syntax, call: Syntax, parameter: Syntax) -> Node:
     """The derivative of a function that has a formula, taken at its argument."""
+    head, arguments, order = call.parts[0], items(call.parts[1]), _order(tree.parts[0])
     parameters, body, _ = read.names.functions[head.key]
     values = {x.key: read(value) for x, value in zip(parameters, arguments, strict=True)}
     point = values[parameter.key]
@@ -155,7 +159,7 @@ def _at_point(
     with read.inside(head.key, values):
         term = read(body)
     kind = "hessian" if order == 2 else ""
-    slope = _by(read, term, read.shapes(variable), tree, kind, tree.parts[0].text != r"\partial")
+    slope = _by(read, term, read.shapes(variable), tree, kind, tree.parts[0].text != PARTIAL)
     return _at(read.shapes(slope), read.shapes(variable), read.shapes(point), tree)
 
 
@@ -186,7 +190,8 @@ def _by(read: Reader, term: Node, x: Node, tree: Syntax, kind: str, is_nabla: bo
                 return Node("partial", term, whole, row.args[0], col[0] if col else b.slot(1, 0))
     if x.op not in ("symbol", "time"):  # as in a derivative by sigma^2
         variable = b.symbol("?variable", *x.shape)
-        term = term.replace({x: variable})
+        undone = {x.args[0]: b.inverse(variable)} if x.op == "inverse" else {}
+        term = term.replace({x: variable} | undone)
         leaves = {node for node in subtrees(x) if node.op in NAMED}
         if not leaves or not leaves.isdisjoint(subtrees(term)) or _has_member_of(term, leaves):
             raise tree.unreadable(f"a derivative by {x} is not supported here")
@@ -235,10 +240,5 @@ def read_differential(read: Reader, tree: Syntax) -> Node:
 
 def _increments(read: Reader, mark: Syntax) -> list[Syntax]:
     """Each product of the mark and a name that the formulas hold."""
-    found = []
-    for tree in (tree for tree in read.names.trees if tree.kind == "product"):
-        for before, after in zip(tree.parts, tree.parts[1:], strict=False):
-            while after.kind == "sup" and not name_of(after):
-                after = after.parts[0]
-            found += [tree.made("product", mark, after)] * bool(before == mark and name_of(after))
-    return found
+    after = (without_powers(y)[0] for x, y in read.names.neighbours if x == mark)
+    return [spanning("product", [mark, name]) for name in after if name_of(name)]

@@ -57,7 +57,7 @@ def parse(source: str, macros: Macros | None = None) -> Formula:
     except RecursionError:
         raise Unreadable("a formula is nested too deeply", source) from None
     chains = tuple(tuple(chain) for chain in display.chains if chain)
-    return Formula(chains, *map(tuple, (display.conditions, display.remarks, display.terms)))
+    return Formula(chains, tuple(display.conditions), tuple(display.remarks), tuple(display.terms))
 
 
 def _is_relation(token: Token) -> bool:

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import pairwise
 
 from verify.language import build as b
 from verify.language.node import FUNCTIONS, Node, is_random
 from verify.language.sizes import ONE
 from verify.read.latex.calculus import dotted, path
-from verify.read.latex.glossary import is_primed
+from verify.read.latex.glossary import as_call, is_primed
 from verify.read.latex.names import is_capital, is_index, without_powers
+from verify.read.latex.processes import is_conditional
 from verify.read.latex.products import TIMES
 from verify.read.latex.reader import Reader
 from verify.read.latex.scripts import exponential
 from verify.read.latex.shapes import misfit
 from verify.read.latex.syntax import Syntax, bare, free_letters, items, name_of, names_in, spanning
 from verify.read.latex.tokens import Unreadable
-from verify.read.latex.usage import is_conditional
 
 _OF_ONE_TERM: dict[str, Callable[[Node], Node]] = {
     "tr": b.trace,
@@ -40,6 +39,10 @@ def read_function(read: Reader, tree: Syntax) -> Node:
     name, (argument, *below) = tree.text, tree.parts
     if name in ("Var", "Cov"):
         return _covariance(read, tree)
+    call = as_call(bare(argument))
+    is_unknown = call.kind == "call" and call.parts[0].key not in read.names.functions
+    if name == "log" and is_unknown and tree.key in read.names.definitions:  # log p(x) = ...
+        return read.opaque(tree)
     if name in ("max", "min") and len(items(_unbraced(argument))) == 2 and not below:
         x, y = (read.scalar(item, f"an argument of {name}") for item in items(_unbraced(argument)))
         distance = b.each("abs", x - y)
@@ -83,7 +86,8 @@ def _diag(read: Reader, tree: Syntax) -> Node:
     (x,) = parts
     if ONE in x.shape:
         return b.diag(x if x.cols == ONE else x.T)
-    x = read.fit(b.trace(x), tree).children[-1] if read.misfits is None else x
+    read.fit(b.trace(x), tree)
+    x = read.shapes(x)
     as_column = read.choices.guess("diag of a matrix", "a column", "a matrix") == "a column"
     return b.diagonal(x) if as_column else b.hadamard(x, b.identity(x.rows))
 
@@ -158,9 +162,7 @@ def read_call(read: Reader, tree: Syntax) -> Node:
 
 
 def _calls_of(read: Reader, name: Syntax) -> list[Syntax]:
-    products = (tree.parts for tree in read.names.trees if tree.kind == "product")
-    pairs = (pair for factors in products for pair in pairwise(factors))
-    groups = (without_powers(after)[0] for head, after in pairs if head == name)
+    groups = (without_powers(after)[0] for head, after in read.names.neighbours if head == name)
     return [group for group in groups if group.kind == "group" and name_of(bare(group))]
 
 
@@ -197,7 +199,7 @@ def _with_formula(read: Reader, tree: Syntax, arguments: list[Syntax]) -> Node:
             if value is b.number(0):
                 values[parameter.key] = b.zeros(*stated) if stated != (ONE, ONE) else value
             elif value.op == "zeros":
-                values[parameter.key] = read.fit(value + b.zeros(*stated), argument).children[0]
+                read.fit(value + b.zeros(*stated), argument)
     hidden = [
         x
         for x in names_in(body) - {head.key}

@@ -1,6 +1,7 @@
 """What a claim and its hypotheses say about their names, before any formula is read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from verify.read.latex.ellipses import is_dots
@@ -27,7 +28,8 @@ _COUNTING = frozenset("ijklmnpdtNMKD")  # the letters that are whole numbers in 
 class Function(NamedTuple):
     parameters: tuple[Syntax, ...]
     body: Syntax
-    link: Link
+    link: Link | None
+    """The hypothesis that says this and nothing more."""
 
 
 def as_call(tree: Syntax) -> Syntax:
@@ -62,8 +64,12 @@ def counting_range(link: Link) -> tuple[Syntax, Syntax, Syntax] | None:
 
 class Glossary:
     def __init__(self, claims: Sequence[Link], given: Sequence[Link]) -> None:
-        self.links = [*claims, *given]
+        self.links, self.claim_count = [*claims, *given], len(claims)
+        self._stems_found: dict[str, tuple[str, list[Syntax]]] = {}
         self.trees = [tree for link in self.links for side in link.sides for tree in walk(side)]
+        products = (tree.parts for tree in self.trees if tree.kind == "product")
+        self.neighbours = [pair for factors in products for pair in pairwise(factors)]
+        """Each two factors that stand side by side."""
         self.ranges = [tree for tree in self.trees if tree.kind == "range"]
         self.counters = {r[0].plain: r for link in given if (r := counting_range(link))}
         self.bound = {tree.parts[1].plain for tree in self.ranges} | set(self.counters)
@@ -92,9 +98,13 @@ class Glossary:
                 self._define(link.left, link.right, link)
         self.names = {name for link in self.links for s in link.sides for name in names_in(s)}
         self.sizes = set(self._sizes())
+        for link in self.links:
+            self._define_diagonals(link)
 
     def stem_and_indices(self, name: Syntax) -> tuple[str, list[Syntax]]:
-        return stem_and_indices(name, self.letters)
+        if name.key not in self._stems_found:
+            self._stems_found[name.key] = stem_and_indices(name, self.letters)
+        return self._stems_found[name.key]
 
     def set_of(self, name: Syntax) -> Syntax | None:
         """The set that is declared for the name, or for another of its family."""
@@ -102,6 +112,9 @@ class Glossary:
 
     def knows(self, name: Syntax) -> bool:
         return name.key in self.atoms or bool(self.set_of(name))
+
+    def has_formula(self, name: Syntax) -> bool:
+        return name.key in self.definitions or name.key in self.functions
 
     def is_spent(self, link: Link) -> bool:
         """Whether all that a hypothesis says is used where its name is read."""
@@ -153,7 +166,7 @@ class Glossary:
             self.definitions.setdefault(left.key, right)
             self.atoms |= {left.key} if name_of(left) else set()
             self._define_parts(left, right, link)
-        elif left.kind in ("function", "derivative") or left.key in self.atoms:
+        elif left.kind in ("function", "derivative", "sub") or left.key in self.atoms:
             self.definitions.setdefault(left.key, right)
 
     def _define_call(self, call: Syntax, body: Syntax, link: Link) -> None:
@@ -164,8 +177,14 @@ class Glossary:
         inside = names_in(body) | free_letters(body)
         plain = all(name_of(x) and x.key not in self.definitions for x in arguments)
         general = plain and len(set(arguments)) == len(arguments) and head.key not in inside
-        is_own = head.key.startswith("E") and all(x.key in inside for x in arguments) and "E" not in inside
-        if (is_mean(head) and not is_own) or (factors[0].kind == "operator" and factors[-1].key in self.functions):
+        is_own = (
+            head.key.startswith("E")
+            and all(x.key in inside for x in arguments)
+            and "E" not in inside
+        )
+        if (is_mean(head) and not is_own) or (
+            factors[0].kind == "operator" and factors[-1].key in self.functions
+        ):
             self.definitions.setdefault(call.key, body)
         elif general and head.key not in self.functions and not self._is_one_point(call, body):
             self.functions[head.key] = Function(arguments, body, link)
@@ -197,6 +216,20 @@ class Glossary:
             body = part.made("sup", part, turns[0]) if len(turns) % 2 else part
             self.functions.setdefault(stem, Function(tuple(indices), body, link))
 
+    def _define_diagonals(self, link: Link) -> None:
+        """The numbers in diag(s_1, ..., s_n) are the entries of a vector, which proofs prefer."""
+        calls = (t for side in link.sides for t in walk(side) if t.text == "diag" and t.parts)
+        for run in (bare(call.parts[0]) for call in calls):
+            if run.kind != "range" or len(run.parts) < 4 or run.parts[2].key != "1":
+                continue
+            item, index, _, last = run.parts
+            for name in (t for t in walk(item) if t.kind == "sub" and t.parts[1] == index):
+                stem, base = self.stem_and_indices(name)[0], name.parts[0]
+                if base.key not in self.names and stem not in self.functions:
+                    vector = base.made("letter", text=f"{base.key}_{{1:{last.key}}}")
+                    entry = base.made("part", vector, index, last, text="entry")
+                    self.functions[stem] = Function((index,), entry, None)
+
     def _range_ends(self) -> set[str]:
         ends = [end for tree in self.ranges for end in tree.parts[2:]]
         ends += [end for _, *both in self.counters.values() for end in both]
@@ -208,8 +241,9 @@ class Glossary:
         for name, space in self.declared.items():
             if letter_of(space).key == r"\mathbb{N}" or space.key.startswith(r"\mathbb{Z}_"):
                 yield name
-        for space in (link.right for link in self.links if link.relation in ("in", ":", "to")):
-            yield from names_in(space.parts[1]) if space and space.kind == "sup" else ()
+        for link in (link for link in self.links if link.relation in ("in", ":", "to")):
+            if link.right and link.right.kind == "sup":
+                yield from names_in(link.right.parts[1])
         variables = {x.key for tree in self.trees if tree.kind == "operator" for x in tree.parts}
         for tree in self.trees:
             if tree.kind == "sub" and tree.parts[0].plain in CONSTANTS:

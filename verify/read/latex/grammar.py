@@ -158,17 +158,20 @@ class _Parser:
         return int(self.bars[-1:] == [self._next()])
 
     def _factor(self) -> Syntax:
+        return self._scripted(self._primary())
+
+    def _primary(self) -> Syntax:
         word = self._next()
         if word in PRIMARIES and (word not in c.BRACKETS or self.tokens[self.at].parts):
-            return self._scripted(PRIMARIES[word](self, self._take()))
+            return PRIMARIES[word](self, self._take())
         if word[:1].isdigit() or (word == "." and self._next(1).isdigit()):
             token = self._take()
             digits = "0." + self._take().text if word == "." else word
             bold = token.font in (c.BOLD, c.BLACKBOARD) and word in "01"
             number = self._made(token, "number", text=digits)
-            return self._scripted(self._letter(token) if bold else number)
+            return self._letter(token) if bold else number
         if word and word != c.TEXT and word != CASES and is_letter(self.tokens[self.at]):
-            return self._scripted(self._letter(self._take()))
+            return self._letter(self._take())
         raise self._error()
 
     def _letter(self, token: Token) -> Syntax:
@@ -177,8 +180,12 @@ class _Parser:
 
     def _scripts(self) -> tuple[list[Syntax], list[Syntax]]:
         below, above = [], []
-        while self._next() in ("_", "^", "'"):
+        while self._next() in ("_", "^", "'") or (
+            self._next() == "{}" and not self._has_prescript()
+        ):
             token = self._take()
+            if token.text == "{}":
+                continue
             if token.text == "'":
                 above.append(self._made(token, "mark", text="'"))
             elif token.text == "_":
@@ -191,11 +198,26 @@ class _Parser:
 
     def _scripted(self, base: Syntax) -> Syntax:
         """The subscript binds first, in whichever order the two are typed."""
+        first = self.at
         below, above = self._scripts()
+        ends = [token.end for token in self.tokens[first : self.at]]
         for kind, scripts in (("sub", below), ("sup", above)):
             for script in scripts:
-                base = self._made(base, kind, base, script)
+                end = min((end for end in ends if end >= script.end), default=script.end)
+                base = replace(self._made(base, kind, base, script), end=max(end, base.end))
         return base
+
+    def _has_prescript(self) -> bool:
+        """Whether `{}^A` here marks the letter after it, and is not the exponent of `x_i{}^2`."""
+        marks = [t for t in self.tokens[self.at + 1 : self.at + 3] if t.text in ("^", "_")]
+        after = self.tokens[self.at + 1 + len(marks) :][:1]
+        acts = any(_flat(mark.parts[0]) in (*TRANSPOSES, "2", "-1") for mark in marks)
+        return bool(marks and after) and not acts and after[0].text not in _ENDS
+
+    def _prescripted(self, token: Token) -> Syntax:
+        below, above = self._scripts()
+        marks = [f"{sign}{{{x.plain}}}" for sign, xs in (("^", above), ("_", below)) for x in xs]
+        return self._made(token, "accent", self._primary(), text="{}" + "".join(marks))
 
     def _group(self, token: Token) -> Syntax:
         inside, text = self.part(token.parts[0]), _BARS.get(token.text, token.text)
@@ -352,6 +374,7 @@ PRIMARIES: dict[str, Callable[[_Parser, Token], Syntax]] = {
     **dict.fromkeys(c.ACCENTS, _Parser._accent),
     **dict.fromkeys(_RANGES, _Parser._range),
     **dict.fromkeys([r"\infty", r"\dots"], lambda p, t: p._made(t, "mark", text=t.text)),
+    "{}": _Parser._prescripted,
     r"\frac": _Parser._fraction,
     r"\sqrt": lambda p, token: p._made(token, "sqrt", *map(p.part, token.parts)),
     r"\partial": _Parser._partial,

@@ -41,7 +41,7 @@ Table = dict[str, Macro]
 class Macros:
     """The macros in force at one place."""
 
-    table: Mapping[str, Macro] = field(default_factory=lambda: _package(USUAL))
+    table: Mapping[str, Macro] = field(default_factory=lambda: _usual())
 
     def with_definitions(self, text: str) -> "Macros":
         """These macros and those that the text defines. All else in the text is passed over."""
@@ -122,9 +122,13 @@ def _defined(text: str, table: Table) -> Table:
     return table
 
 
+def _usual() -> Table:
+    return _package(USUAL)
+
+
 @cache
 def _package(definitions: str) -> Table:
-    return _defined(definitions, {} if definitions is USUAL else dict(_package(USUAL)))
+    return _defined(definitions, {} if definitions is USUAL else dict(_usual()))
 
 
 def _words(tokens: list[Token]) -> Words:
@@ -153,7 +157,7 @@ def _command(stream: Stream, table: Table) -> None:
 def _provided(stream: Stream, table: Table) -> None:
     new: Table = {}
     _command(stream, new)
-    usual = _package(USUAL)
+    usual = _usual()
     table |= {name: macro for name, macro in new.items() if table.get(name) == usual.get(name)}
 
 
@@ -220,7 +224,7 @@ def _document_command(stream: Stream, table: Table) -> None:
 
 def _use_package(stream: Stream, table: Table) -> None:
     stream.optional()
-    usual = _package(USUAL)
+    usual = _usual()
     for name in joined(stream.argument()).split(","):
         macros = _package(PACKAGES.get(name.strip(), USUAL))
         table |= {key: macro for key, macro in macros.items() if table.get(key) == usual.get(key)}

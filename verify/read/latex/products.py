@@ -1,7 +1,6 @@
 """Factors that stand side by side: which are one name, a call, or under an operator."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from verify.read.latex.glossary import is_primed
 from verify.read.latex.names import is_capital, is_index, without_powers
@@ -42,6 +41,10 @@ def _first(read: Reader, factors: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
     if not rest:
         return head, rest
     after = without_powers(rest[0])[0]
+    if head.plain in ("O", "o") and after.text == "(" and not names.knows(head):
+        raise head.unreadable("a bound on the order of a term cannot be checked")
+    if head.plain == "D" and rest[0].key in names.functions and not names.knows(head):
+        head = head.made("operator", text=r"\partial")
     if head.kind == "operator":
         return _operated(read, head, rest)
     if head.key in names.increments:
@@ -138,7 +141,5 @@ def _is_call(read: Reader, head: Syntax, group: Syntax) -> bool:
 
 def _called(read: Reader) -> set[str]:
     """The keys of the names that stand before a lone name in brackets, as f does in f(x)."""
-    products = (tree.parts for tree in read.names.trees if tree.kind == "product")
-    pairs = (pair for factors in products for pair in pairwise(factors))
-    groups = ((head, without_powers(after)[0]) for head, after in pairs)
+    groups = ((head, without_powers(after)[0]) for head, after in read.names.neighbours)
     return {head.key for head, x in groups if x.kind == "group" and name_of(bare(x))}

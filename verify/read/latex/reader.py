@@ -12,10 +12,10 @@ from verify.language.node import Node
 from verify.language.sizes import ONE, SCALAR, Shape, Size
 from verify.read.latex import usage
 from verify.read.latex.choices import Choices
-from verify.read.latex.names import plain_name
+from verify.read.latex.names import is_bold, plain_name
+from verify.read.latex.processes import Processes
 from verify.read.latex.shapes import Shapes, is_open, misfit
-from verify.read.latex.syntax import Syntax, bare, free_letters, letter_of, name_of, names_in
-from verify.read.latex.usage import Usage
+from verify.read.latex.syntax import Syntax, bare, free_letters, items, letter_of, name_of, names_in
 
 MAX_TERMS, MAX_DEGREE = 50_000, 12
 SPACES = "RCSNZ"
@@ -25,7 +25,7 @@ Read = Callable[["Reader", Syntax], Node]
 class Reader:
     """Turns syntax into trees by the table `readers`, under one set of choices."""
 
-    def __init__(self, readers: Mapping[str, Read], names: Usage, choices: Choices) -> None:
+    def __init__(self, readers: Mapping[str, Read], names: Processes, choices: Choices) -> None:
         self.readers, self.names, self.choices, self.shapes = readers, names, choices, Shapes()
         self.arguments: dict[str, Node] = {}
         """The values of the parameters of the function whose formula is being read."""
@@ -80,7 +80,9 @@ class Reader:
             raise misfit(str(error), tree, stated and not lone_scalar) from None
 
     def scalar(self, tree: Syntax, role: str) -> Node:
-        term = self(tree)
+        return self.as_scalar(self(tree), tree, role)
+
+    def as_scalar(self, term: Node, tree: Syntax, role: str) -> Node:
         if not all(self.shapes.unify(side, ONE) for side in term.shape):
             raise misfit(f"{role} must be a scalar", tree)
         return self.shapes(term)
@@ -119,7 +121,7 @@ class Reader:
     def shape_in(self, space: Syntax) -> Shape:
         """The shape of the members of a set such as R^{m x n}, S^n_{++} or (0, 1)."""
         letter = letter_of(space)
-        if letter.kind == "group" and letter.parts[0].kind == "list" and letter.text != r"\{":
+        if letter.text in ("(", "[", "(]", "[)") and len(items(letter.parts[0])) == 2:
             return SCALAR if space.kind != "sup" else (self.whole(space.parts[1]), ONE)
         if letter.kind != "letter" or letter.plain not in SPACES:
             raise space.unreadable(f"the set {space.written} is not understood")
@@ -143,7 +145,8 @@ class Reader:
                 raise name.unreadable("a family of random terms is not supported")
             node = member(self.label(stem), *shape, *map(self.whole, indices))
         else:
-            if name.parts and self.arguments.keys() & free_letters(name):
+            inner = set().union(*map(free_letters, indices)) if name_of(name) else names_in(name)
+            if inner & self.arguments.keys():
                 raise name.unreadable(f"{name.written} depends on an argument in an unknown way")
             kind = "random" if stem in self._random else "symbol"
             node = Node(kind, self.label(name.key), *shape)
@@ -221,6 +224,9 @@ class Reader:
             return SCALAR
         like = (f"shaped like {root.key}",) if self.names.set_of(root) else ()
         kind = self.choices.guess(stem, *like, *kinds, name=min(names_in(name), default=""))
+        if kinds[0] == usage.COLUMN and kind in (usage.MATRIX, *[usage.ROW] * is_bold(name)):
+            self.strain = f"{name.written} is {kind}"
+            self.doubts.append(f"the shapes fit only where {self.strain}")
         if kind in like:
             return self.shape_of(root)
         rows, cols = (self.shapes.unknown(proper=True) for _ in "rc")

@@ -1,31 +1,30 @@
 """The plausible readings of links under hypotheses, each as a `Proposition`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.indices import free_names, over
-from verify.language.node import NAMED, Node, subtrees
+from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.sizes import ONE, Size
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted
 from verify.read.latex.choices import Choices, Search
 from verify.read.latex.ellipses import with_ranges
 from verify.read.latex.glossary import counting_range
 from verify.read.latex.names import plain_name
+from verify.read.latex.open_sizes import settle
+from verify.read.latex.processes import Processes
+from verify.read.latex.ranges import ends
 from verify.read.latex.reader import Reader
 from verify.read.latex.recurrences import Recurrences
-from verify.read.latex.shapes import Misfit, is_open
+from verify.read.latex.shapes import Misfit
 from verify.read.latex.statements import statement
-from verify.read.latex.syntax import Link, Syntax, free_letters, name_of, names_in
-from verify.read.latex.terms import READERS, ends
+from verify.read.latex.syntax import Link, Syntax, free_letters, name_of, names_in, walk
+from verify.read.latex.terms import READERS
 from verify.read.latex.tokens import Unreadable
-from verify.read.latex.usage import Usage
-
-_SIZE_NAMES = "nmpqrd"
 
 
 @dataclass(frozen=True)
@@ -45,14 +44,12 @@ class Reading:
     """The formulas that were read as one unknown each."""
     notes: tuple[str, ...]
     """How each ambiguity was settled."""
+    named_sizes: bool
+    """Whether it takes a letter such as n for the side of a matrix, though nothing says so."""
     doubt: str
     """Why a counterexample would not show that the author is wrong, if there is a reason."""
     strained: str
     """Why a proof would not show that the formula is right as printed, if there is a reason."""
-
-
-class _InHypothesis(Exception):
-    """Marks the hypothesis at which a reading failed."""
 
 
 def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[Reading]:
@@ -66,7 +63,8 @@ def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[R
     origins = {link.with_sides(with_ranges): link for link in given}
     recurrences = Recurrences(links, list(origins))
     origins |= {new: origins[old] for new, old in recurrences.instances()}
-    doubts = []
+    origins = {link: old for link, old in origins.items() if link not in recurrences.replaced}
+    doubts: list[str] = []
     try:
         while True:
             run = _Run(links, origins)
@@ -83,7 +81,7 @@ def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[R
     doubts += ["there are too many readings to try"] * (not search.is_complete)
     doubts += [f"another reading failed: {e}" for e in search.errors if not isinstance(e, Misfit)]
     rare = [", ".join(choices.notes("unlikely", departures=True)) for choices, _ in search.found]
-    found = {}
+    found: dict[Proposition, Reading] = {}
     for (_, reading), unlikely in zip(search.found, rare, strict=True):
         strained = reading.strained or ("" if all(rare) or not unlikely else f"it takes {unlikely}")
         doubt = next(filter(None, [reading.doubt, *doubts]), "")
@@ -96,7 +94,7 @@ class _Run:
 
     def __init__(self, links: list[Link], origins: dict[Link, Link]) -> None:
         self.links, self.origins = links, origins
-        self.names = Usage(links, list(origins))
+        self.names = Processes(links, list(origins))
         self.culprits: dict[int, Link] = {}
         """The hypothesis that raised each error, by the error's identity."""
         self.guessed: set[str] = set()
@@ -111,7 +109,7 @@ class _Run:
             if not choices.taken:
                 self.guessed = read.guessed.union(*map(names_in, read.unknown.values()))
         trees = [*conclusions, *(tree for _, tree in hypotheses)]
-        _settle(read, trees)
+        named_sizes = settle(read, trees)
         conclusions = [_finished(read, tree) for tree in conclusions]
         hypotheses = [(link, _finished(read, tree)) for link, tree in hypotheses]
         hypotheses = [
@@ -132,11 +130,12 @@ class _Run:
         symbols = {
             node: name for node, name in symbols.items() if node in present or node.op == "member"
         }
+        used = (self.names.functions[key].link for key in sorted(read.used))
         return Reading(
             proposition,
             tuple(conclusions),
             tuple(hypotheses),
-            tuple(self.origins[self.names.functions[key].link] for key in sorted(read.used)),
+            tuple(self.origins[link] for link in used if link),
             symbols,
             {
                 _label(node): _shape_in_words(node)
@@ -145,6 +144,7 @@ class _Run:
             },
             tuple(read.unknown.values()),
             choices.notes("either") + choices.notes("unlikely", departures=True),
+            named_sizes,
             doubt or _unrelated_parts(symbols, self.names),
             read.strain,
         )
@@ -167,11 +167,20 @@ class _Run:
                         continue
                 elif self.names.is_spent(link):
                     continue
+                if any(r"\infty" in side.key for side in link.sides if link.relation != "in"):
+                    self._require_definition(link)
                 found += [(origin, part) for part in b.conjuncts(self._statement(read, link))]
             except Unreadable as error:
                 self.culprits[id(error)] = link
                 raise
         return found
+
+    def _require_definition(self, link: Link) -> None:
+        """Any other hypothesis would say more of a finite sum than it does of the infinite one."""
+        sums = (t for side in link.sides for t in walk(side) if t.kind == "range")
+        infinite = next((t for t in sums if t.parts[-1].key == r"\infty"), None)
+        if infinite and self.names.definitions.get(link.sides[0].key) != link.right:
+            raise infinite.unreadable("an infinite sum is read in a definition only")
 
     def _statement(self, read: Reader, link: Link, as_claim: bool = False) -> Node:
         """The link, for each value of any index that it leaves free."""
@@ -215,7 +224,7 @@ class _Run:
                 tree = b.all_of([self._statement(read, link, as_claim=True) for link in self.links])
                 for stand_in, part in reversed(read.misfits.items()):
                     tree = read.shapes(tree).replace({read.shapes(stand_in): part})
-                _settle(read, [tree], may_choose=False)
+                settle(read, [tree], may_choose=False)
                 error.conclusion = read.shapes(tree)
         return error
 
@@ -238,53 +247,6 @@ def _name_size(read: Reader, link: Link) -> bool:
     return True
 
 
-def _settle(read: Reader, trees: list[Node], may_choose: bool = True) -> None:
-    """Give a name to each size that is still unknown."""
-    shapes = read.shapes
-
-    def unknown(nodes: Iterator[Node] | list[Node]) -> list[str]:
-        sizes = (arg for node in nodes for arg in shapes(node).args if isinstance(arg, Size))
-        return list(dict.fromkeys(x for size in sizes for x in size.names if x.startswith("?")))
-
-    trees = list(map(shapes, trees))
-    nodes = list(subtrees(*trees))
-    symbols = [node for node in nodes if node.op in NAMED]
-    sides = dict.fromkeys(
-        side for node in symbols for side in node.args[-3:] if isinstance(side, Size)
-    )
-    taken = {plain_name(key) for key in read.names.names | read.names.sizes | read.names.bound}
-    fresh = (x for x in (*_SIZE_NAMES, *(f"n_{k}" for k in range(1, 10_000))) if x not in taken)
-    stated = {name for side in sides for name in side.names}
-    counts = sorted(
-        {
-            x
-            for node in nodes
-            if node.op in ("size", "power", "identity")
-            for x in node.args[-1].names
-            if x in list("nmpdNMD")
-        }
-        - stated
-    )
-    for name in unknown(symbols):
-        free = [x for x in counts if Size.of(x) not in shapes.values.values()] if may_choose else []
-        own = "a size of its own"
-        meaning = read.choices.either(f"size {name[1:]}", *free, own) if free else own
-        shapes.values[name] = Size.of(next(fresh) if meaning == own else meaning)
-    lasts = [node.args[2] for node in nodes if node.op == "sum" and not is_open(node.args[2])]
-    for last in map(shapes.size, read.open_ranges.values()):
-        if is_open(last):
-            lasts = lasts or [Size.of(next(fresh))]
-            shapes.unify(last, lasts[0])
-    options = [side for side in dict.fromkeys(map(shapes.size, sides)) if side != ONE]
-    for name in unknown([node for node in nodes if node.op != "zeros"]):
-        options = options or [Size.of(next(fresh))]
-        words = list(map(str, options))
-        meaning = read.choices.either("the size of I or 1", *words) if may_choose else words[0]
-        shapes.values[name] = options[words.index(meaning)]
-    for name in unknown(nodes):
-        shapes.values[name] = ONE
-
-
 def _finished(read: Reader, tree: Node) -> Node:
     return read.shapes(tree).replace({b.zeros(1, 1): b.number(0)})
 
@@ -298,7 +260,7 @@ def _shape_in_words(symbol: Node) -> str:
     return f"random {shape}" if symbol.op == "random" else shape
 
 
-def _unrelated_parts(symbols: dict[Node, Syntax], names: Usage) -> str:
+def _unrelated_parts(symbols: dict[Node, Syntax], names: Processes) -> str:
     """Rows x_i beside a matrix X, with nothing that says how they are related."""
     wholes = {name.plain.lower() for node, name in symbols.items() if not node.is_scalar}
     for node, name in symbols.items():

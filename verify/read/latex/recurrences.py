@@ -22,8 +22,8 @@ class Recurrences:
         }
         self.claimed = _members(*claims)
         self.known = {x for link in self.given if _is_definition(link) for x in _in(link.sides[0])}
-        self.covered: set[str] = set()
-        """The stems whose recurrence was stated over a whole range."""
+        self.replaced: set[Link] = set()
+        """The recurrences that were stated anew, over a whole range."""
 
     def instances(self) -> Iterator[tuple[Link, Link]]:
         """Each new hypothesis, with the one that it comes from."""
@@ -64,7 +64,7 @@ class Recurrences:
                 ends = Size.of(min(starts) - min(earlier)), max(lasts, key=_offset) - _offset(own)
                 first, last = (size_syntax(end, place) for end in ends)
                 run = place.made("list", first, place.made("mark", text=r"\dots"), last, text=",")
-                self.covered |= {name for name, _ in _members(link)}
+                self.replaced.add(link)
                 yield Link("=", place.made("letter", text=STEP), run), link
                 yield _at(link, own.names[0], Size.of(STEP)), link
 
@@ -79,7 +79,7 @@ class Recurrences:
                 if _is_definition(link):
                     defined = (stem, index) in _in(link.sides[0])
                     others = [i for i in others if defined and i.names != index.names]
-                if general and others and stem not in self.covered:
+                if general and others and link not in self.replaced:
                     return (
                         f"the hypothesis on {link.sides[0].written} may hold at other indices too"
                     )

@@ -5,7 +5,6 @@ from functools import reduce
 from operator import add, mul
 
 from verify.language import build as b
-from verify.language.errors import ShapeMismatch
 from verify.language.indices import free_names, substitute
 from verify.language.node import Node
 from verify.language.sizes import ONE, ZERO, Size
@@ -147,12 +146,3 @@ class Shapes:
                 return self._chained([*factors[:place], inner, *factors[end + 1 :]])
             cols = factor.cols
         return factors
-
-    def try_fit(self, node: Node) -> Node | None:
-        """As `fit`, but a node that does not fit gives None and leaves no trace."""
-        before = dict(self.values)
-        try:
-            return self.fit(node)
-        except ShapeMismatch:
-            self.values = before
-            return None

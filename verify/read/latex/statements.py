@@ -139,16 +139,7 @@ def membership(read: Reader, element: Syntax, space: Syntax) -> list[Node]:
         raise misfit(f"{element.written} does not have the shape of {space.written}", element)
     x, letter = read.shapes(x), letter_of(space)
     if letter.kind == "group":
-        low, high = (end if r"\infty" not in end.key else None for end in letter.parts[0].parts[:2])
-        opening, closing = (letter.text + {"(": ")", "[": "]"}.get(letter.text, ""))[:2]
-        ones = b.ones(*shape)
-        bound = [
-            end
-            and (read.scalar(end, "an end") if x.is_scalar else read.scalar(end, "an end") * ones)
-            for end in (low, high)
-        ]
-        facts = [(b.lt if opening == "(" else b.le)(bound[0], x)] if bound[0] else []
-        return facts + ([(b.lt if closing == ")" else b.le)(x, bound[1])] if bound[1] else [])
+        return _within(read, x, letter)
     marks = "".join(tree.text for tree in walk(space) if tree.kind == "mark").replace(" ", "")
     if marks not in ("", "+", "++", ">0", r"\ge0", r"\geq0") or (space.kind == "sub" and not marks):
         raise space.unreadable(f"the set {space.written} is not understood")
@@ -163,6 +154,18 @@ def membership(read: Reader, element: Syntax, space: Syntax) -> list[Node]:
         )
     signs = [(b.lt if strict else b.le)(_zero(x), x)] * (bool(marks) or letter.plain == "N")
     return signs + [Node("integer", x)] * (letter.plain in "NZ" and x.is_scalar)
+
+
+def _within(read: Reader, x: Node, interval: Syntax) -> list[Node]:
+    """That each entry lies in an interval such as (0, 1] or [0, infinity)."""
+    brackets = {"(": "()", "[": "[]"}.get(interval.text, interval.text)
+    facts = []
+    for bracket, end, step in zip(brackets, interval.parts[0].parts, (1, -1), strict=False):
+        if r"\infty" not in end.key:
+            bound = read.scalar(end, "the end of an interval")
+            sides = [bound if x.is_scalar else bound * b.ones(*x.shape), x][::step]
+            facts.append((b.lt if bracket in "()" else b.le)(*sides))
+    return facts
 
 
 def _distribution(read: Reader, variable: Syntax, law: Syntax) -> Node:

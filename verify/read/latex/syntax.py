@@ -55,6 +55,9 @@ class Syntax:
     error: Unreadable | None = field(default=None, compare=False, repr=False)
     """Why a mark or an unread part is no formula."""
 
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     @cached_property
     def key(self) -> str:
         """One spelling for all the ways to type this. Fonts do not count in a script."""
@@ -71,7 +74,7 @@ class Syntax:
             return _side_by_side(keys)
         return self.text + "".join(f"{{{key}}}" for key in keys)
 
-    @property
+    @cached_property
     def plain(self) -> str:
         return without_fonts(self.key)
 

@@ -3,17 +3,15 @@
 from fractions import Fraction
 
 from verify.language import build as b
-from verify.language.indices import over
-from verify.language.node import Node
-from verify.language.sizes import ONE, Size
-from verify.read.latex import calculus, functions, scripts
+from verify.language.node import Node, subtrees
+from verify.language.sizes import ONE
+from verify.read.latex import calculus, functions, ranges, scripts, symbols
 from verify.read.latex.products import grouped
 from verify.read.latex.reader import Read, Reader
 from verify.read.latex.shapes import is_open, misfit
-from verify.read.latex.syntax import Syntax, bare, free_letters, items, name_of, spanning
+from verify.read.latex.syntax import Syntax, items, name_of, spanning
 
 MAX_DIGITS = 100
-INFINITY = "∞"
 
 
 def _number(read: Reader, tree: Syntax) -> Node:
@@ -72,6 +70,13 @@ def _product(read: Reader, tree: Syntax) -> Node:
     return read.fit(b.mul([read(factor) for factor in factors]), tree)
 
 
+def _word(read: Reader, tree: Syntax) -> Node:
+    """Several letters that are one name."""
+    (letters,) = tree.parts
+    is_function = letters.key in read.names.functions
+    return symbols.read_name(read, letters) if is_function else read.symbol(letters)
+
+
 def _infix(read: Reader, tree: Syntax) -> Node:
     left, right = tree.parts
     if tree.text == "/":
@@ -97,7 +102,12 @@ def _infix(read: Reader, tree: Syntax) -> Node:
 
 
 def _fraction(read: Reader, tree: Syntax) -> Node:
-    above, below = read(tree.parts[0]), read.scalar(tree.parts[1], "a denominator")
+    above, below = read(tree.parts[0]), read(tree.parts[1])
+    entrywise = any(node.op == "each" for node in subtrees(below)) or above.shape == below.shape
+    if entrywise and ONE in below.shape and not (below.is_scalar or is_open(*below.shape)):
+        ratios = b.each("reciprocal", below)
+        return above * ratios if above.is_scalar else read.fit(b.hadamard(above, ratios), tree)
+    below = read.as_scalar(below, tree.parts[1], "a denominator")
     if above.op == below.op == "number" and below.args[0]:
         return b.number(above.args[0] / below.args[0])
     factor = (
@@ -145,7 +155,8 @@ def _inner_product(read: Reader, tree: Syntax) -> Node:
     if len(parts) != 2:
         return read.opaque(tree)
     x, y = read(parts[0]), read(parts[1])
-    x, y = read.fit(x + y, tree).children if read.misfits is None else (x, y)
+    read.fit(x + y, tree)
+    x, y = read.shapes(x), read.shapes(y)
     if (x.is_complex or y.is_complex) and read.choices.either(
         "<.,.>", "linear on the right", "linear on the left"
     ).endswith("left"):
@@ -166,77 +177,18 @@ def _accent(read: Reader, tree: Syntax) -> Node:
     if tree.text == r"\bar" and read.names.is_complex and not read.names.knows(tree):
         return b.conjugate(read(under))
     if name_of(tree):
-        return scripts.read_name(read, tree)
+        return symbols.read_name(read, tree)
     return calculus.dotted(read, tree) or read.opaque(tree)
-
-
-def ends(read: Reader, index: str, written: tuple[Syntax, ...]) -> tuple[Size, Size]:
-    """The ends of a range. One that runs to infinity is read as any finite one."""
-    if not written and index in read.names.counters:
-        written = read.names.counters[index][1:]
-    if not written:
-        return ONE, read.open_ranges.setdefault(index, read.shapes.unknown())
-    if len(written) != 2:
-        raise written[0].unreadable("this range needs two ends")
-    if written[1].key == r"\infty":
-        read.doubts.append("an infinite sum is read as any finite one")
-        return read.whole(written[0]), Size.of(INFINITY)
-    return read.whole(written[0]), read.whole(written[1])
-
-
-def _range(read: Reader, tree: Syntax) -> Node:
-    term, index, *written = tree.parts
-    if tree.text in ("row", "column") and not written:  # the same item throughout
-        length = read.shapes.unknown(proper=True)
-        ones = b.ones(length) if tree.text == "column" else b.ones(length).T
-        return ones if term.key == "1" else read.scalar(term, "a repeated item") * ones
-    first, last = ends(read, index.key, tuple(written))
-    before = read.indices, read.arguments
-    # An argument may hold the same letter, which this range must not bind.
-    name = index.key + "_" * sum(
-        value.op == "size" or bool(read.indices) for value in read.arguments.values()
-    )
-    read.indices = read.indices | {index.key: (first, last)}
-    label = (
-        read.whole(index).names[0]
-        if index.key not in read.arguments and name == index.key
-        else name.lstrip("\\")
-    )
-    read.arguments = (
-        read.arguments | {index.key: b.size(label)}
-        if name != index.key or index.key in read.arguments
-        else read.arguments
-    )
-    try:
-        body = read(term)
-    finally:
-        read.indices, read.arguments = before
-    if tree.text == r"\prod":
-        loose = bare(term) is term and term.kind == "product"
-        if loose and index.key not in free_letters(term.parts[-1]):
-            read.doubts.append(f"{term.parts[-1].written} may stand outside the product")
-        return over("product", label, first, last, read.fit(b.power(body, 1), tree).children[0])
-    if tree.text != r"\sum":
-        place = b.slot(last - first + 1, Size.of(label) - first)
-        column = body if tree.text == "row" else body.T
-        if column.cols != ONE:
-            raise tree.unreadable("a run of blocks is not supported")
-        body = column * place.T if tree.text == "row" else place * body
-    return over("sum", label, first, last, body)
 
 
 READERS: dict[str, Read] = {
     "number": _number,
-    "letter": scripts.read_name,
-    "word": lambda read, tree: (
-        read.symbol(tree.parts[0])
-        if tree.parts[0].key not in read.names.functions
-        else scripts.read_name(read, tree.parts[0])
-    ),
+    "letter": symbols.read_name,
+    "word": _word,
     "accent": _accent,
     "sub": scripts.read_subscript,
     "sup": scripts.read_superscript,
-    "part": scripts.read_part,
+    "part": symbols.read_part,
     "sum": _sum,
     "minus": _minus,
     "product": _product,
@@ -245,7 +197,7 @@ READERS: dict[str, Read] = {
     "sqrt": _root,
     "group": _group,
     "matrix": lambda read, tree: _blocks(read, [row.parts for row in tree.parts], tree),
-    "range": _range,
+    "range": ranges.read_range,
     "function": functions.read_function,
     "call": functions.read_call,
     "mean": functions.read_mean,

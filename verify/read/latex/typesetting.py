@@ -72,7 +72,10 @@ class _Typesetter:
     def _expanded(self, token: Token, stream: Stream, font: str) -> list[Token]:
         text = token.text
         if text == "{":
-            return self._run(stream.until("}"), font)
+            inside = stream.until("}")
+            if not inside and stream.peek() in ("^", "_"):
+                return [token._replace(text="{}")]
+            return self._run(inside, font)
         if text.isascii() and text.isalnum():
             return [self._word(token, stream, font)]
         if text in c.UNSEEN:

@@ -1,16 +1,15 @@
-"""What the use of a name shows: its likely shape, and whether it is random or depends on time."""
+"""What the use of a name shows, such as its likely shape."""
 
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from verify.read.latex.glossary import INCREMENTS, Glossary, as_call, is_mean
+from verify.read.latex.glossary import INCREMENTS, Glossary
 from verify.read.latex.names import is_bold, is_capital, is_index, without_powers
 from verify.read.latex.syntax import (
     TRANSPOSES,
     Syntax,
     bare,
-    free_letters,
     items,
     letter_of,
     name_of,
@@ -19,16 +18,11 @@ from verify.read.latex.syntax import (
 )
 
 SCALAR, COLUMN, ROW, MATRIX = "a scalar", "a column", "a row", "a matrix"
-DOTS = {r"\dot": 1, r"\ddot": 2}
 _SCALAR_LETTERS = {*"cstkh"} | {
     "\\" + name
     for name in "alpha gamma eta lambda sigma tau rho delta nu kappa omega ell".split()  # noqa: SIM905
 }
 _OF_SCALARS = "log", "sin", "cos", "tan"
-_CONSTANT_LETTERS = {
-    *"abcABC",
-    *("\\" + name for name in ("alpha", "beta", "mu", "theta", "sigma")),
-}
 _OF_MATRICES = "tr", "det", "logdet", "rank", "vec", "expm", "pinv"
 
 
@@ -121,20 +115,22 @@ class Usage(Glossary):
     @cached_property
     def increments(self) -> set[str]:
         """The letters that join the name after them, as the d of dx does."""
-        products = [tree.parts for tree in self.trees if tree.kind == "product"]
         found = set()
         for key in {t.key for t in self.trees if t.kind == "letter" and t.plain in INCREMENTS}:
-            after = [y for factors in products for x, y in pairwise(factors) if x.key == key]
+            after = [y for x, y in self.neighbours if x.key == key]
             named = [y for y in after if name_of(without_powers(y)[0]) and y.plain != "I"]
             joined = after if key in ("d", r"\mathrm{d}") else named
             if len(joined) == sum(t.key == key for t in self.trees) or key == r"\mathrm{d}":
                 found.add(key)
         return found - self.atoms - self.sizes
 
+    def with_font(self, name: Syntax) -> Syntax:
+        return name if self.knows(name) else self.twins.get(name.plain, name)
+
     def reached(self, tree: Syntax) -> set[str]:
         """The names in a formula, and in the definitions of those names."""
         found: set[str] = set()
-        pending = names_in(tree) | free_letters(tree)
+        pending = names_in(tree)
         while pending:
             found |= pending
             bodies = [self.definitions.get(name) for name in pending]
@@ -143,150 +139,30 @@ class Usage(Glossary):
         return found
 
     @cached_property
-    def paths(self) -> tuple[Syntax | None, set[str]]:
-        """The time, and the names that depend on it with no formula that says how.
-
-        That matters only where a formula is differentiated. Elsewhere dx/dt is one more symbol.
-        """
-        rates = [(bare(term), by) for term, by in self._rates()]
-        formulas = self.definitions.keys() | self.functions.keys()
-        heads = [(_head(term), term, by) for term, by in rates]
-        unknown = [
-            (head, by)
-            for head, term, by in heads
-            if name_of(head) and by.key not in self.reached(head) and head.key not in formulas
-        ]
-        for head, term, by in heads:
-            stated = self.definitions.keys() | self.functions.keys()
-            worked = not name_of(head) or (
-                head.key in formulas and rf"\dot{{{head.key}}}" not in stated
-            )
-            names = {x.key for x, other in unknown if other == by and x.key in self.reached(term)}
-            if worked and names and self._is_scalar_variable(by):
-                calls = (
-                    as_call(t.made("product", *pair))
-                    for t in self.trees
-                    if t.kind == "product"
-                    for pair in pairwise(t.parts)
-                )
-                names = {x.key for x, other in unknown if other == by}
-                names |= {
-                    c.parts[0].key for c in calls if c.kind == "call" and bare(c.parts[1]) == by
-                }
-                return by, {name for name in names - formulas if not name.startswith(tuple(DOTS))}
-        return None, set()
-
-    def _is_scalar_variable(self, name: Syntax) -> bool:
-        if space := self.set_of(name):
-            return space.kind != "sup"
+    def sums_end(self) -> bool:
+        """Whether a finite instance is one of the infinite sums too, with all later members 0."""
+        infinite = [tree for tree in self.ranges if tree.parts[-1].key == r"\infty"]
+        members = [(self.stem_and_indices(t), t) for t in self.trees if name_of(t)]
+        members = [(found, tree) for found, tree in members if found[0] in self.families]
+        inside = {id(tree) for total in infinite for tree in walk(total)}
+        declared = {id(link.left) for link in self.links if link.relation == "in"}
         return (
-            name.kind != "sup"
-            and not (is_bold(name) or is_capital(name))
-            and name.key not in self._not_scalars
+            len({total.parts[2].key for total in infinite}) == 1
+            and all(any(t in walk(total) for _, t in members) for total in infinite)
+            and all(id(tree) in inside | declared for _, tree in members)
+            and all(index.kind == "letter" for (_, indices), _ in members for index in indices)
         )
 
-    def _rates(self) -> Iterator[tuple[Syntax, Syntax]]:
-        """Each term that is differentiated, with the variable."""
-        for tree in self.trees:
-            if tree.kind == "derivative" and tree.parts[0].parts:
-                yield tree.parts[1], tree.parts[0].parts[0]
-            elif dotted := without_dots(tree):
-                yield dotted[0], tree.made("letter", text="t")
-            for place, factor in enumerate(tree.parts[:-1] if tree.kind == "product" else ()):
-                if factor.kind == "operator" and factor.text == r"\partial" and factor.parts:
-                    rest = tree.parts[place + 1 :]
-                    yield (
-                        rest[0] if len(rest) == 1 else tree.made("product", *rest),
-                        factor.parts[0],
-                    )
-
     @cached_property
-    def random(self) -> tuple[set[str], set[str]]:
-        """The stems of all the names that may be random, and of those that have to be."""
-        return self._random(fewest=False), self._random(fewest=True)
-
-    @cached_property
-    def condition(self) -> str | None:
-        """What every expectation is conditional on, if they all agree. It is then held fixed."""
-        means = (bare(x) for link in self.links for side in link.sides for x in self._means(side))
-        found = {items(x)[-1].key if is_conditional(x) else "" for x in means}
-        return found.pop() if len(found) == 1 else None
+    def twins(self) -> dict[str, Syntax]:
+        """Each stated name by its spelling without fonts, which authors now and then leave out."""
+        return {tree.plain: tree for tree in reversed(self.trees) if tree.key in self.atoms}
 
     @cached_property
     def transposes_with_t(self) -> bool:
         """Whether t stands nowhere but alone in superscripts."""
         raised = sum(tree.kind == "sup" and tree.parts[1].plain == "t" for tree in self.trees)
         return raised == sum(tree.plain == "t" for tree in self.trees)
-
-    def _random(self, fewest: bool) -> set[str]:
-        """A name is random if it stands alone under an expectation, or never outside one."""
-        stated = [k.left for k in self.links if k.relation in ("sim", "random") and k.left]
-        inside: list[set[str]] = []
-        outside: set[str] = set()
-        for link in self.links:
-            means = [mean for side in link.sides for mean in self._means(side)]
-            inside += (self._stems_in(items(x)[0] if is_conditional(x) else x) for x in means)
-            outside = outside.union(
-                *(self._stems_in(items(x)[-1]) for x in means if is_conditional(x))
-            )
-            for side in link.sides if means else ():
-                outside |= self._stems_in(side, but=means)
-        found = self._stems(iter(stated)).union(*(names for names in inside if len(names) == 1))
-        bodies = {**self.definitions, **{k: f.body for k, f in self.functions.items()}}
-        parts = {k: self._stems_in(v, but=list(self._means(v))) for k, v in bodies.items()}
-        for _ in range(len(parts) + 1):
-            found |= {name for name, used in parts.items() if used & found}
-        usual = {t.key for t in self.trees if t.kind == "letter" and t.plain in _CONSTANT_LETTERS}
-        for names in inside:
-            if not (names & found and (fewest or stated)):
-                found |= names - outside - (usual if names & found else set())
-        for _ in range(len(parts) + 1):
-            found |= {name for name, used in parts.items() if used & found}
-            found = found.union(
-                *(v - outside for k, v in parts.items() if k in found and not v & found)
-            )
-        return found - self.sizes
-
-    def _stems_in(self, tree: Syntax, but: list[Syntax] | None = None) -> set[str]:
-        if any(tree is mean for mean in but or ()) or is_mean(tree):
-            return set()
-        if name_of(tree):
-            return {self.stem_and_indices(tree)[0]}
-        parts = tree.parts[:1] if tree.kind in ("sub", "sup", "range") else tree.parts
-        return set().union(*(self._stems_in(part, but) for part in parts))
-
-    def _means(self, side: Syntax) -> Iterator[Syntax]:
-        """What stands under an expectation, a variance or a covariance."""
-        for tree in walk(side):
-            if tree.kind == "function" and tree.text in ("Var", "Cov"):
-                yield from tree.parts[:1] if is_conditional(tree.parts[0]) else items(tree.parts[0])
-            for head, after in pairwise(tree.parts if tree.kind == "product" else ()):
-                if self.is_expectation(head, after):
-                    yield without_powers(after)[0]
-
-    def is_expectation(self, head: Syntax, after: Syntax) -> bool:
-        if not is_mean(head) or self.knows(head) or head.key in self.functions:
-            return False
-        group = without_powers(after)[0]
-        return head.key.startswith(r"\mathbb") or (group.kind == "group" and group.text != r"\|")
-
-
-def is_conditional(group: Syntax) -> bool:
-    return group.kind == "group" and (group.parts[0].kind, group.parts[0].text) == ("list", "|")
-
-
-def without_dots(name: Syntax) -> tuple[Syntax, int] | None:
-    """What a dot stands over, and the order of that derivative."""
-    if name.kind == "accent" and name.text in DOTS:
-        return name.parts[0], DOTS[name.text]
-    if name.kind == "sub" and (inner := without_dots(name.parts[0])):
-        return name.with_parts(inner[0], name.parts[1]), inner[1]
-    return None
-
-
-def _head(term: Syntax) -> Syntax:
-    call = as_call(term)
-    return call.parts[0] if call.kind == "call" else term
 
 
 def _is_adjoint(power: Syntax) -> bool:
