@@ -19,6 +19,7 @@ from derivations.operators.families import Family, product_of, sum_of
 from derivations.operators.objectives import ScalarFunction
 from derivations.operators.pseudoinverse import pinv
 from derivations.operators.spectra import eig_max, eig_min, nuclear_norm, rank, sqrtm
+from derivations.problems import Problem
 from derivations.spelling import entry
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "GenericActivation",
     "Gradient",
     "Path",
+    "Problem",
     "RandomMatrix",
     "Rate",
     "ScalarFunction",

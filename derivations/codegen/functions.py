@@ -78,13 +78,9 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     formulas = list(map(worked_out, written))
     kernel = Kernel("generated", "", symbols, {str(k): tidy(f) for k, f in enumerate(written)})
     signature = Signature(kernel)
-    matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
-    for part in parts(Tuple(*formulas, *symbols)):
-        if isinstance(part, (OverRange, *FAMILIES)):  # the ends of a range are sizes too
-            ends = Tuple(*part.args[2:]).free_symbols
-            matrices |= {OneMatrix(size, 1) for size in (1, *ends)}
+    matrices = shaped_parts([*formulas, *symbols])
     inputs = {
-        s: as_double(v) if _is_whole(s, matrices) else v for s, v in signature.values().items()
+        s: as_double(v) if is_whole(s, matrices) else v for s, v in signature.values().items()
     }
     outputs = lower(kernel, inputs, order_at_run_time=True)
     check_cancellation([value.code for value in outputs])
@@ -96,13 +92,13 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
     head, vectors = [], []
     for s, name in signature.names.items():
         indices = len(kernel.spans.get(s, ()))
-        head.append(f"{name} = {_conversion(s, name, matrices, indices)}")
-        if _is_vector(s) or (indices and member_shape(s).count(1) == 1):
+        head.append(f"{name} = {conversion(s, name, matrices, indices)}")
+        if is_vector(s) or (indices and member_shape(s).count(1) == 1):
             vectors.append(f"as_real({s.name!a}, {name}).ndim < {2 + indices}")
-    if vectors and any(map(_is_vector, formulas)):
+    if vectors and any(map(is_vector, formulas)):
         head.insert(0, f"flat = {' or '.join(vectors)}")
     for k, formula in enumerate(formulas):
-        if _is_vector(formula):
+        if is_vector(formula):
             name = signature.namespace.claim("result")
             lines.append(f"{name} = {results[k]}")
             results[k] = f"{name} if flat else " * bool(vectors) + _with_two_axes(name, formula)
@@ -117,18 +113,18 @@ def to_numpy(expr: Any, arguments: Iterable[Expr] | Expr) -> Generated:
 def _complex_function(formulas: list[Expr], symbols: list[Expr], several: bool) -> Generated:
     signature = Signature(Kernel("generated", "", symbols, {}))
     matrices = {A for e in (*formulas, *symbols) for A in parts(e) if is_matrix(A)}
-    vectors = [f"np.ndim({name}) < 2" for s, name in signature.names.items() if _is_vector(s)]
+    vectors = [f"np.ndim({name}) < 2" for s, name in signature.names.items() if is_vector(s)]
     head = [f"flat = {' or '.join(vectors) or False}"]
     for s, name in signature.names.items():
-        if s.is_real or _is_whole(s, matrices):
-            head.append(f"{name} = {_conversion(s, name, matrices)}")
+        if s.is_real or is_whole(s, matrices):
+            head.append(f"{name} = {conversion(s, name, matrices)}")
         else:
-            x, y = (_conversion(s, f"np.{part}({name})", matrices) for part in ("real", "imag"))
+            x, y = (conversion(s, f"np.{part}({name})", matrices) for part in ("real", "imag"))
             head.append(f"{name} = {x} + 1j * {y}")
     value = ComplexLines(signature)
     results = [
         f"({value(f)}{'[0, 0]' if f.shape == (1, 1) else '.ravel()'} if flat else {value(f)})"
-        if _is_vector(f)
+        if is_vector(f)
         else value(f)
         for f in formulas
     ]
@@ -138,13 +134,24 @@ def _complex_function(formulas: list[Expr], symbols: list[Expr], several: bool) 
     return _compile("generated", standalone(function_text(header, lines)))
 
 
-def _is_whole(symbol: Expr, matrices: set[MatrixExpr]) -> bool:
+def shaped_parts(formulas: list[Expr]) -> set[MatrixExpr]:
+    """The matrices in some formulas, and one for each size that only a range or a family has."""
+    found = parts(Tuple(*formulas))
+    matrices = set(filter(is_matrix, found))
+    for part in found:
+        if isinstance(part, (OverRange, *FAMILIES)):
+            ends = Tuple(*part.args[2:]).free_symbols
+            matrices |= {OneMatrix(size, 1) for size in (1, *ends)}
+    return matrices
+
+
+def is_whole(symbol: Expr, matrices: set[MatrixExpr]) -> bool:
     """Whether an argument is passed on as an integer, to serve as a size or an index."""
     sizes = (Tuple(*A.shape) for A in matrices)
     return isinstance(symbol, Symbol) and any(symbol.is_integer or s.has(symbol) for s in sizes)
 
 
-def _is_vector(expr: Expr) -> bool:
+def is_vector(expr: Expr) -> bool:
     return is_matrix(expr) and 1 in expr.shape
 
 
@@ -154,7 +161,8 @@ def _with_two_axes(name: str, vector: MatrixExpr) -> str:
     return f"{name}[:, None]" if vector.cols == 1 else f"{name}[None]"
 
 
-def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr], indices: int = 0) -> str:
+def conversion(symbol: Expr, name: str, matrices: set[MatrixExpr], indices: int = 0) -> str:
+    """Python that turns an argument into the array or number that generated code computes with."""
     if indices:
         kept = tuple(size != 1 for size in member_shape(symbol))
         return f"as_stack({symbol.name!a}, {name}, {indices}, {kept})"
@@ -162,7 +170,7 @@ def _conversion(symbol: Expr, name: str, matrices: set[MatrixExpr], indices: int
         # With no matrix about, arrays are welcome, and the formula is taken entry by entry.
         helper = "as_real"
     elif not is_matrix(symbol):
-        helper = "as_integer" if _is_whole(symbol, matrices) else "as_number"
+        helper = "as_integer" if is_whole(symbol, matrices) else "as_number"
     elif symbol.shape == (1, 1):
         helper = "as_number"
     elif 1 in symbol.shape:

@@ -3,6 +3,7 @@
 import keyword
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from derivations.codegen import precise, runtime, wide
 
@@ -14,8 +15,8 @@ _RESERVED |= {*vars(runtime), *vars(wide), *vars(precise)}
 class Namespace:
     """Hands out distinct ASCII identifiers that shadow nothing the generated code uses."""
 
-    def __init__(self) -> None:
-        self._taken = set(_RESERVED)
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        self._taken = {*_RESERVED, *reserved}
 
     def claim(self, text: str) -> str:
         """An unused identifier that looks like `text`."""

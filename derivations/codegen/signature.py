@@ -1,5 +1,7 @@
 """The arguments of a generated function: their names, their sizes and the check of their shapes."""
 
+from collections.abc import Iterable
+
 from sympy import Expr, Symbol, sstr
 
 from derivations.codegen.kernel import Kernel
@@ -12,14 +14,14 @@ from derivations.operators.families import member_shape
 class Signature:
     """Names a kernel's inputs, and reads every dimension from the first array that shows it."""
 
-    def __init__(self, kernel: Kernel) -> None:
-        self.kernel, self.namespace = kernel, Namespace()
+    def __init__(self, kernel: Kernel, reserved: Iterable[str] = ()) -> None:
+        self.kernel, self.namespace = kernel, Namespace(reserved)
         self.names = {symbol: self.namespace.claim(symbol.name) for symbol in kernel.inputs}
         self._arrays = [symbol for symbol in kernel.inputs if kernel.shape_of(symbol)]
         self._variables = {
             s: Symbol(name) for s, name in self.names.items() if isinstance(s, Symbol)
         }
-        self._readings: list[str] = []
+        self.readings: list[str] = []
         axes = []
         for symbol in self._arrays:
             shape = kernel.shape_of(symbol)
@@ -27,14 +29,15 @@ class Signature:
             for axis, size in zip([*range(max(len(shape) - 1, 1)), -1], shape, strict=False):
                 axes.append((size, f"{self.names[symbol]}.shape[{axis}]"))
         for size, reading in sorted(axes, key=lambda axis: len(axis[0].atoms())):
-            self._read(size, reading)
+            self.read(size, reading)
 
     def _unknowns(self, size: Expr) -> list[Symbol]:
         if size in self._variables:
             return []
         return [size] if size.is_Symbol else [s for part in size.args for s in self._unknowns(part)]
 
-    def _read(self, size: Expr, reading: str) -> None:
+    def read(self, size: Expr, reading: str) -> None:
+        """Take a size from the Python expression `reading`, unless it is known already."""
         unknowns = self._unknowns(size)
         if not unknowns:
             return
@@ -48,7 +51,7 @@ class Signature:
             size, reading = unknowns[0], f"round({reading} ** 0.5)"
         name = self.namespace.claim(size.name if size.is_Symbol else "size")
         self._variables[size] = Symbol(name)
-        self._readings.append(f"{name} = {reading}")
+        self.readings.append(f"{name} = {reading}")
 
     def size_text(self, size: Expr) -> str:
         """Python for a whole number that is made of dimensions."""
@@ -81,7 +84,7 @@ class Signature:
         given = ", ".join(f"{self.names[symbol]}.shape" for symbol in self._arrays)
         expected = ", ".join(self.shape_text(self.kernel.shape_of(s)) for s in self._arrays)
         return [
-            *self._readings,
+            *self.readings,
             f"given = ({given}{comma})",
             f"expected = ({expected}{comma})",
             "if given != expected:",

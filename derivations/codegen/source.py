@@ -70,7 +70,7 @@ def kernel_source(kernel: Kernel) -> str:
     return function_text(f"def {kernel.name}({parameters}) -> {returns}:", body)
 
 
-def _used_names(text: str) -> set[str]:
+def used_names(text: str) -> set[str]:
     """The global names in some code, and the modules of SciPy that it reaches."""
     nodes = list(ast.walk(ast.parse(text)))
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
@@ -82,7 +82,7 @@ def _used_names(text: str) -> set[str]:
 
 
 def _imports(text: str) -> list[str]:
-    used = _used_names(text)
+    used = used_names(text)
     libraries = {
         "np": "import numpy as np\n",
         "scipy.linalg": "import scipy.linalg\n",
@@ -92,13 +92,13 @@ def _imports(text: str) -> list[str]:
     return ["from typing import Any\n" * ("Any" in used), third_party]
 
 
-def standalone(function: str) -> str:
+def standalone(function: str, *imports: str) -> str:
     """A function with the imports and helpers that it needs, so that it runs by itself."""
     text, included = function, set[str]()
-    while missing := sorted(_used_names(text) & _HELPERS.keys() - included):
+    while missing := sorted(used_names(text) & _HELPERS.keys() - included):
         included.update(missing)
         text = "\n\n".join([text, *(inspect.getsource(_HELPERS[name]) for name in missing)])
-    return "\n".join(filter(None, _imports(text))) + "\n\n" + text
+    return "\n".join(filter(None, [*_imports(text), *imports])) + "\n\n" + text
 
 
 def with_wide_range(module: str, name: str) -> str:
@@ -114,7 +114,7 @@ def module_source(doc: str, kernels: Sequence[Kernel]) -> str:
     if len(set(names)) < len(names):
         raise ValueError(f"two kernels of one module share a name: {names}")
     functions = "\n\n".join(map(kernel_source, kernels))
-    helpers = ", ".join(sorted(_used_names(functions) & _HELPERS.keys()))
+    helpers = ", ".join(sorted(used_names(functions) & _HELPERS.keys()))
     own = f"from {RUNTIME_MODULE} import {helpers}\n" if helpers else ""
     head = [f"{BANNER}{docstring(doc)}\n", *_imports(functions), own]
     return "\n".join(filter(None, head)) + "\n\n" + functions

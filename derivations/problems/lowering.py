@@ -1,0 +1,84 @@
+"""The code of a model's formulas: each matrix is factored once, and X'DX is one product."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Expr, MatrixExpr
+
+from derivations.codegen.kernel import Kernel
+from derivations.codegen.lowering import Lowering
+from derivations.codegen.ordering import Chain, Planner
+from derivations.codegen.products import Products
+from derivations.codegen.structure import has_fewest_transposes, is_diagonal, prepared
+from derivations.matrix.tidy import tidy
+from derivations.operators import arrays, build
+from derivations.operators.algebra import DeterminantSign, LogAbsDeterminant
+from derivations.operators.arrays import Code, Value
+from derivations.operators.build import transpose
+from derivations.problems.linear_maps import Weights
+
+_OF_FACTORS = {LogAbsDeterminant: "{}.log_determinant()", DeterminantSign: "{}.sign()"}
+
+
+class ModelLowering(Lowering):
+    """A `Lowering` for code that may call `solvers.factored` and `solvers.blocks`."""
+
+    def __init__(self, kernel: Kernel, inputs: dict[Expr, Value]) -> None:
+        super().__init__(kernel, inputs, False, None)
+        self.products = _Products(kernel, self, self.varies, False, None)
+        for symbol in filter(build.is_matrix, inputs):
+            self.products.remember((symbol,), inputs[symbol])
+
+    def code(self, expr: Expr, axes: str | None = None) -> Code:
+        """The code of a formula, as an array with these axes, or with all that it has."""
+        return arrays.filled(self(prepared(tidy(expr))), axes).code
+
+    def factor(self, A: MatrixExpr) -> Code:
+        """One factor of a chain: the entries of a diagonal matrix, or else two axes."""
+        A = prepared(tidy(A))
+        if is_diagonal(A):
+            return arrays.filled(self.products.diagonal(A), "r").code
+        return arrays.filled(self(A), "rc").code
+
+    def factored(self, A: MatrixExpr) -> Code:
+        if not has_fewest_transposes(A):
+            return Code("{}.T", self.factored(transpose(A)), view=True)
+        return Code("Factored({})", arrays.filled(self(A), "rc").code)
+
+    def rule(self, expr: Expr) -> Callable[..., Value]:
+        if isinstance(expr, Weights):
+            pair = Code("rank_one({})", arrays.filled(self(expr.args[0])).code)
+            return lambda *_: Value(Code(f"{{}}[{expr.args[1]}]", pair), "r", expr.rows)
+        if isinstance(expr, sp.Inverse):
+            code = Code("{}.inverse()", self.factored(expr.base))
+            return lambda *_: Value(code, "rc", *expr.shape)
+        if type(expr) in _OF_FACTORS:
+            return lambda *_: self._of_determinant(expr)
+        return super().rule(expr)
+
+    def _of_determinant(self, expr: Expr) -> Value:
+        A = expr.args[0]
+        if not is_diagonal(A):
+            return Value(Code(_OF_FACTORS[type(expr)], self.factored(A)))
+        entries = arrays.filled(self.products.diagonal(A))
+        if isinstance(expr, DeterminantSign):
+            return Value(Code("1.0 * np.all({} > 0)", entries.code))
+        return arrays.summed(arrays.entrywise("np.log(np.abs({}))", entries), "r")
+
+
+class _Products(Products):
+    _value: ModelLowering
+
+    def _solve(self, A: MatrixExpr, B: Value) -> Value:
+        B = arrays.filled(B, "r" + "c" * ("c" in B.axes))
+        return replace(B, code=Code("{}.solve({})", self._value.factored(A), B.code))
+
+    def _multiply(self, chain: Chain, plan: Planner) -> Value:
+        X, middle = chain[-1], chain[1:-1]
+        is_gram = middle and chain[0] == transpose(X) and all(map(is_diagonal, middle))
+        if not is_gram or 1 in X.shape or is_diagonal(X) or self.recall(chain):
+            return super()._multiply(chain, plan)
+        weights = arrays.times(*map(self.diagonal, middle))
+        code = Code("weighted_gram({}, {})", arrays.filled(self._value(X)).code, weights.code)
+        return self.remember(chain, Value(code, "rc", X.cols, X.cols))
