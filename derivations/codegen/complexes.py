@@ -6,6 +6,7 @@ Every matrix has two axes, an inverse in a product is a solve, and shared parts 
 
 from collections.abc import Iterable
 from functools import reduce
+from itertools import pairwise
 
 import sympy as sp
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
@@ -28,13 +29,14 @@ _OF_MATRICES: dict[type, str] = {
     sp.DiagonalOf: "np.diag({})[:, None]",
     MatrixExp: "scipy.linalg.expm({})",
     Vec: "{}.T.reshape(-1, 1)",
-    FrobeniusNorm: "np.linalg.norm({})",
+    FrobeniusNorm: "np.hypot.reduce(np.abs({}), None, initial=0)",
     SpectralNorm: "np.linalg.norm({}, 2)",
     Pseudoinverse: "np.linalg.pinv({}, rtol=None)",
     spectra.Rank: "np.linalg.matrix_rank({})",
+    spectra.SemidefiniteRoot: "semidefinite_root({})",
     spectra.NuclearNorm: "np.linalg.norm({}, 'nuc')",
-    spectra.LeastEigenvalue: "np.linalg.eigvalsh(as_hermitian({}))[0]",
-    spectra.LargestEigenvalue: "np.linalg.eigvalsh(as_hermitian({}))[-1]",
+    spectra.LeastEigenvalue: "np.linalg.eigvalsh(as_symmetric({}))[0]",
+    spectra.LargestEigenvalue: "np.linalg.eigvalsh(as_symmetric({}))[-1]",
 }
 _OF_NUMBERS: dict[type, str] = {
     **{getattr(sp, f): f"np.{f}" for f in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -110,6 +112,10 @@ class ComplexLines:
                 parts = self.signature.namespace.claim("determinant")
                 self.lines.append(f"{parts} = np.linalg.slogdet({self(A)})")
                 return f"{parts}.logabsdet + np.emath.log({parts}.sign)"
+            case sp.log(args=[sp.Abs(args=[sp.Determinant(arg=A)])]):
+                return f"np.linalg.slogdet({self(A)}).logabsdet"
+            case sp.log(args=[sp.Add(args=[sp.S.One, sp.exp(args=[x])])]) if x.is_real:
+                return f"np.logaddexp(0, {self._number(x)})"
             case sp.Function(args=[x]) if type(expr) in _OF_NUMBERS:
                 return f"{_OF_NUMBERS[type(expr)]}({self._number(x)})"
             case ElementwiseApplyFunction(function=sp.Lambda(variables=[z], expr=body)):
@@ -124,7 +130,10 @@ class ComplexLines:
 
     def _product(self, product: sp.MatMul) -> str:
         chain: list[str] = []
-        for A in reversed([factor for factor in product.args if is_matrix(factor)]):
+        factors = [factor for factor in product.args if is_matrix(factor)]
+        if any(A.cols != B.rows and 1 in A.shape + B.shape for A, B in pairwise(factors)):
+            raise UnsupportedError(f"{product} does not fit: write Trace(u.H*v) for a number")
+        for A in reversed(factors):
             if chain and isinstance(A, sp.MatPow) and A.exp == -1:
                 chain = [f"np.linalg.solve({self(A.base)}, {_multiplied(chain)})"]
             else:

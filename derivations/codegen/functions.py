@@ -128,7 +128,8 @@ def _complex_function(formulas: list[Expr], symbols: list[Expr], several: bool) 
         else value(f)
         for f in formulas
     ]
-    last = f"return ({', '.join(results)},)" if several else f"return {results[0]}"
+    last = f"return ({', '.join(f'np.copy({r})[()]' for r in results)},)"
+    last = last if several else f"return {results[0]}"
     header = f"def generated({', '.join(signature.names.values())}):"
     lines = [*head, *signature.check(), *value.lines, last]
     return _compile("generated", standalone(function_text(header, lines)))

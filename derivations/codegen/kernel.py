@@ -7,7 +7,7 @@ from typing import Any
 
 from sympy import Basic, Expr, MatrixSymbol, Symbol
 
-from derivations.codegen.members import Span, spans
+from derivations.matrix.members import Span, spans
 from derivations.matrix.tidy import tidy
 from derivations.operators.arrays import ROWS
 from derivations.operators.build import depends_on, is_matrix

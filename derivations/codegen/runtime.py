@@ -88,16 +88,19 @@ def as_integer(name: str, value: Any) -> int:
 
 def as_symmetric(matrix: np.ndarray) -> np.ndarray:
     # LAPACK reads one triangle, and would answer for another matrix without a word.
-    if (abs(matrix - matrix.mT) > 1e-8 * abs(matrix).max((-2, -1), keepdims=True)).any():
-        raise np.linalg.LinAlgError("eig_min, eig_max and sqrtm need a symmetric matrix")
-    return matrix / 2 + matrix.mT / 2
+    adjoint = matrix.mT.conj()
+    if (abs(matrix - adjoint) > 1e-8 * abs(matrix).max((-2, -1), keepdims=True)).any():
+        raise np.linalg.LinAlgError(
+            "eig_min, eig_max and sqrtm need a symmetric or Hermitian matrix"
+        )
+    return matrix / 2 + adjoint / 2
 
 
 def semidefinite_root(matrix: np.ndarray) -> np.ndarray:
     values, vectors = np.linalg.eigh(as_symmetric(matrix))
     if (values < -1e-8 * values[..., -1:]).any():
         raise np.linalg.LinAlgError("sqrtm needs a positive semidefinite matrix")
-    return vectors * np.sqrt(np.maximum(values, 0))[..., None, :] @ vectors.mT
+    return vectors * np.sqrt(np.maximum(values, 0))[..., None, :] @ vectors.mT.conj()
 
 
 def root_derivative(root: np.ndarray, change: np.ndarray) -> np.ndarray:
@@ -119,12 +122,6 @@ def top_projector(matrix: np.ndarray) -> np.ndarray:
     rounding = 4 * matrix.shape[-1] * np.finfo(float).eps * abs(values).max(-1, keepdims=True)
     tied = values >= values[..., -1:] - rounding
     return vectors * (tied / tied.sum(-1, keepdims=True))[..., None, :] @ vectors.mT
-
-
-def as_hermitian(matrix: np.ndarray) -> np.ndarray:
-    if np.linalg.norm(matrix - matrix.conj().T) > 1e-8 * np.linalg.norm(matrix):
-        raise ValueError("an extreme eigenvalue needs a Hermitian matrix")
-    return matrix
 
 
 def all_in_range(places: Any) -> Any:

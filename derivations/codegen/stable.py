@@ -8,8 +8,7 @@ from sympy import Add, Expr, Mul, S
 from sympy.codegen.cfunctions import expm1, log1p
 
 from derivations.operators.algebra import DeterminantSign, LogAbsDeterminant
-from derivations.operators.branches import indicator
-from derivations.operators.build import absolute, is_matrix
+from derivations.operators.build import absolute, indicator, is_matrix
 from derivations.operators.scalars import Logistic, Softplus
 
 # Each as a multiple k of its argument x, and a rational function of exp(k x).

@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix.jacobians import jacobian_formula
+from derivations.matrix.members import with_same_members
 from derivations.matrix.tidy import tidy
 from derivations.matrix.variation import Variation
 from derivations.operators import build
@@ -36,7 +37,7 @@ def differential(expr: Expr, directions: Mapping[Expr, Any]) -> Expr:
             symbol, change = symbol.parent, build.mul(change, _single_entry(symbol))
         _require_variable(symbol, expr)
         moves[symbol] = build.add(moves[symbol], change) if symbol in moves else change
-    return Variation(moves)(expr)
+    return with_same_members(Variation(moves)(expr), expr)
 
 
 def gradient(f: Expr, X: Expr) -> Expr:
@@ -53,7 +54,8 @@ def gradient(f: Expr, X: Expr) -> Expr:
     if isinstance(X, MatrixElement):
         return differential(f, {X: 1})
     _require_variable(X, f)
-    return Variation({X: None}).pulled_back(f, S.One) if is_matrix(X) else Variation.partial(f, X)
+    slope = Variation({X: None}).pulled_back(f, S.One) if is_matrix(X) else Variation.partial(f, X)
+    return with_same_members(slope, f)
 
 
 class Jacobian(StackedDerivative):
@@ -64,7 +66,8 @@ class Jacobian(StackedDerivative):
         """The derivative, worked out."""
         F, X = worked_out(self.args[0]), self.args[1]
         _require_variable(X, F)
-        return jacobian_formula(gradient(F, X) if isinstance(self, Hessian) else F, X)
+        G = gradient(F, X) if isinstance(self, Hessian) else F
+        return with_same_members(jacobian_formula(G, X), F)
 
     def _eval_subs(self, old: Expr, new: Expr) -> MatrixExpr | None:
         # The point is put in after differentiating.

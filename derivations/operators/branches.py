@@ -16,14 +16,11 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom, BooleanFunction
 
 from derivations.operators import arrays, record
-from derivations.operators.build import UnsupportedError, add, mul, split, transpose
+from derivations.operators.build import UnsupportedError, add, indicator, mul, split, transpose
+from derivations.operators.norms import norm
 from derivations.operators.scalars import of_scalars, tidy_scalar
 
 SERIES_TERMS = 12
-
-
-def indicator(condition: Any) -> Expr:
-    return Piecewise((1, condition), (0, True))
 
 
 def indicated_sum(terms: list[Expr]) -> Expr:
@@ -110,8 +107,11 @@ class _Guard(NamedTuple):
 
 
 def _guard(node: Piecewise, moves: Callable[[Expr], bool]) -> _Guard | None:
+    node = node.xreplace(
+        {x: norm(A) ** 2 for x in _operands(node) if (A := _squared(x)) is not None}
+    )
     found = dict.fromkeys(_operands(node))
-    names = {x: sp.Dummy(real=True, nonnegative=_is_nonnegative(x) or None) for x in found}
+    names = {x: sp.Dummy(real=True, nonnegative=x.is_nonnegative or None) for x in found}
     operands = {name: x for x, name in names.items()}
     conditions = [condition.xreplace(names) for _, condition in node.args]
     relations = sorted(sp.Tuple(*conditions).atoms(Relational), key=sp.default_sort_key)
@@ -150,9 +150,12 @@ def _guard(node: Piecewise, moves: Callable[[Expr], bool]) -> _Guard | None:
     return _Guard(formula, operands, variable, point, taken(gap, 0)[0], neighbours)
 
 
-def _is_nonnegative(x: Expr) -> bool:
+def _squared(x: Expr) -> Expr | None:
+    """The A for which x is tr(A'A). Limits are taken in its norm, which has a bounded slope."""
     factors: Any = x.arg.args if isinstance(x, sp.Trace) and x.arg.is_MatMul else ()
-    return x.is_nonnegative or (len(factors) == 2 and factors[0] == transpose(factors[1]))
+    if len(factors) != 2 or factors[0] != transpose(factors[1]):
+        return None
+    return factors[isinstance(factors[0], sp.Transpose)]
 
 
 def _operands(expr: sp.Basic) -> Iterator[Expr]:

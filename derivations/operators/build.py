@@ -316,3 +316,7 @@ def selector(total: Expr, start: Any, count: Any) -> MatrixExpr:
     after = sp.expand(total - start - count)
     parts = [sp.ZeroMatrix(start, count), Identity(count), sp.ZeroMatrix(after, count)]
     return blocks([[part] for part in parts if part.rows != 0])
+
+
+def indicator(condition: Any) -> Expr:
+    return sp.Piecewise((1, condition), (0, True))

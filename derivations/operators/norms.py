@@ -8,8 +8,7 @@ from sympy import Expr, MatrixExpr
 
 from derivations.operators import arrays, build, record
 from derivations.operators.arrays import Value
-from derivations.operators.branches import indicator
-from derivations.operators.build import add, is_matrix, mul
+from derivations.operators.build import add, indicator, is_matrix, mul
 from derivations.operators.record import Missing, Operator, mp
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 import sympy as sp
 from sympy import Expr
 
-from derivations.operators.build import UnsupportedError
-from derivations.operators.families import AnyMember, Limits, OverRange
+from derivations.matrix.tidy import tidy
+from derivations.operators import build
+from derivations.operators.build import UnsupportedError, is_matrix
+from derivations.operators.families import AnyMember, Limits, OverRange, sum_of
 
 Span = tuple[Expr, Expr]
 
@@ -30,6 +32,31 @@ def spans(formulas: Iterable[Expr]) -> dict[sp.Basic, list[Span]]:
     return {f: [_span(f, axis) for axis in zip(*places, strict=True)] for f, places in used.items()}
 
 
+def with_same_members(derivative: Expr, function: Expr) -> Expr:
+    """The derivative, plus an empty sum for each end of a family that only the function uses.
+
+    The code for either then takes the same array, and reads the same number of terms from it.
+    """
+    if not any(isinstance(part, AnyMember) for part in build.parts(function)):
+        return derivative
+    try:
+        needed, kept = spans([function]), spans([derivative])
+    except (ValueError, UnsupportedError):  # `to_numpy` refuses it too
+        return derivative
+    i = sp.Symbol("i", integer=True)
+    for family in sp.ordered(kept.keys() & needed.keys()):
+        for end in (0, 1):
+            corner, found = ([s[0] + end * (s[1] - 1) for s in x[family]] for x in (needed, kept))
+            if corner != found and any(count.free_symbols for _, count in needed[family]):
+                index = sp.Dummy("i", integer=True) if function.has_free(i) else i
+                member = tidy(family[(index, *corner[1:])])
+                term = build.trace(member.T * member) if is_matrix(member) else member
+                empty = sum_of(term, (index, corner[0] + end, corner[0] + end - 1))
+                ones = sp.OneMatrix(*derivative.shape) if is_matrix(derivative) else sp.S.One
+                derivative = build.add(derivative, build.mul(empty, ones))
+    return derivative
+
+
 def _extremes(place: Expr, ranges: tuple[Limits, ...]) -> Span:
     """The least and the greatest value, over ranges of which the first is the innermost."""
     ends = [place, place]
@@ -44,6 +71,15 @@ def _extremes(place: Expr, ranges: tuple[Limits, ...]) -> Span:
 def _span(family: sp.Basic, extremes: tuple[Span, ...]) -> Span:
     firsts, lasts = ({ends[side] for ends in extremes} for side in (0, 1))
     first = min((x for x in firsts if x.is_Integer), default=None)
+    if (
+        first is not None
+        and first < 0
+        and all(low == high for low, high in extremes if low == first)
+    ):
+        raise ValueError(
+            f"member {first} of {family} may be one before the start or one from the end of its "
+            "array. Write an index from the end as in x[T], and pass an earlier member as a symbol"
+        )
     # A lone member such as x[k] or x[2] is taken to lie within the ranges.
     lasts = {last for low, last in extremes if low != last} or lasts
     lasts |= {x for x, same in extremes if x == same and any((x - y).is_Integer for y in lasts)}
