@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks import wide_claims
 from benchmarks.claims import as_claim
 from benchmarks.matrix_claims import cases
 from tests.verify.textbook.identities import CLAIMS as TEXTBOOK
@@ -18,3 +19,10 @@ def test_verdict(name):
     if name in BEYOND_THE_SEARCH:
         allowed.add("undecided")
     assert check(lhs, rhs, hypotheses).verdict in allowed
+
+
+@pytest.mark.parametrize("case", wide_claims.CASES, ids=lambda case: case[0])
+def test_verdict_in_the_wider_vocabulary(case):
+    _, _, truth, build = case
+    statement, assuming = build()
+    assert check(statement, assuming=assuming).verdict == ("proved" if truth else "refuted")
