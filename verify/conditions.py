@@ -15,9 +15,15 @@ def conditions(proposition: Proposition) -> tuple[Node, ...]:
     hidden = *proposition.domain, *_bounds_on_moments(proposition)
     implied = [c for c in hidden if not _is_evident(c, hypotheses)]
     limits = [(ONE, size) for size in proposition.size_limits] + list(rank_limits(proposition))
-    if unknowns := [n for n in subtrees(*proposition.statements) if n.op == "complex"]:
+    if unknowns := {by_name(n) for n in subtrees(*proposition.statements) if n.op == "complex"}:
         hypotheses.insert(0, Node("are_complex", *sorted(unknowns, key=str)))
     return tuple(dict.fromkeys([*hypotheses, *implied, *(_as_statement(*pair) for pair in limits)]))
+
+
+def by_name(unknown: Node) -> Node:
+    """A complex unknown as it is listed, which for a member is as its whole family."""
+    (leaf,) = unknown.args
+    return b.complex_valued(b.symbol(leaf.args[0], *leaf.shape)) if leaf.op == "member" else unknown
 
 
 def _bounds_on_moments(proposition: Proposition) -> Iterator[Node]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq_mat
 
-from verify.conditions import conditions
+from verify.conditions import by_name, conditions
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.indices import has_indices
@@ -160,7 +160,7 @@ def _missing(false: Proposition) -> Iterator[Repair]:
     square = [unknowns.get(symbol, symbol) for symbol in symbols if symbol.is_square]
     scalars = [z for z in unknowns.values() if z.is_scalar]
     for group in filter(None, dict.fromkeys([*((z,) for z in scalars[:3]), (*unknowns.values(),)])):
-        names = ", ".join(sorted(map(str, group)))
+        names = ", ".join(sorted({str(by_name(unknown)) for unknown in group}))
         conclusion, *hypotheses = (_with_real(s, group) for s in false.statements)
         where = "" if conclusion.is_complex else "over the reals, "
         change = f"it is true {where}for real {names}"

@@ -99,27 +99,46 @@ def _keep_constants(connective: type) -> None:
     """Make SymPy's `And` or `Or`, and its operator, leave a `Relation` to `_joined`.
 
     SymPy makes `Ne(u, 0)` True, and would then drop it from `Ne(u, 0) & symmetric(A)` unseen.
-    Statements without a `Relation` are combined as before.
+    Beside a predicate on a matrix, a constant stays in SymPy's own connective. Other statements
+    are combined as before.
     """
     name = connective.__name__.lower()
     stock_operator, stock_new = getattr(Boolean, f"__{name}__"), connective.__new__
 
     def operator(self: Boolean, other: Any) -> Any:
-        return NotImplemented if isinstance(other, Relation) else stock_operator(self, other)
+        if isinstance(other, Relation):
+            return NotImplemented
+        whole = unevaluated(self, other)
+        return stock_operator(self, other) if whole is None else whole
+
+    def unevaluated(*written: Any) -> Boolean | None:
+        if _is_called_by_sympy(3) or not all(isinstance(part, Boolean) for part in written):
+            return None
+        parts = {p for part in written for p in (part.args if part.func is connective else [part])}
+        if not (parts & {sp.true, sp.false} and any(p.has(sp.MatrixExpr) for p in parts)):
+            return None
+        whole = Boolean.__new__(connective, *sp.ordered(parts))
+        whole._argset = frozenset(parts)
+        return whole
 
     def new(cls: Any, *parts: Any, **options: Any) -> Any:
         constant = any(isinstance(part, bool | BooleanAtom) for part in parts)
         if constant and any(isinstance(part, Relation) for part in parts):
             return _joined(name, *parts)
-        return stock_new(cls, *parts, **options)
+        whole = unevaluated(*parts)
+        return stock_new(cls, *parts, **options) if whole is None else whole
 
     setattr(Boolean, f"__{name}__", operator)
     connective.__new__ = staticmethod(new)  # type: ignore[assignment]
 
 
+def _is_called_by_sympy(depth: int) -> bool:
+    return sys._getframe(depth).f_globals.get("__name__", "").startswith("sympy.")
+
+
 def _truth_of_predicate(predicate: sp.AppliedPredicate) -> bool:
     """Refuse `Q.symmetric(A) and Q.symmetric(B)`, which Python would cut to its second part."""
-    if sys._getframe(1).f_globals.get("__name__", "").startswith("sympy."):
+    if _is_called_by_sympy(2):
         return True  # SymPy's own code asks only whether there is a predicate
     return Relation.__bool__(predicate)
 

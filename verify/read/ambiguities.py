@@ -6,8 +6,9 @@ from functools import cache
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.indices import BINDERS, is_closed
-from verify.language.node import DERIVATIVES, Node, subtrees
+from verify.language.indices import BINDERS, count_of, free_names, is_closed
+from verify.language.node import DERIVATIVES, Node, is_random, subtrees
+from verify.language.operators.objectives import CALLS
 from verify.language.proposition import Proposition
 
 _ONE_INDEX = (
@@ -22,6 +23,11 @@ _ONE_POINT = (
     "a hypothesis on {name} is taken at one value of {point}. If it holds at all values, as an ODE "
     'does, declare {point} = Time("{point}") with Time from derivations. State a recurrence at '
     "each step that the claim needs"
+)
+_ONE_VECTOR = (
+    "a hypothesis on {name} is taken at one value of {point}. If it holds at all of them, state it "
+    "at each point that the claim needs, or write convex({name}) or smooth({name}, L). For a "
+    "minimiser z write equal({name}.gradient(z), 0), and for a known function its formula"
 )
 
 
@@ -38,14 +44,55 @@ def refuse_ambiguities(proposition: Proposition) -> None:
     bounded, paths = ({n.args[0] for n in nodes if n.op == op} for op in ("slope", "path"))
     for name in sorted(bounded & paths):
         raise Unsupported(f"the slopes of {name}, a function of time: bound its derivative instead")
+    equations = {equation: h for h in hypotheses for equation in _equations(h)}
     for node in nodes:
+        if node.op in BINDERS and count_of(node).names and (count_of(node) * -1).at_least(-1):
+            raise Unsupported(
+                f"{node}, whose range runs backwards and so is empty. Put the smaller end first. "
+                "For the reverse order in a product, write first + last - i for the index i"
+            )
+        if node.op == "expect":
+            _check_not_random(equations)
         if node.op == "expect" and not any(map(_is_source_of_chance, subtrees(node))):
             raise Unsupported(
                 f"the mean of {node.args[0]}, in which nothing is random: declare what is random "
                 "with RandomMatrix, or Path(..., random=True)"
             )
         if node.op in DERIVATIVES:
-            _check_held_fixed(node, [h for h in hypotheses if h.op == "equal"])
+            _check_held_fixed(node, equations)
+    arities = {(member.args[0], len(member.args)) for member in _members(*proposition.statements)}
+    for name, count in sorted(Counter(name for name, _ in arities).items()):
+        if count > 1:
+            raise Unsupported(
+                f"the members of {name}, which differ in their number of indices. An entry of a "
+                f"member is written {name}[i][j, 0]"
+            )
+
+
+def _equations(hypothesis: Node) -> Iterator[Node]:
+    """The equations that it states, also those that it states at each place of a range."""
+    if hypothesis.op in ("and", "for_all"):
+        yield from (equation for part in hypothesis.children for equation in _equations(part))
+    elif hypothesis.op == "equal":
+        yield hypothesis
+
+
+def _check_not_random(equations: dict[Node, Node]) -> None:
+    """An iterate of a stochastic method passes a mean unless it is declared random."""
+    for equation, hypothesis in equations.items():
+        left, right = equation.args
+        for term in filter(None, map(_unknown, _terms(_bare(left)))):
+            if is_random(right) and not is_random(left):
+                raise Unsupported(
+                    f"{hypothesis}, which makes {term.args[0]} random though it is not declared "
+                    "so. Use a RandomMatrix. A Family is never random: state one step of the method"
+                )
+
+
+def _unknown(term: Node) -> Node | None:
+    """The symbol or member that the term is, real or complex."""
+    leaf = term.args[0] if term.op == "complex" else term
+    return leaf if leaf.op in ("symbol", "member") else None
 
 
 def with_definitions_followed(proposition: Proposition) -> Proposition:
@@ -84,6 +131,8 @@ def why_not_refuted(proposition: Proposition) -> str:
         return _ONE_INDEX
     if index := _free_index(proposition):
         return _ONE_MEMBER.format(index=index)
+    if call := _at_any_point(proposition):
+        return _ONE_VECTOR.format(name=call.args[0], point=call.args[1])
     stated = subtrees(*proposition.statements)
     if not _calls(*proposition.hypotheses) or any(node.op == "time" for node in stated):
         return ""
@@ -121,7 +170,32 @@ def _free_index(proposition: Proposition) -> str:
                 may_run = name not in ends or families[family] > 1
                 if may_run and any(member.args[0] == family for member in unknown):
                     return name
+    for hypothesis in (h for h in proposition.hypotheses if h not in plain):
+        others = (
+            member for s in proposition.statements if s is not hypothesis for member in _members(s)
+        )
+        known = ends.union(*map(free_names, others))
+        indices = (index for member in _members(hypothesis) for index in member.args[3:])
+        for name in sorted({name for index in indices for name in index.names} - known):
+            if name in free_names(hypothesis):
+                return name
     return ""
+
+
+def _at_any_point(proposition: Proposition) -> Node | None:
+    """A value f(x) in a hypothesis, if nothing else speaks of x or it has a formula in x."""
+    for hypothesis in proposition.hypotheses:
+        others = _symbols(*(s for s in proposition.statements if s is not hypothesis))
+        for part in b.conjuncts(hypothesis):
+            for call in (n for n in subtrees(part) if n.op in CALLS and n.args[1].op == "symbol"):
+                point, sides = call.args[1], part.args if part.op == "equal" else ()
+                if not sides and point not in others:
+                    return call
+                for formula in set(sides) - {call} if call in sides else ():
+                    is_known = all(node.op not in CALLS for node in subtrees(formula))
+                    if call.op == "function_value" and is_known and point in subtrees(formula):
+                        return call
+    return None
 
 
 def _members(*trees: Node) -> list[Node]:
@@ -150,16 +224,22 @@ def _check_times(hypothesis: Node) -> None:
             )
 
 
-def _check_held_fixed(derivative: Node, equations: list[Node]) -> None:
+def _check_held_fixed(derivative: Node, equations: dict[Node, Node]) -> None:
     """A derivative holds other symbols fixed, which is wrong for one that a hypothesis defines."""
-    function, variable = derivative.args[:2]
-    inside, moving, pending = _symbols(function), {variable}, list(equations)
+    members = _members(derivative, *equations)
+    families = {member: b.symbol(member.args[0], *member.shape) for member in members}
+    function, variable = derivative.args[0].replace(families), derivative.args[1]
+    inside, moving = _symbols(function), {variable}
+    pending = {e.replace(families): hypothesis for e, hypothesis in equations.items()}
     while equation := next((e for e in pending if _symbols(e) & moving), None):
-        pending.remove(equation)
-        defined = set(_defined_by(equation, variable, inside)) - moving
+        hypothesis = pending.pop(equation)
+        # A family is data, unless a member is a whole term of the equation.
+        terms = {term for side in equation.args for term in _terms(_bare(side))}
+        data = set(families.values()) - terms
+        defined = set(_defined_by(equation, variable, inside)) - moving - data
         for symbol in sorted(defined & inside, key=str):
             raise Unsupported(
-                f"{derivative} holds {symbol} fixed, but {equation} may define it through "
+                f"{derivative} holds {symbol} fixed, but {hypothesis} may define it through "
                 f"{variable}. Write the formula of {symbol} under the derivative, or, to hold it "
                 "fixed, write gradient(f, x) from derivations"
             )
@@ -186,13 +266,13 @@ def _defined_by(equation: Node, variable: Node, inside: set[Node]) -> Iterator[N
         yield from (term for term in terms if term.op in ("symbol", "random"))
 
 
-def _symbols(tree: Node) -> set[Node]:
-    return {node for node in subtrees(tree) if node.op in ("symbol", "random", "time")}
+def _symbols(*trees: Node) -> set[Node]:
+    return {node for node in subtrees(*trees) if node.op in ("symbol", "random", "time")}
 
 
 def _bare(term: Node) -> Node:
     """The term without a transpose or a constant factor."""
-    parts = [child for child in term.children if _symbols(child)]
+    parts = [child for child in term.children if _symbols(child) or _members(child)]
     return _bare(parts[0]) if term.op in ("mul", "transpose") and len(parts) == 1 else term
 
 

@@ -4,7 +4,8 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
-from verify.language.latex import matrix_as_latex, number_as_latex, shown_in_reverse
+from verify.language.indices import member
+from verify.language.latex import Latex, matrix_as_latex, number_as_latex, shown_in_reverse
 from verify.language.names import name_as_latex, text_as_latex
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
@@ -23,8 +24,12 @@ def witness_values(
     witness: Counterexample, proposition: Proposition, notation: Notation
 ) -> list[Value]:
     symbols = {n.args[0]: n for n in subtrees(*proposition.statements) if n.op == "symbol"}
+    families = {n.args[0] for n in subtrees(*proposition.statements) if n.op == "member"}
 
     def spell(name: str) -> str:
+        family, _, indices = name.removesuffix("]").rpartition("[")
+        if family in families and name not in symbols:
+            return Latex()(member(family, 1, 1, *map(int, indices.split(","))))
         if outcome := re.fullmatch(r"(.+)(\[\d+\])", "" if name in symbols else name):
             return name_as_latex(outcome[1]) + outcome[2]
         return notation.pieces(symbols[name])[0] if name in symbols else name_as_latex(name)

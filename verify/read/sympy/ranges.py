@@ -63,10 +63,12 @@ def bound(
     *inner, (index, *ends) = limits
     symbols = read.symbols
     first, last = map(symbols.size, ends)
-    if (index.is_positive and not first.at_least(1)) or (
+    if (index.is_nonzero and not first.at_least(1)) or (
         index.is_nonnegative and not is_natural(first, symbols.ranges)
     ):
         raise Unsupported(f"{index} starts at {ends[0]}, against its sign: declare it an integer")
+    if index.is_even or index.is_odd or index.is_nonpositive or index.is_integer is False:
+        raise Unsupported(f"the assumptions on {index}, which takes every integer of its range")
     name = MARK + index.name
     while any(name == binder.args[0] for binder in symbols.ranges):
         name += "_"

@@ -43,6 +43,7 @@ _FOLLOWED = (
     "a symbol that a hypothesis defines was replaced by its formula under a derivative. To hold "
     "it fixed, write gradient(f, x) from derivations; to refute the claim, write the formula out"
 )
+_UNKNOWNS = sp.Symbol | sp.MatrixSymbol
 _SYNONYMS = {"==": "equal", "eq": "equal", "!=": "ne", "<=": "le", "<": "lt", ">=": "ge", ">": "gt"}
 _COMPARISONS: dict[str, Callable[[Node, Node], Node]] = {
     "equal": b.equal,
@@ -90,12 +91,14 @@ class Translator:
                 symbols.identify_sizes(*parts)
             elif name == "square" and parts[0].is_Matrix:
                 symbols.identify_sizes(*map(sp.S, parts[0].shape))
-            elif name in ("real", "real_elements") and parts[0].is_symbol:
+            elif name in ("real", "real_elements") and isinstance(parts[0], _UNKNOWNS):
                 symbols.real.add(parts[0].name)
         for name, parts in relations:
             if name in ("le", "lt", "ge", "gt"):
                 small, large = parts if name in ("le", "lt") else parts[::-1]
                 symbols.order_sizes(small, large, strictly=name in ("lt", "gt"))
+            elif name == "nonnegative":
+                symbols.order_sizes(sp.S.Zero, parts[0], strictly=False)
 
     def _with_sizes_named(self, stated: list[Node]) -> list[Node]:
         """Once m stands for n, the hypothesis m = n reads n = n. It gets its name back."""

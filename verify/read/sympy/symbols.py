@@ -44,6 +44,7 @@ class Symbols:
         self.named: dict[str, sp.Basic] = {}
         self._names: dict[sp.Basic, str] = {}
         self._roles: dict[sp.Symbol, str] = {}
+        self._started: set[sp.Symbol] = set()
         self.bound: dict[sp.Symbol, Size] = {}
         """The index of each range around what is being read."""
         self.ranges: tuple[Node, ...] = ()
@@ -69,10 +70,14 @@ class Symbols:
                 self._start_at(symbol, sp.S.Zero)
 
     def order_sizes(self, small: sp.Basic, large: sp.Basic, strictly: bool) -> None:
-        """Build a bound such as 2 <= n into n, where that settles the sign of an exponent."""
+        """Build a bound into a name, where it lets an index be 0 or settles an exponent's sign."""
         if not (self.is_size(small) and self.is_size(large)):
             return
         gap = (large - small - int(strictly)).xreplace(self.equal_sizes)
+        for name in sp.ordered(gap.free_symbols & (self.sizes - self.dimensions)):
+            least = sp.expand(name - gap)
+            if not (name.is_positive or least.has(name)) and least.is_nonpositive:
+                return self._start_at(name, least)
         exponents = (e.xreplace(self.equal_sizes) for e in self._exponents if self.is_size(e))
         unsigned = sp.Tuple(*(e for e in exponents if not (e.is_nonnegative or e.is_negative)))
         for name in sp.ordered(gap.free_symbols & unsigned.free_symbols):
@@ -83,6 +88,7 @@ class Symbols:
     def _start_at(self, name: sp.Symbol, least: sp.Expr) -> None:
         """Write a size in terms of a new one, since every name in a size starts at 1."""
         value = sp.Dummy(f"{name.name}_1", integer=True, positive=True) + least - 1
+        self._started.add(name)
         self._define(name, value)
 
     def _define(self, name: sp.Symbol, value: sp.Expr) -> None:
@@ -136,7 +142,8 @@ class Symbols:
             self._carry(value, b.size(size), evident={"positive", "nonnegative", "integer"})
             # In a size such as n + k, the claim may have meant k = 0 too: say that it is left out.
             evident = size.at_least(1) and (value.is_positive or value in self.dimensions)
-            from_zero = named and value.is_nonnegative and not value.is_positive
+            may_be_less = value in self._started or (named and value.is_nonnegative)
+            from_zero = may_be_less and not value.is_positive
             if not evident and (value in self.dimensions or not from_zero):
                 self.carried[b.le(1, b.size(size))] = None
             return size

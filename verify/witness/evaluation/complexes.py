@@ -7,7 +7,7 @@ from verify.language.node import STATEMENTS, Node
 from verify.language.proposition import Proposition
 from verify.language.real_forms import Parts
 from verify.witness.errors import Undetermined
-from verify.witness.evaluation.counterexample import Counterexample
+from verify.witness.evaluation.counterexample import Counterexample, by_index
 from verify.witness.evaluation.evaluator import Evaluator
 from verify.witness.evaluation.grounding import ground
 
@@ -34,9 +34,10 @@ def with_complex_values(claim: Proposition, checked: Counterexample) -> Countere
             imaginary[name[3:]] = M
         else:
             real[name.removeprefix("Re ")] = M
+    real = {name: 0 * M for name, M in imaginary.items()} | real
     return replace(
         checked,
-        enclosures=dict(sorted(({name: 0 * M for name, M in imaginary.items()} | real).items())),
+        enclosures={name: real[name] for name in sorted(real, key=by_index)},
         imaginary=imaginary,
         scalars=frozenset(name.removeprefix("Re ").removeprefix("Im ") for name in checked.scalars),
         side_values=[x for x, _ in sides],

@@ -26,6 +26,12 @@ _DECIMAL = r"-?\d{1,200}(\.\d{0,200})?(e[-+]?\d{1,200})?"
 _BALL = re.compile(rf"\[({_DECIMAL})? ?\+/- {_DECIMAL}\]|{_DECIMAL}", re.ASCII)
 
 
+def by_index(name: str) -> tuple[str, list[int]]:
+    """A key that sorts x[2] before x[10]."""
+    member = re.fullmatch(r"(.*\[)(-?\d+(?:, -?\d+)*)\]", name)
+    return (member[1], list(map(int, member[2].split(",")))) if member else (name, [])
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Counterexample:
     """Values that meet every hypothesis. `example[A]` is the value of A, as SymPy."""
@@ -41,7 +47,7 @@ class Counterexample:
     @staticmethod
     def of(value: Evaluator, leaves: list[Node], sides: list[Matrix]) -> "Counterexample":
         symbols = {leaf.args[0]: leaf for leaf in leaves if leaf.op in ("symbol", "time")}
-        enclosures = {name: value(symbols[name]) for name in sorted(symbols)}
+        enclosures = {name: value(symbols[name]) for name in sorted(symbols, key=by_index)}
         scalars = frozenset(name for name, leaf in symbols.items() if leaf.is_scalar)
         return Counterexample(value.instance, enclosures, scalars, sides)
 
