@@ -7,7 +7,7 @@ from sympy import Expr, MatrixExpr, MatrixSymbol, S
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.codegen.members import spans
+from derivations.matrix.members import spans
 from derivations.operators import build
 from derivations.operators.build import UnsupportedError, add, depends_on, is_matrix, mul, parts
 from derivations.operators.build import transpose as T
