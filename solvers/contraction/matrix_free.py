@@ -55,7 +55,7 @@ class MatrixFreeQuadratic(Quadratic):
         precondition = self._preconditioner(PROBE_DAMPING)
         rhs = precondition.noise()
         # Most minima curve up clearly enough for products in single precision to show it.
-        single = _second_order_product(self.at, np.float32, MARGIN / 10)
+        single = _second_order_product(self.at, np.float32, MARGIN / 4)
         found = conjugate_gradients(
             self._damped(single, PROBE_DAMPING), rhs, precondition, MISS / math.sqrt(len(rhs)),
             MAX_PRODUCTS, damping=-MARGIN,
@@ -77,7 +77,8 @@ class MatrixFreeQuadratic(Quadratic):
 
     def product(self, step: Array, second_order: Operator | None = None) -> Array:
         """The Hessian times a step."""
-        result = self.at.error_gradient(self.at.error_change(step)) + self.penalty * step
+        result = self.at.error_gradient(self.at.error_change(step))
+        result += self.penalty * step
         if self.exact:
             result += (second_order or self._rough)(step)
         return result

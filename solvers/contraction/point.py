@@ -126,6 +126,8 @@ class Conditions:
 
     def within_constraints(self, vector: Array) -> Array:
         """The part of a step that the linear constraints allow."""
+        if self.problem.V_set.is_free and self.problem.W_set.is_free:
+            return vector
         V, W = parts(self.problem, vector)
         return join(self.problem.V_set.project(V), self.problem.W_set.project(W), vector[-1])
 

@@ -41,15 +41,18 @@ class DenseQuadratic(Quadratic):
     def solve(self, damping: float) -> Step:
         if not len(self.g):
             return Step(np.zeros_like(self.scale), 0.0, 0.0, damping)
-        while not self._factor(damping) and len(self.g) > MAX_SPECTRUM:
+        indefinite = not self._factor(damping)
+        while self.factored_at != damping and len(self.g) > MAX_SPECTRUM:
             damping = max(8 * damping, min(math.sqrt(damping), 1e-2))
+            self._factor(damping)
         if self.factored_at == damping:
             step = lapack.dpotrs(self.factor, self.g)[0]
         else:
             # Each eigenvalue's size keeps Newton's indifference to correlated unknowns.
             values, vectors = self._spectrum = self._spectrum or lapack.dsyevd(self.H)[:2]
             step = vectors @ (self.g @ vectors / (abs(values) + damping))
-        return Step(-self._as_step(step), float(self.g @ step), float(step @ step), damping)
+        slope, length = float(self.g @ step), float(step @ step)
+        return Step(-self._as_step(step), slope, length, damping, indefinite)
 
     def inverse(self, vector: Array) -> Array:
         """The inverse of the latest damped Hessian that was definite, times a vector."""

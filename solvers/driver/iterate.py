@@ -35,6 +35,7 @@ class Surface:
     Attributes:
         units: The scale of each unknown, in which distances to nonlinear constraints are measured.
         least_reach: The size of each constraint's terms, for unknowns as large as the first ones.
+        kept: The share of its step that the latest line search cut back to.
         hit_edge: Whether the latest line search left the domain.
     """
 
@@ -43,7 +44,7 @@ class Surface:
         self.level: Array | float = 0.0
         self.normals: Normals | None = None
         self.least_reach: Array | float = 0.0
-        self.hit_edge = False
+        self.hit_edge, self.kept = False, 1.0
 
     def normals_at(self, point: Point) -> Normals:
         return normals_of(point.slopes(), len(point.constraints), self.units)
@@ -81,6 +82,7 @@ class Surface:
             length, too_long = length * share / 2 ** max(cuts - 3, 0), length
         else:
             return best
+        self.kept = length
         if drop < TOO_SHORT * promised or drop < 1e6 * noise:
             return best
         for _ in range(MAX_EXTENSIONS):

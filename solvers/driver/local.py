@@ -14,6 +14,8 @@ from solvers.driver.step import Quadratic, Step
 # The Hessian is always formed up to the first of these sizes, and never above the last.
 SMALL, MEDIUM, MAX_DENSE = 16, 64, 2500
 MAX_PRODUCTS = 2000
+# Far from a minimum, a solve ends once a product adds this share of the mean decrease so far.
+LEVELLED = 0.3
 
 
 class LocalModel:
@@ -104,12 +106,15 @@ class LocalModel:
             self._scale = equilibrate(curvature.product, scale, passes)
             precondition = (self._scale**2).__mul__
         strict = unknowns <= MAX_DENSE
-        budget = (unknowns // 8 if curvature.matrix else unknowns) if strict else MAX_PRODUCTS
+        # About what forming and factoring the Hessian costs, in products.
+        dense = (unknowns // 8 if curvature.matrix else unknowns) + unknowns**3 // 1_500_000
+        budget = dense if strict else MAX_PRODUCTS
         quadratic = MatrixFreeQuadratic(
             curvature.product, precondition, self.gradient, budget, strict
         )
         # Solving as accurately as the last residual was small keeps the convergence fast.
         quadratic.accuracy = min(0.1, max(self._last_residual, 1e-4))
+        quadratic.levelled = LEVELLED if self._last_residual > 1e-2 else 0.0
         if len(self._multipliers):
             quadratic.constrain(self.slopes, len(self._multipliers), self._normals)
         return quadratic

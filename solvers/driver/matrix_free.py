@@ -30,7 +30,7 @@ class MatrixFreeQuadratic(Quadratic):
     ) -> None:
         self.product, self.precondition, self.gradient = product, precondition, gradient
         self.accuracy, self.budget, self.strict = 0.1, budget, strict
-        self.products = 0
+        self.products, self.levelled = 0, 0.0
         self.tangent: Operator = lambda vector: vector
 
     def constrain(self, slopes: Slopes, count: int, normals: Normals | None) -> None:
@@ -54,7 +54,7 @@ class MatrixFreeQuadratic(Quadratic):
     def solve(self, damping: float) -> Step:
         found = conjugate_gradients(
             self.product, -self.gradient, self.precondition, self.accuracy, self.budget,
-            damping=damping,
+            damping=damping, levelled=self.levelled,
         )  # fmt: skip
         self.products += found.products
         if found.downhill is None:
@@ -68,7 +68,7 @@ class MatrixFreeQuadratic(Quadratic):
             length = min(length, 2 * math.sqrt(found.squared_length))
         step = found.step + length * found.downhill
         return Step(
-            step, found.decrease + length * slope, found.squared_length + length**2, damping
+            step, found.decrease + length * slope, found.squared_length + length**2, damping, True
         )
 
     def size(self, x: Array) -> float:

@@ -96,7 +96,7 @@ class _Run:
         self.history: list[Progress] = []
         self.damping = self.least_damping = LEAST_DAMPING
         self.residual, self.noise, self.edge_hits = math.inf, 0.0, 0
-        self.sweeping = model.sweep is not None
+        self.sweeping, self.curved_down = model.sweep is not None, False
 
     def minimise(self) -> Minimum:
         if len(self.here.point.constraints):
@@ -182,6 +182,11 @@ class _Run:
         better, damping = trust_region.descend(
             attempt, step.damping, here.objective, self.noise, resolution=self.noise
         )
+        self.curved_down |= step.indefinite
+        if self.curved_down and self.surface.kept < 0.3 and step.squared_length:
+            # Cutting a step back wastes its good parts, so damp the next one to about that length.
+            curvature = step.slope / step.squared_length
+            damping = max(damping, curvature / self.surface.kept / 3)
         if step.is_flat and asked <= self.least_damping and step.slope > self.noise:
             self.least_damping = max(self.least_damping / 100, LAST_DAMPING)
         self.damping = max(damping, self.least_damping)

@@ -17,12 +17,14 @@ class Step(NamedTuple):
         slope: The rate at which the objective falls along it: the squared Newton decrement.
         squared_length: In the metric of the damping.
         damping: As asked for, or more where the Hessian is indefinite.
+        indefinite: Whether the damping that was asked for left a direction that curves down.
     """
 
     direction: Array
     slope: float
     squared_length: float
     damping: float
+    indefinite: bool = False
 
     @property
     def is_flat(self) -> bool:
