@@ -34,7 +34,7 @@ _MODULES = {
     ],
     "result": ["Result"],
     "language.errors": ["ShapeMismatch"],
-    "steps": ["By", "Choose", "Induction"],
+    "steps": ["By", "Choose", "Induction", "Using"],
     "verdict": ["Verdict"],
     "witness": ["Curve", "Witness"],
 }

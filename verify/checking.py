@@ -13,13 +13,13 @@ from verify.language.errors import Unsupported
 from verify.language.node import Node
 from verify.proof.checker.rule import Citation
 from verify.proof.search import Subproof
-from verify.proof.search.quantifiers import Inductive, Theorem, Values, equations
+from verify.proof.search.quantifiers import Inductive, Narrowed, Theorem, Values, equations
 from verify.proof.search.sequences.knowledge import quoted
 from verify.read.sympy.statements import Translator, as_list, as_statement
 from verify.relations import equal
 from verify.result import Result
 from verify.second_reading import disagreement
-from verify.steps import By, Choose, Induction
+from verify.steps import By, Choose, Induction, Using
 from verify.threads import locked
 from verify.verdict import Verdict
 from verify.witness import Witness
@@ -108,6 +108,9 @@ def read_steps(translator: Translator, via: Any) -> list[Any]:
         tree = translator.statement(as_statement(written, "a step of `via`"))
         return list(b.conjuncts(without_derivatives(tree)))
 
+    def all_parts(written: Any) -> list[Node]:
+        return [part for each in as_list(written) for part in parts(each)]
+
     def values(written: Any) -> dict[Node, Node]:
         return dict(translator.statement(equal(*pair)).args for pair in written.items())
 
@@ -116,18 +119,18 @@ def read_steps(translator: Translator, via: Any) -> list[Any]:
             return equations(values(written))
         if isinstance(written, Expr | int):
             return translator.term(sympify(written))
-        return quoted(
-            b.all_of([p for each in as_list(written) for p in parts(each)] or [b.equal(0, 0)])
-        )
+        return quoted(b.all_of(all_parts(written) or [b.equal(0, 0)]))
 
     steps: list[Any] = []
     for step in as_list(via):
         if isinstance(step, Lemma):
-            goals = [part for each in as_list(step.statement) for part in parts(each)]
-            steps.append(Subproof(goals, read_steps(translator, step.via)))
+            steps.append(Subproof(all_parts(step.statement), read_steps(translator, step.via)))
         elif isinstance(step, By):
             citation = Citation(step.name, tuple(map(term, step.terms)))
             steps.append(Theorem(citation, [read_steps(translator, each) for each in step.via]))
+        elif isinstance(step, Using):
+            goal = b.all_of(all_parts(step.statement))
+            steps.append(Narrowed(all_parts(step.facts), goal, read_steps(translator, step.via)))
         elif isinstance(step, Choose):
             steps.append(Values(values(step.values)))
         elif isinstance(step, Induction):

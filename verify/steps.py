@@ -17,6 +17,18 @@ class By:
 
 
 @dataclass(frozen=True)
+class Using:
+    """Prove a statement from these facts alone, and from the signs of their symbols.
+
+    The search then stays small, however much else is known. A fact that is not known is proved.
+    """
+
+    facts: Any
+    statement: Any
+    via: Any = ()
+
+
+@dataclass(frozen=True)
 class Choose:
     """The values that show an `exists`. A variable that is left out stands for itself."""
 

@@ -89,6 +89,8 @@ EXAMPLES = {
     "expm_sum": [(A, A * A + c * A), (b.kron(A, b.identity(m)), b.kron(b.identity(n), X * Y.T))],
     "expm_slides": [(X, X * Y.T, Y.T * X), (u, u * v.T, v.T * u), (u.T, u.T * v, v * u.T)],
     "expm_power": [(A, k), (A, down), (c, k)],
+    "expm_growth": [(A, c), (A - A.T, c * c), (c * A - A * A.T, b.trace(A.T * A) + c * c)],
+    "expm_remainder": [(A, B, c), (A, B, b.norm(A) + b.norm(B)), (A, A.T, b.norm(A))],
     "expm_nilpotent": [(shift, b.size(3)), (O, b.size(1))],
     "expm_rotation": [(c, turn), (c, b.kron(projection, turn))],
     "quarter_turns": [(b.number(q), whole) for q in range(-4, 5) for whole in (k, c)],

@@ -24,6 +24,7 @@ TRANSPOSE = r"\prime"
 SECTIONS = [
     "network",
     "first_order",
+    "existence",
     "theorems",
     "theorem_steps",
     "constrained",
@@ -38,6 +39,7 @@ SECTIONS = [
     "lemma_6",
     "lemma_7",
     "repaired_theorem",
+    "convergence",
     "global_minimum",
 ]
 CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]

@@ -12,6 +12,7 @@ from sympy import (
     HadamardProduct,
     MatMul,
     MatrixExpr,
+    MatrixSymbol,
     Symbol,
     Trace,
     Transpose,
@@ -21,9 +22,9 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
-from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
+from derivations.contraction.model import F, X, Y, b, beta, kappa, n, ones, theta_V, theta_W
 from derivations.matrix.vocabulary import norm, spectral_norm
-from verify import Claim, Lemma, at_most, equal, less
+from verify import Claim, Lemma, at_most, equal, less, orthogonal
 from verify.papers.contraction.differences import CURVATURE, M
 from verify.papers.contraction.local_minimum import STANDING, Point
 from verify.papers.contraction.notation import THEOREM_1_THRESHOLD, stack
@@ -128,6 +129,15 @@ def mirrored_data() -> Witness:
     return Witness(data | weights | {theta_W: 1000, theta_V: 1, kappa: "1/2"}, near=near)
 
 
+one, P = replace(here, s=there.s), MatrixSymbol("P", n, n)
+mirror = replace(one, V=-one.V, U=P * one.U)
+
+
+def mirrored_by(P: MatrixExpr) -> list[Boolean]:
+    fixed = [equal(P * column, column) for column in (Y, ones)]
+    return [orthogonal(P), equal(P * X, -X), *fixed, equal(F(P * one.U), P * F(one.U))]
+
+
 NOTATION = {
     r"\tau": here.tau(M, feedback),
     "t": t,
@@ -165,10 +175,18 @@ CLAIMS = [
         witness=mirrored_data,
         instance=True,
         id="two-global-minimisers",
-        title="Above Theorem 1's threshold, the loss (6) can have two global minimisers",
-        note="The test tau < 1, with X set to 0, shows that (0, W) is the best point with V = 0. "
-        "Another point is lower, so no global minimiser has V = 0. Changing the sign of V only "
-        "swaps the two observations, so each global minimiser has a mirror image.",
-        depends_on=["tau", "existence"],
+        title="Above Theorem 1's threshold, on mirrored data, a point beats the best with V = 0",
+        note="The test, with X set to 0, shows that (0, W) is the best point with V = 0, so no "
+        "global minimiser has V = 0. One exists, and on these data the next claim gives it a "
+        "mirror image. So the loss (6) has two global minimisers.",
+        depends_on=["tau", "existence", "mirror-image"],
+    ),
+    Claim(
+        None,
+        lambda: And(*mirror.feasible(), equal(mirror.objective, one.objective)),
+        assuming=lambda: [*one.feasible(), *mirrored_by(P)],
+        id="mirror-image",
+        title="If swapping the observations only negates X, then -V has the same loss as V",
+        note="P swaps the observations, so it passes through the activation.",
     ),
 ]

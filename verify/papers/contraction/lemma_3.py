@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import And, Expr, HadamardProduct, Trace, ZeroMatrix, symbols
+from sympy import And, Expr, HadamardProduct, MatrixSymbol, Trace, ZeroMatrix, sqrt, symbols
 from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import (
@@ -26,7 +26,7 @@ from derivations.contraction.model import (
     theta_W,
 )
 from derivations.matrix.vocabulary import norm, spectral_norm
-from verify import Claim, Lemma, at_most, equal, less, slope_between
+from verify import By, Claim, Lemma, Using, at_most, equal, for_every, less, slope_between
 from verify.papers.contraction.notation import (
     F_0,
     PRINTED_SCALE,
@@ -47,12 +47,20 @@ data_term = spectral_norm(X * X.T) * norm(mu) / theta_V
 state = X * X.T * mu / theta_V + bias + F(U) * W
 
 slopes, contracts = slope_between(F, 0, 1), less(1, theta_W)
-inside = less(0, 1 - theta_W**2 * Trace(W.T * W))
+slack = 1 - theta_W**2 * Trace(W.T * W)
+inside = less(0, slack)
 solution = [*premises(1, 2, 3, 4, 5, 6), slopes]
 loss = MODEL.loss.xreplace(PRINTED_SCALE)
 without_weights = {V: ZeroMatrix(p, m), W: ZeroMatrix(m, m), epsilon: Y - bias * beta}
 # All that the proof uses of a minimiser: it does no worse than V = 0 and W = 0.
 minimiser = at_most(loss, loss.xreplace(without_weights).doit())
+rivals = {x: MatrixSymbol(f"{x.name}_2", *x.shape) for x in (V, W, epsilon, U)}
+AT_ZERO = [*without_weights.values(), bias]
+IS_LEAST = for_every(
+    list(rivals.values()),
+    at_most(loss, loss.xreplace(rivals)),
+    given=[line.xreplace(rivals) for line in premises(4, 5)],
+)
 
 FROBENIUS_ONLY = "This step needs the Frobenius norm: it acts on each entry."
 
@@ -142,8 +150,14 @@ CLAIMS = [
     Claim(
         "A28",
         ERROR_BELOW_LOSS & at_most(loss, norm(baseline_error) ** 2 / 2),
-        unstated=[minimiser],
-        note="The hypothesis is all that the proof uses of a minimiser.",
+        unstated=[at_most(0, slack), IS_LEAST],
+        via=[
+            By("specialise", IS_LEAST, dict(zip(rivals.values(), AT_ZERO, strict=True))),
+            Using(at_most(0, slack), ERROR_BELOW_LOSS, at_most(sqrt(slack), 1)),
+            minimiser,
+        ],
+        note="The hypotheses say that the point is a minimiser. The later lines use only what this "
+        "one draws from them: that the point does no worse than V = 0 and W = 0.",
         depends_on=["6"],
     ),
     Claim(

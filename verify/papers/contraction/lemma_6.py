@@ -115,7 +115,14 @@ CLAIMS = [
         steps=lambda: recurrent_weights(MODEL, True).steps,
         depends_on=["20.2-repaired", "20.7"],
     ),
-    step("A63", equal(k_of_W * W - G - pull, 0) & equal(R * vec(W) - r, 0), "20.2", "20.7"),
+    Claim(
+        "A63",
+        equal(k_of_W * W - G - pull, 0) & equal(R * vec(W) - r, 0),
+        assuming=A63,
+        title="A63 restates lines 2 and 7 of (20) as printed",
+        note="Only that is checked here. Whether those lines are the gradient is checked at (20).",
+        depends_on=["20.2", "20.7"],
+    ),
     step("A64", equal(W, (G + pull) / k_of_W), "A63"),
     step(
         "A65",

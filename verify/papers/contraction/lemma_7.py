@@ -6,7 +6,7 @@ W(U, mu) is that of A72, with the root that Lemma 6 lacks. The root plays no par
 from functools import partial
 from typing import Any
 
-from sympy import And, Expr, Identity, Trace, sqrt
+from sympy import Expr, Identity, Trace, sqrt
 from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import F, R, X, Y, b, beta, kappa, m, r, theta_V, theta_W
@@ -177,18 +177,5 @@ CLAIMS = [
         note="The witness is a linear activation, which shows the misplaced entries alone.",
         depends_on=["A76", "A78", "A79"],
         no_repair="The repair of Lemma 7 does without this line.",
-    ),
-    Claim(
-        None,
-        lambda: And(*constrained_weight_bounds()),
-        assuming=[INSIDE],
-        via=steps_to_weight_bounds,
-        repairs="constrained-theorem-1",
-        title="Constrained weights meet the two bounds that the repair of Theorem 1 needs",
-        note="The repair of Theorem 1 uses just two facts about W: these, which are proved here "
-        "for the weights of A72. Its ball and its Lipschitz constant are proved for any such "
-        "weights and any Q and C, and so for those of (24), as repaired. So the same threshold "
-        "gives a unique fixed point, though that last step is not machine-checked.",
-        depends_on=["lemma-6-any-scale", "box-invariance-repaired", "16-repaired"],
     ),
 ]

@@ -4,7 +4,7 @@ from sympy import BlockMatrix, MatrixExpr, MatrixSymbol, Symbol, Trace, ZeroMatr
 
 from derivations.contraction.model import MODEL, F, U, V, W, X, b, m, n, ones, p, penalty, theta_W
 from derivations.matrix.vocabulary import norm, spectral_norm
-from verify import Claim, at_most, equal, less, slope_between
+from verify import By, Choose, Claim, at_most, equal, exists, for_every, less, slope_between
 from verify.papers.contraction.notation import PRINTED_SCALE, U_1, U_2, stack
 
 x = MatrixSymbol("x", p, 1)
@@ -39,6 +39,20 @@ def layered_inputs() -> MatrixExpr:
     )
     inputs = stack(v_1, ZeroMatrix(widths[1], p), ZeroMatrix(widths[2], p))
     return inputs * x + recurrent * stack(c_1, c_2, c_3)
+
+
+def by_banach() -> By:
+    image, other = (MatrixSymbol(name, n, m) for name in ("U_B", "U_B2"))
+    contracts = at_most(norm(state(U) - state(U_2)), spectral_norm(W) * norm(U - U_2))
+    return By(
+        "banach",
+        exists(U, equal(U, U)),
+        exists(image, equal(image, state(U))),
+        {U: U_2, image: other},
+        spectral_norm(W),
+        [],
+        via=[[], [Choose({image: state(U)})], [contracts]],
+    )
 
 
 CLAIMS = [
@@ -98,18 +112,11 @@ CLAIMS = [
     ),
     Claim(
         "Prose 2.1: (5) has a unique solution if norm(W)<1",
-        U_1,
-        U_2,
-        assuming=[
-            slope_between(F, 0, 1),
-            less(spectral_norm(W), 1),
-            equal(U_1, state(U_1)),
-            equal(U_2, state(U_2)),
-        ],
+        exists(U, equal(U, state(U)), for_every(U_2, equal(U_2, U), given=equal(U_2, state(U_2)))),
+        assuming=[slope_between(F, 0, 1), less(spectral_norm(W), 1)],
+        via=by_banach,
         id="unique-state",
-        title="The state equation has at most one solution when the norm of W is below 1",
-        note="That it has one follows from the contraction by Banach's theorem, as the paper says. "
-        "That step is not machine-checked.",
+        title="The state equation has exactly one solution when the norm of W is below 1",
         depends_on=["state-contraction"],
     ),
     Claim(

@@ -6,10 +6,8 @@ A >= (|z_0| + |F(0)|) / (1 - L / theta_W). The map keeps the ball |z| + |F(0)| <
 has the Lipschitz constant K = L (1 + A^2 / kappa + M A) / theta_W. The condition is K < 1.
 """
 
-from itertools import product
 from typing import Any
 
-import numpy as np
 from sympy import (
     BlockMatrix,
     HadamardProduct,
@@ -29,7 +27,7 @@ from derivations.matrix.vocabulary import norm, spectral_norm, vec
 from verify import Claim, Lemma, at_most, equal, less
 from verify.papers.contraction import differences as d
 from verify.papers.contraction.differences import W_A, W_B, distance
-from verify.papers.contraction.notation import B_2, F_0, U_1, U_2, mu_1, mu_2, stack
+from verify.papers.contraction.notation import B_2, F_0, mu_2, stack
 
 Pair = tuple[MatrixExpr, MatrixExpr]
 
@@ -164,43 +162,6 @@ def contraction(weights: Pair, change: Pair) -> Lemma:
     )
 
 
-def steps_to_uniqueness() -> list[Any]:
-    """Each fixed point lies in the ball, where the map contracts."""
-
-    def solution_in_the_ball(z: Pair, W: MatrixExpr) -> Lemma:
-        excess = (theta_W - L) * (size(z) + norm(F_0) - A)
-        return Lemma(in_the_ball(z), via=[growth(z, W, z), at_most(excess, 0)])
-
-    return [
-        d.bounds_on_weights(),
-        *map(solution_in_the_ball, d.PAIRS, d.SCALED_WEIGHTS),
-        contraction(d.SCALED_WEIGHTS, (d.dU, d.dmu)),
-        at_most(distance, 0),
-    ]
-
-
-def iterations_reach_the_minimiser() -> str:
-    from solvers import calibrate
-    from solvers.contraction.bounds import thresholds
-
-    rng, runs = np.random.default_rng(0), 0
-    for activation, penalty in product(("softplus", "tanh"), ("printed", "repaired")):
-        data = rng.normal(size=(4, 2)), rng.normal(size=4)
-        model: dict[str, Any] = {"beta": [1, -2], "b": [0, 1], "theta_v": 1, "alpha": 5}
-        model |= {"activation": activation, "penalty": penalty}
-        model["theta_w"] = 1.01 * thresholds(*data, **model).repaired
-        best = calibrate(*data, **model)
-        for delta in (0.3, 1):
-            start = rng.uniform(-0.4, 0.4, (2, 2)) / model["theta_w"], rng.normal(0, 100, (2, 2))
-            fit = calibrate(*data, **model, method="contraction", delta=delta, start=start)
-            assert np.allclose(fit.V, best.V, atol=1e-6), "the iteration ended elsewhere"
-            runs += 1
-    return (
-        f"In {runs} runs from far starts, 1% above the threshold, the iteration ended at the "
-        "lowest point that Newton's method found with restarts."
-    )
-
-
 NOTATION = {r"\mathcal{S}": system}
 
 CLAIMS = [
@@ -239,33 +200,5 @@ CLAIMS = [
         "theta_W",
         note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points.",
         depends_on=["lemma-2", "lemma-4.1-repaired"],
-    ),
-    Claim(
-        None,
-        equal(U_1, U_2) & equal(mu_1, mu_2),
-        assuming=lambda: [*CONDITION, *map(maps_to, d.PAIRS, d.SCALED_WEIGHTS, d.PAIRS)],
-        via=steps_to_uniqueness,
-        repairs="theorem-1",
-        title="The fixed point is unique if theta_W > L (1 + A^2/kappa + M A)",
-        note="M is a Lipschitz constant of F', L bounds the linear part of (10), and A bounds the "
-        "size of any solution. Q is XX'/theta_V and C is 1b'. The map (10) has kappa = 1, and "
-        "the loss (6) has kappa = 1/2.",
-        depends_on=["box-invariance-repaired", "16-repaired"],
-    ),
-    Claim(
-        None,
-        test=iterations_reach_the_minimiser,
-        id="theorem-1-convergence",
-        repairs="theorem-1",
-        title="Above that threshold, T reaches the only global minimiser from every start",
-        argument="Let theta_W > 1, let K = L (1 + A^2/kappa + M A) / theta_W be below 1, and let "
-        "delta lie in (0, 1]. Write r(z) = |z| + |F(0)| for z = (U, mu). The estimate that keeps "
-        "the ball gives r(Tz) - A <= (1 - delta (1 - L/theta_W)) (r(z) - A) at every z. So the "
-        "iterates enter, and never leave, the ball r <= A' for any A' > A. Take A' so near A that "
-        "K is still below 1. On that closed ball T has the constant 1 - delta (1 - K) < 1, and by "
-        "Banach's theorem the iterates converge to a fixed point. The loss has a minimiser, "
-        "every minimiser gives a fixed point, and the fixed point is unique and determines V and "
-        "W. So the limit is the only global minimiser.",
-        depends_on=["theorem-1-repaired", "existence", "small-delta"],
     ),
 ]

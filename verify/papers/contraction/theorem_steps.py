@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from sympy import (
     And,
     BlockMatrix,
@@ -49,7 +48,6 @@ from derivations.matrix.processes import Rate
 from derivations.matrix.vocabulary import condition_number, norm, spectral_norm
 from verify import Claim, Lemma, at_most, equal, invertible, less
 from verify.papers.contraction import notation as paper
-from verify.papers.contraction.certification import certify_fit
 from verify.papers.contraction.local_minimum import STANDING
 from verify.papers.contraction.notation import U_1, U_2, Omega, delta, in_box, in_S, mu_1, mu_2
 from verify.witness import Curve, Witness
@@ -109,41 +107,14 @@ def steps_to_the_condition_number() -> list[Any]:
     ]
 
 
-def solutions_are_enclosed() -> str:
-    from solvers import calibrate
-
-    rng, activations = np.random.default_rng(0), ("softplus", "tanh", "logistic", "identity")
-    for activation in activations:
-        inputs, targets = rng.normal(size=(4, 2)).round(2), rng.normal(size=4).round(2)
-        certify_fit(
-            calibrate(inputs, targets, beta=[1, -2], b=[0, 1], alpha=2, activation=activation)
-        )
-    return f"Krawczyk's test enclosed a solution of (8) on {len(activations)} random problems."
-
-
 CLAIMS = [
-    Claim(
-        "Existence (2.4)",
-        test=solutions_are_enclosed,
-        expect="tested",
-        id="existence",
-        title="The first-order conditions have a solution when theta_W > 1",
-        note="Of the paper's two arguments, the one by Weierstrass's theorem works. The one by "
-        "Brouwer's needs the map to keep the box of Lemma 3, and it does not.",
-        argument="Let theta_W > 1 and let F be continuously differentiable. On the closed ball "
-        "|W| <= 1/theta_W the state equation is a contraction, so U is a continuously "
-        "differentiable function of (V, W). The loss is continuous and at least theta_V |V|^2 / 2, "
-        "so by Weierstrass's theorem it has a minimiser. The penalty's slope is infinite at the "
-        "edge of the ball and the other terms' slopes are finite, so the minimiser is inside. "
-        "There the gradient vanishes, which is (8) when the penalty has the scale that (8) uses.",
-        depends_on=["unique-state", "lemma-1"],
-    ),
     Claim(
         "Existence for theta_W<=1",
         expect="undecided",
         id="existence-for-small-theta",
         title="Existence is open for theta_W <= 1",
-        note="The paper sets no bound here, but then the weights need not determine U.",
+        note="The paper sets no bound here, but then the weights need not determine U. What is "
+        "missing is a bound on U, without which Weierstrass's theorem does not apply.",
     ),
     Claim(
         "Theorem 1, proof step 1 (T maps the box to itself)",
@@ -174,7 +145,8 @@ CLAIMS = [
         expect="undecided",
         id="box-invariance-for-small-delta",
         title="Whether T keeps the box for small delta is open",
-        note="Theorem 1 fails either way.",
+        note="Theorem 1 fails either way. What is missing is a point on the edge of the box from "
+        "which the map leads outwards, or a proof that there is none.",
     ),
     Claim(
         'Theorem 1, "small enough delta"',

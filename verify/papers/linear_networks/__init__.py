@@ -17,11 +17,22 @@ SECTIONS = [
     "unregularised",
     "main_result",
     "continuation",
+    "small_lambda",
     "example_1",
+    "non_normal",
+    "large_lambda",
     "example_2",
     "outlook",
 ]
 CLAIMS = [claim for name in SECTIONS for claim in import_module(f"{__name__}.{name}").CLAIMS]
+
+# What the slides themselves leave to future work.
+OPEN_QUESTIONS = [
+    "How well a network that is fitted to a finite sample generalises.",
+    "A second-order analysis of the critical points.",
+    "A complete description of the solutions of the characteristic equation.",
+    "An extension to nonlinear networks.",
+]
 
 FIGURES = figures.FIGURES
 

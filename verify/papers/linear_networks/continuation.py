@@ -1,16 +1,13 @@
 """The proposition on Sigma = I and a normal R: the solutions at lambda = 0, and those near them."""
 
-from sympy import And, Identity, ImmutableMatrix, Inverse, Rational, Symbol, pi
+from sympy import And, Identity, ImmutableMatrix, Rational, Symbol, pi
 
-from derivations.linear_networks.expansion import L, expansion
 from derivations.linear_networks.model import C, R, T, lam
 from derivations.matrix.processes import Rate
 from derivations.matrix.vocabulary import expm
 from verify import Claim, equal, less, normal
 from verify.papers.linear_networks import experiments
-from verify.papers.linear_networks.notation import I, as_derived, characteristic, flow, squared
-
-two_terms = L / T - lam / T**2 * Inverse(R * R.T) * L
+from verify.papers.linear_networks.notation import I, characteristic, flow, squared
 
 I_2, K = Identity(2), ImmutableMatrix([[0, -1], [1, 0]])
 stretched_turn = pi * ImmutableMatrix([[0, -4], [1, 0]])
@@ -51,19 +48,6 @@ CLAIMS = [
         title="A logarithm of R = I that is not normal gives the network map -I, and no solution",
     ),
     Claim(
-        "continuation-existence",
-        test=experiments.solutions_continue,
-        main=True,
-        name="Continuation",
-        title="Each normal solution continues to small lambda",
-        argument="Write the normal logarithm L as blocks aI + bK, with K the quarter turn, and "
-        "seek C in the same blocks. Each is a complex number z, and the equation becomes "
-        "lambda z = exp(T conj z) (r - exp(Tz)), with r an eigenvalue of R. At lambda = 0 the "
-        "right side has the derivative -T |r|^2 in z and 0 in conj z. That is invertible, so the "
-        "implicit function theorem applies to each block.",
-        depends_on=["normal-solutions"],
-    ),
-    Claim(
         None,
         lam * C,
         expm(T * C.T) * (R - expm(T * C)),
@@ -87,7 +71,8 @@ CLAIMS = [
         "entries (i, j) and (j, i). If the two eigenvalues of L differ by x + iy, then the "
         "determinant of that pair is a nonzero multiple of "
         "D = 2 (x sinh x sin(y)/y + 1 - cosh x cos y) / (x^2 + y^2). "
-        "Resonant means that some D is 0.",
+        "Resonant means that some D is 0. This is not machine-checked: the language has no "
+        "derivative of the exponential in a direction that does not commute with its argument.",
         depends_on=["normal-solutions"],
     ),
     Claim(
@@ -100,20 +85,6 @@ CLAIMS = [
         name="A resonant logarithm",
         title="At the half turn, a logarithm of -I, the Jacobian is singular",
         note="The network map does not change, to first order, along diag(1, -1).",
-    ),
-    Claim(
-        "expansion-O-lambda2",
-        test=lambda: experiments.error_is_of_second_order(two_terms),
-        steps=lambda: expansion(2).steps,
-        main=True,
-        name="Expansion in lambda",
-        title="C = log(R)/T - lambda (RR')^-1 log(R)/T^2 + O(lambda^2)",
-        argument="The solution of each block's equation is analytic in lambda, by the implicit "
-        "function theorem. So it has a Taylor series, whose terms follow by matching powers.",
-        depends_on=["continuation-existence"],
-    ),
-    as_derived(
-        "expansion-O-lambda2", "Expansion in lambda", [two_terms], lambda: [expansion(1).value]
     ),
     Claim(
         "nonnormal-solutions-exist",

@@ -271,6 +271,8 @@ CLAIMS = [
         "int int_{s<t} w(t) conj(w(s)). The eigenfunctions are exponentials, and give the double "
         "eigenvalues lambda (1 - |theta| / (k pi - phi)) for whole k, where phi is the argument of "
         "exp(2a) - lambda a + i lambda |theta|. So the index is 2 floor((|theta| + phi) / pi).",
+        note="That the last four are saddles is certified. The count is not machine-checked: it "
+        "needs the spectrum of an integral operator, which the language cannot state.",
         depends_on=["example-1-two-equations"],
     ),
     Claim(
@@ -281,7 +283,9 @@ CLAIMS = [
         title="Below each of these saddles lies a local minimum that is not normal",
         note="Turning the axes of the plane carries such a point round a circle of equal cost, so "
         "the minimum is not strict. Its branch leaves C = theta K + s diag(1, -1) at lambda = 0, "
-        "where 2 theta = pi/2 + 2 pi n + pi sign(n) and s^2 = theta^2 - pi^2.",
+        "where 2 theta = pi/2 + 2 pi n + pi sign(n) and s^2 = theta^2 - pi^2. What is missing is "
+        "a proof that the curvature is nonnegative in every direction, of which there are "
+        "infinitely many.",
     ),
     Claim(
         "example-1-unique-global-minimiser",
@@ -297,6 +301,8 @@ CLAIMS = [
         "absurd. So s = 0, and the two scalar equations give 0 < theta < pi/2 and a < 0. Those "
         "solutions form one curve, the principal branch. On it exp(2a)/lambda + 1 = theta "
         "tan(theta) + 1 + |a| > theta + |a|, so it has no fold, and meets each lambda once.",
+        note="The argument is not machine-checked. It needs a minimiser among all "
+        "square-integrable weights, and the checker's theorem of Weierstrass is for matrices.",
         depends_on=["characteristic-equation", "example-1-fold-condition"],
     ),
 ]

@@ -61,7 +61,8 @@ CLAIMS = [
         test=visits_a_minimum_and_settles,
         title="Training from C(0.03; 2) visits a local minimum, and ends near the global one",
         note=f"{SETTING} The start is a saddle of index 8, and the minimum on the way is not "
-        "normal. With a constant step the weights end in a cloud around the minimiser.",
+        "normal. With a constant step the weights end in a cloud around the minimiser. This is an "
+        "experiment: no bound on the chance or the time of escape is proved.",
         depends_on=["sgd-update", "example-1-indices", "example-1-unique-global-minimiser"],
     ),
 ]

@@ -16,6 +16,8 @@ QUARTER_TURN = np.array([[0.0, -1.0], [1.0, 0.0]])
 WINDINGS = (-1, 1, -2, 2)
 # The value of Example II. All the branches that the slides draw reach it.
 LAM = 0.03
+# Near the non-normal point of the branch n = -1, shortly before it folds.
+LATE, LATE_START = 0.16, np.array([[1.2, 3.0], [-3.0, -2.2]])
 
 
 def start_angle(winding: int) -> float:
@@ -73,9 +75,12 @@ def non_normal_minima() -> str:
         assert point.morse_index() == 0, f"n = {winding}: the point is a saddle"
         assert point.cost < saddle.cost, f"n = {winding}: the normal point costs less"
         costs.append(f"{point.cost:.4f} against {saddle.cost:.4f} (n = {winding})")
+    late = point_near(LATE_START, LATE)
+    assert coordinates(late.C)[2] > 1 and late.morse_index() == 0, "no minimum outlasts the folds"
     return (
         f"At lambda = {LAM} the solver found a non-normal point of index 0 for each n. "
-        f"Its cost, against that of the normal point, is {', '.join(costs)}."
+        f"Its cost, against that of the normal point, is {', '.join(costs)}. For n = -1 it "
+        f"still has index 0 at lambda = {LATE}, beyond the fold of every normal branch."
     )
 
 

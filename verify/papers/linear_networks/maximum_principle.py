@@ -1,7 +1,10 @@
 """Hamilton's equations, the maximum principle and its converse, and backpropagation."""
 
-from sympy import And, Expr, MatrixExpr, Trace
+from typing import Any
 
+from sympy import And, Expr, MatrixExpr, MatrixSymbol, Trace, ZeroMatrix
+
+from derivations import ScalarFunction
 from derivations.linear_networks.hamilton import (
     backpropagation_update,
     cost_gradient,
@@ -11,7 +14,7 @@ from derivations.linear_networks.hamilton import (
 from derivations.linear_networks.model import A, B, C, R, Sigma, T, X, Y, Z, d, lam, t, x, y, z
 from derivations.matrix.processes import Expectation, Path, Rate
 from derivations.matrix.vocabulary import Gradient
-from verify import Claim, at_most, equal, positive_definite
+from verify import By, Claim, Using, at_most, equal, for_every, positive_definite
 from verify.papers.linear_networks.notation import (
     HAMILTON,
     SMOOTH,
@@ -49,6 +52,28 @@ VARIATION_NOTE = (
 )
 carried = any_lam * penalty_change(t) - Trace(Expectation(Y(t).T * W(t)))
 
+j, e, NO_MOVE = ScalarFunction("j"), MatrixSymbol("e", 1, 1), ZeroMatrix(1, 1)
+IS_LEAST = for_every(e, at_most(j(NO_MOVE), j(e)))
+IN_THE_NETWORK = [at_most(0, t), at_most(t, T)]
+
+
+def steps_to_a_critical_point() -> list[Any]:
+    """By Fermat's theorem the integral of the squared gradient is 0, and so is the gradient."""
+    square = squared(V(t))
+    integral = [equal(pairing.slope, square), equal(pairing(0), 0), equal(pairing(T), 0)]
+    rises = [at_most(0, part) for part in (square, pairing.slope, pairing(t))]
+    return [
+        By("fermat", IS_LEAST, {e: NO_MOVE}, [], []),
+        equal(carried, pairing(t)),
+        integral,
+        Using(
+            [*integral, *IN_THE_NETWORK],
+            equal(V(t), 0),
+            via=[rises, at_most(pairing(t), pairing(T)), equal(pairing(t), 0), equal(square, 0)],
+        ),
+    ]
+
+
 CLAIMS = [
     Claim(
         "hamilton-equations",
@@ -85,16 +110,39 @@ CLAIMS = [
         "gradient-formula", "Gradient formula", [lam * A(t) - pull], lambda: [cost_gradient().value]
     ),
     Claim(
+        None,
+        gradient,
+        0,
+        assuming=[
+            *HAMILTON,
+            *VARIED,
+            *pairing.definition,
+            equal(V(t), gradient),
+            *IN_THE_NETWORK,
+            IS_LEAST,
+            equal(j.gradient(NO_MOVE), first_variation),
+        ],
+        via=steps_to_a_critical_point,
+        id="minimiser-is-critical",
+        step_of="maximum-principle",
+        name="A minimiser is critical",
+        title="Where the cost is least along its own gradient, that gradient vanishes",
+        note="j(e) is the cost of the weights A + eV, where V is the gradient, so a minimiser "
+        "meets the hypothesis on j. That the derivative of j is the first variation is taken from "
+        f"the gradient formula. {SMOOTH}",
+        depends_on=["gradient-formula"],
+    ),
+    Claim(
         "maximum-principle",
         at_most(mean_hamiltonian(B), mean_hamiltonian(A(t))),
         assuming=[*HAMILTON, equal(gradient, 0)],
         via=[at_most(0, any_lam * squared(A(t) - B))],
         main=True,
-        title="The weights of a minimiser maximise the mean Hamiltonian",
-        note="It is proved wherever the gradient vanishes. That it vanishes at a minimiser is "
-        "standard, and is not machine-checked. At lambda = 0 the mean Hamiltonian is then the same "
-        "for all B, and A is one maximiser of many.",
-        depends_on=["gradient-formula"],
+        title="Where the gradient vanishes, as at a minimiser, the weights maximise the mean "
+        "Hamiltonian",
+        note="At lambda = 0 the mean Hamiltonian is then the same for all B, and A is one "
+        "maximiser of many.",
+        depends_on=["gradient-formula", "minimiser-is-critical"],
     ),
     Claim(
         "maximum-principle-converse",

@@ -1,14 +1,13 @@
 """The model: the noise, and the residual network that the dynamics stand for."""
 
-from sympy import Not, Symbol
+from sympy import Expr, MatrixExpr, MatrixSymbol, Not, Symbol, Trace, exp, symbols
+from sympy.logic.boolalg import Boolean
 
-from derivations.linear_networks.model import A, F, R, Sigma, X, Z, t, xi
-from derivations.matrix.processes import Rate
-from verify import Claim, equal
-from verify.papers.linear_networks import experiments
+from derivations import Family, Path, norm, spectral_norm
+from derivations.linear_networks.model import A, F, R, Sigma, X, Z, d, t, xi
+from verify import Claim, Induction, at_most, equal, for_all
 from verify.papers.linear_networks.notation import (
     DATA,
-    FORWARD,
     UNCORRELATED,
     I,
     excess_loss,
@@ -17,8 +16,42 @@ from verify.papers.linear_networks.notation import (
 )
 from verify.witness import Witness
 
-step = Symbol("h", positive=True)
+step, M, a = symbols("h M a", positive=True)
+(N, k), i = symbols("N k", integer=True, positive=True), Symbol("i", integer=True)
+exact, layered, weights = Family("X", d, 1), Family("Y", d, 1), Family("A", d, d)
+path, u = Path("X", d, 1), MatrixSymbol("u", d, 1)
+LAYER_ERROR = M * step**2 / 2
 loss_splits = equal(loss(F * X(0)), excess_loss(F) + mean_square(xi) / 2)
+
+
+def layer(index: Expr) -> MatrixExpr:
+    return I + step * weights[index]
+
+
+def error_bound(count: Expr) -> Expr:
+    return M * step / (2 * a) * (exp(a * step * count) - 1)
+
+
+def is_close(count: Expr) -> Boolean:
+    return at_most(norm(exact[count] - layered[count]), error_bound(count))
+
+
+def by_gronwall() -> Induction:
+    """Each layer stretches the error so far by at most 1 + ah, and adds its own."""
+    old, new = (exact[j] - layered[j] for j in (k - 1, k))
+    own, moved, stretch = exact[k] - layer(k - 1) * exact[k - 1], weights[k - 1] * old, 1 + a * step
+    return Induction(
+        for_all((i, 0, N), is_close(i)),
+        k,
+        via=[
+            at_most(norm(new), norm(old) + step * norm(moved) + norm(own)),
+            at_most(norm(moved), a * norm(old)),
+            at_most(norm(new), stretch * norm(old) + LAYER_ERROR),
+            at_most(stretch * exp(a * step * (k - 1)), exp(a * step * k)),
+            at_most(norm(new), stretch * error_bound(k - 1) + LAYER_ERROR),
+        ],
+    )
+
 
 CLAIMS = [
     Claim(
@@ -44,21 +77,42 @@ CLAIMS = [
     ),
     Claim(
         "resnet-discretisation",
-        test=experiments.euler_is_first_order,
-        expect="tested",
+        is_close(N),
+        assuming=[
+            equal(layered[0], exact[0]),
+            for_all(
+                (i, 0, N - 1),
+                at_most(spectral_norm(weights[i]), a),
+                equal(layered[i + 1], layer(i) * layered[i]),
+                at_most(norm(exact[i + 1] - layer(i) * exact[i]), LAYER_ERROR),
+            ),
+        ],
+        via=by_gronwall,
         name="Residual network",
         title="The residual network X + dt A X tends to the continuous one, at first order in dt",
-        argument="It is Euler's method. One layer matches the flow's value and first derivative, "
-        "so it errs by O(dt^2), and Gronwall's lemma sums T/dt such errors to O(dt).",
+        note="h is dt, and Nh the depth. X[i] is the continuous network at the depth ih, and Y[i] "
+        "the residual one. The hypothesis on X is the next claim, taken at each layer, where M "
+        "bounds the second derivative of X. So the weights have to be smooth.",
+        depends_on=["resnet-layer"],
     ),
     Claim(
         None,
-        X(t) + step * Rate(X(t), t),
-        (I + step * A(t)) * X(t),
-        assuming=[FORWARD],
+        at_most(norm(u), LAYER_ERROR),
+        assuming=[
+            equal(u, path(step) - (I + step * A(0)) * path(0)),
+            equal(path(t, 1), A(t) * path(t)),
+            at_most(norm(path(t, 2)), M),
+            at_most(0, t),
+        ],
+        via=lambda: [
+            at_most(Trace(u.T * path(t, 2)), M * norm(u)),
+            at_most(Trace(u.T * (path(t, 1) - path(0, 1))), M * norm(u) * t),
+            at_most(Trace(u.T * (path(step) - path(0) - step * path(0, 1))), norm(u) * LAYER_ERROR),
+            at_most(norm(u) ** 2, norm(u) * LAYER_ERROR),
+        ],
         id="resnet-layer",
         step_of="resnet-discretisation",
         name="One residual layer",
-        title="A residual layer is the tangent to the flow",
+        title="One residual layer of the depth h misses the flow by at most M h^2 / 2",
     ),
 ]

@@ -1,4 +1,4 @@
-"""What the slides say of large lambda and of finite samples, and how far Example I generalises."""
+"""What the slides say of finite samples, and how far Example I generalises."""
 
 from sympy import And, Matrix, MatrixSymbol, Rational, diag, eye, log, pi, sqrt
 
@@ -6,13 +6,11 @@ from derivations.linear_networks.characteristic import finite_sample_equation
 from derivations.linear_networks.model import B, C, F, Q, R, Sigma, X, lam, xi
 from derivations.matrix.processes import Expectation
 from derivations.matrix.vocabulary import spectral_norm
-from verify import Claim, equal, less, normal, positive_semidefinite
-from verify.papers.linear_networks import experiments
+from verify import Claim, equal, less, normal
 from verify.papers.linear_networks.main_result import AT_A_CRITICAL_POINT, TO_THE_EQUATION
 from verify.papers.linear_networks.notation import DATA, I, as_derived, characteristic, cost, flow
 from verify.witness import Witness
 
-last_weights = (R - F) * Sigma * F.T
 with_noise = F.T * (R - F) * Sigma + F.T * Q
 
 principal = MatrixSymbol("L", *C.shape)
@@ -33,40 +31,6 @@ def two_rotations() -> Witness:
 
 
 CLAIMS = [
-    Claim(
-        "local-minimisers-vanish",
-        test=experiments.one_point_is_left,
-        name="Large lambda",
-        title="For large lambda, the global minimiser is the only critical point",
-        note="The slides observe this in Example I. It holds for any R and Sigma.",
-        argument="At a critical point lambda A_T = (R - F) Sigma F', whose symmetric part is at "
-        "most R Sigma R'/4. The weights at all depths are orthogonally similar, so "
-        "|F| <= exp(T |R Sigma R'| / (4 lambda)) in the spectral norm. The characteristic equation "
-        "then gives C = O(1/lambda). On a ball of that size it is a contraction for large lambda, "
-        "and has one solution.",
-        depends_on=["characteristic-equation", "weights-formula"],
-    ),
-    Claim(
-        None,
-        positive_semidefinite(R * Sigma * R.T / 2 - last_weights - last_weights.T),
-        assuming=[positive_semidefinite(Sigma)],
-        via=[positive_semidefinite((R - 2 * F) * Sigma * (R - 2 * F).T)],
-        id="last-weights-bound",
-        step_of="local-minimisers-vanish",
-        name="Bound on the last weights",
-        title="The symmetric part of (R - F) Sigma F' is at most R Sigma R'/4",
-    ),
-    Claim(
-        None,
-        test=experiments.last_fold,
-        id="example-1-exact-threshold",
-        step_of="local-minimisers-vanish",
-        name="Example I, last fold",
-        title="In Example I, a non-normal local minimiser outlasts every fold that is drawn",
-        note="The slides give no threshold. That no other branch lasts longer still is left open.",
-        argument="Numerical only. Rotations carry each such point round a circle of solutions, so "
-        "none is isolated, and Krawczyk's test does not apply.",
-    ),
     Claim(
         None,
         And(

@@ -1,12 +1,13 @@
 """The proposition on the scalar case, d = 1 and R > 0."""
 
-from sympy import And, Eq, Symbol, Trace, exp, log
+from typing import Any
+
+from sympy import And, Eq, Symbol, Trace, exp, log, symbols
 
 from derivations.linear_networks.characteristic import c, r, scalar_equation, sigma
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, d, lam, t
 from derivations.matrix.vocabulary import expm
-from verify import Claim, at_most, equal, less
-from verify.papers.linear_networks import experiments
+from verify import By, Claim, Using, at_most, equal, less
 from verify.papers.linear_networks.notation import (
     CRITICAL,
     CRITICAL_AT_ZERO,
@@ -26,6 +27,37 @@ average = Symbol("c", real=True)
 grows = equal(X(t), exp(total(t)) * X(0))
 fits = equal(exp(total(T)), R)
 adds_up = equal(total(T), log(Trace(R)))
+
+target, variance = symbols("R Sigma", positive=True)
+x, strength = T * c, lam / (T * variance)
+miss = x - log(target)
+NOT_BELOW = at_most(-strength / 2, miss)
+NOT_ABOVE = at_most(miss, strength * exp(strength) / target**3)
+
+
+def steps_to_the_limit() -> list[Any]:
+    """The exponential lies above its tangents, at Tc and at log R."""
+    pull = strength * x * exp(-x)
+    below, above = at_most(-exp(x) * miss, pull), at_most(target * miss, -pull)
+    rising, falling = at_most(2 * x * exp(-2 * x), 1), at_most(-x * exp(-x), exp(-2 * x))
+    floor, solved = at_most(exp(-2 * miss), exp(strength)), equal(target - exp(x), pull)
+    return [
+        Using(solved, below, By("exp_is_convex", log(target), x)),
+        Using(solved, above, By("exp_is_convex", x, log(target))),
+        Using([], rising, at_most(1 + 2 * x, exp(2 * x))),
+        Using([], falling, at_most(1 - x, exp(-x))),
+        Using([below, rising], NOT_BELOW, at_most(-miss, strength * x * exp(-2 * x))),
+        Using(
+            NOT_BELOW,
+            floor,
+            [
+                By("exp_is_convex", strength, -2 * miss),
+                at_most(0, exp(-2 * miss) * (strength + 2 * miss)),
+            ],
+        ),
+        Using([above, falling, floor], NOT_ABOVE, at_most(target * miss, strength * exp(-2 * x))),
+    ]
+
 
 CLAIMS = [
     Claim(
@@ -71,15 +103,14 @@ CLAIMS = [
     ),
     Claim(
         "scalar-lambda-0plus",
-        test=experiments.scalar_limit,
-        expect="tested",
+        And(NOT_BELOW, NOT_ABOVE),
+        assuming=[equal(lam * c, exp(T * c) * (target - exp(T * c)) * variance)],
+        via=steps_to_the_limit,
         name="Scalar case, lambda = 0+",
-        title="As lambda falls to 0, the minimiser tends to log(R)/T, the exact fit of least norm",
-        note="This needs Sigma > 0, which the slides leave unsaid.",
-        argument="The minimiser costs no more than the constant log(R)/T, so its loss is "
-        "O(lambda). Hence exp(TC) tends to R. Among exact fits the constant alone has least norm, "
-        "by the equality case of the Cauchy-Schwarz inequality.",
-        depends_on=["scalar-lambda0", "scalar-lambda-positive"],
+        title="As lambda falls to 0, every critical point c tends to log(R)/T",
+        note="Both bounds tend to 0 with lambda. They need Sigma > 0, which the slides leave "
+        "unsaid. The limit is the exact fit of least norm, by the next claim.",
+        depends_on=["scalar-lambda-positive"],
     ),
     Claim(
         None,

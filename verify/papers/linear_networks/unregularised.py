@@ -1,11 +1,12 @@
 """The proposition on lambda = 0: critical points are global, and the gradient bounds the gap."""
 
-from sympy import Eq, Symbol, Trace, UnevaluatedExpr, exp
+from sympy import Eq, MatMul, Symbol, Trace, UnevaluatedExpr, ZeroMatrix, exp
 
 from derivations.linear_networks.model import A, B, R, Sigma, T, X, d, t, xi
 from derivations.linear_networks.weights import Phi
+from derivations.matrix.processes import Expectation
 from derivations.matrix.vocabulary import norm
-from verify import Claim, at_most, equal, positive_semidefinite
+from verify import By, Claim, Using, at_most, equal, positive_semidefinite
 from verify.papers.linear_networks.notation import (
     CRITICAL_AT_ZERO,
     DATA,
@@ -40,6 +41,30 @@ MEASURED = [
     at_most(0, t),
     at_most(t, T),
 ]
+
+
+DOES_AS_WELL = at_most(loss(X(T)), loss(R * X(0)))
+
+
+def steps_to_a_fit() -> list[object]:
+    """The loss exceeds that of R by a mean square, which must then be 0."""
+    wrong = miss * X(0)
+    excess = equal(2 * (loss(X(T)) - loss(R * X(0))), mean_square(wrong))
+    signs = [at_most(0, mean_square(wrong)), at_most(mean_square(wrong), 0)]
+    paired = MatMul(miss, MatMul(X(0), X(0).T))
+    return [
+        transported,
+        excess,
+        Using([excess, DOES_AS_WELL], equal(wrong, 0), [signs, equal(mean_square(wrong), 0)]),
+        Using(
+            [equal(wrong, 0), DATA[1]],
+            fits,
+            via=[
+                By("congruence", Expectation(paired), Expectation(ZeroMatrix(d, d))),
+                By("mean_is_linear", paired),
+            ],
+        ),
+    ]
 
 
 def gradient_bounds() -> list[object]:
@@ -99,9 +124,20 @@ CLAIMS = [
         name="Global minima at lambda = 0",
         title="Without regularisation, every critical point is a global minimiser",
         note="B stands for the map of any other network. The proof needs neither a logarithm of R "
-        f"nor an invertible Sigma. {SMOOTH} The converse, that the gradient vanishes at every "
-        "minimiser, is standard and is not machine-checked.",
+        f"nor an invertible Sigma. {SMOOTH}",
         depends_on=["gradient-formula", "noise-model"],
+    ),
+    Claim(
+        None,
+        CRITICAL_AT_ZERO,
+        assuming=[*SETTING, DOES_AS_WELL],
+        unstated=[UNCORRELATED],
+        via=steps_to_a_fit,
+        id="lambda0-all-global-converse",
+        step_of="lambda0-all-global",
+        name="Global minima at lambda = 0, converse",
+        title="Without regularisation, weights that do as well as the map R are critical",
+        note="A minimiser does, since the constant weights log(R)/T have that map.",
     ),
     Claim(
         "lambda0-gradient-inequality",

@@ -10,7 +10,7 @@ from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.indices import count_of
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
-from verify.language.quantifiers import QUANTIFIERS, mentions, variables_of
+from verify.language.quantifiers import QUANTIFIERS, free_symbols, mentions, variables_of
 from verify.language.sizes import Size
 from verify.proof.checker.rule import Citation, Rejected, Rule
 from verify.proof.checker.subproofs import cases
@@ -30,6 +30,15 @@ class Theorem:
 
     citation: Citation
     via: Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Narrowed:
+    """A goal, with the only facts that its proof may use."""
+
+    facts: Sequence[Node]
+    goal: Node
+    via: Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -96,6 +105,12 @@ def _is_plain(step: Any) -> bool:
     return isinstance(step, Citation)
 
 
+def _is_simple(statement: Node) -> bool:
+    """Whether it is a sign, an order of two symbols, or a condition for a formula to exist."""
+    is_order = statement.op in ("le", "lt") and statement.depth == 2
+    return is_order or statement.op in ("invertible", "slope", "moment")
+
+
 def _goals_of(step: Node | Subproof) -> Sequence[Node]:
     return step.goals if isinstance(step, Subproof) else [step]
 
@@ -113,9 +128,16 @@ class _Scope:
         self.reach(goal, via)
         return certificate(Algebra(Budget(0)), list(map(self.fact_of, b.conjuncts(goal))))
 
+    def parts(self) -> dict[Node, Fact]:
+        """Each known statement that is no conjunction, with the fact that it is a part of."""
+        return {part: shown for x, shown in self.known.items() for part in b.conjuncts(x)}
+
     def holds(self, statement: Node) -> bool:
-        parts = {part for known in self.known for part in b.conjuncts(known)}
-        return parts.issuperset(b.conjuncts(statement))
+        return self.parts().keys() >= {*b.conjuncts(statement)}
+
+    def sources(self, statements: Iterable[Node]) -> list[Fact]:
+        parts = self.parts()
+        return list(dict.fromkeys(parts[x] for each in statements for x in b.conjuncts(each)))
 
     def fact_of(self, part: Node) -> Fact:
         if part not in self.known:
@@ -130,7 +152,7 @@ class _Scope:
         if goal.op == "for_every":
             premises = [known for known in self.known if not mentions(known, variables_of(goal))]
             return self.subproof("any values", goal, premises, [via])
-        if some := next((known for known in self.known if self.may_open(known, goal)), None):
+        if some := next((x for x in reversed(self.known) if self.may_open(x, goal)), None):
             others = [known for known in self.known if known is not some]
             return self.subproof("some values", goal, [some, *others], [via])
         plain = list(takewhile(_is_plain, via))
@@ -167,6 +189,13 @@ class _Scope:
                 at_place = [_instance(known, Size.of(name)) for known in ranges]
                 self.subproof("induction", whole, [*self.known], [(), [*at_place, *via]], [name])
                 self.follow(_instance(whole, count_of(whole)), goal)
+            case Narrowed(facts, shown, via):
+                self.establish(facts, ())
+                names = frozenset[str]().union(*map(free_symbols, (shown, *facts)))
+                signs = [x for x in self.parts() if _is_simple(x) and free_symbols(x) <= names]
+                inner = _Scope([*facts, *signs], self.rules, self.by_prover)
+                step = "subproof", "directly", shown, [], [inner.certificate(shown, via)]
+                self.known[shown] = fact(shown, step, self.sources([*facts, *signs]))
             case Subproof(goals, via):
                 self.subproof("directly", b.all_of(goals), [*self.known], [via])
             case Node():
@@ -177,28 +206,30 @@ class _Scope:
     def cite(self, citation: Citation, via: Sequence[Sequence[Any]]) -> None:
         if citation.name not in self.rules:
             raise _NotProved(f"no axiom or lemma is named {citation.name}")
-        rule, steps = self.rules[citation.name], iter(via)
+        rule = self.rules[citation.name]
         premises = rule(*citation.terms).premises
-        if missing := [p for p in premises if _is_plain(p) and not self.holds(p)]:
-            self.directly(b.all_of(missing), ())
-        for premise in (premise for premise in premises if not self.holds(premise)):
-            self.subproof("directly", premise, [*self.known], [next(steps, ())])
+        self.establish(premises, via)
         for shown in applied(rule, citation.terms, list(map(self.fact_of, premises))):
             assert shown.subject
             self.known.setdefault(shown.subject, shown)
 
+    def establish(self, statements: Sequence[Node], via: Sequence[Sequence[Any]]) -> None:
+        """Prove those that are not known. Each that has a quantifier takes the next steps."""
+        if missing := [x for x in statements if _is_plain(x) and not self.holds(x)]:
+            self.directly(b.all_of(missing), ())
+        steps = iter(via)
+        for statement in (x for x in statements if not self.holds(x)):
+            self.subproof("directly", statement, [*self.known], [next(steps, ())])
+
     def directly(self, goal: Node, via: Sequence[Any]) -> None:
         """Ask the prover, with all that is known and has no quantifier or range."""
-        parts = dict.fromkeys(part for known in self.known for part in b.conjuncts(known))
-        usable = {part: None for part in parts if part.op not in (*QUANTIFIERS, "for_all")}
+        usable = [part for part in self.parts() if part.op not in (*QUANTIFIERS, "for_all")]
         attempt = self.by_prover(_Plain(goal, tuple(usable)), via)
         if not attempt.certificate:
             why = attempt.reason or "its hypotheses contradict each other"
             raise _NotProved(f"{why}, on the way to {goal}")
-        sources = [fact for x, fact in self.known.items() if usable.keys() & {*b.conjuncts(x)}]
-        self.known[goal] = fact(
-            goal, ("subproof", "directly", goal, [], [attempt.certificate]), sources
-        )
+        step = "subproof", "directly", goal, [], [attempt.certificate]
+        self.known[goal] = fact(goal, step, self.sources(usable))
 
     def subproof(
         self,

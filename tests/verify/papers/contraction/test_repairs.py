@@ -9,7 +9,7 @@ from derivations.contraction import model as given
 from solvers import calibrate
 from solvers.contraction.bounds import thresholds
 from verify import Curve, Witness, less
-from verify.papers.contraction import CLAIMS
+from verify.papers.contraction import CLAIMS, convergence
 from verify.papers.contraction import notation as paper
 from verify.papers.contraction import repaired_theorem as repair
 from verify.read.sympy.statements import Translator
@@ -84,8 +84,9 @@ def test_a_fit_above_the_threshold_meets_every_hypothesis_of_the_repaired_theore
     U = np.array(X) @ fit.V + b
     mu = np.outer(y - fit.predict(X), beta)
     values = DATA | tightest(False) | {"kappa": 1, "theta_W": theta}
-    near = ORIGIN | {"U_1": U, "U_2": U, "mu_1": mu, "mu_2": mu}
-    assert holds(less(repair.K, 1), BY_ID["theorem-1-repaired"].assuming(), values, **near)
+    near = ORIGIN | {"U_*": U, "mu_*": mu}
+    fixed = convergence.free().maps(convergence.FIXED, convergence.FIXED)
+    assert holds(less(repair.K, 1), [*repair.CONDITION, fixed], values, **near)
 
 
 def test_the_hypotheses_of_the_test_tau_can_be_met():

@@ -35,6 +35,8 @@ PRINTED = {
     "local-minimisers-vanish",
     "example-2",
     "finite-sample",
+    "example-1-infinitely-many-non-normal",
+    "sensitivity",
 }
 NOT_PRINTED = {"principal-branch-global-in-general", "example-1-exact-threshold"}
 

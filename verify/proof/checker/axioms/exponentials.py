@@ -65,6 +65,21 @@ def expm_bounded(A: Node) -> Inference:
     return always(le(spectral(expm(A)), each("exp", spectral(A))))
 
 
+@axiom("nn 11")
+def expm_growth(A: Node, c: Node) -> Inference:
+    """A + A' <= cI in the semidefinite order gives |exp A|_2^2 <= exp c (Dahlquist)."""
+    length = spectral(expm(A))
+    return given(psd(c * identity(A.rows) - A - A.T), then=le(length * length, each("exp", c)))
+
+
+@axiom("nn nn 11")
+def expm_remainder(A: Node, B: Node, r: Node) -> Inference:
+    """exp(A) - A has the Lipschitz constant exp(r) - 1 where |A|_2 <= r."""
+    change, constant = expm(A) - expm(B) - (A - B), each("exp", r) - 1
+    inside = le(spectral(A), r), le(spectral(B), r)
+    return given(*inside, then=le(norm(change), constant * norm(A - B)))
+
+
 @axiom("11 11")
 def quarter_turns(k: Node, n: Node) -> Inference:
     """The sine and cosine of k quarter turns and n whole turns."""

@@ -1,0 +1,360 @@
+"""The repaired Theorem 1 in full: the map has exactly one fixed point, and T converges to it.
+
+The proof is the same with and without constraints. It takes from the weights W(U, mu) only the two
+bounds of `weight_bounds`, and from `repaired_theorem` the ball and the Lipschitz constant.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from sympy import MatAdd, MatMul, MatrixExpr, MatrixSymbol, Mul, Symbol, sqrt, symbols
+from sympy.logic.boolalg import Boolean
+
+from derivations import Family
+from derivations.contraction.model import F, W, beta, kappa, m, n, theta_W
+from derivations.matrix.vocabulary import norm
+from verify import (
+    By,
+    Choose,
+    Claim,
+    Induction,
+    Lemma,
+    Using,
+    at_most,
+    equal,
+    exists,
+    for_all,
+    for_every,
+    positive_semidefinite,
+)
+from verify.papers.contraction import differences as d
+from verify.papers.contraction import lemma_7
+from verify.papers.contraction import repaired_theorem as ball
+from verify.papers.contraction.differences import W_A, W_B
+from verify.papers.contraction.notation import (
+    B_2,
+    F_0,
+    W_of,
+    constrained_W_of,
+    delta,
+    lemma_2_solution,
+    stack,
+)
+from verify.papers.contraction.repaired_theorem import (
+    IMAGE,
+    ORIGIN,
+    A,
+    C,
+    K,
+    L,
+    Pair,
+    Q,
+    in_the_ball,
+    maps_to,
+    minus,
+    size,
+)
+
+Weights = Callable[[MatrixExpr, MatrixExpr, Any], MatrixExpr]
+
+T, k = (Symbol(name, integer=True, positive=True) for name in "Tk")
+i, q = Symbol("i", integer=True), Symbol("q", positive=True)
+FIRST, SECOND = d.PAIRS
+FIXED = U, mu = MatrixSymbol("U_*", n, m), MatrixSymbol("mu_*", n, m)
+U_at, mu_at, U_B_at, mu_B_at = (Family(name, n, m) for name in ("U", "mu", "U^B", "mu^B"))
+W_at = Family("W_T", m, m)
+
+
+def iterate(index: Any) -> Pair:
+    return U_at[index], mu_at[index]
+
+
+def image(index: Any) -> Pair:
+    return U_B_at[index], mu_B_at[index]
+
+
+def values(*pairs: tuple[Pair, Pair]) -> dict[Any, Any]:
+    return {x: value for pair in pairs for x, value in zip(*pair, strict=True)}
+
+
+def excess(z: Pair) -> Any:
+    """How far the point lies outside the ball."""
+    return size(z) + norm(F_0) - A
+
+
+def damped(new: Pair, old: Pair, image: Pair) -> Boolean:
+    parts = [equal(z, (1 - delta) * x + delta * y) for z, x, y in zip(new, old, image, strict=True)]
+    return parts[0] & parts[1]
+
+
+GROWTH = for_every(
+    [*FIRST, W, *IMAGE],
+    at_most(excess(IMAGE), L / theta_W * excess(FIRST)),
+    given=[at_most(norm(W), 1 / theta_W), maps_to(FIRST, W, IMAGE)],
+)
+CONTRACTION = for_every(
+    [*FIRST, *SECOND, W_A, W_B, *d.IMAGES[0], *d.IMAGES[1]],
+    at_most(d.image_distance, K * d.distance),
+    given=[
+        *ball.ANY_WEIGHTS,
+        *map(in_the_ball, d.PAIRS),
+        *map(maps_to, d.PAIRS, (W_A, W_B), d.IMAGES),
+    ],
+)
+MIXTURE = for_every(
+    [*FIRST, *IMAGE, *SECOND],
+    at_most(size(SECOND), (1 - delta) * size(FIRST) + delta * size(IMAGE)),
+    given=damped(SECOND, FIRST, IMAGE),
+)
+SCALARS = before, aimed, after, factor, bound, rate = symbols("x_0 x_B x_1 c e rho", real=True)
+DECAY = for_every(
+    SCALARS,
+    at_most(after, rate * bound),
+    given=[
+        at_most(after, (1 - delta) * before + delta * aimed),
+        at_most(aimed, factor * before),
+        at_most(before, bound),
+        equal(rate, 1 - delta * (1 - factor)),
+        at_most(0, rate),
+    ],
+)
+
+
+def decays(measure: Callable[[Pair], Any], factor: Any, rate: Any, bound: Any) -> By:
+    """If the image shrinks a convex measure by a factor, step k shrinks it at the damped rate."""
+    old, aim, new = map(measure, (iterate(k - 1), image(k - 1), iterate(k)))
+    at = dict(zip(SCALARS, [old, aim, new, factor, bound, rate], strict=True))
+    return By("specialise", DECAY, at)
+
+
+def gap(z: Pair) -> Any:
+    return size(minus(z, FIXED))
+
+
+def triangle_inequality() -> Lemma:
+    parts = MatMul(1 - delta, stack(*FIRST)), MatMul(delta, stack(*IMAGE))
+    whole = norm(MatAdd(*parts))
+    return Lemma(
+        MIXTURE,
+        via=[
+            equal(size(SECOND), whole),
+            at_most(whole, norm(parts[0]) + norm(parts[1])),
+            equal(norm(parts[0]), (1 - delta) * size(FIRST)),
+        ],
+    )
+
+
+def mixes(*points: Pair) -> By:
+    """The old point, its image and the new point."""
+    return By("specialise", MIXTURE, values(*zip((FIRST, IMAGE, SECOND), points, strict=True)))
+
+
+class Proof:
+    """The statement and the steps, for one formula for the weights."""
+
+    def __init__(self, formula: Weights, to_bound: Any, to_lipschitz: Any) -> None:
+        self.weights = lambda z: formula(*z, kappa)
+        inside, _, lipschitz = d.weight_bounds(*map(self.weights, d.PAIRS), 1 / kappa)
+        self.bounded = for_every(FIRST, inside)
+        self.lipschitz = for_every([*FIRST, *SECOND], lipschitz)
+        self.lemmas = [
+            Lemma(self.bounded, to_bound),
+            Lemma(self.lipschitz, to_lipschitz),
+            Lemma(GROWTH, ball.growth(FIRST, W, IMAGE)),
+            Lemma(CONTRACTION, ball.contraction((W_A, W_B), minus(*d.IMAGES)).via),
+            triangle_inequality(),
+            Lemma(DECAY, at_most(after, rate * before)),
+        ]
+
+    def maps(self, z: Pair, image: Pair) -> Boolean:
+        return maps_to(z, self.weights(z), image)
+
+    def grows(self, z: Pair, image: Pair) -> list[By]:
+        at = values((FIRST, z), (IMAGE, image)) | {W: self.weights(z)}
+        return [By("specialise", self.bounded, values((FIRST, z))), By("specialise", GROWTH, at)]
+
+    def contracts(self, points: list[Pair], images: list[Pair]) -> list[By]:
+        at = values(*zip(d.PAIRS, points, strict=True))
+        more = values(*zip(d.IMAGES, images, strict=True))
+        more |= dict(zip((W_A, W_B), map(self.weights, points), strict=True))
+        return [
+            *(By("specialise", self.bounded, values((FIRST, z))) for z in points),
+            By("specialise", self.lipschitz, at),
+            By("specialise", CONTRACTION, at | more),
+        ]
+
+    def iteration(self) -> Boolean:
+        step = damped(iterate(i + 1), iterate(i), image(i))
+        return for_all((i, 0, T - 1), self.maps(iterate(i), image(i)), step)
+
+    def is_unique(self) -> Boolean:
+        same = [equal(*pair) for pair in zip(SECOND, FIXED, strict=True)]
+        return for_every(SECOND, *same, given=self.maps(SECOND, SECOND))
+
+    def statement(self) -> Boolean:
+        return exists(FIXED, self.maps(FIXED, FIXED), self.is_unique(), converges(T))
+
+    def by_banach(self) -> By:
+        here = self.weights(FIXED)
+        solution = lemma_2_solution(Q, beta, C + F(U) * here, B_2(U, mu, here))
+        return By(
+            "banach",
+            exists(FIXED, in_the_ball(FIXED)),
+            exists(IMAGE, self.maps(FIXED, IMAGE)),
+            values((FIXED, SECOND), (IMAGE, d.IMAGES[1])),
+            K,
+            [],
+            via=[
+                [Choose(values((FIXED, ORIGIN)))],
+                [
+                    Lemma(
+                        exists(IMAGE, self.maps(FIXED, IMAGE)), Choose(values((IMAGE, solution)))
+                    ),
+                    self.grows(FIXED, IMAGE),
+                ],
+                self.contracts([FIXED, SECOND], [IMAGE, d.IMAGES[1]]),
+            ],
+        )
+
+    def to_uniqueness(self) -> Lemma:
+        return Lemma(
+            self.is_unique(),
+            via=[
+                self.grows(SECOND, SECOND),
+                Using(
+                    [at_most(excess(SECOND), L / theta_W * excess(SECOND))],
+                    in_the_ball(SECOND),
+                    at_most((theta_W - L) * excess(SECOND), 0),
+                ),
+                self.contracts([SECOND, FIXED], [SECOND, FIXED]),
+                at_most(gap(SECOND), 0),
+            ],
+        )
+
+    def to_convergence(self) -> Induction:
+        old, new, aim = iterate(k - 1), iterate(k), image(k - 1)
+        bound = q ** (k - 1) * gap(iterate(0))
+        return Induction(
+            for_all((i, 0, T), in_the_ball(iterate(i)), converges(i)),
+            k,
+            via=[
+                self.grows(old, aim),
+                self.contracts([old, FIXED], [aim, FIXED]),
+                mixes(old, aim, new),
+                mixes(*(minus(z, FIXED) for z in (old, aim, new))),
+                decays(excess, L / theta_W, 1 - delta * (1 - L / theta_W), 0),
+                decays(gap, K, q, bound),
+                Using(at_most(gap(new), Mul(q, bound, evaluate=False)), converges(k)),
+            ],
+        )
+
+    def steps(self) -> list[Any]:
+        return [self.lemmas, self.by_banach(), self.to_uniqueness(), self.to_convergence()]
+
+
+def converges(index: Any) -> Boolean:
+    return at_most(gap(iterate(index)), q**index * gap(iterate(0)))
+
+
+def theorem(proof: Callable[[], Proof], *more: Boolean, **details: Any) -> Claim:
+    return Claim(
+        None,
+        lambda: proof().statement(),
+        assuming=lambda: [
+            *more,
+            *ball.CONDITION,
+            positive_semidefinite(Q),
+            at_most(delta, 1),
+            equal(q, 1 - delta * (1 - K)),
+            in_the_ball(iterate(0)),
+            proof().iteration(),
+        ],
+        via=lambda: proof().steps(),
+        **details,
+    )
+
+
+def free() -> Proof:
+    to_bound = at_most(norm(d.Z_1), sqrt(kappa**2 + norm(d.Z_1) ** 2))
+    return Proof(W_of, to_bound, d.normalisation_lipschitz(d.Z_1, d.Z_2, kappa))
+
+
+def constrained() -> Proof:
+    return Proof(constrained_W_of, *(step.via for step in lemma_7.steps_to_weight_bounds()))
+
+
+def nears_the_ball(index: Any) -> Boolean:
+    return at_most(excess(iterate(index)), q**index * excess(iterate(0)))
+
+
+def steps_to_the_ball() -> list[Any]:
+    old, new, aim = iterate(k - 1), iterate(k), image(k - 1)
+    at = values((FIRST, old), (IMAGE, aim)) | {W: W_at[k - 1]}
+    return [
+        Lemma(GROWTH, ball.growth(FIRST, W, IMAGE)),
+        triangle_inequality(),
+        Lemma(DECAY, at_most(after, rate * before)),
+        Induction(
+            for_all((i, 0, T), nears_the_ball(i)),
+            k,
+            via=[
+                By("specialise", GROWTH, at),
+                mixes(old, aim, new),
+                decays(excess, L / theta_W, q, q ** (k - 1) * excess(iterate(0))),
+            ],
+        ),
+    ]
+
+
+LETTERS = (
+    "U[i] and mu[i] are the iterates of T, and U^B[i] and mu^B[i] their images before damping. "
+    "Since K = L (1 + A^2/kappa + M A) / theta_W is below 1, so is q. M is a Lipschitz "
+    "constant of F', L bounds the linear part of the map, and A is the radius of a ball that holds "
+    "every fixed point."
+)
+
+CLAIMS = [
+    theorem(
+        free,
+        repairs="theorem-1",
+        title="If theta_W > L (1 + A^2/kappa + M A), there is exactly one fixed point, and T "
+        "converges to it from each point of the ball",
+        note=f"{LETTERS} Q is XX'/theta_V and C is 1b'. The map (10) has kappa = 1, and the loss "
+        "(6) has kappa = 1/2.",
+        depends_on=["box-invariance-repaired", "16-repaired"],
+    ),
+    theorem(
+        constrained,
+        lemma_7.INSIDE,
+        repairs="constrained-theorem-1",
+        title="Under constraints too, that threshold gives exactly one fixed point, and T "
+        "converges to it from each point of the ball",
+        note=f"{LETTERS} The weights are those of A72, and Q and C those of (24), as repaired.",
+        depends_on=["lemma-6-any-scale", "box-invariance-repaired", "16-repaired"],
+    ),
+    Claim(
+        None,
+        lambda: nears_the_ball(T),
+        assuming=lambda: [
+            d.SLOPE,
+            ball.GAIN,
+            *ball.RADIUS,
+            at_most(delta, 1),
+            equal(q, 1 - delta * (1 - L / theta_W)),
+            for_all(
+                (i, 0, T - 1),
+                at_most(norm(W_at[i]), 1 / theta_W),
+                maps_to(iterate(i), W_at[i], image(i)),
+                damped(iterate(i + 1), iterate(i), image(i)),
+            ),
+        ],
+        via=steps_to_the_ball,
+        id="theorem-1-convergence",
+        repairs="theorem-1",
+        title="From any start, the iterates' distance from that ball falls at a fixed rate",
+        note="W_T[i] is any weight matrix of norm at most 1/theta_W, so this holds under "
+        "constraints too. The iterates thus enter every larger ball, and the strict threshold "
+        "leaves room for one, in which they converge. That last inference is not machine-checked.",
+        depends_on=["box-invariance-repaired"],
+    ),
+]
