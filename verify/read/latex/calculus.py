@@ -41,7 +41,9 @@ def dotted(read: Reader, name: Syntax, when: Syntax | None = None) -> Node | Non
     if name_of(under):
         if names.has_formula(name) or not names.has_formula(under):
             return None
-        if not (names.paths[0] or "t" in names.reached(under)):
+        function = names.functions.get(under.key)
+        elsewhere = when and when.key != "t" and not (function and when in function.parameters)
+        if elsewhere or not (names.paths[0] or "t" in names.reached(under)):
             read.doubts.append(f"{name.written} was read as one unknown")
             return None
     operator = name.made("operator", *[name.made("letter", text="t")] * order, text=PARTIAL)
@@ -241,4 +243,4 @@ def read_differential(read: Reader, tree: Syntax) -> Node:
 def _increments(read: Reader, mark: Syntax) -> list[Syntax]:
     """Each product of the mark and a name that the formulas hold."""
     after = (without_powers(y)[0] for x, y in read.names.neighbours if x == mark)
-    return [spanning("product", [mark, name]) for name in after if name_of(name)]
+    return [spanning("product", [mark, name]) for name in dict.fromkeys(after) if name_of(name)]

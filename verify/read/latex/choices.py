@@ -9,9 +9,10 @@ from heapq import heappop, heappush
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from verify.read.latex.shapes import Misfit
+from verify.read.latex.syntax import Syntax
 from verify.read.latex.tokens import Unreadable
 
-MAX_RUNS, MAX_READINGS = 200, 12
+MAX_RUNS, MAX_READINGS, MAX_STEPS = 200, 12, 30_000
 Outcome = TypeVar("Outcome")
 Kind = Literal["either", "unlikely", "guess"]
 
@@ -22,6 +23,18 @@ class Question(NamedTuple):
     kind: Kind
     name: str
     """The key of the name that it bears on, if it bears on only one."""
+
+
+class Budget:
+    """How many more parts of formulas may be read, in all the runs for one claim."""
+
+    def __init__(self) -> None:
+        self.left = MAX_STEPS
+
+    def spend(self, tree: Syntax) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise tree.unreadable(f"reading this takes more than {MAX_STEPS:,} steps")
 
 
 class Choices:
@@ -59,14 +72,14 @@ class Choices:
 class Search(Generic[Outcome]):
     """All the runs that succeed with the fewest guesses given up."""
 
-    def __init__(self, run: Callable[[Choices], Outcome]) -> None:
+    def __init__(self, run: Callable[[Choices], Outcome], budget: Budget, max_runs: int) -> None:
         self.found: list[tuple[Choices, Outcome]] = []
         self.errors: list[Unreadable] = []
         self._queue: list[tuple[int, int, int, dict[Question, int]]] = [(0, 0, 0, {})]
         self._seen: set[frozenset[tuple[Question, int]]] = set()
         least = None
-        for _ in range(MAX_RUNS):
-            if not self._queue or len(self.found) == MAX_READINGS:
+        for count in range(max(max_runs, 1)):
+            if not self._queue or len(self.found) == MAX_READINGS or (count and budget.left < 0):
                 break
             cost, _, _, taken = heappop(self._queue)
             if least is not None and cost > least:

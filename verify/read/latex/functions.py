@@ -171,7 +171,8 @@ def _unknown(read: Reader, tree: Syntax, name: Syntax, order: int, x: Node) -> N
         raise name.unreadable(f"the function {name.written} is not supported here")
     stated = [link.relation for link in read.names.links if link.left == name]
     curved = any("convex" in relation or relation == "smooth" for relation in stated)
-    if not curved:
+    declared = any(f"{name.key}(" in key for key in read.names.declared)
+    if not (curved or declared or ":" in stated):
         read.doubts.append(f"the function {name.written} is not defined")
     label = read.label(name.key)
     if curved or not (x.is_scalar or order):

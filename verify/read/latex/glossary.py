@@ -17,8 +17,10 @@ from verify.read.latex.syntax import (
     name_of,
     names_in,
     walk,
+    without_fonts,
 )
 
+MAX_PARTS = 10_000
 CURVATURES = "convex", "strongly convex", "smooth"
 INCREMENTS = "d", r"\delta", r"\Delta"
 CONSTANTS = "I", "0", "1"
@@ -67,6 +69,8 @@ class Glossary:
         self.links, self.claim_count = [*claims, *given], len(claims)
         self._stems_found: dict[str, tuple[str, list[Syntax]]] = {}
         self.trees = [tree for link in self.links for side in link.sides for tree in walk(side)]
+        if len(self.trees) > MAX_PARTS:
+            raise self.trees[0].unreadable(f"the formulas have more than {MAX_PARTS:,} parts")
         products = (tree.parts for tree in self.trees if tree.kind == "product")
         self.neighbours = [pair for factors in products for pair in pairwise(factors)]
         """Each two factors that stand side by side."""
@@ -76,6 +80,7 @@ class Glossary:
         """The letters that are the index of some range."""
         self.letters = self.bound | INDEX_LETTERS | self._range_ends()
         """The letters of which an index may be made."""
+        self.names = {name for link in self.links for s in link.sides for name in names_in(s)}
         self.declared: dict[str, Syntax] = {}
         """The set that each name lies in, by its key and by its stem."""
         self.atoms: set[str] = set()
@@ -96,7 +101,6 @@ class Glossary:
         for link in given:
             if link.relation in ("=", ":=") and link.left and link.right:
                 self._define(link.left, link.right, link)
-        self.names = {name for link in self.links for s in link.sides for name in names_in(s)}
         self.sizes = set(self._sizes())
         for link in self.links:
             self._define_diagonals(link)
@@ -155,6 +159,8 @@ class Glossary:
         if left.key in inside:
             return
         stem, indices = self.stem_and_indices(left)
+        if self._is_entry(left):
+            return
         if left.kind == "call":
             self._define_call(left, right, link)
         elif stem in self.families and any(free_letters(index) & self.letters for index in indices):
@@ -168,6 +174,15 @@ class Glossary:
             self._define_parts(left, right, link)
         elif left.kind in ("function", "derivative", "sub") or left.key in self.atoms:
             self.definitions.setdefault(left.key, right)
+
+    def _is_entry(self, name: Syntax) -> bool:
+        """Whether this is the A_{ij} or a_{ij} of a matrix A, or the x_i of a vector x."""
+        if name.kind != "sub" or name.parts[1].plain not in ("i", "j", "ij", "i,j", "ji"):
+            return False
+        base, space = name.parts[0].plain, self.set_of(name)
+        wholes = (base, base.upper()) if name.parts[1].parts else (base,)
+        is_scalar = not (space and space.kind == "sup")
+        return is_scalar and any(without_fonts(key) in wholes for key in self.names)
 
     def _define_call(self, call: Syntax, body: Syntax, link: Link) -> None:
         head, arguments = call.parts[0], _arguments(call.parts[1])
@@ -196,6 +211,8 @@ class Glossary:
         arguments = _arguments(call.parts[1])
         if any(x.kind == "sup" for x in arguments) or call.parts[0].key in self.definitions:
             return True
+        if call.parts[0].key.startswith((r"\dot", r"\ddot")) and call.parts[1].key == "(t)":
+            return True  # an ODE, which is a hypothesis on the path under the dot
         inside = names_in(body) | free_letters(body)
         return all(x.key not in inside for x in arguments)
 

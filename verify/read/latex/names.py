@@ -69,7 +69,14 @@ def stem_and_indices(name: Syntax, letters: Collection[str]) -> tuple[str, list[
     found = [item for item in script_items(script) if is_index(item, letters)]
     if name.kind == "sup" and not is_label(script) and script.kind in ("number", "minus"):
         found = []
-    inside = ",".join(HOLE if item in found else item.plain for item in script_items(script))
+    words = []
+    for item in script_items(script):
+        word, inner = item.plain, []
+        if name.kind == "call" and name_of(item) and item not in found:  # the n of phi(x_n)
+            word, inner = stem_and_indices(item, letters)
+        words.append(HOLE if item in found else word)
+        found = found + inner
+    inside = ",".join(words)
     form = {"sub": "_{%s}", "sup": "^{(%s)}", "call": "(%s)"}[name.kind]
     return stem + (form % inside if found else name.key[len(base.key) :]), indices + found
 

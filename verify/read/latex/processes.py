@@ -49,12 +49,15 @@ class Processes(Usage):
         """Beside K(t), the L of L L' = K is a path too, or else K could not change."""
         for link in self.links[self.claim_count :] * 2:
             names = set().union(*map(self.reached, link.sides))
-            is_definition = link.left and self.definitions.get(link.left.key) == link.right
+            defined = self.definitions.get(link.sides[0].key) == link.right
+            is_definition = defined or self.is_spent(link)
             has_rate = any(
                 t.kind == "operator" or without_dots(t) for s in link.sides for t in walk(s)
             )
             if link.relation == "=" and names & paths and not (is_definition or has_rate):
-                paths = paths | (names - self.definitions.keys() - self.sizes - set(CONSTANTS))
+                paths = paths | (
+                    names - {*self.definitions, *self.functions, *self.sizes, *CONSTANTS}
+                )
         return paths
 
     def moves_in_time(self, name: Syntax) -> bool:

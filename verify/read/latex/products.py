@@ -103,12 +103,12 @@ def _is_call(read: Reader, head: Syntax, group: Syntax) -> bool:
     name = without_powers(head)[0] if is_primed(head) else head
     if name.key in names.unknown_functions or name.key in names.functions or head.plain in SPECTRA:
         return True
+    if name_of(head) and inside.kind == "list" and group.text == "(":
+        return True
     if not name_of(name) or name.key in names.sizes or name.plain in (*read.indices, "I"):
         return False
     if inside.kind in ("list", "unread"):
-        return (
-            not names.knows(name) or inside.kind == "unread" or (group.text == "(" and head is name)
-        )
+        return not names.knows(name) or inside.kind == "unread"
     letter = letter_of(name).plain
     is_time = is_index(inside, TIMES) and name.plain not in free_letters(inside)
     is_simple = bool(name_of(inside)) or (is_time and len(free_letters(inside)) < 2)

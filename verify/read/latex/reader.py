@@ -11,13 +11,13 @@ from verify.language.indices import member
 from verify.language.node import Node
 from verify.language.sizes import ONE, SCALAR, Shape, Size
 from verify.read.latex import usage
-from verify.read.latex.choices import Choices
+from verify.read.latex.choices import Budget, Choices
 from verify.read.latex.names import is_bold, plain_name
 from verify.read.latex.processes import Processes
 from verify.read.latex.shapes import Shapes, is_open, misfit
 from verify.read.latex.syntax import Syntax, bare, free_letters, items, letter_of, name_of, names_in
 
-MAX_TERMS, MAX_DEGREE = 50_000, 12
+MAX_DEGREE = 6  # of a size
 SPACES = "RCSNZ"
 Read = Callable[["Reader", Syntax], Node]
 
@@ -25,7 +25,9 @@ Read = Callable[["Reader", Syntax], Node]
 class Reader:
     """Turns syntax into trees by the table `readers`, under one set of choices."""
 
-    def __init__(self, readers: Mapping[str, Read], names: Processes, choices: Choices) -> None:
+    def __init__(
+        self, readers: Mapping[str, Read], names: Processes, choices: Choices, budget: Budget
+    ) -> None:
         self.readers, self.names, self.choices, self.shapes = readers, names, choices, Shapes()
         self.arguments: dict[str, Node] = {}
         """The values of the parameters of the function whose formula is being read."""
@@ -52,12 +54,10 @@ class Reader:
         self._labels: dict[str, str] = {}
         self._shapes: dict[str, Shape] = {}
         self._defining: set[str] = set()
-        self._steps = 0
+        self.budget = budget
 
     def __call__(self, tree: Syntax) -> Node:
-        self._steps += 1
-        if self._steps > MAX_TERMS:
-            raise tree.unreadable(f"the formula has more than {MAX_TERMS:,} parts")
+        self.budget.spend(tree)
         if tree.key in self.arguments:
             return self.shapes(self.arguments[tree.key])
         if tree.kind not in self.readers:
@@ -111,7 +111,7 @@ class Reader:
         elif tree.kind != "product" and tree.text != r"\cdot":
             return None
         degree = sum(max((len(names) for names, _ in p.terms), default=0) for p in parts)
-        return reduce(mul, parts) if degree <= MAX_DEGREE // 2 else None
+        return reduce(mul, parts) if degree <= MAX_DEGREE else None
 
     def whole(self, tree: Syntax) -> Size:
         if (size := self.size(tree)) is None:

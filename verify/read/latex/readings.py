@@ -11,10 +11,10 @@ from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted
-from verify.read.latex.choices import Choices, Search
+from verify.read.latex.choices import MAX_RUNS, Budget, Choices, Search
 from verify.read.latex.ellipses import with_ranges
 from verify.read.latex.glossary import counting_range
-from verify.read.latex.names import plain_name
+from verify.read.latex.names import INDEX_LETTERS, plain_name
 from verify.read.latex.open_sizes import settle
 from verify.read.latex.processes import Processes
 from verify.read.latex.ranges import ends
@@ -52,7 +52,9 @@ class Reading:
     """Why a proof would not show that the formula is right as printed, if there is a reason."""
 
 
-def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[Reading]:
+def readings(
+    links: Sequence[Link] | Link, given: Sequence[Link] = (), max_runs: int = MAX_RUNS
+) -> list[Reading]:
     """The readings of the links together, likeliest first. Raises `Unreadable` if there is none.
 
     A hypothesis that cannot be read is left out, which leaves a proof sound and is a `doubt`.
@@ -65,13 +67,14 @@ def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[R
     origins |= {new: origins[old] for new, old in recurrences.instances()}
     origins = {link: old for link, old in origins.items() if link not in recurrences.replaced}
     doubts: list[str] = []
+    budget = Budget()
     try:
         while True:
-            run = _Run(links, origins)
-            search = Search(run)
+            run = _Run(links, origins, budget)
+            search = Search(run, budget, max_runs)
             if search.found:
                 break
-            if (culprit := run.culprits.get(id(search.errors[0]))) is None:
+            if (culprit := run.culprits.get(id(search.errors[0]))) is None or budget.left < 0:
                 raise run.failure(search, is_doubtful=bool(doubts))
             doubts.append(f"a hypothesis was not read: {search.errors[0]}")
             del origins[culprit]
@@ -92,8 +95,8 @@ def readings(links: Sequence[Link] | Link, given: Sequence[Link] = ()) -> list[R
 class _Run:
     """Reads the links and their hypotheses under one set of choices."""
 
-    def __init__(self, links: list[Link], origins: dict[Link, Link]) -> None:
-        self.links, self.origins = links, origins
+    def __init__(self, links: list[Link], origins: dict[Link, Link], budget: Budget) -> None:
+        self.links, self.origins, self.budget = links, origins, budget
         self.names = Processes(links, list(origins))
         self.culprits: dict[int, Link] = {}
         """The hypothesis that raised each error, by the error's identity."""
@@ -101,7 +104,7 @@ class _Run:
         """The names whose meaning the likeliest reading had to guess."""
 
     def __call__(self, choices: Choices) -> Reading:
-        read = Reader(READERS, self.names, choices)
+        read = Reader(READERS, self.names, choices, self.budget)
         hypotheses = self._hypotheses(read)
         try:
             conclusions = [self._statement(read, link, as_claim=True) for link in self.links]
@@ -145,7 +148,7 @@ class _Run:
             tuple(read.unknown.values()),
             choices.notes("either") + choices.notes("unlikely", departures=True),
             named_sizes,
-            doubt or _unrelated_parts(symbols, self.names),
+            doubt or _unrelated_parts(symbols, self.names) or _one_entry(proposition),
             read.strain,
         )
 
@@ -218,7 +221,7 @@ class _Run:
                 misfits and search.is_complete and not (is_doubtful or self.guessed & error.names)
             )
             with suppress(Unsupported, ShapeMismatch):
-                read = Reader(READERS, self.names, Choices({}))
+                read = Reader(READERS, self.names, Choices({}), self.budget)
                 self._hypotheses(read)
                 read.misfits = {}
                 tree = b.all_of([self._statement(read, link, as_claim=True) for link in self.links])
@@ -258,6 +261,13 @@ def _label(symbol: Node) -> str:
 def _shape_in_words(symbol: Node) -> str:
     shape = "scalar" if symbol.is_scalar else f"{symbol.rows} x {symbol.cols}"
     return f"random {shape}" if symbol.op == "random" else shape
+
+
+def _one_entry(proposition: Proposition) -> str:
+    """A hypothesis on the entry i was taken at one i, and may be meant for all."""
+    slots = (node for node in subtrees(*proposition.hypotheses) if node.op == "slot")
+    free = {name for slot in slots for name in slot.args[1].names} & INDEX_LETTERS
+    return f"a hypothesis may hold for every {min(free)}" if free else ""
 
 
 def _unrelated_parts(symbols: dict[Node, Syntax], names: Processes) -> str:

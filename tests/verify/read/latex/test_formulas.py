@@ -40,6 +40,7 @@ PAIRS = [
     (r"\pdv{Ax}{x} = A^T", "= A", "= -A"),
     (r"\frac{d}{dt} A^{-1} = -A^{-1} \frac{dA}{dt} A^{-1}", "= -", "="),
     (r"\dot V = 2 x^T A x", "2 ", "", "V = x^T x", r"\dot x = Ax"),
+    (r"\dot e(t) = A e(t)", "= A", "= -A", "e(t) = 2x(t)", r"\dot x(t) = A x(t)"),
     (r"d(X^2) = X\,dX + dX\,X", r"dX\,X", r"X\,dX"),
     (r"\operatorname{tr} A = \sum_i a_{ii}", "a_{ii}", "a_{ii}^2"),
     (r"X^TX = \sum_{i=1}^n x_i x_i^T", r"= \sum", r"= \frac1n \sum", *ROWS),
@@ -80,6 +81,7 @@ def test_a_formula_is_proved_and_its_slip_is_refuted(case):
         (r"\frac{\partial}{\partial A} \operatorname{tr}(AB) = B", [SQUARE], "transposed"),
         (r"(A + 1)B = AB + B", [SQUARE], "added to a matrix"),
         (r"x_{k+1}^T x_{k+1} = 1", [r"x_k^T x_k = 1"], "other indices"),
+        (r"A = A^T", [SQUARE, "A_{ij} = A_{ji}"], "every i"),
         (r"a \approx a", [], "approx"),
     ],
 )
