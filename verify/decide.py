@@ -82,7 +82,7 @@ def prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiable
 def _advice_on_signs(proposition: Proposition) -> str:
     """That a root or logarithm is written does not let a proof use its argument's sign."""
     signs = [c for c in proposition.domain if c.op in ("le", "lt")]
-    signs = [sign for sign in signs if sign not in proposition.hypotheses]
+    signs = [c for c in signs if c not in proposition.hypotheses and c.args[1].op != "size"]
     signed = replace(proposition, hypotheses=(*proposition.hypotheses, *signs))
     if signs and _prove_nearby(signed, QUICK_STEPS):
         return f"It is proved once these signs are hypotheses: {'; '.join(map(str, signs))}"

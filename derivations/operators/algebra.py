@@ -102,11 +102,24 @@ def _power_code(A: sp.MatPow, lower: Any) -> Value:
 def _power_value(node: sp.MatPow, at: Any) -> Any:
     if node.shape == (1, 1):
         return np.array([[at(sp.Pow(sp.Trace(node.base), node.exp, evaluate=False))]])
-    A, exponent = at.whole(node.base), at.size(node.exp)
-    if exponent < 0 and not _determinant(A):
-        raise ZeroDivisionError
-    value = np.array((A**exponent).tolist())
+    A, exponent = np.array(at.whole(node.base).tolist()), at.size(node.exp)
+    value = np.linalg.matrix_power(_inverse(A) if exponent < 0 else A, abs(exponent)) * mp.one
     return at.rounded(value, np.abs(value).max())
+
+
+def _inverse(A: Any) -> Any:
+    """By Gauss-Jordan elimination, which is several times as fast as mpmath's own on arrays."""
+    n, rounding = len(A), np.abs(A).sum(0).max() * mp.eps
+    rows = np.hstack([A, np.eye(n, dtype=int)])
+    for k in range(n):
+        pivot = k + np.abs(rows[k:, k]).argmax()
+        if abs(rows[pivot, k]) <= rounding:
+            raise ZeroDivisionError
+        rows[[k, pivot]] = rows[[pivot, k]]
+        rows[k, k:] /= rows[k, k]
+        others = np.arange(n) != k
+        rows[others, k + 1 :] -= np.outer(rows[others, k], rows[k, k + 1 :])
+    return rows[:, n:]
 
 
 def _trace_differential(node: sp.Trace, d: Any) -> Expr:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 from fractions import Fraction
+from functools import lru_cache
 from threading import Lock
 from typing import Any, Generic, Literal, TypeVar, Union, cast
 from weakref import WeakValueDictionary
@@ -243,16 +244,23 @@ def as_node(value: Operand) -> Node:
 
 def subtrees(*roots: Node) -> Iterator[Node]:
     """Each distinct subtree once, children before their parent."""
+    return iter(_subtrees(roots))
+
+
+@lru_cache(maxsize=500)
+def _subtrees(roots: tuple[Node, ...]) -> tuple[Node, ...]:
     seen: set[Node] = set()
+    found = []
     pending = [(root, False) for root in reversed(roots)]
     while pending:
         node, children_done = pending.pop()
         if children_done:
-            yield node
+            found.append(node)
         elif node not in seen:
             seen.add(node)
             pending.append((node, True))
             pending.extend((child, False) for child in reversed(node.children))
+    return tuple(found)
 
 
 def is_random(term: Node) -> bool:

@@ -20,7 +20,8 @@ class Size:
     def of(value: "Size | int | str") -> "Size":
         if isinstance(value, Size):
             return value
-        return Size.collect([((value,), 1) if isinstance(value, str) else ((), value)])
+        term = ((value,), 1) if isinstance(value, str) else ((), value)
+        return Size((term,) if term[1] else ())
 
     @staticmethod
     def collect(terms: Iterable[Term]) -> "Size":
@@ -59,7 +60,7 @@ class Size:
 
     def at_least(self, bound: "Size | int") -> bool:
         """Whether `self >= bound` is evident for all positive values. False means unknown."""
-        return _never_negative(self - bound)
+        return _at_least(self, bound)
 
     def __str__(self) -> str:
         words = [
@@ -72,10 +73,10 @@ class Size:
 
 
 @cache
-def _never_negative(size: Size) -> bool:
+def _at_least(size: Size, bound: Size | int) -> bool:
     """Put 1 + x for each name, with x >= 0, and look at the coefficients."""
-    shifted = size
-    for name in size.names:
+    shifted = size - bound
+    for name in shifted.names:
         shifted = shifted.replace(name, Size.of(name) + 1)
     return all(count > 0 for _, count in shifted.terms)
 

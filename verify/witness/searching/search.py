@@ -69,8 +69,9 @@ def search(proposition: Proposition, thorough: bool = False) -> SearchResult:
                 run = _Search(problem, QUICK_STEPS)
                 found = run.thoroughly() if thorough else run.quickly()
             else:
-                # The several lengths of a range share about one form's budget.
-                run = _Search(problem, OTHER_TEMPLATE_STEPS // (4 if problem.template.sizes else 1))
+                # Hypotheses are easiest to meet on the shortest ranges, so longer ones get less.
+                is_long = max(problem.template.sizes.values(), default=0) > 2
+                run = _Search(problem, OTHER_TEMPLATE_STEPS // (4 if is_long else 1))
                 found = run.briefly()
             passed, example = passed + run.passed, example or run.example
             if found is not None:
