@@ -8,7 +8,7 @@ from derivations.codegen import RegenerationError
 from derivations.matrix.normal_form import normal_form, terms
 from derivations.operators.build import is_matrix, mul
 
-ADVICE = "For a model of another form, derive a solver with gradient and to_numpy"
+ADVICE = "For a model of another form, derive a solver with derivations.Problem"
 
 
 class UnsupportedModel(RegenerationError, ValueError):

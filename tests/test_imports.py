@@ -90,8 +90,7 @@ def test_a_cycle_of_subpackages_is_found_where_no_modules_form_one():
         ("import verify.cli", ["sympy", "numpy", "flint"]),
         ("from verify import *; import verify.audit.run", ["solvers", "matplotlib", "joblib"]),
         (
-            "from derivations.codegen.registry import MODULES\n"
-            "for module in MODULES.values(): __import__(module)",
+            "from derivations.codegen.registry import declared; declared()",
             ["solvers", "verify"],
         ),
         ("from solvers import *", FORBIDDEN["solvers"]),

@@ -11,6 +11,7 @@ _MODULES = {
     "claim": ["Claim", "Lemma"],
     "from_formula": ["from_latex"],
     "papers.contraction.certification": ["certify_fit"],
+    "problems.properties": ["assert_properties"],
     "relations": [
         "at_most",
         "convex",

@@ -66,6 +66,8 @@ class Claim:
     test: Callable[[], Any] | None = None
     """Numerical checks of a claim beyond the prover. They return True or say what they ran, and
     fail by an assertion or by returning anything else but None."""
+    may_be_tested: bool = False
+    """Where no proof is found, passing the `test` meets the expectation too."""
     argument: str = ""
     """A written proof, shown beside a `tested` verdict."""
     steps: Any = ()

@@ -85,8 +85,8 @@ def _parser() -> ArgumentParser:
         "papers",
         nargs="*",
         metavar="PAPER",
-        help="a paper's source (.tex, .md or .ipynb), a .py file that sets CLAIMS, or a built-in "
-        "paper: contraction, linear-networks (default: both of these)",
+        help="a paper's source (.tex, .md or .ipynb), a .py file that sets CLAIMS or PROBLEMS, or "
+        "a built-in paper: contraction, linear-networks (default: both of these)",
     )
     audit.add_argument(
         "--given",
@@ -122,6 +122,14 @@ def _parser() -> ArgumentParser:
     )
     check.add_argument("--preamble", default="", metavar="LATEX", help="definitions of macros")
     regenerate = command("regenerate", _regenerate, "write the solvers' kernels from the formulas")
+    regenerate.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE.py",
+        help="a file that sets PROBLEMS (default: the built-in works)",
+    )
+    regenerate.add_argument("--out", type=Path, metavar="DIR", help="the folder for its modules")
     regenerate.add_argument(
         "--check", action="store_true", help="write nothing, and fail if a kernel would change"
     )
@@ -197,8 +205,10 @@ def _check_writable(folder: Path) -> None:
 def _regenerate(options: Namespace) -> bool:
     from derivations.codegen import RegenerationError, regenerate
 
+    if (options.file is None) != (options.out is None):
+        raise InputError("give FILE.py and --out DIR together, or neither")
     try:
-        changed = regenerate(check=options.check)
+        changed = _regenerate_file(options) if options.file else regenerate(check=options.check)
     except RegenerationError as error:
         raise InputError(str(error)) from error
     for path in changed:
@@ -206,6 +216,22 @@ def _regenerate(options: Namespace) -> bool:
     if not changed:
         print("The generated kernels are up to date.")
     return not (options.check and changed)
+
+
+def _regenerate_file(options: Namespace) -> list[Path]:
+    from derivations.codegen.regeneration import regenerate_file
+    from verify.audit.isolation import Isolation
+    from verify.audit.paper import problems_of
+    from verify.audit.user_file import run_file
+
+    file, folder = options.file, options.out.absolute()
+    with Isolation(file).active():
+        if not (problems := problems_of(run_file(file), str(file))):
+            raise InputError(f'{file} must set PROBLEMS, as {{"ridge": problem}}')
+        try:
+            return regenerate_file(problems, file.name, folder, options.check)
+        except (NotImplementedError, ValueError) as error:
+            raise InputError(f"{file}: {error}") from error
 
 
 def _recheck(options: Namespace) -> bool:

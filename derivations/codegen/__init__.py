@@ -12,16 +12,18 @@ A formula passes through these in turn:
     wide, precise               further runs, where doubles overflow or `cancellation` is found
     complexes                   in place of `structure` to `program`, for a complex formula
 
-`functions` compiles the text at once. `regeneration` writes it out, for all that `registry` lists.
+`functions` compiles the text at once. `regeneration` writes it out, for all that `registry` finds.
 """
 
 from derivations.codegen.functions import compile_kernel, to_numpy
 from derivations.codegen.kernel import Kernel, RowSum
 from derivations.codegen.regeneration import RegenerationError, regenerate
+from derivations.codegen.registry import Kernels
 from derivations.codegen.source import module_source
 
 __all__ = [
     "Kernel",
+    "Kernels",
     "RegenerationError",
     "RowSum",
     "compile_kernel",

@@ -30,6 +30,8 @@ class Kernel:
             first. Every output has the shape of the first.
         draw: For the check against mpmath. Given random inputs by symbol name, and a NumPy
             generator, it returns replacements for those that would be outside the domain.
+        spanning: Further formulas whose members a family's array holds, as a derivative's holds
+            those of its loss.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Kernel:
     per_row: Sequence[Expr] = ()
     entrywise: bool = False
     draw: Callable[..., dict[str, Any]] | None = None
+    spanning: Sequence[Expr] = ()
 
     def __post_init__(self) -> None:
         for position, symbol in enumerate(self.inputs):
@@ -58,7 +61,7 @@ class Kernel:
     def spans(self) -> dict[Basic, list[Span]]:
         """The members that each family's array holds."""
         has_family = any(isinstance(symbol, FAMILIES) for symbol in self.inputs)
-        return spans(map(tidy, self.outputs.values())) if has_family else {}
+        return spans(map(tidy, [*self.outputs.values(), *self.spanning])) if has_family else {}
 
     def varies_by_row(self, expr: Basic) -> bool:
         """Whether `expr` holds a `per_row` input outside any `RowSum`."""

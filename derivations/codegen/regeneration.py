@@ -1,11 +1,13 @@
-"""Bring `solvers/generated/` in line with the derivations. It never imports `solvers`."""
+"""Bring generated modules in line with their derivations. It never imports `solvers`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from derivations.codegen import registry
-from derivations.codegen.source import BANNER, module_source, runtime_source
+from derivations.codegen.names import Namespace
+from derivations.codegen.source import BANNER, runtime_source
 
 ROOT = Path(__file__).resolve().parents[2]
 GENERATED = ROOT / "solvers" / "generated"
@@ -31,10 +33,39 @@ def regenerate(
         directory / "__init__.py": f'{BANNER}"""NumPy kernels, from the derived formulas."""\n',
         directory / "_runtime.py": runtime_source(),
     }
-    for module in map(registry.load, registry.MODULES if only is None else only):
-        wanted[directory / f"{module.name}.py"] = module_source(module.doc, module.kernels)
-    outdated = [path for path, text in wanted.items() if not _holds(path, text)]
+    problems = registry.declared()
+    wanted |= _sources(
+        {name: problems[name] for name in (problems if only is None else only)}, directory, ""
+    )
     stale = [] if only is not None else [p for p in directory.glob("*.py") if p not in wanted]
+    return _update(wanted, stale, directory, check)
+
+
+def regenerate_file(
+    problems: Mapping[str, Any], origin: str, directory: Path, check: bool = False
+) -> list[Path]:
+    """The same for the `PROBLEMS` of a user's file. It changes only what came from that file."""
+    mark = f"# It comes from {origin!a}.\n"
+    wanted = _sources(problems, directory, mark)
+    own = {p for p in directory.glob("*.py") if _text(p).startswith(BANNER + mark)}
+    if not check and (taken := [p for p in wanted if p.exists() and p not in own]):
+        raise RegenerationError(
+            f"{taken[0]} was not generated from {origin}, so it is not replaced: "
+            "remove it, or choose another folder or name"
+        )
+    return _update(wanted, [p for p in own if p not in wanted], directory, check)
+
+
+def _sources(problems: Mapping[str, Any], directory: Path, mark: str) -> dict[Path, str]:
+    names = Namespace()
+    return {
+        directory / f"{names.claim(name.lower())}.py": BANNER + mark + problem.source
+        for name, problem in problems.items()
+    }
+
+
+def _update(wanted: dict[Path, str], stale: list[Path], directory: Path, check: bool) -> list[Path]:
+    outdated = [path for path, text in wanted.items() if _text(path) != text]
     if not check:
         directory.mkdir(parents=True, exist_ok=True)
         for path in outdated:
@@ -52,5 +83,5 @@ def _in_checkout() -> bool:
     return project.is_file() and 'name = "lemmacheck"' in project.read_text(encoding="utf-8")
 
 
-def _holds(path: Path, text: str) -> bool:
-    return path.is_file() and path.read_text(encoding="utf-8", errors="replace") == text
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""

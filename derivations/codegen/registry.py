@@ -1,28 +1,34 @@
-"""The modules of `solvers.generated`, and where their kernels are declared."""
+"""The modules of `solvers.generated`. Each work declares its own, as `PROBLEMS` in problems.py."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 from derivations.codegen.kernel import Kernel
-
-# Each declaring module has a function `kernels()`, and a docstring whose first line is reused.
-MODULES: dict[str, str] = {
-    "activations": "derivations.contraction.activation_kernels",
-    "iteration": "derivations.contraction.iteration_kernels",
-    "newton": "derivations.contraction.newton_kernels",
-    "state": "derivations.contraction.state_kernels",
-    "linear_networks": "derivations.linear_networks.kernels",
-}
+from derivations.codegen.source import module_source
 
 
 @dataclass(frozen=True)
-class KernelModule:
-    name: str
-    doc: str
-    kernels: list[Kernel]
+class Kernels:
+    """The kernels of a solver whose control flow is written by hand, and a line about them."""
+
+    doc: str | None
+    derive: Callable[[], list[Kernel]]
+
+    @cached_property
+    def kernels(self) -> list[Kernel]:
+        return self.derive()
+
+    @property
+    def source(self) -> str:
+        return module_source((self.doc or "Kernels.").splitlines()[0], self.kernels)
 
 
-def load(name: str) -> KernelModule:
-    """Run the derivations behind one generated module."""
-    module = import_module(MODULES[name])
-    return KernelModule(name, (module.__doc__ or name).splitlines()[0], module.kernels())
+def declared() -> dict[str, Any]:
+    """Each `Problem` or `Kernels` of the built-in works, by the name of its generated module."""
+    works = sorted(path.parent.name for path in Path(__file__).parents[1].glob("*/problems.py"))
+    modules = (import_module(f"derivations.{work}.problems") for work in works)
+    return {name: problem for module in modules for name, problem in module.PROBLEMS.items()}

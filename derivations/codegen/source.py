@@ -116,7 +116,7 @@ def module_source(doc: str, kernels: Sequence[Kernel]) -> str:
     functions = "\n\n".join(map(kernel_source, kernels))
     helpers = ", ".join(sorted(used_names(functions) & _HELPERS.keys()))
     own = f"from {RUNTIME_MODULE} import {helpers}\n" if helpers else ""
-    head = [f"{BANNER}{docstring(doc)}\n", *_imports(functions), own]
+    head = [f"{docstring(doc)}\n", *_imports(functions), own]
     return "\n".join(filter(None, head)) + "\n\n" + functions
 
 

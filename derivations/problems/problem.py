@@ -32,8 +32,8 @@ class Problem:
     >>> problem.solver([X, y])([1, 2], [3, 6]).values
     [3.0]
 
-    `data` is the order of the solver's arguments where `solver` is given none, as under
-    `lemmacheck regenerate`. It defaults to the order of their names.
+    `data` is the order of the arguments where `solver` is given none, as in the module that
+    `lemmacheck regenerate` writes.
     """
 
     def __init__(
@@ -43,12 +43,23 @@ class Problem:
         self.objective, self.unknowns = self.statement.objective, self.statement.unknowns
         self.multipliers = self.statement.multipliers
         self.lagrangian = add(self.objective, self.statement.pull)
-        self.data = self._arguments(data) if data is not None else self._all_data()
+        self._order = None if data is None else self._arguments(data)
         self._solvers: dict[tuple[Expr, ...], Solver] = {}
 
     def __repr__(self) -> str:
         constraints = "".join(f", {gap} = 0" for gap in self.statement.gaps)
         return f"<Problem: minimise {self.objective} over {list(self.unknowns)}{constraints}>"
+
+    @property
+    def data(self) -> tuple[Expr, ...]:
+        """The solver's arguments: as given, or as `solver` first got them, or else by name."""
+        return self._all_data() if self._order is None else self._order
+
+    @property
+    def source(self) -> str:
+        """The generated module, for the arguments `data`."""
+        solver = self._solvers.get(self.data)
+        return solver.source if solver else module_source(self.statement, self.data)
 
     @cached_property
     def conditions(self) -> Derived[tuple[sp.Eq, ...]]:
@@ -92,6 +103,7 @@ class Problem:
         arguments = self.data if data is None else self._arguments(data)
         if arguments not in self._solvers:
             self._solvers[arguments] = _compiled(module_source(self.statement, arguments))
+        self._order = arguments if self._order is None else self._order
         return self._solvers[arguments]
 
     def _all_data(self) -> tuple[Expr, ...]:

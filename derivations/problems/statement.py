@@ -59,7 +59,7 @@ class Statement:
         """The unknowns and the data, in order of their names."""
         whole = sp.Tuple(self.objective, *self.gaps)
         found = (s for s in parts(whole) if isinstance(s, _SYMBOLS))
-        return sorted((s for s in found if depends_on(whole, s)), key=sp.default_sort_key)
+        return sorted((s for s in found if depends_on(whole, s)), key=lambda s: s.name)
 
     def fresh(self, name: str, like: Expr) -> Expr:
         """A symbol of that shape, whose name no symbol of the problem has."""

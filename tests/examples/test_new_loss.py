@@ -1,6 +1,9 @@
+import runpy
+from pathlib import Path
+
 from examples import new_loss
 
 
-def test_the_generated_gradient_recovers_the_matrix_despite_outliers(capsys):
-    assert new_loss.main() < 0.03
-    assert "def generated(U, V, Y, seen, lambda_, delta)" in capsys.readouterr().out
+def test_the_fit_recovers_the_matrix_despite_outliers():
+    assert runpy.run_path(new_loss.__file__, run_name="__main__")["error"] < 0.03
+    assert len(Path(new_loss.__file__).read_text().splitlines()) < 30

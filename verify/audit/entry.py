@@ -24,11 +24,13 @@ def audit_claim(paper: str, claim: Claim, style: Style, wants_hint: bool) -> Ent
 
 def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: Style) -> Entry:
     found, refuted = result.counterexample, result.verdict == Verdict.REFUTED
+    tested = claim.may_be_tested and result.verdict == Verdict.TESTED
+    expected = Verdict.TESTED if tested else Verdict(claim.expect)
     return Entry(
         paper=paper,
         id=claim.id,
         labels=claim.labels,
-        expected=Verdict(claim.expect),
+        expected=expected,
         name=claim.name,
         title=claim.title,
         finding=claim.finding if refuted else "",
@@ -41,7 +43,7 @@ def _entry(paper: str, claim: Claim, result: Result, hint: Hint | None, style: S
         repairs=claim.repairs,
         step_of=claim.step_of,
         no_repair=claim.no_repair,
-        details="" if result.verdict == claim.expect else repr(result),
+        details="" if result.verdict == expected else repr(result),
         portable=not (found and found.instance.unknowns and claim.witness is None),
         steps=_steps(claim, style),
         **result_fields(result, hint, style),

@@ -1,4 +1,4 @@
-"""A paper: a module with a list `CLAIMS`, built in or a user's own.
+"""A paper: a module with a list `CLAIMS` or a mapping `PROBLEMS`, built in or a user's own.
 
 It may also set `TITLE`, `AUTHORS`, `SOURCE`, `NOTATION`, `TRANSPOSE`, `FIGURES` and
 `OPEN_QUESTIONS`.
@@ -6,25 +6,29 @@ It may also set `TITLE`, `AUTHORS`, `SOURCE`, `NOTATION`, `TRANSPOSE`, `FIGURES`
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
+from derivations import Problem
 from verify.audit.isolation import Isolation
 from verify.audit.names import matching, named_apart, repeated, suggestion
 from verify.audit.notation import read_style
 from verify.audit.user_file import run_file
 from verify.claim import Claim
 from verify.errors import InputError
+from verify.problems.claims import claims_of, in_latex
 from verify.report.entries import Heading
 from verify.report.typeset import Style
 
 BUILT_IN = {
-    "contraction": "verify.papers.contraction",
-    "linear-networks": "verify.papers.linear_networks",
+    work.name.replace("_", "-"): f"verify.papers.{work.name}"
+    for work in iter_modules([str(Path(__file__).parents[1] / "papers")])
+    if work.ispkg
 }
 _FILES = ".tex, .md, .ipynb or .py"
 _TEXT_FIELDS = (
@@ -48,6 +52,7 @@ class Paper:
     """The ids of claims that have a repair, or say why they have none. They need no hint."""
     style: Style
     figures: Sequence[tuple[str, Callable[[], Any]]]
+    problems: Mapping[str, Problem] = field(default_factory=dict)
     isolated: Callable[[], AbstractContextManager[None]] = nullcontext
     """The context in which the paper's own functions must be called."""
 
@@ -64,7 +69,8 @@ def load_paper(origin: str) -> Paper:
 
 
 def _paper_of(module: ModuleType, origin: str, file: Path | None) -> Paper:
-    claims = _claims_of(module, origin)
+    problems = problems_of(module, origin)
+    claims = _claims_of(module, origin, problems)
     _check_references(claims, origin)
     title, authors, source = (_text(module, key) for key in ("TITLE", "AUTHORS", "SOURCE"))
     notation, figures = getattr(module, "NOTATION", {}), getattr(module, "FIGURES", ())
@@ -79,12 +85,13 @@ def _paper_of(module: ModuleType, origin: str, file: Path | None) -> Paper:
     heading = Heading(
         name, origin, title or name, authors, source, file=file, open_questions=tuple(questions)
     )
+    heading = replace(heading, problems=tuple((n, in_latex(x)) for n, x in problems.items()))
     explained = frozenset([c.repairs for c in claims] + [c.id for c in claims if c.no_repair])
     try:
         style = read_style(notation, _text(module, "TRANSPOSE") or r"\top")
     except InputError as error:
         raise InputError(f"{origin}: {error}") from error
-    return Paper(heading, claims, explained, style, figures)
+    return Paper(heading, claims, explained, style, figures, problems)
 
 
 def load_papers(origins: Sequence[str]) -> list[Paper]:
@@ -105,12 +112,12 @@ def select(papers: Sequence[Paper], patterns: Sequence[str]) -> list[Paper]:
 
 
 def keep(papers: Sequence[Paper], wanted: Callable[[Paper, Claim], bool]) -> list[Paper]:
-    """The papers that have a wanted claim, with only those claims and no figures."""
+    """The papers that have a wanted claim, with only those claims, and no figures or kernels."""
     parts = []
     for paper in papers:
         if claims := tuple(claim for claim in paper.claims if wanted(paper, claim)):
             heading = replace(paper.heading, whole=len(claims) == len(paper.claims))
-            parts.append(replace(paper, heading=heading, claims=claims, figures=()))
+            parts.append(replace(paper, heading=heading, claims=claims, figures=(), problems={}))
     return parts
 
 
@@ -130,10 +137,26 @@ def _is_figure(figure: Any) -> bool:
     return False
 
 
-def _claims_of(module: ModuleType, origin: str) -> tuple[Claim, ...]:
-    claims = getattr(module, "CLAIMS", None)
-    if not isinstance(claims, list | tuple) or not claims:
-        raise InputError(f"{origin} must set CLAIMS to a list of at least one Claim")
+def problems_of(module: ModuleType, origin: str) -> Mapping[str, Problem]:
+    problems = getattr(module, "PROBLEMS", {})
+    if not isinstance(problems, Mapping) or not all(
+        isinstance(name, str) and isinstance(x, Problem) for name, x in problems.items()
+    ):
+        raise InputError(f'{origin}: PROBLEMS must map names to problems, as {{"ridge": problem}}')
+    return problems
+
+
+def _claims_of(
+    module: ModuleType, origin: str, problems: Mapping[str, Problem]
+) -> tuple[Claim, ...]:
+    claims = getattr(module, "CLAIMS", ())
+    if not isinstance(claims, list | tuple) or not (claims or problems):
+        raise InputError(f"{origin} must set CLAIMS to a list of at least one Claim, or PROBLEMS")
+    for name, problem in problems.items():
+        try:
+            claims = [*claims, *claims_of(name, problem)]
+        except (NotImplementedError, ValueError) as error:
+            raise InputError(f"{origin}: the problem {name!r}: {error}") from error
     for position, claim in enumerate(claims):
         if not isinstance(claim, Claim):
             found = type(claim).__name__
@@ -145,7 +168,7 @@ def _with_text(claim: Claim) -> Claim:
     """The claim with `depends_on="3"`, `repairs=3` and `title=None` in their standard form."""
     names: Any = claim.depends_on or ()
     names = [names] if isinstance(names, str | int | float) else names
-    texts: dict[str, Any] = {field: str(getattr(claim, field) or "") for field in _TEXT_FIELDS}
+    texts: dict[str, Any] = {key: str(getattr(claim, key) or "") for key in _TEXT_FIELDS}
     return replace(claim, depends_on=tuple(map(str, names)), **texts)
 
 
@@ -157,13 +180,13 @@ def _check_references(claims: Sequence[Claim], origin: str) -> None:
     known = set(ids)
     for claim in claims:
         references = [("depends_on", name) for name in claim.depends_on]
-        for field, name in [*references, ("repairs", claim.repairs), ("step_of", claim.step_of)]:
+        for key, name in [*references, ("repairs", claim.repairs), ("step_of", claim.step_of)]:
             if name and name not in known:
                 advice = suggestion(name, ids)
                 if name in owners:
                     advice = f"; it is a label of the claim {owners[name]!r}"
                 raise InputError(
-                    f"{origin}: {field} of {claim.id!r} names {name!r}, which is no id{advice}"
+                    f"{origin}: {key} of {claim.id!r} names {name!r}, which is no id{advice}"
                 )
     _check_no_cycle({c.id: c.depends_on for c in claims}, f"{origin}: depends_on")
     _check_no_cycle(

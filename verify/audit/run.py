@@ -1,4 +1,4 @@
-"""Runs an audit: every claim, every figure and, for the built-in papers, every kernel."""
+"""Runs an audit: every claim, every figure and every kernel."""
 
 import os
 from collections.abc import Callable, Generator, Sequence
@@ -14,6 +14,8 @@ from verify.audit.isolation import PROCESS_STATE
 from verify.audit.paper import BUILT_IN, Paper, load_paper
 from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
 from verify.errors import describe
+from verify.kernels import KernelCheck, check_kernels
+from verify.problems.kernels import check_problem
 from verify.report.entries import Audit, Heading, Picture
 
 # Neighbours share derivations, which each process caches, so they go to a worker together.
@@ -56,6 +58,7 @@ def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
     if not partial and len(built_in) == len(BUILT_IN):
         jobs.append(_Job(_check_kernels, built_in[0], ()))
     for paper in papers:
+        jobs += [_Job(_check_problem, paper.heading, (name,)) for name in paper.problems]
         if paper.figures:  # They often share a computation, which one process caches.
             jobs.append(_Job(_draw, paper.heading, tuple(range(len(paper.figures)))))
     for paper in papers:
@@ -121,12 +124,22 @@ def _draw(paper: Paper, indices: Sequence[int]) -> Audit:
 
 
 def _check_kernels(_paper: Paper, _items: Sequence[Any]) -> Audit:
-    from verify.kernels import check_kernels
-
     try:
         kernels = check_kernels()
     except Exception as error:
         return Audit([], failures=[f"kernels: {describe(error)}; run `lemmacheck regenerate`"])
+    return _with_failures(kernels)
+
+
+def _check_problem(paper: Paper, names: Sequence[str]) -> Audit:
+    (name,) = names
+    try:
+        return _with_failures(check_problem(f"{paper.heading.id}.{name}", paper.problems[name]))
+    except Exception as error:
+        return Audit([], failures=[f"the kernels of {name}: {describe(error)}"])
+
+
+def _with_failures(kernels: list[KernelCheck]) -> Audit:
     failures = [
         f"kernel {k.module}.{k.name}: error {k.error:.1e}, against a tolerance of {k.tolerance:.1e}"
         for k in kernels

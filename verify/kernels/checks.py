@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Float, MatrixSymbol, Rational, Symbol, Tuple
 
-from derivations.codegen import Kernel, RowSum, registry
+from derivations.codegen import Kernel, Kernels, RowSum, registry
 from derivations.matrix.reference import OutsideDomainError
 from derivations.matrix.tidy import tidy
 from derivations.operators.build import parts
-from verify.kernels.comparison import Agreement, compare, dimensions, draw, worst
+from verify.kernels.comparison import Agreement, Instance, compare, dimensions, draw, worst
 from verify.language.errors import Unsupported
 from verify.language.latex import Latex
 from verify.language.names import name_as_latex, text_as_latex
@@ -45,22 +45,24 @@ class KernelCheck:
 
 def check_kernels() -> list[KernelCheck]:
     """Check the code that the solvers run, as it is on disk, against the derived formulas."""
-    modules = map(registry.load, registry.MODULES)
-    return [_check(module.name, kernel) for module in modules for kernel in module.kernels]
+    modules = {name: x for name, x in registry.declared().items() if isinstance(x, Kernels)}
+    return [
+        _check(f"solvers.generated.{name}", k) for name, x in modules.items() for k in x.kernels
+    ]
 
 
 def _check(module: str, kernel: Kernel) -> KernelCheck:
     try:
-        function = getattr(import_module(f"solvers.generated.{module}"), kernel.name)
+        function = getattr(import_module(module), kernel.name)
     except (ImportError, AttributeError) as error:
         source, found = f"# {error}; run `lemmacheck regenerate`", Agreement(np.inf, 0)
     else:
         source, found = inspect.getsource(function), check_function(kernel, function)
-    description = module, kernel.name, kernel.doc, _typeset(kernel.outputs), source
+    description = module, kernel.name, kernel.doc, typeset(kernel.outputs), source
     return KernelCheck(*description, found.error, found.tolerance, found.passed)
 
 
-def _typeset(outputs: Mapping[str, Expr]) -> dict[str, str]:
+def typeset(outputs: Mapping[str, Expr], long_part: int = LONG_PART) -> dict[str, str]:
     """LaTeX by name: of each output, and before it, of each sum over rows and repeated part."""
     whole = Tuple(*map(tidy, outputs.values()))
     sums = {f"Xi_{k}": A for k, A in enumerate((A for A in parts(whole) if type(A) is RowSum), 1)}
@@ -74,7 +76,7 @@ def _typeset(outputs: Mapping[str, Expr]) -> dict[str, str]:
     uses = Counter(child for node in subtrees(*trees) for child in node.children)
     names, result = dict[Node, str](), dict[str, str]()
     for node in subtrees(*trees):
-        if uses[node] > 1 and not node.is_scalar and len(latex := Latex(names)(node)) > LONG_PART:
+        if uses[node] > 1 and not node.is_scalar and len(latex := Latex(names)(node)) > long_part:
             result[name := f"Upsilon_{len(names) + 1}"] = latex
             names[node] = name_as_latex(name)
     for name, latex in zip([*sums, *outputs], map(Latex(names), trees), strict=True):
@@ -82,22 +84,28 @@ def _typeset(outputs: Mapping[str, Expr]) -> dict[str, str]:
     return result
 
 
-def check_function(kernel: Kernel, function: Callable[..., Any], instances: int = 2) -> Agreement:
+def check_function(kernel: Kernel, function: Callable[..., Any], count: int = 2) -> Agreement:
     """The worst agreement over some seeded inputs. It fails if too few valid ones turn up."""
-    found = list(islice(_agreements(kernel, function), instances))
-    return worst(found) if len(found) == instances else Agreement(np.inf, 0)
+    found = list(islice(_agreements(kernel, function), count))
+    return worst(found) if len(found) == count else Agreement(np.inf, 0)
 
 
 def _agreements(kernel: Kernel, function: Callable[..., Any]) -> Iterator[Agreement]:
     rng = np.random.default_rng(0)
-    for attempt in range(ATTEMPTS):
+    for instance in instances(kernel, rng):
         with suppress(OutsideDomainError):
-            instance = draw(kernel, _sizes(kernel, attempt, rng), rng)
             try:
                 yield compare(kernel, function, instance, rng)
             except (ValueError, TypeError, NameError, IndexError, ZeroDivisionError):
                 # Code that breaks on a valid input has failed, and must not stop the other checks.
                 yield Agreement(np.inf, 0)
+
+
+def instances(kernel: Kernel, rng: np.random.Generator) -> Iterator[Instance]:
+    """Random inputs, some of which may be outside the domain."""
+    for attempt in range(ATTEMPTS):
+        with suppress(OutsideDomainError):
+            yield draw(kernel, _sizes(kernel, attempt, rng), rng)
 
 
 def _sizes(kernel: Kernel, attempt: int, rng: np.random.Generator) -> dict[Symbol, int]:

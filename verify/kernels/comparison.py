@@ -10,6 +10,7 @@ from sympy import Expr, MatrixExpr, Symbol, sympify
 from derivations.codegen import Kernel
 from derivations.codegen.kernel import ROWS
 from derivations.matrix.reference import UNIT_ROUNDOFF, OutsideDomainError, Reference, mp, precise
+from derivations.operators.families import Family
 
 # The tolerance is this many times the largest effect of simulated rounding.
 SAFETY, DISTURBED_RUNS = 100, 2
@@ -63,7 +64,17 @@ def reference_at(
 ) -> Reference:
     def convert(symbol: Expr, value: Any) -> Any:
         entries = precise(np.asarray(value, dtype=float))
-        if not isinstance(symbol, MatrixExpr):
+        if symbol in kernel.spans:
+            firsts = [int(first) for first, _ in kernel.spans[symbol]]
+            places = np.ndindex(entries.shape[: len(firsts)])
+            members = {
+                tuple(np.add(k, firsts).tolist()): shaped(symbol, entries[k]) for k in places
+            }
+            return {k if k[1:] else k[0]: member for k, member in members.items()}
+        return shaped(symbol, entries)
+
+    def shaped(symbol: Expr, entries: Any) -> Any:
+        if not isinstance(symbol, MatrixExpr | Family) or not symbol.shape:
             return entries
         return np.reshape(entries, [int(size.xreplace(instance.sizes)) for size in symbol.shape])
 

@@ -33,6 +33,8 @@ class Heading:
     """What `--given` says of a document, in LaTeX."""
     open_questions: tuple[str, ...] = ()
     """What the work itself leaves open."""
+    problems: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Each name in `PROBLEMS`, with the objective and the constraints in LaTeX."""
 
 
 Remark = tuple[Location | None, str]

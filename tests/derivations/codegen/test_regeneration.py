@@ -8,6 +8,7 @@ import sympy as sp
 
 from derivations.codegen import (
     Kernel,
+    Kernels,
     RegenerationError,
     RowSum,
     compile_kernel,
@@ -26,9 +27,7 @@ def kernels():
 
 @pytest.fixture
 def directory(tmp_path, monkeypatch):
-    module = registry.KernelModule("small", "One kernel.", kernels())
-    monkeypatch.setattr(registry, "MODULES", {"small": ""})
-    monkeypatch.setattr(registry, "load", lambda name: module)
+    monkeypatch.setattr(registry, "declared", lambda: {"small": Kernels("One kernel.", kernels)})
     regenerate(directory=tmp_path)
     return tmp_path
 

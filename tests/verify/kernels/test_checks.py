@@ -9,7 +9,7 @@ import sympy as sp
 from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
-from derivations.codegen import Kernel, compile_kernel, registry
+from derivations.codegen import Kernel, Kernels, compile_kernel, registry
 from derivations.matrix.reference import OutsideDomainError
 from verify.kernels import check_kernels
 from verify.kernels.checks import check_function
@@ -23,8 +23,8 @@ SOLVE = Kernel("solve", "", [A, x], {"y": A.I * x})
 @cache
 def registered():
     return [
-        (kernel, getattr(import_module(f"solvers.generated.{module.name}"), kernel.name))
-        for module in map(registry.load, registry.MODULES)
+        (kernel, getattr(import_module(f"solvers.generated.{name}"), kernel.name))
+        for name, module in registry.declared().items()
         for kernel in module.kernels
     ]
 
@@ -85,8 +85,7 @@ def test_a_faulty_function_fails(faulty):
 
 
 def test_a_kernel_that_was_never_generated_fails(monkeypatch):
-    monkeypatch.setattr(registry, "MODULES", {"absent": ""})
-    monkeypatch.setattr(registry, "load", lambda name: registry.KernelModule(name, "", [SOLVE]))
+    monkeypatch.setattr(registry, "declared", lambda: {"absent": Kernels("", lambda: [SOLVE])})
     (check,) = check_kernels()
     assert not check.passed
     assert "lemmacheck regenerate" in check.source
