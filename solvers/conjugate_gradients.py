@@ -43,13 +43,17 @@ def conjugate_gradients(
     *,
     damping: float = 0.0,
     levelled: float = 0.0,
+    smoothed: Array | None = None,
 ) -> Solution:
     """Solve (H + damping M) step = rhs to a relative `accuracy`, where `precondition` inverts M.
 
     The solve also ends once a product adds less than the share `levelled` of the mean decrease.
+    `smoothed` is the preconditioned `rhs`, if that is known.
     """
-    step, remainder = np.zeros_like(rhs), rhs
-    direction, weighted = precondition(rhs) if precondition else rhs, rhs
+    step, remainder = np.zeros(rhs.shape, rhs.dtype), rhs
+    if smoothed is None:
+        smoothed = precondition(rhs) if precondition else rhs
+    direction, weighted = smoothed, rhs
     first = energy = span = float(np.vdot(rhs, direction))
     # M is never applied: weighted = M direction, span = direction' M direction, and
     # overlap = step' M direction all follow from recurrences.

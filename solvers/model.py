@@ -74,6 +74,8 @@ class Model(NamedTuple):
         sweep: Moves each block that has a closed form to it, in turn, and leaves c as it is.
             The result is a suggestion: it may be outside the domain, or no lower.
         feasibility: `at` for the objective 0, to return cheaply to nonlinear constraints.
+        retract: Moves a point to a nearby one that meets all the constraints.
+        direct: Whether one `sweep` gives the global minimum.
         convex: Whether every critical point is known to be a minimum.
     """
 
@@ -86,3 +88,5 @@ class Model(NamedTuple):
     sweep: Callable[[Vector], Vector] | None = None
     feasibility: Callable[[Vector], Point] | None = None
     convex: bool = False
+    direct: bool = False
+    retract: Callable[[Vector], Vector] | None = None

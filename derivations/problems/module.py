@@ -27,13 +27,14 @@ from derivations.problems.structure import is_convex, start_kind
 _FROM_SOLVERS = {
     "blocks": "Block balanced block_inverse rank_one",
     "driver": "minimise",
+    "exact": "by_rows extreme_axes polar",
     "factored": "Factored compressed once weighted_gram within",
     "layout": "Layout Part any_flat read_start require_finite start_size",
     "model": "Curvature Model Point Slopes",
 }
 _OWN_NAMES = (
     "model solve start options unknowns constraints point direction multipliers at feasibility "
-    "slopes curvature forward backward jacobian product matrix preconditioner sweep "
+    "slopes curvature forward backward jacobian product matrix preconditioner sweep retract "
     "blocks abs len map"
 )
 # A size that no data shows is a rank, and is taken to be small when products are ordered.
@@ -114,9 +115,13 @@ class _Module:
             bare = replace(statement, objective=sp.S.Zero)
             inner.append(Stages(bare, lower, self._names).point("feasibility"))
             options.append("feasibility=feasibility")
+            inner += (retraction := stages.retraction())
+            options += ["retract=retract"] * bool(retraction)
         if sweep := stages.sweep(signature.namespace):
             inner += sweep
             options.append("sweep=sweep")
+            if len(statement.unknowns) == 1 and "retract=retract" in options:
+                options.append("direct=True")
         returns = "Model(\n" + "".join(f"    {option},\n" for option in options) + ")"
         header = f"model({''.join(f'{self._names[s]}, ' for s in data)}*, start=None)"
         scalars = [self._names[s] for s in data if not signature.kernel.shape_of(s)]

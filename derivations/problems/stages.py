@@ -17,6 +17,7 @@ from derivations.problems.closed_forms import NoClosedForm, linear_block, one_si
 from derivations.problems.linear_maps import LinearMap, Term, gathered
 from derivations.problems.lowering import ModelLowering
 from derivations.problems.scopes import Scope
+from derivations.problems.special_blocks import on_orthonormal, orthonormal, weighted_rows
 from derivations.problems.statement import Statement, without_kinks
 from derivations.problems.structure import factor_pairs, magnitude, summands
 
@@ -187,8 +188,10 @@ class Stages:
             lines.append(f"{targets} = {header}")
 
         for place, X in enumerate(self._unknowns):
-            with suppress(NoClosedForm):
-                step(f"best_{names[place]}", names[place], *self._best(place, X))
+            for form in (self._best, self._best_orthonormal, self._best_by_rows):
+                with suppress(NoClosedForm):
+                    step(f"best_{names[place]}", names[place], *form(place, X))
+                    break
         for U, V, a, b in factor_pairs(statement):
             turned = [isinstance(A, sp.Transpose) for A in (U, V)]
             targets = ", ".join(
@@ -205,6 +208,34 @@ class Stages:
         taking = self._taking(self._unknowns, "unknowns", "point")
         returns = f"unknowns.join({', '.join(names)})"
         return [*scopes, Scope("sweep(point)", returns, opening=taking["opening"] + lines)]
+
+    def retraction(self) -> list[Scope]:
+        """The way back to the constraints, if each of them makes one unknown orthonormal."""
+        turned = {X: orthonormal(self._statement, X) for X in self._unknowns}
+        if sum(t is not None for t in turned.values()) != len(self._statement.gaps):
+            return []
+        forms = {None: "{}", False: "polar({})", True: "polar({}.T).T"}
+        texts = ", ".join(forms[turned[X]].format(self._names[X]) for X in self._unknowns)
+        opening = self._taking(self._unknowns, "unknowns", "point")["opening"]
+        return [Scope("retract(point)", f"unknowns.join({texts})", opening=opening)]
+
+    def _best_orthonormal(self, _: int, X: MatrixExpr) -> tuple[str, list[Code]]:
+        turned = orthonormal(self._statement, X)
+        if turned is None or 1 in X.shape:
+            raise NoClosedForm(f"{X} is not an orthonormal matrix")
+        terms, C = on_orthonormal(self._statement, X, turned)
+        if not terms:
+            return "polar({})" + ".T" * turned, [self._lower.code(C, "rc")]
+        text, codes = self._terms(terms)
+        shape = Code(f"{{}}{'.T' * turned}.shape", self._lower.code(X, "rc"))
+        return f"extreme_axes({text}, *{{}})" + ".T" * turned, [*codes, shape]
+
+    def _best_by_rows(self, _: int, X: MatrixExpr) -> tuple[str, list[Code]]:
+        rows, code = weighted_rows(self._statement, X), self._lower.code
+        plain, codes = self._terms(rows.plain)
+        weighted, more = self._terms([Term(rows.scale, rows.A, rows.B)])
+        codes += [*more, code(rows.W, "rc"), code(rows.C, "rc")]
+        return f"by_rows({plain}, {weighted[1:-1]}, {{}}, {{}})" + ".T" * rows.turned, codes
 
     def _best(self, place: int, X: MatrixExpr) -> tuple[str, list[Code]]:
         statement = self._statement

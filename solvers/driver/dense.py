@@ -54,14 +54,15 @@ class DenseQuadratic(Quadratic):
         slope, length = float(self.g @ step), float(step @ step)
         return Step(-self._as_step(step), slope, length, damping, indefinite)
 
-    def inverse(self, vector: Array) -> Array:
-        """The inverse of the latest damped Hessian that was definite, times a vector."""
-        return self._as_step(lapack.dpotrs(self.factor, self._coordinates(vector))[0])
+    def with_gradient(self, gradient: Array) -> "DenseQuadratic":
+        """This model, changed to serve at a nearby point."""
+        self.g = self._coordinates(gradient)
+        return self
 
     def size(self, x: Array) -> float:
         return norm(self.roots * x)
 
-    def doubtful_direction(self) -> Array | None:
+    def doubtful_direction(self, thorough: bool) -> Array | None:
         if not len(self.g):
             return None
         if self.factored_at > -FLAT and not self._factor(-FLAT):

@@ -54,6 +54,11 @@ class Surface:
         model, x = self.model, origin.x + step
         if self.normals is None:
             return evaluate(model, x)
+        if model.retract and isinstance(self.level, float):
+            try:
+                return evaluate(model, model.retract(x))
+            except OUTSIDE_DOMAIN:
+                return _outside(x)
         if model.linear_constraints:
             sizes = abs(origin.x) + abs(step)
             at, renewed, reach = model.at, None, self.normals.reach(sizes + 1e-4 * typical(sizes))

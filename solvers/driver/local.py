@@ -5,17 +5,23 @@ import math
 import numpy as np
 
 from solvers.arrays import Array
+from solvers.conjugate_gradients import Operator
 from solvers.driver.constraints import columns, jacobian
 from solvers.driver.dense import DenseQuadratic
 from solvers.driver.iterate import Iterate, Surface
 from solvers.driver.matrix_free import MatrixFreeQuadratic, TooManyProducts, equilibrate
 from solvers.driver.step import Quadratic, Step
 
-# The Hessian is always formed up to the first of these sizes, and never above the last.
-SMALL, MEDIUM, MAX_DENSE = 16, 64, 2500
+# The Hessian is formed from products up to the first size, from its formula up to the second,
+# and never above the third.
+SMALL, MEDIUM, MAX_DENSE = 20, 64, 2500
 MAX_PRODUCTS = 2000
-# Far from a minimum, a solve ends once a product adds this share of the mean decrease so far.
-LEVELLED = 0.3
+# A preconditioner is built again once it has served this many products.
+KEPT_PRODUCTS = 8
+# Below this residual, the Hessian hardly changes from one iterate to the next.
+NEAR = 1e-3
+# Where the objective or the unknowns vanish, the residual is relative to this share of the other.
+VANISHING = 1e-6
 
 
 class LocalModel:
@@ -23,7 +29,9 @@ class LocalModel:
 
     Attributes:
         magnitude: The size of the terms of the Lagrangian.
+        size: The scaled size of the unknowns.
         slack: What the rounding of the constraints is worth in the objective.
+        residual: The Newton decrement of the latest step, relative to the first two.
     """
 
     quadratic: Quadratic
@@ -31,35 +39,31 @@ class LocalModel:
     def __init__(self, surface: Surface, tol: float) -> None:
         self.surface, self.model, self.tol = surface, surface.model, tol
         self.unknowns = len(surface.units)
-        self.magnitude = self.slack = self._largest = 0.0
-        self._multipliers = np.empty(0)
+        self.magnitude = self.size = self.slack = self._largest = 0.0
+        self.residual = self._unit = math.inf
+        self.multipliers = np.empty(0)
         self._scale: Array | None = None
-        self._dense = False
+        self._inverse: Operator | None = None
+        self._served, self._dense = 0, False
 
-    def move_to(self, here: Iterate, last_residual: float) -> None:
+    def step_from(self, here: Iterate, damping: float) -> Step:
+        """The Newton step from a new iterate, which also gives the residual there."""
         point, count = here.point, len(here.point.constraints)
-        self.here, self.slopes, self._size = here, point.slopes(), -1.0
-        self.magnitude, self._last_residual = float(point.magnitude), last_residual
-        self._multipliers, self._normals = np.zeros(count), None
-        self.gradient = self.slopes.gradient
+        self.here, self.slopes, self._normals = here, point.slopes(), None
+        self.gradient, self.multipliers = self.slopes.gradient, np.zeros(count)
         if count and not self.model.linear_constraints:
             assert self.slopes.backward
             self._normals = self.surface.normals_at(point)
-            self._multipliers = self._normals.multipliers(self.gradient)
-            self.gradient = self.gradient + self.slopes.backward(self._multipliers)
-        self.curvature = self.slopes.curvature(self._multipliers)
+            self.multipliers = self._normals.multipliers(self.gradient)
+            self.gradient = self.gradient + self.slopes.backward(self.multipliers)
+        elif self.residual < NEAR and (step := self._with_last_hessian()):
+            return step
+        self.curvature = self.slopes.curvature(self.multipliers)
         if self._dense or self.unknowns <= (MEDIUM if self.curvature.matrix else SMALL):
             self._use(self._formed())
         else:
             self._use(self._matrix_free())
-        if count:
-            weights = abs(self._multipliers)
-            self.magnitude += float(weights @ point.constraint_magnitudes)
-            self.slack = 4 * float(weights @ abs(point.constraints - self.surface.level))
-        self._largest = max(self._largest, self.magnitude)
-
-    def multipliers(self, count: int) -> Array:
-        return self._multipliers if len(self._multipliers) == count else np.zeros(count)
+        return self.measured(self.solve(damping))
 
     def solve(self, damping: float) -> Step:
         try:
@@ -69,52 +73,85 @@ class LocalModel:
             self._use(self._formed())
             return self.quadratic.solve(damping)
 
+    def measured(self, step: Step) -> Step:
+        """The step, after the residual is set from it."""
+        if not math.isfinite(step.slope):
+            raise FloatingPointError("the Newton step overflows")
+        root = math.sqrt(self.magnitude)
+        # Far from a minimum, the size is not worth a Hessian product.
+        near = step.slope < 1e-10 * self._largest or self.magnitude < 1e-8 * self._largest
+        is_dense = isinstance(self.quadratic, DenseQuadratic)
+        self.size = self.quadratic.size(self.here.x) if near or is_dense else root
+        decrement = math.sqrt(max(step.slope, 0))
+        self._unit = min(root, self.size) + VANISHING * max(root, self.size)
+        self.residual = decrement and decrement / (self._unit or decrement)
+        return step
+
     def doubtful_direction(self) -> Array | None:
         try:
-            return self.quadratic.doubtful_direction()
+            # Descent ends on a saddle only by a symmetry, which exact zeros give away.
+            return self.quadratic.doubtful_direction(thorough=not self.here.x.all())
         except TooManyProducts:
             if self.unknowns > MAX_DENSE:
                 raise
-            return self._formed().doubtful_direction()
+            return self._formed().doubtful_direction(thorough=True)
 
-    def size(self, step: Step) -> float:
-        """The scaled size of the unknowns. Far from a minimum, the objective's will do for it."""
-        if self._size < 0:
-            near = step.slope < 1e-10 * self._largest or self.magnitude < 1e-8 * self._largest
-            if not near and isinstance(self.quadratic, MatrixFreeQuadratic):
-                return math.sqrt(self.magnitude)
-            self._size = self.quadratic.size(self.here.x)
-        return self._size
+    def _with_last_hessian(self) -> Step | None:
+        """The step by the last factor, if that shows convergence or is about to bring it."""
+        last, residual = self.quadratic, self.residual
+        if not isinstance(last, DenseQuadratic) or last.factored_at > 1e-10:
+            return None
+        self._use(last.with_gradient(self.gradient))
+        step = self.measured(last.solve(last.factored_at))
+        shrinking = self.residual / residual if residual else 1.0
+        if shrinking < 0.01 and self.residual * min(1, 4 * shrinking) < self.tol:
+            return step
+        self.residual = residual
+        return None
 
     def _use(self, quadratic: Quadratic) -> None:
-        self.quadratic = quadratic
+        point, self.quadratic = self.here.point, quadratic
         self.surface.normals = self._normals or quadratic.normals
-        if quadratic.normals and not self._normals:
-            self._multipliers = quadratic.normals.multipliers(self.gradient)
+        self.magnitude = float(point.magnitude)
+        if quadratic.normals:
+            if not self._normals:
+                self.multipliers = quadratic.normals.multipliers(self.gradient)
+            weights = abs(self.multipliers)
+            self.magnitude += float(weights @ point.constraint_magnitudes)
+            self.slack = 4 * float(weights @ abs(point.constraints - self.surface.level))
+        self._largest = max(self._largest, self.magnitude)
 
     def _formed(self) -> DenseQuadratic:
-        curvature, count = self.curvature, len(self._multipliers)
+        curvature, count = self.curvature, len(self.multipliers)
         H = curvature.matrix() if curvature.matrix else columns(curvature.product, self.unknowns)
         return DenseQuadratic(H, self.gradient, jacobian(self.slopes, count) if count else None)
 
     def _matrix_free(self) -> MatrixFreeQuadratic:
         curvature, unknowns = self.curvature, self.unknowns
-        if curvature.preconditioner:
-            precondition = curvature.preconditioner()
-        else:
-            scale, passes = (np.ones(unknowns), 3) if self._scale is None else (self._scale, 1)
-            self._scale = equilibrate(curvature.product, scale, passes)
-            precondition = (self._scale**2).__mul__
+        last = self.quadratic if self._inverse else None
+        if isinstance(last, MatrixFreeQuadratic):
+            self._served += last.products
+        if not self._inverse or self._served >= KEPT_PRODUCTS or self.residual > 0.3:
+            self._inverse, self._served = self._preconditioner(), 0
         strict = unknowns <= MAX_DENSE
         # About what forming and factoring the Hessian costs, in products.
         dense = (unknowns // 8 if curvature.matrix else unknowns) + unknowns**3 // 1_500_000
-        budget = dense if strict else MAX_PRODUCTS
         quadratic = MatrixFreeQuadratic(
-            curvature.product, precondition, self.gradient, budget, strict
+            curvature.product,
+            self._inverse,
+            self.gradient,
+            dense if strict else MAX_PRODUCTS,
+            strict,
         )
-        # Solving as accurately as the last residual was small keeps the convergence fast.
-        quadratic.accuracy = min(0.1, max(self._last_residual, 1e-4))
-        quadratic.levelled = LEVELLED if self._last_residual > 1e-2 else 0.0
-        if len(self._multipliers):
-            quadratic.constrain(self.slopes, len(self._multipliers), self._normals)
+        if len(self.multipliers):
+            quadratic.constrain(self.slopes, len(self.multipliers), self._normals)
+        stretch = last.stretch if isinstance(last, MatrixFreeQuadratic) else 1.0
+        quadratic.aim(stretch, min(self._unit, math.sqrt(self.here.point.magnitude)), self.tol)
         return quadratic
+
+    def _preconditioner(self) -> Operator:
+        if self.curvature.preconditioner:
+            return self.curvature.preconditioner()
+        scale, passes = (np.ones(self.unknowns), 3) if self._scale is None else (self._scale, 1)
+        self._scale = equilibrate(self.curvature.product, scale, passes)
+        return (self._scale**2).__mul__

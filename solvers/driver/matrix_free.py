@@ -11,6 +11,8 @@ from solvers.driver.step import FLAT, Quadratic, Step
 from solvers.model import Slopes
 
 MAX_PROBE_PRODUCTS = 20_000
+# Far from a minimum, a solve ends once a product adds this share of the mean decrease so far.
+LEVELLED = 0.3
 
 
 class TooManyProducts(Exception):
@@ -21,16 +23,18 @@ class MatrixFreeQuadratic(Quadratic):
     """Memory is a few vectors, and the metric is the inverse of the preconditioner.
 
     Attributes:
-        accuracy: The relative accuracy of a solve.
+        stretch: The latest step's slope, over that of the preconditioned gradient.
         budget: The most products in a solve. If `strict`, running out raises `TooManyProducts`.
     """
+
+    negligible_damping = 1e-6
 
     def __init__(
         self, product: Operator, precondition: Operator, gradient: Array, budget: int, strict: bool
     ) -> None:
         self.product, self.precondition, self.gradient = product, precondition, gradient
         self.accuracy, self.budget, self.strict = 0.1, budget, strict
-        self.products, self.levelled = 0, 0.0
+        self.products, self.levelled, self.stretch, self._energy = 0, 0.0, 1.0, 0.0
         self.tangent: Operator = lambda vector: vector
 
     def constrain(self, slopes: Slopes, count: int, normals: Normals | None) -> None:
@@ -51,12 +55,23 @@ class MatrixFreeQuadratic(Quadratic):
         self.product = lambda vector: tangent(product(vector))
         self.precondition = precondition if normals else inverse
 
+    def aim(self, stretch: float, unit: float, tol: float) -> None:
+        """Solve only as accurately as keeps the convergence fast, and as `tol` needs."""
+        self._smoothed = self.precondition(-self.gradient)
+        self._energy = abs(float(self.gradient @ self._smoothed))
+        residual = math.sqrt(stretch * self._energy) / (unit or math.inf)
+        if residual > 1e-2 or residual < 0.01 * tol:
+            self.levelled = LEVELLED
+        elif residual:
+            self.accuracy = min(0.1, max(residual, 0.1 * tol / residual))
+
     def solve(self, damping: float) -> Step:
         found = conjugate_gradients(
             self.product, -self.gradient, self.precondition, self.accuracy, self.budget,
-            damping=damping, levelled=self.levelled,
+            damping=damping, levelled=self.levelled, smoothed=self._smoothed,
         )  # fmt: skip
         self.products += found.products
+        self.stretch = max(1.0, found.decrease / (self._energy or math.inf))
         if found.downhill is None:
             if self.strict and not found.converged:
                 raise TooManyProducts
@@ -76,27 +91,31 @@ class MatrixFreeQuadratic(Quadratic):
         mixed = np.copysign(x, noise(len(x))[0])
         return math.sqrt(abs(mixed @ self.product(mixed)))
 
-    def doubtful_direction(self) -> Array | None:
+    def doubtful_direction(self, thorough: bool) -> Array | None:
         size = len(self.gradient)
-        rhs = self.tangent(equilibrate(self.precondition, np.ones(size), 3) * noise(size)[3])
-        budget = 4 * self.budget if self.strict else MAX_PROBE_PRODUCTS
+        rhs = self.tangent(equilibrate(self.precondition, np.ones(size), 2) * noise(size)[3])
+        smoothed = self.precondition(rhs)
+        image = self.product(smoothed)
+        if not image.any():
+            # The Hessian is zero, and the objective may fall at third order.
+            return smoothed / math.sqrt(smoothed @ rhs) if smoothed.any() else None
+        # The image lacks the flat directions, which would take most of the products.
+        rhs, accuracy = (rhs, MISS) if thorough else (image, 30 * MISS)
         found = conjugate_gradients(
-            self.product, rhs, self.precondition, MISS / math.sqrt(size), budget, damping=-10 * FLAT
-        )
+            self.product, rhs, self.precondition, accuracy / math.sqrt(size),
+            4 * self.budget if self.strict else MAX_PROBE_PRODUCTS, damping=-10 * FLAT,
+        )  # fmt: skip
         if found.downhill is None and not found.converged:
             raise TooManyProducts
-        if found.downhill is None and found.decrease * -FLAT > 0.099 * rhs @ self.precondition(rhs):
-            # The Hessian is zero, and the objective may fall at third order.
-            return found.step / math.sqrt(found.squared_length)
         return found.downhill
 
 
 def equilibrate(product: Operator, scale: Array, passes: int) -> Array:
     """Improve scales s, so that diag(s) H diag(s) has rows of about equal length."""
-    probes = noise(len(scale))[:3]
+    signs = np.sign(noise(len(scale)))
     for turn in range(passes):
-        images = [product(scale * np.sign(np.roll(probe, turn))) for probe in probes]
-        rows = scale * np.sqrt(sum(image * image for image in images) / len(probes))
+        first, second = (product(scale * signs[(2 * turn + k) % 4]) for k in (0, 1))
+        rows = scale * np.sqrt((first * first + second * second) / 2)
         if not math.isfinite(norm(rows)):
             raise FloatingPointError("the Hessian is not finite")
         scale = scale / np.sqrt(np.where(rows > 0, rows, 1))

@@ -25,8 +25,8 @@ from solvers.model import OUTSIDE_DOMAIN, Model
 # The least damping, which keeps rounding from moving a step far along a flat direction, and what
 # it may fall to where the objective still falls along such a direction.
 LEAST_DAMPING, LAST_DAMPING = 1e-12, 1e-16
-# Where the objective or the unknowns vanish, the residual is relative to this share of the other.
-VANISHING = 1e-6
+# Sweeps end once two of them have gained more than this share of what the one before did.
+SLOW = 0.5
 FAR, FAR_BELOW = 1e70, -1e120
 MAX_SWEEPS, MAX_IDLE_STEPS, MAX_BLOCKED_STEPS = 50, 12, 150
 
@@ -96,7 +96,7 @@ class _Run:
         self.history: list[Progress] = []
         self.damping = self.least_damping = LEAST_DAMPING
         self.residual, self.noise, self.edge_hits = math.inf, 0.0, 0
-        self.sweeping, self.curved_down = model.sweep is not None, False
+        self.solved = self.curved_down = False
 
     def minimise(self) -> Minimum:
         if len(self.here.point.constraints):
@@ -128,7 +128,8 @@ class _Run:
 
     def result(self) -> Minimum:
         model, here = self.model, self.here
-        multipliers = model.multipliers(self.local.multipliers(len(here.point.constraints)))
+        count, found = len(here.point.constraints), self.local.multipliers
+        multipliers = model.multipliers(found if len(found) == count else np.zeros(count))
         steps = len(self.history)
         return Minimum(model.values(here.x), multipliers, here.objective, self.residual, steps)
 
@@ -149,22 +150,13 @@ class _Run:
         raise Infeasible(self.here)
 
     def _newton_step(self) -> Step:
-        """The step from the current iterate, which also gives the residual there."""
-        self.local.move_to(self.here, self.residual)
-        step = self._measured(self.local.solve(self.damping))
-        if self.residual <= self.tol and self.damping > self.least_damping:
+        local = self.local
+        step = local.step_from(self.here, self.damping)
+        if local.residual <= self.tol and self.damping > local.quadratic.negligible_damping:
             self.damping = self.least_damping
-            step = self._measured(self.local.solve(self.damping))
-        return step
-
-    def _measured(self, step: Step) -> Step:
-        if not math.isfinite(step.slope):
-            raise FloatingPointError("the Newton step overflows")
-        magnitude, size = self.local.magnitude, self.local.size(step)
-        low, high = sorted((math.sqrt(magnitude), size))
-        decrement = math.sqrt(max(step.slope, 0))
-        self.residual = decrement and decrement / (low + VANISHING * high or decrement)
-        self.noise = rounding(magnitude, size) + self.local.slack
+            step = local.measured(local.solve(self.damping))
+        self.residual = local.residual
+        self.noise = rounding(local.magnitude, local.size) + local.slack
         return step
 
     def _descend(self, step: Step) -> Iterate | None:
@@ -187,6 +179,9 @@ class _Run:
             # Cutting a step back wastes its good parts, so damp the next one to about that length.
             curvature = step.slope / step.squared_length
             damping = max(damping, curvature / self.surface.kept / 3)
+        if better and here.objective - better.objective > 0.4 * step.slope:
+            # Damping that falls with the residual keeps the convergence quadratic.
+            damping = min(damping, step.damping * 10 * self.residual)
         if step.is_flat and asked <= self.least_damping and step.slope > self.noise:
             self.least_damping = max(self.least_damping / 100, LAST_DAMPING)
         self.damping = max(damping, self.least_damping)
@@ -195,20 +190,24 @@ class _Run:
 
     def _sweep(self, most: int) -> None:
         """Move blocks to their closed forms, for as long as that converges quickly."""
-        last_gain = math.inf
-        for _ in range(most if self.sweeping else 0):
-            assert self.model.sweep
+        sweep, gain, rate, slow = self.model.sweep, math.inf, 0.0, 0
+        for _ in range(most if sweep and not self.solved else 0):
+            assert sweep
             try:
-                swept = evaluate(self.model, self.model.sweep(self.here.x))
+                swept = evaluate(self.model, sweep(self.here.x))
             except OUTSIDE_DOMAIN:
                 return
-            gain = self.here.objective - swept.objective
-            if not gain > 0:
+            drop, magnitude = self.here.objective - swept.objective, self.here.point.magnitude
+            noise = rounding(magnitude, 0)
+            if not drop > -noise:
                 return
-            self.here = swept
-            if gain > 0.5 * last_gain or gain < 1e-15 * swept.point.magnitude:
+            self.here, self.solved = swept, self.model.direct
+            # Where rounding hides the gain, the sweeps go on at their last rate.
+            rate = drop / gain if drop > 10 * noise else rate
+            gain = drop if drop > 10 * noise else rate * gain
+            slow += rate > SLOW
+            if self.solved or slow > 1 or not (rate or 1) * gain > 0.03 * self.tol**2 * magnitude:
                 return
-            last_gain = gain
 
     def _lower_than_critical(self, step: Step) -> Iterate | None:
         """A lower point than one with a small residual, or None if that one is a minimum."""
@@ -219,7 +218,7 @@ class _Run:
             beyond = surface.moved(here, 4 * step.direction)
             if beyond.objective == math.inf and self.edge_hits:
                 raise self.failure(AT_EDGE, Unbounded)
-        direction = None if self.model.convex else self.local.doubtful_direction()
+        direction = None if self.model.convex or self.solved else self.local.doubtful_direction()
         if direction is None:
             return None
         length = 10 * math.sqrt(magnitude) or 1.0
@@ -232,7 +231,7 @@ class _Run:
 
     def _require_attained(self, step: Step) -> None:
         here, direction = self.here, step.direction
-        if not self.local.magnitude and not self.local.size(step):
+        if not self.local.magnitude and not self.local.size:
             # Everything has underflowed, and only the way here is left to look along.
             direction = (here.x - self.first.x) / 100
         if (

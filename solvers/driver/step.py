@@ -36,6 +36,8 @@ class Quadratic(ABC):
     """Newton's equations, with a metric in which the units of the unknowns do not matter."""
 
     normals: Normals | None = None
+    # A residual that was measured with more damping than this is measured again.
+    negligible_damping = 1e-10
 
     @abstractmethod
     def solve(self, damping: float) -> Step:
@@ -46,5 +48,5 @@ class Quadratic(ABC):
         """The length of x, with each entry weighted by the root of its curvature."""
 
     @abstractmethod
-    def doubtful_direction(self) -> Array | None:
+    def doubtful_direction(self, thorough: bool) -> Array | None:
         """A direction of unit scaled length that curves down, or along which nothing is known."""

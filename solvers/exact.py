@@ -1,0 +1,74 @@
+"""Closed forms for a block with orthonormal columns, and for one with a weight on each entry."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+
+import numpy as np
+from scipy import linalg
+from scipy.linalg import lapack
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+from solvers.arrays import Array
+from solvers.blocks import Chain, Term
+from solvers.conjugate_gradients import Operator
+
+# Lanczos's method is tried above the first size, and is the only one above the second.
+LANCZOS_SIZE, MAX_DENSE_SIZE = 150, 2000
+
+
+def polar(X: Array) -> Array:
+    """The nearest matrix with orthonormal columns."""
+    if X.ndim < 2:
+        return X / np.linalg.norm(X)
+    if len(X) < X.shape[1] or not np.isfinite(X).all():
+        raise np.linalg.LinAlgError("no matrix with orthonormal columns is near")
+    left, _, right, _ = lapack.dgesdd(X, full_matrices=False)
+    return left @ right
+
+
+def extreme_axes(terms: Sequence[Term], rows: int, cols: int) -> Array:
+    """The X with X'X = I at which a form is least, whose gradient is the sum of these c A X B.
+
+    All B are one matrix or its transpose.
+    """
+    B = _applied(terms[0][2], np.eye(cols))
+    if not abs(B - B.T).max() <= 1e-12 * abs(B).max():
+        raise np.linalg.LinAlgError("the form is not an eigenvalue problem")
+    weights, turn = np.linalg.eigh(B + B.T)
+
+    def product(X: Array) -> Array:
+        return sum(c * _applied(chain, X) for c, chain, _ in terms)
+
+    # The largest weights go with the lowest eigenvalues, and the negative ones with the highest.
+    negative = int((weights < 0).sum())
+    axes = [_lowest(lambda X: -product(X), rows, negative), _lowest(product, rows, cols - negative)]
+    return np.hstack([axes[0], axes[1][:, ::-1]]) @ turn.T
+
+
+def by_rows(plain: Sequence[Term], weighted: Term, W: Array, C: Array) -> Array:
+    """The X at which s (W * (X A)) B, for `weighted` = (s, A, B), and the terms c X D add to C."""
+    scale, A, B = weighted
+    identity = np.eye(C.shape[1])
+    left, right = _applied([M.T for M in A[::-1]], identity), _applied(B, identity)
+    matrices = (W @ (right[:, :, None] * left[:, None]).reshape(len(left), -1)) * scale
+    matrices += sum(c * _applied(D, identity).T.ravel() for c, _, D in plain)
+    return np.linalg.solve(matrices.reshape(-1, *identity.shape), C[:, :, None])[:, :, 0]
+
+
+def _applied(chain: Chain, X: Array) -> Array:
+    return reduce(lambda Y, A: A @ Y if A.ndim == 2 else (A * Y.T).T, chain[::-1], X)
+
+
+def _lowest(product: Operator, size: int, count: int) -> Array:
+    """The eigenvectors of the lowest eigenvalues, in rising order."""
+    if not count:
+        return np.empty((size, 0))
+    if size > max(LANCZOS_SIZE, 10 * count):
+        start = np.random.default_rng(0).standard_normal(size)
+        operator = LinearOperator((size, size), product, dtype=float)
+        with suppress(ArpackError):
+            return eigsh(operator, count, which="SA", v0=start, maxiter=20, tol=1e-11)[1]
+    if size > MAX_DENSE_SIZE:
+        raise np.linalg.LinAlgError("the block is too large to solve directly")
+    return linalg.eigh(product(np.eye(size)), subset_by_index=(0, count - 1))[1]
