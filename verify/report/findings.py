@@ -168,7 +168,9 @@ class Findings:
             if len(broken) > 3:
                 broken[2:] = [f"{len(broken) - 2} other main results"]
             names = " and ".join(filter(None, [", ".join(broken[:-1]), broken[-1]]))
-            return f"{names} {'do' if broken[1:] else 'does'} not hold as stated.", detail
+            causes = sum(erratum.severity == Severity.MAIN for erratum in self.errata)
+            why = f", from {causes} cause{'s' * (causes > 1)}" if broken[1:] else ""
+            return f"{names} {'do' if broken[1:] else 'does'} not hold as stated{why}.", detail
         if counts[Verdict.REFUTED]:
             return f"Not all of its {noun} hold as stated.", detail
         if counts[Verdict.UNDECIDED]:

@@ -61,7 +61,7 @@ class _Writer:
         yield _text(". ".join(filter(None, [paper.authors, paper.source])))
         yield "**Can I rely on it? {}** {}".format(*findings.answer)
         if findings.main:
-            columns = ["Result", "What the work claims", "Verdict", "Finding", "Repair"]
+            columns = ["Result", "Statement", "Verdict", "Finding", "Repair"]
             yield _table(columns, map(self._status, findings.main))
         counts = ([findings.count(verdict), verdict.meaning] for verdict in findings.counts)
         yield _table(["Statements checked", "Meaning"], counts)

@@ -236,9 +236,9 @@ CLAIMS = [
         name="Minima of Example I",
         title='The non-principal branches that the legend of Example I calls "minimum" are local '
         "minima",
-        finding="At lambda = 0.03 the branch n = -1 is a minimum among constant weights, but "
-        "weights that turn with depth lower its cost. The legend is right if it means constant "
-        "weights; it was read without its drawing.",
+        finding="At lambda = 0.03 the point aI + theta K of branch n = -1 is a minimum among "
+        "constant weights, but a small term S that turns with depth, at the rate omega, lowers its "
+        "cost. The legend is right if it means constant weights; we read it without its drawing.",
         severity="local",
         note="The derivative is the curvature of the cost as "
         "epsilon exp(t omega K) S exp(-t omega K) is added to the weights C = aI + theta K. "

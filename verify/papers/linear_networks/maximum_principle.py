@@ -152,9 +152,9 @@ CLAIMS = [
         expect="refuted",
         name="Converse of the principle",
         title="Weights that meet the conditions of the principle are a minimiser",
-        finding="Weights that meet the principle's conditions are a critical point, but need not "
-        "be a global minimiser. The main result, which is about critical points, does not use the "
-        "converse.",
+        finding="Weights C that meet the principle's conditions are a critical point, but other "
+        "weights B can cost less. The main result, which is about critical points, does not use "
+        "the converse.",
         severity="local",
         note="The slides add to the principle that its converse is true. "
         "Each solution C of the characteristic equation gives weights that meet all the "
@@ -169,7 +169,7 @@ CLAIMS = [
         assuming=[*HAMILTON, *VARIED, equal(gradient, 0)],
         via=[equal(carried, 0)],
         repairs="maximum-principle-converse",
-        title="A solution of Hamilton's equations is a critical point",
+        title="Weights that meet all the conditions of the principle are a critical point",
         note=f"{VARIATION_NOTE} The mean Hamiltonian is concave, so A maximises it exactly where "
         "lambda A - E[Y X'] is zero.",
     ),
