@@ -12,7 +12,7 @@ from verify.documents.assumptions import (
     usual,
     with_equal_sizes,
 )
-from verify.documents.cases import Case, Facts, cases, of_kind, read, settled
+from verify.documents.cases import Case, Facts, cases, choices, has_density, of_kind, read, settled
 from verify.documents.claims import Outcome, Source, Stance, Step
 from verify.documents.repairs import find_repair, refit
 from verify.documents.trials import assuming, holds, samples
@@ -200,7 +200,9 @@ def accuse_shapes(step: Step) -> Outcome | None:
 
     That is an error if one transpose mends them and makes the step true.
     """
-    shapes = of_kind(step, Kind.SHAPE)
+    shapes = next(choices(step))
+    if any(map(has_density, step.link.sides)):
+        return None
     try:
         case = read(step.link, shapes)[0]
     except Misfit as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from verify.documents.assumptions import unknowns, usual
 from verify.documents.claims import Step
@@ -13,10 +14,11 @@ from verify.language.proposition import Proposition
 from verify.read.documents.facts import Fact, Kind
 from verify.read.latex.readings import Reading, readings
 from verify.read.latex.shapes import Misfit
-from verify.read.latex.syntax import Link, Syntax, bare, head_of, name_of, names_in
+from verify.read.latex.syntax import Link, Syntax, bare, head_of, letter_of, name_of, names_in, walk
 from verify.read.latex.tokens import Unreadable
 
 Facts = tuple[Fact, ...]
+_DENSITIES = "p", "q", "P", "Pr", "N", "MN", r"\pi"
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,22 @@ def cases(link: Link, facts: Facts) -> list[Case]:
 @lru_cache(maxsize=512)
 def _is_readable(link: Link) -> bool:
     if link.relation == "in" or not link.right:
-        return bool(cases(Link("=", link.left, link.left), ()))
+        return bool(name_of(link.left) or cases(Link("=", link.left, link.left), ()))
+    if any(map(has_density, link.sides)):
+        return False
     return all(cases(Link("=", side, side), ()) for side in link.sides if not is_plain(side))
+
+
+def has_density(side: Syntax) -> bool:
+    """Whether it has a part such as p(x | y) or N(x; m, S), of which no algebra is known."""
+    for part in walk(side):
+        for head, after in pairwise(part.parts if part.kind == "product" else ()):
+            inside = after.parts[0] if after.kind == "group" and after.text in "([" else None
+            if inside and name_of(head):
+                several = inside.kind == "list" and letter_of(head).plain in _DENSITIES
+                if several or inside.kind == "unread" or inside.text == ";":
+                    return True
+    return False
 
 
 def is_plain(side: Syntax) -> bool:
@@ -91,7 +107,8 @@ def is_plain(side: Syntax) -> bool:
 
 def is_algebra(side: Syntax, facts: Facts) -> bool:
     """Whether a side can be read, with no part of it taken as one unknown."""
-    return any(not case.reading.opaque for case in cases(Link("=", side, side), facts))
+    found = [] if has_density(side) else cases(Link("=", side, side), facts)
+    return any(not case.reading.opaque for case in found)
 
 
 def of_kind(step: Step, *kinds: Kind) -> Facts:
@@ -142,11 +159,23 @@ def choices(step: Step) -> Iterator[Facts]:
 
 
 def all_cases(step: Step) -> Iterator[Case]:
-    """Each case of the link, then of its variants."""
-    seen = set()
+    """Each case of the link, then the likeliest cases of its variants."""
+    seen, every = set(), list(choices(step))
     for link in (step.link, *step.variants):
-        for facts in dict.fromkeys(choices(step)):
-            for case in cases(link, facts):
+        if link is not step.link and any(map(has_density, link.sides)):
+            continue
+        for facts in dict.fromkeys(
+            every if link is step.link or link is step.variants[-1] else every[:3:2]
+        ):
+            try:
+                found = read(link, facts)
+            except Misfit:
+                if facts is every[0]:
+                    break
+                continue
+            except Unsupported:
+                continue
+            for case in found:
                 if case.proposition not in seen and not case.reading.strained:
                     seen.add(case.proposition)
                     yield case
@@ -190,19 +219,25 @@ def _binds(tree: Syntax) -> bool:
 
 def why_unread(step: Step) -> str:
     """Why no form of the step can be read, or nothing if one can."""
+    reason = _why_unread(step.link, step)
+    others = (*inner_links(step.link), *step.variants)
+    return reason if reason and all(_why_unread(link, step) for link in others) else ""
+
+
+def _why_unread(link: Link, step: Step) -> str:
+    if any(map(has_density, link.sides)):
+        return "it has a density or a conditional, for which no algebra is known"
     reasons = []
-    for link in (step.link, *step.variants):
-        for facts in dict.fromkeys([of_kind(step, Kind.SHAPE), settled(step)]):
-            try:
-                reading = read(link, facts)[0].reading
-            except Misfit:
-                return ""
-            except Unsupported as error:
-                reasons.append(error.message if isinstance(error, Unreadable) else str(error))
-                continue
-            if not (reading.opaque and reading.doubt):
-                return ""
-            reasons.append(reading.doubt)
-    inner = (case for link in inner_links(step.link) for case in cases(link, settled(step)))
-    is_identity = step.link.relation == "=" and follows(step)
-    return "" if is_identity or any(not c.reading.opaque for c in inner) else reasons[0]
+    for facts in dict.fromkeys([_reached(step, of_kind(step, Kind.SHAPE)), settled(step)]):
+        try:
+            reading = read(link, facts)[0].reading
+        except Misfit:
+            return ""
+        except Unsupported as error:
+            reasons.append(error.message if isinstance(error, Unreadable) else str(error))
+            continue
+        shared = all(part.key in side.key for part in reading.opaque for side in link.sides)
+        if not (reading.opaque and reading.doubt) or (shared and link.relation == "="):
+            return ""
+        reasons.append(reading.doubt)
+    return reasons[-1]

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from verify.documents.cases import follows, inner_links, is_algebra, settled, why_unread
+from verify.documents.cases import (
+    follows,
+    has_density,
+    inner_links,
+    is_algebra,
+    settled,
+    why_unread,
+)
 from verify.documents.claims import Stance, Step
 from verify.read.documents.facts import Fact, Kind
 from verify.read.documents.passages import Display, Location
@@ -138,13 +145,13 @@ class Chains:
         stance = Stance.CHAINED if again and role is not Role.IMPOSED else self._stance(role)
         if not again and (self.lead.changes_the_subject or self.lead.supposes):
             stance = Stance.HEDGED
-        step = replace(self._step(links[0], stance, *links[1:], link), latex=written(link))
+        step = replace(self._step(links[0], stance, *links[1:3], link), latex=written(link))
         step = replace(step, before=values[-2].link.right if values[1:] else None, values=values)
         reason = why_unread(step)
         goes_on = again or (role is Role.DERIVED and stance is not Stance.HEDGED)
         if reason and (goes_on or not head_of(link.left) or _syntax_error(link)):
             self.unread.append((self._place(link), reason))
-        holds = not (reason or again) and follows(step)
+        holds = not (reason or goes_on) and follows(step)
         if not reason and (holds or goes_on or not (role is Role.IMPOSED or head_of(link.left))):
             self._keep(step)
         definition = self.listener.as_definition(link)
@@ -252,6 +259,8 @@ class Chains:
         name = head_of(link.left)
         old = context.definition(name)
         if old and old.latest and old.latest.says(link):
+            return
+        if has_density(link.left):
             return
         if name and old and old.link.left == link.left and not context.depends_on(link.right, name):
             fact = replace(fact, kind=Kind.DEFINITION)

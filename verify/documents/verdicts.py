@@ -59,7 +59,7 @@ def _goals(step: Step) -> Iterator[_Goal]:
             yield from islice(_inner_goals(step), 1)
             yield from _with_signs(step, case)
             return
-        if truth is None and case.facts in (base, of_kind(step, Kind.SHAPE)):
+        if truth is None and (case.facts == base or not case.proposition.hypotheses):
             yield _Goal(case, case.proposition, {})
         tried.append(case)
     for case in tried:
