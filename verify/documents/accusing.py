@@ -25,7 +25,7 @@ from verify.read.documents.statements import is_constant
 from verify.read.latex.names import is_capital
 from verify.read.latex.shapes import Misfit
 from verify.read.latex.spelling import in_own_words
-from verify.read.latex.syntax import Link, Syntax, name_of
+from verify.read.latex.syntax import Link, Syntax, name_of, walk
 from verify.result import Hint, Result
 from verify.verdict import Verdict
 from verify.witness import search
@@ -241,7 +241,12 @@ def _follows_misfit(step: Step) -> bool:
 
 
 def _mended(step: Step) -> tuple[Case, Hint, Assumptions] | None:
-    return None if step.stance is Stance.HEDGED else refit(step)
+    letters = {part.plain for side in step.link.sides for part in walk(side)}
+    may_be_differential = letters & {"d", r"\delta", r"\partial"}
+    mended = None if step.stance is Stance.HEDGED else refit(step)
+    if mended and (mended[0].reading.opaque or mended[0].reading.strained):
+        return None
+    return None if mended and mended[1].change.split()[-1] in may_be_differential else mended
 
 
 def _with_mended(step: Step, case: Case, hint: Hint, assumed: Assumptions) -> Outcome:

@@ -59,11 +59,15 @@ class Chains:
     heads: set[str] = field(default_factory=set)
     """The left sides so far in this display."""
     hedged: bool = False
+    lists_cases: bool = False
+    """Whether its rows have conditions or names, so that a repeated left side is no chain."""
 
     def read(self, formula: Formula) -> None:
         lead, listener = self.lead, self.listener
         listener.fresh = set()
         self.hedged = formula.has_unread_condition or lead.denies or lead.supposes_a_case
+        named = any(link.relation == ":" for link in formula.links)
+        self.lists_cases = named or len(formula.conditions) > 1
         for link in formula.conditions:
             listener.state(link, self._place(link), Sentence("where"))
         for term in formula.terms:
@@ -117,7 +121,7 @@ class Chains:
         context = self.listener.context
         values = context.chains.get(link.left.key, ()) if link.relation in EQUALITIES else ()
         definition = self.listener.as_definition(link)
-        again = link.left.key in self.heads
+        again = link.left.key in self.heads and not self.lists_cases
         self.heads.add(link.left.key)
         if definition and (link.relation == ":=" or (role is Role.DEFINED and not again)):
             self.listener.define(self._fact(definition))
@@ -143,7 +147,8 @@ class Chains:
             self._remember(link)
             return
         stance = Stance.CHAINED if again and role is not Role.IMPOSED else self._stance(role)
-        if not again and (self.lead.changes_the_subject or self.lead.supposes):
+        may_differ = self.lead.changes_the_subject or self.lead.supposes or self.lists_cases
+        if not again and (may_differ or (head_of(link.left) and role is not Role.DERIVED)):
             stance = Stance.HEDGED
         step = replace(self._step(links[0], stance, *links[1:3], link), latex=written(link))
         step = replace(step, before=values[-2].link.right if values[1:] else None, values=values)
@@ -216,11 +221,11 @@ class Chains:
         if definition and (turned or named) and not is_constant(definition.left):
             listener.define(self._fact(definition))
             return
-        if is_constant(link.right) or link.relation == ":=":
+        if is_constant(link.right) or (link.relation == ":=" and not self._names_a_part(link)):
             derived = role is Role.DERIVED and link.relation != ":="
             self._equation(link, role if derived else Role.IMPOSED, self._stance(role))
             return
-        if not self._names_a_part(link):
+        if link.relation != ":=" and not self._names_a_part(link):
             self._chained(link)
         if head and self.thread.is_equation and link.relation == "=":
             self._remember(replace(link, left=head))
@@ -297,6 +302,7 @@ class Chains:
             Stance.HEDGED if self.hedged else stance,
             variants,
             lookalikes=listener.context.defined_like(letters, names),
+            block=listener.block,
             macros=listener.macros,
             matrices=frozenset(listener.matrices.intersection(names.union(*map(names_in, trees)))),
             discussed=bool(letters & listener.discussed) or self.lead.gives_a_reason,

@@ -49,6 +49,8 @@ class Step:
     before: Syntax | None = None
     after: Syntax | None = None
     """The sides of the chain that come just before the link, and just after."""
+    block: int = 0
+    """The number of headings and theorems before it."""
     macros: Macros = field(default_factory=Macros)
     matrices: frozenset[str] = frozenset()
     """Those of its names that the document uses as vectors or matrices."""

@@ -83,12 +83,13 @@ def short_proof(proposition: Proposition) -> Result:
     result = prove(proposition, via, FIRST_STEPS, satisfiable)
     if not (result or result.contradictory):
         via = _equal_parts(proposition)
-        result = prove(proposition, via, QUICK_STEPS, satisfiable)
+        is_equation = proposition.conclusion.op == "equal"
+        result = prove(proposition, via, QUICK_STEPS // (1 if is_equation else 3), satisfiable)
     if not result:
         return result
     fewer = replace(proposition, hypotheses=_used(result, proposition))
     if fewer != proposition:
-        result = prove(fewer, via, QUICK_STEPS, True) or result
+        result = prove(fewer, via, QUICK_STEPS, satisfiable) or result
     proved = result.proposition or proposition
     if proved.hypotheses and not (samples(proposition) or samples(proved) or _is_met(proved)):
         return Result(Verdict.UNDECIDED, proposition, reason=_NO_INSTANCE)
@@ -115,10 +116,14 @@ def _equal_parts(proposition: Proposition) -> list[Node]:
 
 
 def _is_met(proposition: Proposition) -> bool:
-    """Whether special values meet hypotheses such as L L' = K, which generic ones seldom do."""
-    equations = [h for h in proposition.hypotheses if h.op == "equal"]
-    defining = all(h.args[0].op == "symbol" or h.args[1].op == "symbol" for h in equations)
-    return defining and search(proposition).instances > 0
+    """Whether hypotheses that generic values miss, and that no proof refutes, may be trusted.
+
+    Beside definitions there may be one equation, as when it is solved for one of its symbols.
+    """
+    defining = {b.equal(*pair) for pair in definitions(proposition).items()}
+    equations = [h for h in proposition.hypotheses if h.op == "equal" and h not in defining]
+    constraints = [h for h in equations if h.args[0].op != "transpose" or h.args[1].children]
+    return len(constraints) < 2 or search(proposition).instances > 0
 
 
 def _used(proof: Result, proposition: Proposition) -> tuple[Node, ...]:

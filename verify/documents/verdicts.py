@@ -9,7 +9,7 @@ from verify.documents.accusing import accuse, accuse_shapes, outcome
 from verify.documents.assumptions import Assumptions, usual
 from verify.documents.cases import Case, all_cases, cases, inner_links, of_kind, settled
 from verify.documents.claims import Outcome, Step
-from verify.documents.trials import assuming, holds, needed, samples, short_proof
+from verify.documents.trials import assuming, holds, needed, short_proof
 from verify.language.proposition import Proposition
 from verify.read.documents.facts import Kind
 from verify.threads import locked
@@ -29,6 +29,8 @@ class _Goal(NamedTuple):
 def decide_step(step: Step) -> Outcome:
     """The verdict on one link. It is refuted only if no plausible reading or context saves it."""
     misfit = accuse_shapes(step)
+    if misfit and not misfit.repair and (fresher := _without_old_shapes(step)) != step:
+        step, misfit = fresher, accuse_shapes(fresher)
     if misfit and (misfit.result.verdict == Verdict.REFUTED or not step.variants):
         return misfit
     unproved: Outcome | None = None
@@ -41,6 +43,12 @@ def decide_step(step: Step) -> Outcome:
     return unproved or misfit or accuse(step)
 
 
+def _without_old_shapes(step: Step) -> Step:
+    """Authors reuse a letter without saying so, and then shapes from an earlier section clash."""
+    old = [fact for fact in step.facts if fact.kind is Kind.SHAPE and fact.block < step.block]
+    return replace(step, facts=tuple(fact for fact in step.facts if fact.given or fact not in old))
+
+
 def _distinct(goals: Iterator[_Goal]) -> Iterator[_Goal]:
     seen = set()
     for goal in goals:
@@ -51,7 +59,8 @@ def _distinct(goals: Iterator[_Goal]) -> Iterator[_Goal]:
 
 def _goals(step: Step) -> Iterator[_Goal]:
     """The statements that no instance breaks, those that assume least first."""
-    tried, base = [], settled(step)
+    tried: list[Case] = []
+    untested: list[Case] = []
     for case in all_cases(step):
         truth = holds(case.proposition)
         if truth:
@@ -59,12 +68,15 @@ def _goals(step: Step) -> Iterator[_Goal]:
             yield from islice(_inner_goals(step), 1)
             yield from _with_signs(step, case)
             return
-        if truth is None and (case.facts == base or not case.proposition.hypotheses):
-            yield _Goal(case, case.proposition, {})
-        tried.append(case)
+        (tried if truth is False else untested).append(case)
+    # Where no instance was found, the fewest facts are the likeliest to have been meant.
+    yield from (_Goal(case, case.proposition, {}) for case in untested[:1])
     for case in tried:
-        yield from islice(_with_unstated(case, may_be_untested=case.facts == base), 2)
+        yield from islice(_with_unstated(case), 2)
     yield from _inner_goals(step)
+    for case in untested[:2]:
+        assumed = next(usual(case.proposition, case.spelling))
+        yield _Goal(case, assuming(case.proposition, *assumed), assumed)
 
 
 def _with_signs(step: Step, first: Case) -> Iterator[_Goal]:
@@ -81,14 +93,10 @@ def _with_signs(step: Step, first: Case) -> Iterator[_Goal]:
         yield _Goal(case, proposition, strongest)
 
 
-def _with_unstated(case: Case, may_be_untested: bool) -> Iterator[_Goal]:
+def _with_unstated(case: Case) -> Iterator[_Goal]:
     for assumed in filter(None, usual(case.proposition, case.spelling)):
-        proposition = assuming(case.proposition, *assumed)
-        if holds(proposition):
+        if holds(proposition := assuming(case.proposition, *assumed)):
             yield _Goal(case, needed(proposition), assumed)
-        elif may_be_untested and not samples(case.proposition):
-            yield _Goal(case, proposition, assumed)
-            return
 
 
 def _inner_goals(step: Step) -> Iterator[_Goal]:
@@ -101,4 +109,4 @@ def _inner_goals(step: Step) -> Iterator[_Goal]:
                 if holds(case.proposition):
                     yield _Goal(case, needed(case.proposition), {})
                 else:
-                    yield from islice(_with_unstated(case, may_be_untested=False), 1)
+                    yield from islice(_with_unstated(case), 1)

@@ -212,7 +212,10 @@ class Sentence:
             owned = after is not None and self.text.endswith(" of ", 0, found.start())
             seen = (found.start("names"), after is None) in described
             described.add((found.start("names"), after is None))
-            if owned or seen or after in ("between", "to") or _NEGATION.search(words):
+            is_subject = after is None and re.match(
+                r" (is|are) an? §", self.text[found.end("names") :]
+            )
+            if owned or is_subject or seen or after in ("between", "to") or _NEGATION.search(words):
                 continue
             properties = tuple(name for name, cue in _PROPERTIES.items() if cue.search(words))
             kind = next((name for name, cue in _KINDS.items() if cue.search(words)), "")
