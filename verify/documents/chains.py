@@ -65,6 +65,7 @@ class Chains:
     def read(self, formula: Formula) -> None:
         lead, listener = self.lead, self.listener
         listener.fresh = set()
+        listener.notice_matrices(*formula.links)
         self.hedged = formula.has_unread_condition or lead.denies or lead.supposes_a_case
         named = any(link.relation == ":" for link in formula.links)
         self.lists_cases = named or len(formula.conditions) > 1

@@ -10,6 +10,7 @@ from verify.read.documents.passages import Location
 from verify.read.documents.wording import Description, Role, Sentence
 from verify.read.latex.formulas import Formula, parse
 from verify.read.latex.macros import Macros
+from verify.read.latex.names import is_bold
 from verify.read.latex.syntax import (
     TRANSPOSES,
     Link,
@@ -73,9 +74,16 @@ class Listener:
         for tree in trees:
             self.fresh |= names_in(tree) - self.seen
             self.seen |= names_in(tree)
-            for part in walk(tree):
-                if part.kind == "sup" and part.parts[1].plain in TRANSPOSES:
-                    self.matrices |= names_in(part.parts[0])
+
+    def notice_matrices(self, *links: Link) -> None:
+        for link in links:
+            if link.relation == "in" and link.right and link.right.kind == "sup":
+                self.matrices |= names_in(link.left)
+            for part in (part for side in link.sides for part in walk(side)):
+                transposed = part.kind == "sup" and part.parts[1].plain in TRANSPOSES
+                traced = part.kind == "function" and part.text in ("tr", "det")
+                if transposed or traced or (name_of(part) and is_bold(part)):
+                    self.matrices |= names_in(part)
 
     def discuss(self, *trees: Syntax) -> None:
         for part in (part for tree in trees for part in walk(tree)):
@@ -109,7 +117,9 @@ class Listener:
                     last = link.relation in EQUALITIES and link is not chain[0]
                     same = last and chain[0].relation in EQUALITIES and not name_of(link.left)
                     self.state(link if not same else _after(chain[0], link), location, before)
-            if sentence.hints or not (own or formula.links):
+            self.notice_matrices(*formula.links)
+            said = [found.is_plain for found in own if found.kind or found.properties]
+            if sentence.hints or not all(said) or not (said or formula.links):
                 self.discuss(*subjects, *formula.terms)
             self.notice(*(side for link in formula.links for side in link.sides))
 

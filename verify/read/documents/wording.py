@@ -65,6 +65,11 @@ _NEGATION = _words(
 )
 _SUPPOSITION = _words(r"if\b|when(?:ever)?\b|suppos|assum|case\b|provided|unless|only\b")
 _INTRODUCTION = _words(r"let\b|consider|for (?:any|all|every|each)|given (?:an?|any|two)\b")
+_PLAIN_WORDS = _words(
+    r"(?:an?|any|all|every|each|two|three|and|real|arbitrary|given|consider|square|column|scalars?"
+    r"|vectors?|matri(?:x|ces)|symmetric|positive|(?:semi)?definite|invertible|nonsingular"
+    r"|dimensional|\d+)\b"
+)
 _THE = _words(r"the\b|this\b|our\b|its\b")
 _PREMISE = _words(r"let\b|given\b(?! by)|assum|suppos|consider|if\b|define\b|denote|^\W*for\b")
 _STATES = _words(r"(?:is|are|has|have|can|holds?|equals?|satisf(?:y|ies))\b")
@@ -120,6 +125,8 @@ class Description:
     kind: str
     is_new: bool
     """Whether it brings in a new object, as "let A be a matrix" does."""
+    is_plain: bool
+    """Whether it has no word, such as "stochastic", that may say more than was read."""
     size: int | None
     """The formula that gives the size, as in "an $n \\times p$ matrix"."""
 
@@ -220,9 +227,11 @@ class Sentence:
             properties = tuple(name for name, cue in _PROPERTIES.items() if cue.search(words))
             kind = next((name for name, cue in _KINDS.items() if cue.search(words)), "")
             size = _FORMULA.search(words)
+            is_plain = not re.search(r"\w", _PLAIN_WORDS.sub("", words))
             is_new = self.introduces and bool(kind or properties) and not _THE.search(words)
             for number in map(int, _FORMULA.findall(found["names"])):
-                yield Description(number, properties, kind, is_new, int(size[1]) if size else None)
+                place = int(size[1]) if size else None
+                yield Description(number, properties, kind, is_new, is_plain, place)
 
 
 def sentences(prose: Prose) -> list[Sentence]:
