@@ -63,7 +63,9 @@ def accuse(step: Step) -> Outcome:
         return _undecided(step, case, _NO_VALUES)
     if _holds_somehow(_equation(step.before, step.link.right), case.facts):
         return _undecided(step, case, _CHARGED, comment="")
-    if doubt := next((each.reading.doubt for each in found if each.reading.doubt), ""):
+    doubt = next((each.reading.doubt for each in found if each.reading.doubt), "")
+    alone = cases(step.link, next(choices(step)))
+    if doubt and (not alone or any(each.reading.doubt for each in alone)):
         return _undecided(step, case, f"{DOES_NOT_FOLLOW}: {doubt}")
     if other := next((each for each in found if holds(each.proposition) is not False), None):
         return _undecided(
@@ -81,7 +83,7 @@ def accuse(step: Step) -> Outcome:
     for each in chain([case], (c for facts in others for c in cases(step.link, facts)[:1])):
         if repaired := _repair(step, each):
             return _refuted(step, each, *repaired)
-    if _needs_no_repair(step, case):
+    if not doubt and _needs_no_repair(step, case):
         return _refuted(step, case, None, {})
     return _undecided(step, case, DOES_NOT_FOLLOW)
 
@@ -157,10 +159,13 @@ def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
         lost = roots(false.conclusion, false) - roots(repaired, false)
         return not lost or holds_between(step.link.left, step.after)
 
-    proposition, assumed = _at_best(case)
     may_cancel = step.stance is Stance.CHAINED
-    if holds(proposition) is False and (hint := find_repair(proposition, is_fair, may_cancel)):
-        return hint, {h: assumed[h] for h in hint.proposition.hypotheses if h in assumed}
+    if holds(_at_best(case)[0]) is not False:
+        return None
+    for assumed in ({}, *filter(None, list(usual(false, case.spelling))[::2])):
+        proposition = assuming(false, *assumed)
+        if samples(proposition) and (hint := find_repair(proposition, is_fair, may_cancel)):
+            return hint, {h: assumed[h] for h in hint.proposition.hypotheses if h in assumed}
     return None
 
 

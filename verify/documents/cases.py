@@ -18,6 +18,7 @@ from verify.read.latex.syntax import Link, Syntax, bare, head_of, letter_of, nam
 from verify.read.latex.tokens import Unreadable
 
 Facts = tuple[Fact, ...]
+MAX_RUNS = 32
 _DENSITIES = "p", "q", "P", "Pr", "N", "MN", r"\pi"
 
 
@@ -69,7 +70,7 @@ def read(link: Link, facts: Facts) -> list[Case]:
 def _readings(link: Link, given: tuple[Link, ...], source: str) -> list[Reading] | Unsupported:
     """The source is part of the key, since equal links may be typed in different ways."""
     try:
-        return readings(link, given)
+        return readings(link, given, MAX_RUNS)
     except Unsupported as error:
         return error
 

@@ -101,12 +101,10 @@ def _with_unstated(case: Case) -> Iterator[_Goal]:
 
 def _inner_goals(step: Step) -> Iterator[_Goal]:
     """Equal parts make equal sides. The innermost parts are the easiest."""
-    for link in list(inner_links(step.link))[::-1]:
-        for facts in dict.fromkeys([of_kind(step, Kind.SHAPE), settled(step)]):
-            for case in cases(link, facts)[:1]:
-                if case.reading.strained:
-                    continue
-                if holds(case.proposition):
-                    yield _Goal(case, needed(case.proposition), {})
-                else:
-                    yield from islice(_with_unstated(case), 1)
+    choices = dict.fromkeys([of_kind(step, Kind.SHAPE), settled(step)])
+    links = list(inner_links(step.link))[::-1]
+    found = [case for link in links for facts in choices for case in cases(link, facts)[:1]]
+    found = [case for case in found if not case.reading.strained]
+    yield from (_Goal(c, needed(c.proposition), {}) for c in found if holds(c.proposition))
+    for case in found[::-1]:
+        yield from islice(_with_unstated(case), 1)

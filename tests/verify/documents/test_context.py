@@ -57,7 +57,7 @@ Let $H = G + I$, and let $Z = 2X$.
         r"Let $Q$ be orthogonal. Then \[ \|Q x\|^2 = x^\top x \]",
         r"For any idempotent matrix $P$, \[ (I - P)^2 = I - P \]",
         r"Suppose that \[ AB = BA. \] Then \[ (A + B)(A - B) = A^2 - B^2 \]",
-        r"The solution satisfies \[ X^\top X w = X^\top y. \] Hence \[ w = (X^\top X)^{-1} X^\top y \]",
+        r"It solves \[ X^\top X w = X^\top y. \] Hence \[ w = (X^\top X)^{-1} X^\top y \]",
         r"\[ J = (A + B)^\top C \] \[ = A^\top C + B^\top C \]",
         r"\[ J = (A + B)^\top C \] Expanding, \[ J = A^\top C + B^\top C \]",
         r"Let $M = A$. Now let $M = AB$. Then \[ M^\top = B^\top A^\top \]",
@@ -92,7 +92,7 @@ def test_symmetry_is_marked_where_it_is_unstated(outcomes):
         (r"Then \[ (AB)^\top C = A^\top B^\top C \]", "order"),
         (r"\[ J = (x - y)^\top (x - y) = x^\top x - x^\top y + y^\top y \]", "factor 2"),
         (r"Let $M = A + B$. Then \[ M^\top C - A^\top C = - B^\top C \]", "sign"),
-        (r"\[ J = \mathbf{x}^\top (A + B) \mathbf{x} = \mathbf{x} A \mathbf{x} + \mathbf{x}^\top B \mathbf{x} \]", "transpose"),
+        (r"\[ J = \bm x^\top (A + I) \bm x = \bm x A \bm x + \|\bm x\|^2 \]", "transpose"),
     ],
 )  # fmt: skip
 def test_a_slip_is_refuted_with_a_proved_repair(outcomes, text, change):
