@@ -79,7 +79,7 @@ def accuse(step: Step) -> Outcome:
         return _undecided(step, case, DOES_NOT_FOLLOW)
     others = [settled(step, *of_kind(step, Kind.PRINTED)[:1]), settled(step, deep=False)]
     others = [facts for facts in others if facts != settled(step)]
-    others += [case.facts + step.lookalikes] * bool(step.lookalikes)
+    others += [(*case.facts, fact) for fact in step.lookalikes if fact.block == step.block][:2]
     for each in chain([case], (c for facts in others for c in cases(step.link, facts)[:1])):
         if repaired := _repair(step, each):
             return _refuted(step, each, *repaired)

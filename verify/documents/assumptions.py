@@ -42,7 +42,7 @@ def usual(proposition: Proposition, spelling: Mapping[str, str]) -> Iterator[Ass
         if node.op == "symbol" and node not in defined and not proposition.is_complex
     ]
     name = {node: spelling.get(node.args[0], node.args[0]) for node in free}
-    square = [x for x in free if x.is_square and not x.is_scalar and not _is_lower_case(name[x])]
+    square = [x for x in free if x.is_square and not x.is_scalar and not _is_lower_case(x.args[0])]
     pairs = {
         b.equal(y, x.T): rf"{name[y]} = {{{name[x]}}}^\top"
         for x, y in combinations(free, 2)
@@ -72,9 +72,8 @@ def with_equal_sizes(proposition: Proposition, scalars: bool) -> Proposition:
     return Proposition(statements[0], statements[1:])
 
 
-def _is_lower_case(latex: str) -> bool:
-    letters = re.sub(r"\\(math\w+|bold\w*|bm|hat|tilde|bar|vec|wide\w+)\b|[^A-Za-z]", "", latex)
-    return letters[:1].islower() and not re.match(r"\\[a-z]+[A-Z]", latex)
+def _is_lower_case(name: str) -> bool:
+    return re.sub(r"\\[a-z]+\{|\\", "", name)[:1].islower()
 
 
 def _are_mirrored(one: str, other: str) -> bool:
