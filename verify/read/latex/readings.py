@@ -165,7 +165,11 @@ class _Run:
                         and "_" not in link.right.key
                         and "+" not in link.right.key
                     )
-                    if self.names.is_spent(link) and plain and link.right.plain[0] in "RC":
+                    if (
+                        self.names.is_spent(link)
+                        and plain
+                        and link.right.plain.startswith(("R", "C"))
+                    ):
                         read.shape_in(link.right)
                         continue
                 elif self.names.is_spent(link):

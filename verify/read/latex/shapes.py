@@ -11,6 +11,7 @@ from verify.language.sizes import ONE, ZERO, Size
 from verify.read.latex.syntax import Syntax, names_in
 from verify.read.latex.tokens import Unreadable
 
+MAX_UNKNOWNS = 400
 _SAME_SHAPE = "add", "hadamard", "equal", "le", "lt"
 _SQUARE = "trace", "det", "inverse", "power", "expm", "sqrtm", "eig_max", "eig_min"
 _SQUARE_IN_STATEMENTS = "pd", "psd", "invertible"
@@ -49,6 +50,8 @@ class Shapes:
 
     def unknown(self, proper: bool = False) -> Size:
         self.count += 1
+        if self.count > MAX_UNKNOWNS:
+            raise Unreadable(f"more than {MAX_UNKNOWNS} sizes have to be inferred")
         self.proper |= {f"?{self.count}"} if proper else set()
         return Size.of(f"?{self.count}")
 

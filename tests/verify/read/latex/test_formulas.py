@@ -82,6 +82,7 @@ def test_a_formula_is_proved_and_its_slip_is_refuted(case):
         (r"(A + 1)B = AB + B", [SQUARE], "added to a matrix"),
         (r"x_{k+1}^T x_{k+1} = 1", [r"x_k^T x_k = 1"], "other indices"),
         (r"A = A^T", [SQUARE, "A_{ij} = A_{ji}"], "every i"),
+        pytest.param("I " * 1000 + "= I", [], "400 sizes", id="too many sizes"),
         (r"a \approx a", [], "approx"),
     ],
 )
