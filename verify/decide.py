@@ -233,7 +233,7 @@ def _refuted(proposition: Proposition, counterexample: Counterexample) -> Result
         proposition,
         counterexample=counterexample,
         conditions=conditions(proposition),
-        find_hints=partial(find_hints, proposition, _prove_nearby),
+        find_hints=partial(find_hints, proposition, counterexample, _prove_nearby),
     )
 
 

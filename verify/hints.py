@@ -19,7 +19,7 @@ from verify.language.sizes import ONE, Size
 from verify.language.slips import slips, times
 from verify.proof.search import QUICK_STEPS, THOROUGH_STEPS
 from verify.result import Hint, Result
-from verify.witness import Instance, Work, evaluate, instances, search
+from verify.witness import Counterexample, Instance, Work, evaluate, instances, search
 
 MAX_SLIPS, MAX_TRIAL_STEPS = 1500, 2_000_000
 MAX_PROOFS = 12
@@ -28,16 +28,17 @@ Repair = tuple[str, Proposition]
 Prove = Callable[[Proposition, int], Result]
 
 
-def find_hints(false: Proposition, prove: Prove) -> tuple[Hint, ...]:
+def find_hints(false: Proposition, found: Counterexample, prove: Prove) -> tuple[Hint, ...]:
     """At most one change to the formula, and one missing hypothesis."""
 
     def first_proved(candidates: Iterable[Repair], steps: int) -> list[Hint]:
-        for change, candidate in islice(candidates, MAX_PROOFS):
+        # A complex claim is tried in each of its real forms.
+        for change, candidate in islice(candidates, MAX_PROOFS // (4 if false.is_complex else 1)):
             if certificate := prove(candidate, steps).certificate:
                 return [_hint(change, false, candidate, certificate)]
         return []
 
-    edits, again = tee(_edits(false))
+    edits, again = tee(_edits(false, found.instance))
     missing = (repair for repair in _missing(false) if not assumes_itself(repair[1]))
     hints = first_proved(edits, QUICK_STEPS) + first_proved(missing, QUICK_STEPS)
     # An equation seldom holds on instances by chance, so the likeliest is worth a long search.
@@ -56,7 +57,7 @@ def _hint(change: str, false: Proposition, true: Proposition, certificate: dict[
     return Hint(change, true, certificate, tuple(map(str, new)))
 
 
-def _edits(false: Proposition) -> Iterator[Repair]:
+def _edits(false: Proposition, witness: Instance) -> Iterator[Repair]:
     """Changes to the conclusion that hold on a few instances, which makes a proof worth a try."""
     trials = list(islice(instances(false, 12), 4))
     if not trials:
@@ -64,12 +65,14 @@ def _edits(false: Proposition) -> Iterator[Repair]:
     edits = chain(
         constant_factor(false.conclusion, trials), slips(false.conclusion, false.hypotheses)
     )
-    work = Work(MAX_TRIAL_STEPS)
+    # A claim may fail only at special values, and then so do most changes to it.
+    is_exact = not (witness.unknowns or witness.taylor)
+    work, tests = Work(MAX_TRIAL_STEPS), trials + [witness] * is_exact
     for change, conclusion in islice(edits, MAX_SLIPS):
         if work.left <= 0:
             return
         repaired = Proposition(conclusion, false.hypotheses)
-        if _survives(repaired, trials, work) and not is_trivial(conclusion, trials):
+        if _survives(repaired, tests, work) and not is_trivial(conclusion, trials):
             yield change, repaired
 
 

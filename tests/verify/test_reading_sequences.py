@@ -13,11 +13,16 @@ from derivations import (
     expectation,
     norm,
     product_of,
+    rank,
     sum_of,
 )
 from verify import at_most, check, convex, equal, for_all, invertible, symmetric
+from verify.hints import find_hints
 from verify.report.notation import Notation
 from verify.report.witnesses import witness_values
+from verify.result import Result
+from verify.verdict import Verdict
+from verify.witness import evaluate
 
 n, T = sp.symbols("n T", integer=True, positive=True)
 i, j, k = sp.symbols("i j k", integer=True)
@@ -101,3 +106,17 @@ def test_members_are_listed_in_order_and_with_subscripts():
         result.counterexample, result.proposition, Notation(result.proposition.statements)
     )
     assert shown[0].formula[0].startswith("a_{-1} =")
+
+
+def test_no_proof_is_sought_for_a_repair_that_fails_on_the_counterexample():
+    c, tried = ComplexMatrix("c", n, 1), []
+    result = check(rank(c * c.T), rank(c.T * c))
+
+    def prove(candidate, steps):
+        tried.append(candidate)
+        return Result(Verdict.UNDECIDED)
+
+    assert not find_hints(result.proposition, result.counterexample, prove)
+    edits = [repair.conclusion for repair in tried if repair.conclusion.is_complex]
+    assert 0 < len(edits) <= 4
+    assert all(evaluate(edit, result.counterexample.instance) for edit in edits)

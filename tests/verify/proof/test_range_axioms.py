@@ -1,8 +1,12 @@
 """The axioms for ranges on instances, and the cases to which a subproof reduces a statement."""
 
+from functools import partial
+
 import pytest
 
+from tests.verify.proof.test_checker import handwritten
 from verify.language import build as b
+from verify.language.errors import Malformed
 from verify.language.indices import at_place, free_names, member, over, substitute
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
@@ -145,3 +149,63 @@ def test_a_proof_does_not_carry_over_to_a_shorter_hypothesis():
     check_certificate(claim, proof)
     with pytest.raises(Rejected):
         check_certificate(Proposition(goal, (always(b.le(0, w), 2),)), proof)
+
+
+e, zero_A = Node("any_unit", 0, Size.of("n")), b.is_zero(A)
+loose = total(w).args[3]
+said = partial(Node, "provided")
+FORGED = {
+    "a sum of ranks is not continuous": (
+        Proposition(b.equal(total(b.rank(A)), b.size(T * "n"))),
+        [["generic", A]],
+        "taken to be invertible",
+    ),
+    "a recurrence ties its matrix": (
+        Proposition(zero_A, (always(b.is_zero(A * x)),)),
+        [["generic", A]],
+        "taken to be invertible",
+    ),
+    "a sum that may be empty gives no inverse": (
+        Proposition(b.equal(total(b.inverse(A), 2), A)),
+        [["given", b.invertible(A)]],
+        "not given",
+    ),
+    "an arbitrary entry is no premise of a case": (
+        Proposition(zero_A),
+        [
+            ["rule", "unit_length", [e], [], 0],
+            ["subproof", "directly", zero_A, [], [[b.equal(e.T * e, 1), 0]], [handwritten()]],
+        ],
+        "does not belong",
+    ),
+    "a term of a sum is not replaced from outside": (
+        Proposition(zero_A),
+        [["rule", "equals_for_equals", [said(zero_A), said(zero_A), loose, b.number(0)], [], 0]],
+        "outside its range",
+    ),
+    "a case is given nothing but its premises": (
+        Proposition(b.is_zero(A.T), (zero_A,)),
+        [["subproof", "directly", zero_A, [], [], [handwritten(["given", zero_A])]]],
+        "not given",
+    ),
+    "a place must be shown to lie in the range": (
+        Proposition(zero_A, (always(b.is_zero(x)),)),
+        [
+            ["given", always(b.is_zero(x))],
+            ["rule", "instance", [said(always(b.is_zero(x))), b.size(2)], [0], 0],
+        ],
+        "lacks a premise",
+    ),
+    "a range may not pass the last row": (
+        Proposition(zero_A),
+        [["rule", "reverse_sum", [total(b.slot("n", i - 1))], [], 0]],
+        "is positive",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FORGED)
+def test_a_forged_step_is_rejected(name):
+    claim, steps, reason = FORGED[name]
+    with pytest.raises((Rejected, Malformed), match=reason):
+        check_certificate(claim, handwritten(*steps))

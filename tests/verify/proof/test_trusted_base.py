@@ -10,7 +10,8 @@ from verify.proof.library import RULES
 
 ROOT = Path(__file__).parents[3]
 FOLDERS = "proof/checker", "language", "read/sympy"
-FILES = "relations.py", "conditions.py", "decide.py"
+FILES = "relations.py", "conditions.py", "checking.py", "decide.py"
+FILES += "read/ambiguities.py", "read/powers.py"
 
 
 def test_the_manual_counts_the_axioms_and_the_lines():
