@@ -71,7 +71,7 @@ def stem_and_indices(name: Syntax, letters: Collection[str]) -> tuple[str, list[
         found = []
     words = []
     for item in script_items(script):
-        word, inner = item.plain, []
+        word, inner = item.plain, list[Syntax]()
         if name.kind == "call" and name_of(item) and item not in found:  # the n of phi(x_n)
             word, inner = stem_and_indices(item, letters)
         words.append(HOLE if item in found else word)
