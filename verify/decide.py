@@ -45,7 +45,7 @@ def decide(
             holds, instance = examine(proposition, witness)
             if holds is False:
                 return _refuted(proposition, instance)
-        satisfiable, example = False, None
+        satisfiable, example = witness is not None, None  # `examine` refuses any other
         for thorough, steps in ((False, QUICK_STEPS), (True, THOROUGH_STEPS)):
             findings = search(proposition, thorough)
             if findings.counterexample:

@@ -23,7 +23,7 @@ ON_THE_NETWORK = """scalar-lambda0 scalar-lambda0-converse scalar-lambda-positiv
     gradient-formula maximum-principle maximum-principle-converse-repaired lambda0-critical-points
     lambda0-all-global lambda0-gradient-inequality lambda0-gradient-inequality-sharp weights-formula
     characteristic-equation nonnormal-R-implies-nonnormal-C-repaired continuation-normal-equation
-    finite-sample"""
+    finite-sample lambda0-all-global-converse"""
 CASES = dict.fromkeys(ON_THE_NEURON.split(), (contraction, NEURON))
 CASES |= dict.fromkeys(ON_THE_NETWORK.split(), (linear_networks, AT_REST))
 

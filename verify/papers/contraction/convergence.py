@@ -5,6 +5,7 @@ bounds of `weight_bounds`, and from `repaired_theorem` the ball and the Lipschit
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from sympy import MatAdd, MatMul, MatrixExpr, MatrixSymbol, Mul, Symbol, sqrt, symbols
@@ -17,14 +18,17 @@ from verify import (
     By,
     Choose,
     Claim,
+    Curve,
     Induction,
     Lemma,
     Using,
+    Witness,
     at_most,
     equal,
     exists,
     for_all,
     for_every,
+    less,
     positive_semidefinite,
 )
 from verify.papers.contraction import differences as d
@@ -33,7 +37,6 @@ from verify.papers.contraction import repaired_theorem as ball
 from verify.papers.contraction.differences import W_A, W_B
 from verify.papers.contraction.notation import (
     B_2,
-    F_0,
     W_of,
     constrained_W_of,
     delta,
@@ -41,6 +44,8 @@ from verify.papers.contraction.notation import (
     stack,
 )
 from verify.papers.contraction.repaired_theorem import (
+    CONTRACTION,
+    GROWTH,
     IMAGE,
     ORIGIN,
     A,
@@ -49,6 +54,7 @@ from verify.papers.contraction.repaired_theorem import (
     L,
     Pair,
     Q,
+    excess,
     in_the_ball,
     maps_to,
     minus,
@@ -77,30 +83,13 @@ def values(*pairs: tuple[Pair, Pair]) -> dict[Any, Any]:
     return {x: value for pair in pairs for x, value in zip(*pair, strict=True)}
 
 
-def excess(z: Pair) -> Any:
-    """How far the point lies outside the ball."""
-    return size(z) + norm(F_0) - A
-
-
 def damped(new: Pair, old: Pair, image: Pair) -> Boolean:
     parts = [equal(z, (1 - delta) * x + delta * y) for z, x, y in zip(new, old, image, strict=True)]
     return parts[0] & parts[1]
 
 
-GROWTH = for_every(
-    [*FIRST, W, *IMAGE],
-    at_most(excess(IMAGE), L / theta_W * excess(FIRST)),
-    given=[at_most(norm(W), 1 / theta_W), maps_to(FIRST, W, IMAGE)],
-)
-CONTRACTION = for_every(
-    [*FIRST, *SECOND, W_A, W_B, *d.IMAGES[0], *d.IMAGES[1]],
-    at_most(d.image_distance, K * d.distance),
-    given=[
-        *ball.ANY_WEIGHTS,
-        *map(in_the_ball, d.PAIRS),
-        *map(maps_to, d.PAIRS, (W_A, W_B), d.IMAGES),
-    ],
-)
+PSD, SIDES = positive_semidefinite(Q), [MatrixSymbol(f"B_{line}", n, m) for line in (1, 2)]
+SOLVABLE = for_every(SIDES, exists(IMAGE, ball.solves(IMAGE, *SIDES)))
 MIXTURE = for_every(
     [*FIRST, *IMAGE, *SECOND],
     at_most(size(SECOND), (1 - delta) * size(FIRST) + delta * size(IMAGE)),
@@ -127,14 +116,25 @@ def decays(measure: Callable[[Pair], Any], factor: Any, rate: Any, bound: Any) -
     return By("specialise", DECAY, at)
 
 
+def decays_at_the_rate_q(measure: Callable[[Pair], Any], factor: Any) -> list[Any]:
+    new, first = measure(iterate(k)), measure(iterate(0))
+    bound = q ** (k - 1) * first
+    shown = at_most(new, Mul(q, bound, evaluate=False))
+    return [
+        decays(measure, factor, q, bound),
+        Using(shown, at_most(new, q**k * first), equal(shown.terms[1], q**k * first)),
+    ]
+
+
 def gap(z: Pair) -> Any:
     return size(minus(z, FIXED))
 
 
-def triangle_inequality() -> Lemma:
+def triangle_inequality() -> Using:
     parts = MatMul(1 - delta, stack(*FIRST)), MatMul(delta, stack(*IMAGE))
     whole = norm(MatAdd(*parts))
-    return Lemma(
+    return Using(
+        [],
         MIXTURE,
         via=[
             equal(size(SECOND), whole),
@@ -152,22 +152,21 @@ def mixes(*points: Pair) -> By:
 class Proof:
     """The statement and the steps, for one formula for the weights."""
 
-    def __init__(self, formula: Weights, to_bound: Any, to_lipschitz: Any) -> None:
-        self.weights = lambda z: formula(*z, kappa)
+    def __init__(self, formula: Weights, to_bound: Any, to_lipschitz: Any, *given: Boolean) -> None:
+        self.weights = cache(lambda z: formula(*z, kappa))
+        self.given = given
         inside, _, lipschitz = d.weight_bounds(*map(self.weights, d.PAIRS), 1 / kappa)
         self.bounded = for_every(FIRST, inside)
         self.lipschitz = for_every([*FIRST, *SECOND], lipschitz)
+        self.maps = cache(lambda z, image: maps_to(z, self.weights(z), image))
         self.lemmas = [
-            Lemma(self.bounded, to_bound),
-            Lemma(self.lipschitz, to_lipschitz),
-            Lemma(GROWTH, ball.growth(FIRST, W, IMAGE)),
-            Lemma(CONTRACTION, ball.contraction((W_A, W_B), minus(*d.IMAGES)).via),
+            Using(given, self.bounded, to_bound),
+            Using(given, self.lipschitz, to_lipschitz),
+            ball.to_growth(),
+            ball.to_contraction(),
             triangle_inequality(),
-            Lemma(DECAY, at_most(after, rate * before)),
+            Using([], DECAY, at_most(after, rate * before)),
         ]
-
-    def maps(self, z: Pair, image: Pair) -> Boolean:
-        return maps_to(z, self.weights(z), image)
 
     def grows(self, z: Pair, image: Pair) -> list[By]:
         at = values((FIRST, z), (IMAGE, image)) | {W: self.weights(z)}
@@ -196,7 +195,7 @@ class Proof:
 
     def by_banach(self) -> By:
         here = self.weights(FIXED)
-        solution = lemma_2_solution(Q, beta, C + F(U) * here, B_2(U, mu, here))
+        sides = C + F(U) * here, B_2(U, mu, here)
         return By(
             "banach",
             exists(FIXED, in_the_ball(FIXED)),
@@ -207,9 +206,10 @@ class Proof:
             via=[
                 [Choose(values((FIXED, ORIGIN)))],
                 [
-                    Lemma(
-                        exists(IMAGE, self.maps(FIXED, IMAGE)), Choose(values((IMAGE, solution)))
+                    Using(
+                        PSD, SOLVABLE, Choose(values((IMAGE, lemma_2_solution(Q, beta, *SIDES))))
                     ),
+                    By("specialise", SOLVABLE, dict(zip(SIDES, sides, strict=True))),
                     self.grows(FIXED, IMAGE),
                 ],
                 self.contracts([FIXED, SECOND], [IMAGE, d.IMAGES[1]]),
@@ -222,7 +222,7 @@ class Proof:
             via=[
                 self.grows(SECOND, SECOND),
                 Using(
-                    [at_most(excess(SECOND), L / theta_W * excess(SECOND))],
+                    [at_most(excess(SECOND), L / theta_W * excess(SECOND)), less(L, theta_W)],
                     in_the_ball(SECOND),
                     at_most((theta_W - L) * excess(SECOND), 0),
                 ),
@@ -233,7 +233,6 @@ class Proof:
 
     def to_convergence(self) -> Induction:
         old, new, aim = iterate(k - 1), iterate(k), image(k - 1)
-        bound = q ** (k - 1) * gap(iterate(0))
         return Induction(
             for_all((i, 0, T), in_the_ball(iterate(i)), converges(i)),
             k,
@@ -243,8 +242,7 @@ class Proof:
                 mixes(old, aim, new),
                 mixes(*(minus(z, FIXED) for z in (old, aim, new))),
                 decays(excess, L / theta_W, 1 - delta * (1 - L / theta_W), 0),
-                decays(gap, K, q, bound),
-                Using(at_most(gap(new), Mul(q, bound, evaluate=False)), converges(k)),
+                decays_at_the_rate_q(gap, K),
             ],
         )
 
@@ -256,31 +254,43 @@ def converges(index: Any) -> Boolean:
     return at_most(gap(iterate(index)), q**index * gap(iterate(0)))
 
 
-def theorem(proof: Callable[[], Proof], *more: Boolean, **details: Any) -> Claim:
+def at_rest() -> Witness:
+    """An instance of the hypotheses: one neuron with nothing to fit, and one step."""
+    settings = {F: Curve(slope=1), T: 1, L: 2, A: 1, theta_W: 8, kappa: 1, delta: 1, "R": 1}
+    points = [*ORIGIN, *FIXED, *SECOND, *iterate(0), *iterate(1), *image(0), W_at[0]]
+    return Witness(settings | dict.fromkeys([Q, C, beta, "Y", "M", "r", *points], 0))
+
+
+def theorem(proof: Callable[[], Proof], **details: Any) -> Claim:
     return Claim(
         None,
         lambda: proof().statement(),
         assuming=lambda: [
-            *more,
+            *proof().given,
             *ball.CONDITION,
-            positive_semidefinite(Q),
+            PSD,
             at_most(delta, 1),
             equal(q, 1 - delta * (1 - K)),
             in_the_ball(iterate(0)),
             proof().iteration(),
         ],
         via=lambda: proof().steps(),
+        witness=at_rest,
         **details,
     )
 
 
+@cache
 def free() -> Proof:
     to_bound = at_most(norm(d.Z_1), sqrt(kappa**2 + norm(d.Z_1) ** 2))
     return Proof(W_of, to_bound, d.normalisation_lipschitz(d.Z_1, d.Z_2, kappa))
 
 
+@cache
 def constrained() -> Proof:
-    return Proof(constrained_W_of, *(step.via for step in lemma_7.steps_to_weight_bounds()))
+    return Proof(
+        constrained_W_of, *(step.via for step in lemma_7.steps_to_weight_bounds()), lemma_7.INSIDE
+    )
 
 
 def nears_the_ball(index: Any) -> Boolean:
@@ -291,16 +301,16 @@ def steps_to_the_ball() -> list[Any]:
     old, new, aim = iterate(k - 1), iterate(k), image(k - 1)
     at = values((FIRST, old), (IMAGE, aim)) | {W: W_at[k - 1]}
     return [
-        Lemma(GROWTH, ball.growth(FIRST, W, IMAGE)),
+        ball.to_growth(),
         triangle_inequality(),
-        Lemma(DECAY, at_most(after, rate * before)),
+        Using([], DECAY, at_most(after, rate * before)),
         Induction(
             for_all((i, 0, T), nears_the_ball(i)),
             k,
             via=[
                 By("specialise", GROWTH, at),
                 mixes(old, aim, new),
-                decays(excess, L / theta_W, q, q ** (k - 1) * excess(iterate(0))),
+                decays_at_the_rate_q(excess, L / theta_W),
             ],
         ),
     ]
@@ -325,7 +335,6 @@ CLAIMS = [
     ),
     theorem(
         constrained,
-        lemma_7.INSIDE,
         repairs="constrained-theorem-1",
         title="Under constraints too, that threshold gives exactly one fixed point, and T "
         "converges to it from each point of the ball",
@@ -349,6 +358,7 @@ CLAIMS = [
             ),
         ],
         via=steps_to_the_ball,
+        witness=at_rest,
         id="theorem-1-convergence",
         repairs="theorem-1",
         title="From any start, the iterates' distance from that ball falls at a fixed rate",

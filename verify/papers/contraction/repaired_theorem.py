@@ -6,6 +6,7 @@ A >= (|z_0| + |F(0)|) / (1 - L / theta_W). The map keeps the ball |z| + |F(0)| <
 has the Lipschitz constant K = L (1 + A^2 / kappa + M A) / theta_W. The condition is K < 1.
 """
 
+from functools import cache
 from typing import Any
 
 from sympy import (
@@ -24,10 +25,10 @@ from sympy.logic.boolalg import Boolean
 
 from derivations.contraction.model import F, U, W, Y, beta, kappa, m, mu, n, theta_W
 from derivations.matrix.vocabulary import norm, spectral_norm, vec
-from verify import Claim, Lemma, at_most, equal, less
+from verify import By, Claim, Lemma, Using, at_most, equal, for_every, less
 from verify.papers.contraction import differences as d
 from verify.papers.contraction.differences import W_A, W_B, distance
-from verify.papers.contraction.notation import B_2, F_0, mu_2, stack
+from verify.papers.contraction.notation import B_2, F_0, U_1, mu_1, mu_2, stack
 
 Pair = tuple[MatrixExpr, MatrixExpr]
 
@@ -162,6 +163,37 @@ def contraction(weights: Pair, change: Pair) -> Lemma:
     )
 
 
+def excess(pair: Pair) -> Any:
+    """How far the point lies outside the ball."""
+    return size(pair) + norm(F_0) - A
+
+
+TWO_POINTS = [*d.PAIRS[0], *d.PAIRS[1], W_A, W_B, *d.IMAGES[0], *d.IMAGES[1]]
+BOTH_MAPPED = [
+    *ANY_WEIGHTS,
+    *map(in_the_ball, d.PAIRS),
+    *map(maps_to, d.PAIRS, (W_A, W_B), d.IMAGES),
+]
+CONTRACTS = at_most(d.image_distance, K * distance)
+CONTRACTION = for_every(TWO_POINTS, CONTRACTS, given=BOTH_MAPPED)
+GROWTH = for_every(
+    [U_1, mu_1, W, *IMAGE],
+    at_most(excess(IMAGE), L / theta_W * excess((U_1, mu_1))),
+    given=[at_most(norm(W), 1 / theta_W), maps_to((U_1, mu_1), W, IMAGE)],
+)
+
+
+@cache
+def to_growth() -> Using:
+    return Using([d.SLOPE, GAIN, *RADIUS], GROWTH, growth((U_1, mu_1), W, IMAGE))
+
+
+@cache
+def to_contraction() -> Using:
+    steps = contraction((W_A, W_B), minus(*d.IMAGES)).via
+    return Using([d.SLOPE, d.CURVATURE, GAIN], CONTRACTION, steps)
+
+
 NOTATION = {r"\mathcal{S}": system}
 
 CLAIMS = [
@@ -176,7 +208,10 @@ CLAIMS = [
             maps_to((U, mu), W, IMAGE),
             in_the_ball((U, mu)),
         ],
-        via=lambda: growth((U, mu), W, IMAGE),
+        via=lambda: [
+            to_growth(),
+            By("specialise", GROWTH, {U_1: U, mu_1: mu} | {x: x for x in (W, *IMAGE)}),
+        ],
         repairs="box-invariance",
         title="The map (10) keeps a ball",
         note="(U_B, mu_B) is the image of (U, mu), and (U_0, mu_0) is the image when W = 0. In "
@@ -185,16 +220,9 @@ CLAIMS = [
     ),
     Claim(
         None,
-        at_most(d.image_distance, K * distance),
-        assuming=lambda: [
-            d.SLOPE,
-            d.CURVATURE,
-            GAIN,
-            *ANY_WEIGHTS,
-            *map(in_the_ball, d.PAIRS),
-            *map(maps_to, d.PAIRS, (W_A, W_B), d.IMAGES),
-        ],
-        via=lambda: contraction((W_A, W_B), minus(*d.IMAGES)),
+        CONTRACTS,
+        assuming=[d.SLOPE, d.CURVATURE, GAIN, *BOTH_MAPPED],
+        via=lambda: [to_contraction(), By("specialise", CONTRACTION, {x: x for x in TWO_POINTS})],
         repairs="16",
         title="On that ball, the map (10) has the Lipschitz constant L (1 + A^2/kappa + M A) / "
         "theta_W",

@@ -5,7 +5,7 @@ Every solution is then small, and near 0 the right side changes more slowly than
 
 from typing import Any
 
-from sympy import MatrixExpr, MatrixSymbol, Rational
+from sympy import MatrixExpr, MatrixSymbol, Rational, exp
 from sympy.logic.boolalg import Boolean
 
 from derivations.linear_networks.model import C, F, R, Sigma, T, d, lam
@@ -15,6 +15,7 @@ from verify import (
     Choose,
     Claim,
     Using,
+    Witness,
     at_most,
     equal,
     exists,
@@ -110,7 +111,7 @@ def steps_to_a_small_solution() -> list[Any]:
             at_most(stretch, 2),
             [
                 By("expm_growth", T * C.T, Rational(1, 2)),
-                By("exp_is_convex", 0, Rational(1, 2)),
+                Using([], at_most(exp(Rational(1, 2)), 2), By("exp_is_convex", 0, Rational(1, 2))),
                 at_most(stretch**2, 4),
             ],
         ),
@@ -253,6 +254,9 @@ def steps_to_the_sensitivity() -> list[Any]:
     ]
 
 
+# An instance of the hypotheses, for which the search builds none.
+AT_REST = Witness({R: 1, Sigma: 1, T: 1, lam: 120, C_1: 0, C_2: 0, epsilon_1: 0, epsilon_2: 0})
+
 CLAIMS = [
     Claim(
         "local-minimisers-vanish",
@@ -266,6 +270,7 @@ CLAIMS = [
             STRONG,
         ],
         via=steps_to_uniqueness,
+        witness=AT_REST,
         name="Large lambda",
         title="For large lambda the characteristic equation has at most one solution",
         note="So there is at most one critical point, and no local minimiser beside the global "
@@ -278,6 +283,7 @@ CLAIMS = [
         SENSITIVITY,
         assuming=[*MAPS, *PERTURBED, is_small(C_1), is_small(C_2), LARGE],
         via=steps_to_the_sensitivity,
+        witness=AT_REST,
         name="Sensitivity",
         title="For large lambda, small solutions move by O(1/lambda) times the two perturbations",
         note="The slides relate generalisation to this sensitivity, and give no bound. C_1 solves "

@@ -42,6 +42,7 @@ from verify.witness import Witness
 s, w = symbols("s w", real=True)
 n = Symbol("n", integer=True, positive=True)
 LAST_FOLD = "0.1681839949"
+NEAR_THE_FOLD = {a: -0.733, theta: -2.91, w: 2.31, lam: 0.168}
 
 REFLECTION = equal(S, ImmutableMatrix([[1, 0], [0, -1]]))
 RULES = [equal(K * K, -I), equal(S * S, I), equal(K * S, -S * K), equal(K.T, -K), equal(S.T, S)]
@@ -132,6 +133,7 @@ CLAIMS = [
         lambda: characteristic(C, **SETTING),
         assuming=lambda: [QUARTER_TURN, REFLECTION, *on_branch()],
         via=steps_to_the_equation,
+        witness=Witness({s: 1.77}, near=NEAR_THE_FOLD),
         id="example-1-three-equations",
         step_of="example-1-exact-threshold",
         title="Three scalar equations give solutions C = aI + theta K + sS",
@@ -146,7 +148,7 @@ CLAIMS = [
             less(theta, -1),
         ),
         assuming=at_the_fold,
-        witness=Witness(near={a: -0.733, theta: -2.91, s: 1.77, w: 2.31, lam: 0.168}),
+        witness=Witness(near=NEAR_THE_FOLD | {s: 1.77}),
         instance=True,
         id="example-1-exact-threshold",
         name="Example I, last known fold",

@@ -7,7 +7,7 @@ from sympy import And, Eq, Symbol, Trace, exp, log, symbols
 from derivations.linear_networks.characteristic import c, r, scalar_equation, sigma
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, d, lam, t
 from derivations.matrix.vocabulary import expm
-from verify import By, Claim, Using, at_most, equal, less
+from verify import By, Claim, Using, Witness, at_most, equal, less
 from verify.papers.linear_networks.notation import (
     CRITICAL,
     CRITICAL_AT_ZERO,
@@ -41,6 +41,7 @@ def steps_to_the_limit() -> list[Any]:
     below, above = at_most(-exp(x) * miss, pull), at_most(target * miss, -pull)
     rising, falling = at_most(2 * x * exp(-2 * x), 1), at_most(-x * exp(-x), exp(-2 * x))
     floor, solved = at_most(exp(-2 * miss), exp(strength)), equal(target - exp(x), pull)
+    room = strength + 2 * miss
     return [
         Using(solved, below, By("exp_is_convex", log(target), x)),
         Using(solved, above, By("exp_is_convex", x, log(target))),
@@ -50,10 +51,7 @@ def steps_to_the_limit() -> list[Any]:
         Using(
             NOT_BELOW,
             floor,
-            [
-                By("exp_is_convex", strength, -2 * miss),
-                at_most(0, exp(-2 * miss) * (strength + 2 * miss)),
-            ],
+            [By("exp_is_convex", strength, -2 * miss), at_most(0, exp(-2 * miss) * room)],
         ),
         Using([above, falling, floor], NOT_ABOVE, at_most(target * miss, strength * exp(-2 * x))),
     ]
@@ -106,6 +104,7 @@ CLAIMS = [
         And(NOT_BELOW, NOT_ABOVE),
         assuming=[equal(lam * c, exp(T * c) * (target - exp(T * c)) * variance)],
         via=steps_to_the_limit,
+        witness=Witness({c: 0, target: 1, variance: 1, lam: 1, T: 1}),
         name="Scalar case, lambda = 0+",
         title="As lambda falls to 0, every critical point c tends to log(R)/T",
         note="Both bounds tend to 0 with lambda. They need Sigma > 0, which the slides leave "

@@ -13,7 +13,19 @@ from sympy.logic.boolalg import Boolean
 from derivations.linear_networks.expansion import L, expansion
 from derivations.linear_networks.model import C, R, T, d, lam
 from derivations.matrix.vocabulary import expm, norm, spectral_norm
-from verify import By, Choose, Claim, Lemma, Using, at_most, equal, exists, for_every, normal
+from verify import (
+    By,
+    Choose,
+    Claim,
+    Lemma,
+    Using,
+    Witness,
+    at_most,
+    equal,
+    exists,
+    for_every,
+    normal,
+)
 from verify.papers.linear_networks.estimates import (
     GROWTH,
     SMALL,
@@ -255,6 +267,7 @@ CLAIMS = [
         EXPANSION,
         assuming=lambda: [*SETTING, *continues(C)],
         via=steps_to_the_expansion,
+        witness=Witness({L: 0, C: 0, T: 1, lam: "1/20", eta: "1/20"}),
         steps=lambda: expansion(2).steps,
         main=True,
         name="Expansion in lambda",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import takewhile
 from typing import Any
 
@@ -79,9 +80,7 @@ def find_proof(
     if all(map(_is_plain, (*proposition.statements, *via))):
         return planner.find_proof(proposition, via, steps, rules=rules, strategies=strategies)
 
-    def by_prover(case: Proposition, via: Sequence[Any]) -> Attempt:
-        return attempts.find_proof(case, via, steps, rules=rules, strategies=strategies)
-
+    by_prover = _remembering_prover(tuple(rules.values()), strategies, steps)
     # As in the prover, that a root or logarithm is written does not give its argument's sign.
     signs = {c for c in proposition.domain if c.op in ("le", "lt")}
     signs -= {*proposition.expanded.hypotheses}
@@ -90,6 +89,20 @@ def find_proof(
         return Attempt(scope.certificate(proposition.expanded.conclusion, via))
     except (_NotProved, Rejected, ShapeMismatch, Unsupported) as error:
         return Attempt(reason=str(error))
+
+
+@lru_cache(maxsize=4)
+def _remembering_prover(rules: tuple[Rule, ...], strategies: Strategies, steps: int) -> Any:
+    """Claims often share a step, whose proof is then found once."""
+    named = {rule.name: rule for rule in rules}
+    prove = partial(attempts.find_proof, steps=steps, rules=named, strategies=strategies)
+    return lru_cache(maxsize=512)(prove)
+
+
+def _frozen(via: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(
+        Subproof(tuple(x.goals), _frozen(x.via)) if type(x) is Subproof else x for x in via
+    )
 
 
 def equations(values: Mapping[Node, Node]) -> Node:
@@ -106,9 +119,10 @@ def _is_plain(step: Any) -> bool:
 
 
 def _is_simple(statement: Node) -> bool:
-    """Whether it is a sign, an order of two symbols, or a condition for a formula to exist."""
-    is_order = statement.op in ("le", "lt") and statement.depth == 2
-    return is_order or statement.op in ("invertible", "slope", "moment")
+    """Whether it bounds a symbol by a number, or is a condition for a formula to exist."""
+    sides = {side.op for side in statement.children}
+    is_bound = statement.op in ("le", "lt") and sides == {"number", "symbol"}
+    return is_bound or statement.op in ("invertible", "slope", "moment")
 
 
 def _goals_of(step: Node | Subproof) -> Sequence[Node]:
@@ -193,6 +207,7 @@ class _Scope:
                 self.establish(facts, ())
                 names = frozenset[str]().union(*map(free_symbols, (shown, *facts)))
                 signs = [x for x in self.parts() if _is_simple(x) and free_symbols(x) <= names]
+                signs.sort(key=str)  # so that the step is the same in each claim
                 inner = _Scope([*facts, *signs], self.rules, self.by_prover)
                 step = "subproof", "directly", shown, [], [inner.certificate(shown, via)]
                 self.known[shown] = fact(shown, step, self.sources([*facts, *signs]))
@@ -224,7 +239,7 @@ class _Scope:
     def directly(self, goal: Node, via: Sequence[Any]) -> None:
         """Ask the prover, with all that is known and has no quantifier or range."""
         usable = [part for part in self.parts() if part.op not in (*QUANTIFIERS, "for_all")]
-        attempt = self.by_prover(_Plain(goal, tuple(usable)), via)
+        attempt = self.by_prover(_Plain(goal, tuple(usable)), _frozen(via))
         if not attempt.certificate:
             why = attempt.reason or "its hypotheses contradict each other"
             raise _NotProved(f"{why}, on the way to {goal}")
