@@ -3,8 +3,22 @@
 import pytest
 from sympy import I, MatrixSymbol, Symbol, conjugate, sqrt, symbols
 
-from derivations import Path, Time
-from verify import By, Choose, Lemma, at_most, check, equal, exists, for_every, less
+from derivations import Family, Path, Time
+from verify import (
+    By,
+    Choose,
+    Induction,
+    Lemma,
+    Using,
+    Witness,
+    at_most,
+    check,
+    equal,
+    exists,
+    for_all,
+    for_every,
+    less,
+)
 
 x, y, a = symbols("x y a", real=True)
 n = Symbol("n", integer=True, positive=True)
@@ -60,3 +74,26 @@ def test_a_complex_claim_does_not_lose_a_quantifier():
 def test_a_step_that_fails_is_named():
     result = check(exists(x, less(a, x)), via=[Lemma(less(a, a - 1)), Choose({x: a})])
     assert result.verdict == "undecided" and "a < -1 + a" in result.reason
+
+
+def test_a_narrowed_step_has_only_its_own_facts_and_must_prove_them():
+    known = [less(a, x), less(x, y)]
+    assert check(less(a, y), assuming=known, via=Using(known, less(a, y)))
+    assert not check(less(a, y), assuming=known, via=Using(known[0], less(a, y)))
+    assert not check(exists(y, less(a, a)), via=Using(less(a, a), less(a, a)))
+
+
+def test_an_induction_needs_its_first_case_and_its_step():
+    u, i, k = Family("u"), Symbol("i", integer=True), Symbol("k", integer=True, positive=True)
+    rises = for_all((i, 0, n - 1), at_most(u[i], u[i + 1]))
+    step = Induction(for_all((i, 0, n), at_most(a, u[i])), k)
+    goal = exists(x, equal(x, u[n]), at_most(a, x))
+    via = [step, Choose({x: u[n]})]
+    assert check(goal, assuming=[rises, at_most(a, u[0])], via=via)
+    assert not check(goal, assuming=rises, via=via)
+    assert not check(goal, assuming=at_most(a, u[0]), via=via)
+
+
+def test_a_witness_shows_that_a_proved_claim_is_not_vacuous():
+    claim = less(0, x), None, [equal(x**5 + x, 100_010), less(1, x)]
+    assert check(*claim, witness=Witness({x: 10})).reason == ""

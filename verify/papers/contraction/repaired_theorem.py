@@ -226,7 +226,8 @@ CLAIMS = [
         repairs="16",
         title="On that ball, the map (10) has the Lipschitz constant L (1 + A^2/kappa + M A) / "
         "theta_W",
-        note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points.",
+        note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points. "
+        "The two bounds on them are assumed here, and proved in the repair of Theorem 1.",
         depends_on=["lemma-2", "lemma-4.1-repaired"],
     ),
 ]

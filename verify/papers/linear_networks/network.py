@@ -5,7 +5,7 @@ from sympy.logic.boolalg import Boolean
 
 from derivations import Family, Path, norm, spectral_norm
 from derivations.linear_networks.model import A, F, R, Sigma, X, Z, d, t, xi
-from verify import Claim, Induction, at_most, equal, for_all
+from verify import Claim, Induction, Using, at_most, equal, for_all
 from verify.papers.linear_networks.notation import (
     DATA,
     UNCORRELATED,
@@ -40,15 +40,22 @@ def by_gronwall() -> Induction:
     """Each layer stretches the error so far by at most 1 + ah, and adds its own."""
     old, new = (exact[j] - layered[j] for j in (k - 1, k))
     own, moved, stretch = exact[k] - layer(k - 1) * exact[k - 1], weights[k - 1] * old, 1 + a * step
+    split = at_most(norm(new), norm(old) + step * norm(moved) + norm(own))
+    parts = [at_most(norm(moved), a * norm(old)), at_most(norm(own), LAYER_ERROR)]
+    grows = at_most(norm(new), stretch * error_bound(k - 1) + LAYER_ERROR)
+    tangent = at_most(stretch * exp(a * step * (k - 1)), exp(a * step * k))
     return Induction(
         for_all((i, 0, N), is_close(i)),
         k,
         via=[
-            at_most(norm(new), norm(old) + step * norm(moved) + norm(own)),
-            at_most(norm(moved), a * norm(old)),
-            at_most(norm(new), stretch * norm(old) + LAYER_ERROR),
-            at_most(stretch * exp(a * step * (k - 1)), exp(a * step * k)),
-            at_most(norm(new), stretch * error_bound(k - 1) + LAYER_ERROR),
+            Using(equal(layered[k], layer(k - 1) * layered[k - 1]), split),
+            Using(at_most(spectral_norm(weights[k - 1]), a), parts[0]),
+            Using(
+                [split, *parts, is_close(k - 1)],
+                grows,
+                at_most(norm(new), stretch * norm(old) + LAYER_ERROR),
+            ),
+            Using(grows, is_close(k), tangent),
         ],
     )
 

@@ -113,7 +113,12 @@ def steps_to_an_exact_fit() -> list[Any]:
             [By("expm_rotation", pi, exact_fit.T / pi), equal(expm(exact_fit.T), -I), turns],
         ),
         Using(fits, characteristic(exact_fit, lam=0, **SETTING)),
-        Using([*RULES, less(0, s)], less(0, defect), equal(defect, 32 * angle**2 * s**2)),
+        Using(RULES, equal(defect, 32 * angle**2 * s**2)),
+        Using(
+            [equal(defect, 32 * angle**2 * s**2), less(0, s)],
+            less(0, defect),
+            less(0, 32 * angle**2 * s**2),
+        ),
     ]
 
 

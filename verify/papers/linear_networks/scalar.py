@@ -7,7 +7,7 @@ from sympy import And, Eq, Symbol, Trace, exp, log, symbols
 from derivations.linear_networks.characteristic import c, r, scalar_equation, sigma
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, d, lam, t
 from derivations.matrix.vocabulary import expm
-from verify import By, Claim, Using, Witness, at_most, equal, less
+from verify import By, Claim, Using, Witness, at_most, equal, for_every, less
 from verify.papers.linear_networks.notation import (
     CRITICAL,
     CRITICAL_AT_ZERO,
@@ -33,6 +33,8 @@ x, strength = T * c, lam / (T * variance)
 miss = x - log(target)
 NOT_BELOW = at_most(-strength / 2, miss)
 NOT_ABOVE = at_most(miss, strength * exp(strength) / target**3)
+low, high = symbols("x y", real=True)
+RISES = for_every([low, high], at_most(exp(low), exp(high)), given=at_most(low, high))
 
 
 def steps_to_the_limit() -> list[Any]:
@@ -40,18 +42,18 @@ def steps_to_the_limit() -> list[Any]:
     pull = strength * x * exp(-x)
     below, above = at_most(-exp(x) * miss, pull), at_most(target * miss, -pull)
     rising, falling = at_most(2 * x * exp(-2 * x), 1), at_most(-x * exp(-x), exp(-2 * x))
-    floor, solved = at_most(exp(-2 * miss), exp(strength)), equal(target - exp(x), pull)
-    room = strength + 2 * miss
+    floor, solved = at_most(exp(-2 * x), exp(strength) / target**2), equal(target - exp(x), pull)
     return [
         Using(solved, below, By("exp_is_convex", log(target), x)),
         Using(solved, above, By("exp_is_convex", x, log(target))),
         Using([], rising, at_most(1 + 2 * x, exp(2 * x))),
         Using([], falling, at_most(1 - x, exp(-x))),
         Using([below, rising], NOT_BELOW, at_most(-miss, strength * x * exp(-2 * x))),
+        Using([], RISES, By("exp_is_convex", high, low)),
         Using(
-            NOT_BELOW,
+            [RISES, NOT_BELOW],
             floor,
-            [By("exp_is_convex", strength, -2 * miss), at_most(0, exp(-2 * miss) * room)],
+            By("specialise", RISES, {low: -2 * x, high: strength - 2 * log(target)}),
         ),
         Using([above, falling, floor], NOT_ABOVE, at_most(target * miss, strength * exp(-2 * x))),
     ]
