@@ -15,6 +15,11 @@ class Verdict(StrEnum):
     def meaning(self) -> str:
         return _MEANINGS[self]
 
+    @property
+    def gloss(self) -> str:
+        """The meaning in a few words."""
+        return _GLOSSES[self]
+
 
 _MEANINGS = {
     Verdict.PROVED: "True for all sizes and values under the listed hypotheses. "
@@ -25,4 +30,12 @@ _MEANINGS = {
     "ball arithmetic; or the shapes in the formula do not fit.",
     Verdict.UNDECIDED: "Neither proved nor refuted. The reason is given.",
     Verdict.DEFINITION: "Nothing to decide. The shapes were checked.",
+}
+_GLOSSES = {
+    Verdict.PROVED: "for all sizes and values",
+    Verdict.CERTIFIED: "true of one instance",
+    Verdict.TESTED: "numerically, with no proof",
+    Verdict.REFUTED: "by a counterexample, or by its shapes",
+    Verdict.UNDECIDED: "neither proved nor refuted",
+    Verdict.DEFINITION: "nothing to decide",
 }

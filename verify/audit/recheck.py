@@ -8,7 +8,9 @@ from typing import Any
 from verify.conditions import conditions
 from verify.errors import describe
 from verify.language.errors import ShapeMismatch, Unsupported
+from verify.language.latex import picks
 from verify.language.names import printable
+from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.storage import check_size, proposition_from_json
 from verify.proof.library import check_certificate
@@ -56,13 +58,28 @@ def recheck_claim(claim: dict[str, Any]) -> list[str]:
         raise _Unfounded("it was changed after the audit: its digest does not match")
     kinds = [_replay(claim["verdict"], claim["evidence"], claim["statement"])]
     if claim["evidence"]["kind"] in _WITH_CONDITIONS and claim["statement"] is not None:
-        assumed = map(str, conditions(_read(claim["statement"])))
-        if sorted(assumed) != sorted(claim["assumes"]):
+        assumed = conditions(_read(claim["statement"]))
+        spellings = (sorted(map(spell, assumed)) for spell in (str, _with_slices_as_products))
+        if sorted(claim["assumes"]) not in spellings:
             raise _Unfounded("`assumes` is not the list of what its statement assumes")
     if hint := claim.get("hint"):
         _check_proof(hint["statement"], hint["certificate"])
         kinds.append("hints' certificates")
     return kinds
+
+
+def _with_slices_as_products(condition: Node) -> str:
+    """The text that version 0.1.0 stored, in which A[0, 1] is I[:, 0]'*A*I[:, 1]."""
+    done: dict[Node, Node] = {}
+    for node in subtrees(condition):
+        new = node.with_children(done.__getitem__)
+        done[node] = new.with_children(_set_apart) if node.op == "mul" else new
+    return str(done[condition])
+
+
+def _set_apart(factor: Node) -> Node:
+    """In a product of its own, a selector is spelled the same and no longer ends a slice."""
+    return Node("mul", factor) if picks(factor) else factor
 
 
 def _replay(verdict: str, evidence: Any, statement: Any) -> str:

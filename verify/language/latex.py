@@ -64,7 +64,7 @@ class Latex:
 
     def product(self, node: Node) -> Piece:
         match node.form:
-            case "mul", row, matrix, col if row.op == "transpose" and _picks(row.args[0], col):
+            case "mul", row, matrix, col if row.op == "transpose" and picks(row.args[0], col):
                 index = f"{positions(row.args[0])},{positions(col)}"
                 return f"{self._subscriptable(matrix)}_{{{index}}}", ATOM
         negative, (latex, binding) = self._product(node)
@@ -201,7 +201,8 @@ def dotted(name: str, order: int) -> str:
     return rf"\{'d' * order}ot{{{latex}}}" if order else latex
 
 
-def _picks(*nodes: Node) -> bool:
+def picks(*nodes: Node) -> bool:
+    """Whether these are all columns of an identity, which select from a matrix."""
     return all(node.op in ("slot", "unit") for node in nodes)
 
 
@@ -223,7 +224,7 @@ def _factors(node: Node) -> list[Node]:
         inner = _factors(child)
         own = sum(not is_scalar(part) for part in inner)
         alone = matrices == 1 if not is_scalar(child) else _only_signs_beside(child, node)
-        opens = own <= 1 or (alone and not _picks(inner[-1]))
+        opens = own <= 1 or (alone and not picks(inner[-1]))
         factors += inner if opens else [child]
     return factors
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
+from pathlib import PurePath
 
 from verify.report.entries import Audit, Entry, Formula, Heading
 from verify.report.lines import LINE, width
@@ -246,7 +247,10 @@ class Findings:
 
     def command(self, entry: Entry) -> str:
         given = (f"--given={latex}" for latex in self.paper.given)
-        return shlex.join(["lemmacheck", "audit", self.paper.origin, *given, "--only", entry.id])
+        origin = PurePath(self.paper.origin)
+        # A path of the auditor's own machine is of no use to a reader, and may be private.
+        paper = origin.name if origin.is_absolute() else self.paper.origin
+        return shlex.join(["lemmacheck", "audit", paper, *given, "--only", entry.id])
 
 
 def findings_of(audit: Audit) -> list[Findings]:

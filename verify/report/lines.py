@@ -11,6 +11,9 @@ _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.")
 _NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
 _OPENS_FACTOR = re.compile(r"\(|\\left\b|\\lVert|\\begin|\\operatorname")
 _CLOSES_FACTOR = re.compile(r"(\)|\\rVert(_.)?|\}\{.*\})(\^\{[^{}]*\})?$")
+_TALL_BRACKETS = re.compile(
+    r"\\left(?P<opening>[(\[]|\\lVert)(?P<inside>.+) \\right(?P<closing>([)\]]|\\rVert)\S*)"
+)
 _SIGN = re.compile(r"[-+=]|\\(otimes|circ|cdot|le|lt|ge|gt|neq|quad|succ|succeq|in)(?![a-z])")
 
 
@@ -35,7 +38,19 @@ def cut(latex: str) -> list[str]:
             parts.append(word)
         else:
             parts[-1] += f" {word}"
-    return parts
+    return [piece for part in parts for piece in _opened(part)]
+
+
+def _opened(part: str) -> list[str]:
+    """A wide term in tall brackets, cut inside them. The brackets then have a fixed height."""
+    *before, last = _words(part)
+    tall = _TALL_BRACKETS.fullmatch(last)
+    if not tall or width(last) < LINE / 2 or r"\begin" in last:
+        return [part]
+    pieces = cut(tall["inside"])
+    pieces[0] = " ".join([*before, rf"\bigg{tall['opening']}", pieces[0]])
+    pieces[-1] += rf" \bigg{tall['closing']}"
+    return pieces if len(pieces) > 1 else [part]
 
 
 def starts_with_sign(latex: str) -> bool:

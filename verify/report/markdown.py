@@ -138,7 +138,7 @@ class _Writer:
         yield "Where", _inline(findings.own_definitions(entry))
         yield "From the [notation](#notation)", _inline(findings.shared_names(entry))
         if entry.evidence["kind"] == "shapes":
-            yield "The shapes do not fit", _text(entry.evidence["reason"])
+            yield "Reason", _text(entry.evidence["reason"])
         if entry.evidence["kind"] == "certificate":
             yield "Caution", _text(entry.evidence.get("reason", ""))
         yield "A step of", self._links([entry.step_of])

@@ -1,6 +1,7 @@
 """A witness's values, and the values of a statement's sides there, as LaTeX."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 
@@ -18,6 +19,8 @@ from verify.witness.evaluation.evaluator import names_in
 # Past these limits a reader is better served by report.json.
 MAX_ROWS, MAX_COLUMNS, MAX_DIGITS = 8, 8, 24
 _FRACTION = re.compile(r"-?\d+(/\d+)?")
+# Its size is hard to see, and it is not written as a decimal, as one over a power of 10 is.
+_LONG_FRACTION = re.compile(r"(?=.{7})-?\d+/(?!10+$)\d+")
 
 
 def witness_values(
@@ -80,10 +83,22 @@ def _elsewhere(names: str) -> Value:
 
 def _value(name: str, table: Table, portable: bool) -> Value:
     exact = all(map(_is_exact, (cell for row in table for cell in row)))
-    cells = [list(map(_cell, row)) for row in table]
-    latex = cells[0][0] if len(table) == len(table[0]) == 1 else matrix_as_latex(cells)
     relation = "=" if exact else r"\approx"
-    return Value([f"{name} {relation} {latex}"], exact and portable)
+    formula = [f"{name} {relation} {_arranged(table, _cell)}"]
+    if exact and any(_LONG_FRACTION.fullmatch(cell) for row in table for cell in row):
+        formula.append(rf"\approx {_arranged(table, _rounded)}")
+    return Value(formula, exact and portable)
+
+
+def _arranged(table: Table, spell: Callable[[str], str]) -> str:
+    cells = [list(map(spell, row)) for row in table]
+    return cells[0][0] if len(table) == len(table[0]) == 1 else matrix_as_latex(cells)
+
+
+def _rounded(cell: str) -> str:
+    if not _FRACTION.fullmatch(cell):
+        return _cell(cell)
+    return _digits(Decimal(Fraction(cell).numerator) / Fraction(cell).denominator, 6)
 
 
 def _is_exact(cell: str) -> bool:
@@ -102,7 +117,7 @@ def _cell(cell: str) -> str:
     if _is_short_fraction(cell):
         return number_as_latex(Fraction(cell))
     if _FRACTION.fullmatch(cell):
-        return _digits(Decimal(Fraction(cell).numerator) / Fraction(cell).denominator, 6)
+        return _rounded(cell)
     middle, _, radius = (part.strip() or "0" for part in cell.strip("[]").partition("+/-"))
     centre, spread = Decimal(middle), Decimal(radius)
     if not (centre.is_finite() and spread.is_finite()):

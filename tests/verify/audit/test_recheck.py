@@ -2,8 +2,10 @@ import json
 from pathlib import Path
 
 import pytest
+from sympy import MatrixSymbol
 
-from verify.audit.recheck import recheck
+from verify import check, less
+from verify.audit.recheck import _with_slices_as_products, recheck
 from verify.cli import main
 from verify.report.stored import digest
 
@@ -124,3 +126,10 @@ def test_a_file_that_is_no_report_gets_status_2(content, message, tmp_path, caps
         path.write_bytes(content)
     assert main(["recheck", str(path)]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_slices_print_as_slices_and_their_stored_spelling_still_holds():
+    A = MatrixSymbol("A", 3, 3)
+    (condition,) = check(A[:2, :], A[:2, :], less(A[0, 1], 2 * A[2, 2])).conditions
+    assert str(condition) == "A[0, 1] < 2*A[2, 2]"
+    assert _with_slices_as_products(condition) == "I[:, 0]'*A*I[:, 1] < 2*I[:, 2]'*A*I[:, 2]"

@@ -16,6 +16,9 @@ TEXT_OUTSIDE_CODE = """() => {
   page.querySelectorAll("pre").forEach((source) => source.remove());
   return page.textContent;
 }"""
+TOO_WIDE = """(all) => all
+  .filter((box) => box.checkVisibility() && box.scrollWidth > box.clientWidth + 1)
+  .map((box) => box.textContent)"""
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +36,9 @@ def show(browser, tmp_path):
         page.on(event, lambda trouble: troubles.append(trouble))
     page.on("request", lambda request: troubles.append(request.url))
 
-    def show(audit):
+    def show(audit, fragment=""):
         file.write_text(audit_as_html(audit), encoding="utf-8")
-        page.goto(file.as_uri())
+        page.goto(file.as_uri() + fragment)
         return page
 
     yield show
@@ -71,12 +74,145 @@ def test_filter_search_and_graph_link(show, audit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     clipped = "all => all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.id)"
     assert page.locator(".claim.refuted").evaluate_all(clipped) == []
+    assert (
+        len(page.locator(".formula").evaluate_all(TOO_WIDE)) < page.locator(".formula").count() / 30
+    )
+    shadow = page.locator(".formula").first.evaluate(
+        "f => getComputedStyle(f).backgroundAttachment"
+    )
+    assert shadow == "local, local, scroll, scroll"
     assert re.findall(r".{0,40}\\[A-Za-z]+", page.evaluate(TEXT_OUTSIDE_CODE)) == []
     assert page.locator(".latex, merror").count() == 0
     assert page.locator("figure img").count() == len(audit.pictures) > 0
     assert page.locator(".kernel").count() == len(audit.kernels) > 0
     dead = "links => links.filter((a) => !document.getElementById(a.getAttribute('href').slice(1)))"
     assert page.locator("a").evaluate_all(dead) == []
+
+
+@pytest.fixture(scope="module")
+def opened(browser, audit, tmp_path_factory):
+    """Both works' page on a desktop. It is slow to lay out, so the tests share it."""
+    file = tmp_path_factory.mktemp("page") / "index.html"
+    file.write_text(audit_as_html(audit), encoding="utf-8")
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.goto(file.as_uri())
+    return page
+
+
+@pytest.fixture
+def desktop(opened):
+    opened.select_option("#verdict", "")
+    opened.select_option("#paper", "")
+    opened.fill("#search", "")
+    return opened
+
+
+def listed(page):
+    return page.locator(".claim:not([hidden])").evaluate_all("all => all.map((c) => c.id)")
+
+
+def assert_at_the_top(page, name):
+    """The claim starts just below the filter's bar."""
+    page.wait_for_function(
+        """(id) => {
+          const bar = document.getElementById("filter").getBoundingClientRect().bottom;
+          const top = document.getElementById(id).getBoundingClientRect().top;
+          return bar - 1 <= top && top < bar + 120;
+        }""",
+        arg=name,
+        timeout=20_000,
+    )
+
+
+def follow(page, name):
+    page.locator(f'a[href="#{name}"]:visible').last.press("Enter")
+    assert_at_the_top(page, name)
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [("(21)", "21"), ("(8)", "8"), ("8", "8"), ("eq. 8", "8"), ("Lemma 6", "lemma-6")],
+)
+def test_a_label_finds_its_own_claims_first(desktop, audit, query, first):
+    own = {
+        f"contraction-{entry.id}"
+        for entry in audit.entries
+        if any(re.match(rf"{first}($|[.-])", label) for label in (entry.id, *entry.labels))
+    }
+    desktop.fill("#search", query)
+    found = listed(desktop)
+    assert own and set(found[: len(own)]) == own and len(found) < len(own) + 12
+
+
+def test_symbols_are_found_as_they_are_shown(desktop):
+    found = {}
+    for letter in "\u03b8\u03bb\u03a3\u03c3":
+        desktop.fill("#search", letter)
+        found[letter] = listed(desktop)
+    assert "contraction-theorem-1" in found["\u03b8"]
+    assert "linear-networks-characteristic-equation" in found["\u03bb"]
+    assert set(found["\u03a3"]) - set(found["\u03c3"])
+
+
+def test_a_match_is_in_view_and_no_match_says_so(desktop):
+    follow(desktop, "contraction-theorem-1")
+    desktop.fill("#search", "A15")
+    assert_at_the_top(desktop, "contraction-A15")
+    desktop.fill("#search", "no such words")
+    playwright.expect(desktop.get_by_text("Nothing matches")).to_be_in_viewport()
+
+
+def test_back_and_reload_return_to_each_claim(desktop):
+    trail = [f"contraction-{n}" for n in ("theorem-1", "16", "lemma-4.1", "A51", "A48", "A47")]
+    for name in trail:
+        follow(desktop, name)
+    for name in trail[-2:0:-1]:
+        desktop.go_back()
+        assert_at_the_top(desktop, name)
+    desktop.reload()
+    assert_at_the_top(desktop, "contraction-16")
+
+
+def test_an_address_unfolds_its_claim_and_back_restores_the_filter(desktop):
+    desktop.select_option("#verdict", "refuted")
+    refuted = listed(desktop)
+    desktop.evaluate("location.hash = 'contraction-lemma-2'")
+    assert_at_the_top(desktop, "contraction-lemma-2")
+    assert desktop.locator("#contraction-lemma-2 details[open]").count() == 1
+    desktop.go_back()
+    playwright.expect(desktop.locator("#verdict")).to_have_value("refuted")
+    assert listed(desktop) == refuted
+
+
+def test_a_papers_count_shows_that_papers_claims(desktop, audit):
+    desktop.click('a[data-paper="linear-networks"][data-verdict="refuted"]')
+    count = sum(e.paper == "linear-networks" and e.verdict == "refuted" for e in audit.entries)
+    playwright.expect(desktop.locator(".claim:not([hidden])")).to_have_count(count)
+
+
+def test_print_keeps_hypotheses_fits_the_sheet_and_names_its_filter(desktop):
+    desktop.select_option("#verdict", "refuted")
+    desktop.set_viewport_size({"width": 673, "height": 1000})  # A4, less its margins
+    desktop.emulate_media(media="print")
+    desktop.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert desktop.inner_text("#claims h2") == "Some of the claims"
+    assert "refuted" in desktop.inner_text("#status")
+    for fact in ("Assuming", "Witness", "Where"):
+        facts = desktop.locator("#errata dt", has_text=fact)
+        assert facts.count() == facts.locator("visible=true").count() > 0
+    assert desktop.locator(".formula").evaluate_all(TOO_WIDE) == []
+    desktop.emulate_media(media="screen")
+    desktop.set_viewport_size({"width": 1280, "height": 800})
+
+
+def test_a_link_from_outside_opens_its_claim(show, sample_audit):
+    page = show(sample_audit, "#sample_paper-4")
+    assert_at_the_top(page, "sample_paper-4")
+    assert page.locator("#sample_paper-4 details[open]").count() == 1
+    assert page.inner_text("#sample_paper-4 .command").split()[2] == "sample_paper.py"
+    assert page.locator("#sample_paper-5").inner_text().lower().count("shapes do not fit") == 1
+    assert "for all sizes" in page.inner_text(".key")
+    assert "Latin Modern Math" in page.inner_text("#trust")
 
 
 def test_the_filter_and_graph_of_a_users_paper(show, sample_audit):

@@ -4,7 +4,7 @@ from functools import partial, reduce
 from typing import Any
 
 from verify.language import build as b
-from verify.language.latex import Latex, fenced, shape_if_any, size_as_latex
+from verify.language.latex import Latex, fenced, picks, shape_if_any, size_as_latex
 from verify.language.node import (
     ATOM,
     INFIX,
@@ -54,8 +54,24 @@ def _mul_adjoint(node: Node, index: int, G: Node) -> Node:
 
 
 def _mul_text(node: Node) -> Piece:
-    product = "*".join(factor.text(PRODUCT) for factor in node.args)
+    words, rest = [], list(node.args)
+    while rest:
+        match rest:
+            case [row, matrix, col, *_] if row.op == "transpose" and picks(row.args[0], col):
+                words.append(f"{matrix.text(ATOM)}[{_range(row.args[0])}, {_range(col)}]")
+                del rest[:3]
+            case _:
+                words.append(rest.pop(0).text(PRODUCT))
+    product = "*".join(words)
     return "-" + product[3:] if product.startswith("-1*") else product, PRODUCT
+
+
+def _range(columns: Node) -> str:
+    """Which columns of the identity these are, as Python writes a slice."""
+    if columns.op != "slot":
+        return str(columns.args[0])
+    total, offset, width = columns.args
+    return str(offset) if width == ONE else ":" if width == total else f"{offset}:{offset + width}"
 
 
 def _kron_value(at: Any, node: Node, left: Any, right: Any) -> Any:
