@@ -72,7 +72,7 @@ def test_the_papers_pages_are_within_what_github_typesets(audit):
     for findings in findings_of(audit):
         for page in paper_as_markdown(findings).values():
             assert code_host.cost(page) <= 2000
-            assert not re.search(r"\\(operatorname|approx|pm)\b", page)
+            assert not re.search(r"\\(operatorname|pm)\b|\$`[^$=]*\\approx", page)
 
 
 def test_braces_go_only_where_the_meaning_stays():

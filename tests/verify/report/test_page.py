@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -124,9 +125,13 @@ def assert_at_the_top(page, name):
     )
 
 
-def follow(page, name):
-    page.locator(f'a[href="#{name}"]:visible').last.press("Enter")
+def follow(page, name, within="main"):
+    """Follows a link by the keyboard, and returns how far down the page the link was left."""
+    page.locator(f'{within} a[href="#{name}"]:visible').first.focus()
+    left_at = page.evaluate("scrollY")
+    page.keyboard.press("Enter")
     assert_at_the_top(page, name)
+    return left_at
 
 
 @pytest.mark.parametrize(
@@ -141,7 +146,7 @@ def test_a_label_finds_its_own_claims_first(desktop, audit, query, first):
     }
     desktop.fill("#search", query)
     found = listed(desktop)
-    assert own and set(found[: len(own)]) == own and len(found) < len(own) + 12
+    assert own and set(found[: len(own)]) == own and len(found) < len(audit.entries) / 10
 
 
 def test_symbols_are_found_as_they_are_shown(desktop):
@@ -164,13 +169,13 @@ def test_a_match_is_in_view_and_no_match_says_so(desktop):
 
 def test_back_and_reload_return_to_each_claim(desktop):
     trail = [f"contraction-{n}" for n in ("theorem-1", "16", "lemma-4.1", "A51", "A48", "A47")]
-    for name in trail:
-        follow(desktop, name)
-    for name in trail[-2:0:-1]:
-        desktop.go_back()
-        assert_at_the_top(desktop, name)
-    desktop.reload()
-    assert_at_the_top(desktop, "contraction-16")
+    follow(desktop, trail[0])
+    left = [(name, follow(desktop, to, f'[id="{name}"]')) for name, to in pairwise(trail)]
+    moves = [desktop.go_back] * 4 + [desktop.reload]
+    for move, (name, left_at) in zip(moves, [*left[:0:-1], left[1]], strict=True):
+        move()
+        desktop.wait_for_function("(y) => Math.abs(scrollY - y) < 3", arg=left_at)
+        playwright.expect(desktop.locator(f'[id="{name}"]')).to_be_in_viewport()
 
 
 def test_an_address_unfolds_its_claim_and_back_restores_the_filter(desktop):

@@ -100,9 +100,15 @@ form.addEventListener("input", ({ target }) => {
 });
 
 // A sheet of paper cannot be unfolded, so it gets every erratum. The rest is printed as it is shown.
+const SHEET = 720;
 let folded = [];
 addEventListener("beforeprint", () => {
   folded = [...document.querySelectorAll(".knock-ons:not([open])")];
   folded.forEach((fold) => (fold.open = true));
+  // Nor can it scroll, so a formula with a piece that is wider than the sheet is set smaller.
+  const wide = [...document.querySelectorAll(".formula math")].filter((math) => math.clientWidth > SHEET);
+  for (const [math, width] of wide.map((math) => [math, math.clientWidth])) {
+    math.style.setProperty("--fit", SHEET / width);
+  }
 });
 addEventListener("afterprint", () => folded.forEach((fold) => (fold.open = false)));
