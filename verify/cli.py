@@ -139,6 +139,8 @@ def _parser() -> ArgumentParser:
 
 
 def _audit(options: Namespace) -> bool:
+    from verify.audit.earlier import FILE, read_earlier, sealed
+    from verify.audit.fingerprint import installation
     from verify.audit.workers import collect_garbage_seldom, default_environment
     from verify.read.documents.files import SUFFIXES
     from verify.report.files import write_report
@@ -154,26 +156,28 @@ def _audit(options: Namespace) -> bool:
         raise InputError("--given needs a paper's source: a .tex, .md or .ipynb file")
     _check_writable(options.out)
     collect_garbage_seldom()
+    secret = installation()
+    earlier = read_earlier(options.out, secret)
     with (
         TemporaryDirectory(prefix="lemmacheck-") as scratch,
         # Libraries' caches would otherwise stay behind, in the home or the current folder.
         default_environment(dict.fromkeys(_CACHES, scratch)),
     ):
-        audit = _audit_sources(options) if any(is_source) else _audit_claims(options)
-    print(summary(audit, write_report(audit, options.out)))
+        audit = (_audit_sources if any(is_source) else _audit_claims)(options, earlier)
+    print(summary(audit, write_report(audit, options.out, {FILE: sealed(audit, secret)})))
     return audit.passed
 
 
-def _audit_sources(options: Namespace) -> "Audit":
+def _audit_sources(options: Namespace, earlier: "Audit") -> "Audit":
     from verify.audit.documents import audit_documents, load_documents
     from verify.report.files import report_folder
 
     documents = load_documents(options.papers, options.given, options.only)
     report_folder([d.heading for d in documents], bool(options.only), options.out)  # fails early
-    return audit_documents(documents)
+    return audit_documents(documents, earlier)
 
 
-def _audit_claims(options: Namespace) -> "Audit":
+def _audit_claims(options: Namespace, earlier: "Audit") -> "Audit":
     from verify.audit.paper import BUILT_IN, load_papers, select
     from verify.audit.run import run_audit
     from verify.report.files import report_folder
@@ -184,7 +188,7 @@ def _audit_claims(options: Namespace) -> "Audit":
         papers = select(papers, options.only)
     partial = bool(options.only) or set(origins) < BUILT_IN.keys()
     report_folder([paper.heading for paper in papers], partial, options.out)  # fails early
-    return run_audit(papers, partial)
+    return run_audit(papers, partial, earlier)
 
 
 def _check(options: Namespace) -> bool:

@@ -171,6 +171,7 @@ def test_the_command_writes_only_its_report_and_survives_an_ascii_locale(paper, 
     assert b"data:image/svg+xml" in contents("reports")["index.html"]
     written = sorted(path.name for path in tmp_path.rglob("*") if path.is_file())
     assert written == [
+        ".lemmacheck-replay",
         "index.html",
         "paper-audit.md",
         "paper-errata.html",

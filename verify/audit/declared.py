@@ -33,10 +33,14 @@ def decide_claim(claim: Claim) -> Result:
     try:
         if claim.lhs is None:
             return _by_test(claim, Result(Verdict.UNDECIDED, reason="the claim is in words alone"))
-        lhs, rhs, unstated = _value(claim.lhs), _value(claim.rhs), as_list(_value(claim.unstated))
+        lhs, rhs, unstated = (
+            value_of(claim.lhs),
+            value_of(claim.rhs),
+            as_list(value_of(claim.unstated)),
+        )
         if isinstance(lhs, str):
             return _decide_latex(claim, lhs, rhs, unstated)
-        translator = Translator(lhs, rhs, [_value(claim.assuming), unstated])
+        translator = Translator(lhs, rhs, [value_of(claim.assuming), unstated])
         proposition = translator.proposition
         proposition.check_shapes()
         result = _decide_as_declared(claim, translator)
@@ -48,13 +52,17 @@ def decide_claim(claim: Claim) -> Result:
         # A slip in a step of `via` or in a witness says nothing about the claim itself.
         verdict = Verdict.REFUTED if _is_ill_shaped(proposition) else Verdict.UNDECIDED
         return Result(verdict, proposition, reason=f"the shapes do not fit: {error}")
+    except MemoryError:  # It says nothing of the claim, so no later audit should keep it.
+        return Result(Verdict.UNDECIDED, reason="the machine ran out of memory")
     except Exception as error:
         return Result(Verdict.UNDECIDED, proposition, reason=f"{type(error).__name__}: {error}")
 
 
 def _decide_latex(claim: Claim, lhs: str, rhs: Any, unstated: list[Any]) -> Result:
-    formula, given = latex_claim(lhs, rhs, [_value(claim.assuming), unstated], _value(claim.via))
-    witness = _value(claim.witness)
+    formula, given = latex_claim(
+        lhs, rhs, [value_of(claim.assuming), unstated], value_of(claim.via)
+    )
+    witness = value_of(claim.witness)
 
     def method(proposition: Proposition) -> Result:
         if claim.definition:
@@ -71,12 +79,12 @@ def _decide_latex(claim: Claim, lhs: str, rhs: Any, unstated: list[Any]) -> Resu
 
 
 def _decide_as_declared(claim: Claim, translator: Translator) -> Result:
-    proposition, witness = translator.proposition, _value(claim.witness)
+    proposition, witness = translator.proposition, value_of(claim.witness)
     if claim.definition:
         return Result(Verdict.DEFINITION, proposition, conditions=conditions(proposition))
     if claim.instance:
         return confirmed(translator, on_instance(proposition, witness or Witness({})))
-    result = decide_translated(translator, _value(claim.via), witness)
+    result = decide_translated(translator, value_of(claim.via), witness)
     open_question = result.verdict == Verdict.UNDECIDED and not result.contradictory
     return _by_test(claim, result) if open_question else result
 
@@ -137,6 +145,6 @@ def _restricts_sizes(hypothesis: Node) -> bool:
     return "size" in leaves and leaves <= {"size", "number"}
 
 
-def _value(field: Any) -> Any:
+def value_of(field: Any) -> Any:
     """A field of a claim may be a function that builds it. SymPy's symbols are callable too."""
     return field() if callable(field) and not hasattr(field, "free_symbols") else field

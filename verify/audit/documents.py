@@ -1,17 +1,18 @@
 """Audits papers from their own sources: reads their steps, and decides them over all cores."""
 
 import re
-import time
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from verify.audit.earlier import replayed
 from verify.audit.evidence import result_fields
+from verify.audit.fingerprint import Fingerprints, order
 from verify.audit.names import matching, named_apart
-from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
+from verify.audit.workers import progress_bar, spread
 from verify.documents.claims import Outcome, Step
 from verify.documents.pasting import as_typed
 from verify.documents.reading import read_steps
@@ -28,13 +29,16 @@ from verify.report.typeset import Style
 from verify.result import Result
 from verify.verdict import Verdict
 
-# Starting the workers takes about this long, so a short paper is decided without them.
-_SECONDS_ALONE = 1.0
 _CHUNK = 4
 _TRANSPOSE = re.compile(r"\^\s*\{?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)")
 
-_Job = tuple[str, str, Step]
-"""The ids of the paper and of the claim, and the step."""
+
+class _Job(NamedTuple):
+    paper: str
+    name: str
+    step: Step
+    key: str
+    places: tuple[Location, ...]
 
 
 @dataclass(frozen=True)
@@ -59,17 +63,30 @@ def load_documents(
     return [part for document in documents if (part := _selected(document, wanted)).steps]
 
 
-def audit_documents(documents: Sequence[Document]) -> Audit:
-    jobs = [(d.heading.id, name, step) for d in documents for name, step in d.steps.items()]
-    entries = {}
-    with progress_bar(len(jobs)) as bar, closing(_decide_all(jobs)) as finished:
-        for entry in finished:
-            entries[entry.paper, entry.id] = entry
-            bar.update()
+def audit_documents(documents: Sequence[Document], earlier: Audit | None = None) -> Audit:
+    """A step that `earlier` has, in the same context, is replayed and not decided again."""
+    jobs, known = list(_jobs(documents)), {e.key: e for e in earlier.entries} if earlier else {}
+    with progress_bar(len(jobs)) as bar:
+        unchanged = [_moved(known[job.key], job) for job in jobs if job.key in known]
+        entries = {(entry.paper, entry.id): entry for entry in replayed(unchanged)}
+        bar.update(len(entries))
+        others = [(job,) for job in jobs if (job.paper, job.name) not in entries]
+        with closing(spread(_decide, others, _CHUNK)) as finished:
+            for entry in finished:
+                entries[entry.paper, entry.id] = entry
+                bar.update()
     audit = Audit([d.heading for d in documents], not all(d.heading.whole for d in documents))
-    audit.entries = [entries[paper, name] for paper, name, _ in jobs]
+    audit.entries = [entries[job.paper, job.name] for job in jobs]
     audit.coverage = {document.heading.id: document.coverage for document in documents}
     return audit
+
+
+def _jobs(documents: Sequence[Document]) -> Iterator[_Job]:
+    fingerprints = Fingerprints()
+    for document in documents:
+        for name, step in document.steps.items():
+            key, places = fingerprints.of(replace(step, label="", number="", section=""))
+            yield _Job(document.heading.id, name, step, key, places)
 
 
 def _load(origin: str, given: tuple[str, ...]) -> Document:
@@ -135,38 +152,41 @@ def _labels(step: Step) -> tuple[str, ...]:
     return tuple(filter(None, [step.label, step.number]))
 
 
-def _decide_all(jobs: Sequence[_Job]) -> Generator[Entry, None, None]:
-    """Each step's entry, as they finish. Workers start only for what would take longer alone."""
-    start, pending = time.monotonic(), iter(jobs)
-    for done, job in enumerate(pending, 1):
-        yield _decide(*job)
-        spent, left = time.monotonic() - start, len(jobs) - done
-        if (
-            spent > _SECONDS_ALONE / 2
-            and left > _CHUNK
-            and spent / done * left > 3 * _SECONDS_ALONE
-        ):
-            chunks = iter(lambda: tuple(islice(pending, _CHUNK)), ())
-            with closing(in_workers(_decide_in_worker, chunks, left // _CHUNK)) as parts:
-                yield from (entry for part in parts for entry in part)
+def _moved(entry: Entry, job: _Job) -> Entry:
+    """An earlier entry of the same step, at the lines and under the names that it has now."""
+    paper, name, step, _, places = job
+    old = entry.printed
+    assert old
+    now: dict[Any, Location] = dict(zip(old.places, places, strict=True))
+    printed = replace(
+        old,
+        location=step.location,
+        number=step.number,
+        used=tuple((now.get(place), latex) for place, latex in old.used),
+        places=places,
+    )
+    evidence = dict(entry.evidence)
+    if "reason" in evidence:  # It may cite a line, in brackets.
+        cited = {f"({before})": f"({after})" for before, after in now.items()}
+        pattern = "|".join(map(re.escape, cited))
+        evidence["reason"] = re.sub(pattern, lambda found: cited[found[0]], evidence["reason"])
+    labels = _labels(step)
+    return replace(entry, paper=paper, id=name, labels=labels, printed=printed, evidence=evidence)
 
 
-def _decide_in_worker(*jobs: _Job) -> list[Entry]:
-    collect_garbage_seldom()
-    return [_decide(*job) for job in jobs]
-
-
-def _decide(paper: str, name: str, step: Step) -> Entry:
+def _decide(job: _Job) -> Entry:
     """Decides and typesets one step. An error makes it undecided, and stops no other step."""
     try:
-        return _entry(paper, name, step, decide_step(step))
+        return _entry(job, decide_step(job.step))
     except Exception as error:
-        return _entry(paper, name, step, Outcome(Result(Verdict.UNDECIDED, reason=describe(error))))
+        failed = Outcome(Result(Verdict.UNDECIDED, reason=describe(error)))
+        return _entry(job._replace(key=""), failed)
 
 
-def _entry(paper: str, name: str, step: Step, outcome: Outcome) -> Entry:
+def _entry(job: _Job, outcome: Outcome) -> Entry:
+    paper, name, step, key, places = job
     result, found = outcome.result, outcome.result.counterexample
-    used = sorted(outcome.used, key=lambda source: _order(source.location))
+    used = sorted(outcome.used, key=lambda source: order(source.location))
     printed = Printed(
         step.location,
         _one_line(step.latex),
@@ -176,6 +196,7 @@ def _entry(paper: str, name: str, step: Step, outcome: Outcome) -> Entry:
         outcome.repair_latex and _one_line(as_typed(step, outcome.repair_latex)),
         outcome.comment,
         tuple(found.lines(outcome.spelling)) if found else (),
+        places,
     )
     return Entry(
         paper=paper,
@@ -184,6 +205,7 @@ def _entry(paper: str, name: str, step: Step, outcome: Outcome) -> Entry:
         expected=Verdict.PROVED,
         portable=not (found and found.instance.unknowns),
         printed=printed,
+        key=key,
         **result_fields(result, outcome.repair, _style(step, outcome)),
     )
 
@@ -204,10 +226,6 @@ def _style(step: Step, outcome: Outcome) -> Style:
     }
     typed = _TRANSPOSE.search(expanded(step.latex))
     return Style((names, {}), None, typed[1] if typed else r"\top")
-
-
-def _order(location: Location | None) -> tuple[str, int, int]:
-    return (location.file, location.cell or 0, location.line) if location else ("", 0, 0)
 
 
 def _one_line(text: str) -> str:

@@ -1,28 +1,31 @@
 """Runs an audit: every claim, every figure and every kernel."""
 
 import os
-from collections.abc import Callable, Generator, Sequence
-from contextlib import chdir, closing
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
+from contextlib import chdir, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from io import BytesIO
 from typing import Any
 from uuid import UUID, uuid4
 
+from verify.audit.earlier import replayed
 from verify.audit.entry import audit_claim
 from verify.audit.isolation import PROCESS_STATE
+from verify.audit.keys import with_key
 from verify.audit.paper import BUILT_IN, Paper, load_paper
 from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
+from verify.claim import Claim
 from verify.errors import describe
 from verify.kernels import KernelCheck, check_kernels
 from verify.problems.kernels import check_problem
-from verify.report.entries import Audit, Heading, Picture
+from verify.report.entries import Audit, Entry, Heading, Picture
+from verify.verdict import Verdict
 
 # Neighbours share derivations, which each process caches, so they go to a worker together.
 _CHUNK = 4
 # Starting a worker takes about a second, which a short audit would not win back.
 _JOBS_PER_WORKER = 4
-_MAX_WORKERS = 4
 
 
 @dataclass(frozen=True)
@@ -37,22 +40,44 @@ class _Job:
 _Done = tuple[_Job, Audit]
 
 
-def run_audit(papers: Sequence[Paper], partial: bool = False) -> Audit:
-    """Audits the papers, with a progress bar if stderr is a terminal."""
-    jobs, parts = _jobs(papers, partial), {}
-    bar = progress_bar(sum(len(paper.claims) for paper in papers))
-    with bar, closing(_run_jobs(jobs, papers)) as finished:
-        for job, part in finished:
-            parts[job] = part
-            bar.update(len(part.entries))
-    audit = Audit([paper.heading for paper in papers], partial)
+def run_audit(
+    papers: Sequence[Paper], partial: bool = False, earlier: Audit | None = None
+) -> Audit:
+    """Audits the papers. A claim that `earlier` has, unchanged, is replayed and not decided."""
+    audit, earlier, parts = Audit([p.heading for p in papers], partial), earlier or Audit([]), {}
+    names = [(paper.heading.id, claim.id) for paper in papers for claim in paper.claims]
+    same = (earlier.papers, earlier.partial) == (audit.papers, partial)
+    if same and len(earlier.pictures) == sum(len(paper.figures) for paper in papers):
+        audit.pictures, audit.kernels, jobs = earlier.pictures, earlier.kernels, []
+    else:
+        jobs = _kernels_and_figures(papers, partial)
+    with progress_bar(len(names)) as bar:
+        entries = {(e.paper, e.id): e for e in replayed(list(_unchanged(papers, earlier)))}
+        bar.update(len(entries))
+        jobs += _claims(papers, entries)
+        with closing(_run_jobs(jobs, papers)) as finished:
+            for job, part in finished:
+                parts[job] = part
+                bar.update(len(part.entries))
     for job in jobs:
         audit.extend(parts[job])
+    entries |= {(entry.paper, entry.id): entry for entry in audit.entries}
+    audit.entries = [entries[name] for name in names]
     return audit
 
 
-def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
-    """The audit's jobs, with the long ones first so that the workers finish together."""
+def _unchanged(papers: Sequence[Paper], earlier: Audit) -> Iterator[Entry]:
+    known = {entry.key: entry for entry in earlier.entries}
+    names = {(entry.paper, entry.id) for entry in earlier.entries}
+    for paper in papers:
+        with paper.isolated():
+            claims = [claim for claim in paper.claims if (paper.heading.id, claim.id) in names]
+            keys = [with_key(claim, paper)[1] for claim in claims]
+        yield from (known[key] for key in keys if key in known)
+
+
+def _kernels_and_figures(papers: Sequence[Paper], partial: bool) -> list[_Job]:
+    """The long jobs, which go first so that the workers finish together."""
     built_in = [paper.heading for paper in papers if paper.heading.origin in BUILT_IN]
     jobs = []
     if not partial and len(built_in) == len(BUILT_IN):
@@ -61,11 +86,14 @@ def _jobs(papers: Sequence[Paper], partial: bool) -> list[_Job]:
         jobs += [_Job(_check_problem, paper.heading, (name,)) for name in paper.problems]
         if paper.figures:  # They often share a computation, which one process caches.
             jobs.append(_Job(_draw, paper.heading, tuple(range(len(paper.figures)))))
-    for paper in papers:
-        ids = tuple(claim.id for claim in paper.claims)
-        chunks = (ids[i : i + _CHUNK] for i in range(0, len(ids), _CHUNK))
-        jobs += [_Job(_decide, paper.heading, chunk) for chunk in chunks]
     return jobs
+
+
+def _claims(papers: Sequence[Paper], done: Container[tuple[str, str]]) -> Iterator[_Job]:
+    for paper in papers:
+        ids = tuple(c.id for c in paper.claims if (paper.heading.id, c.id) not in done)
+        for start in range(0, len(ids), _CHUNK):
+            yield _Job(_decide, paper.heading, ids[start : start + _CHUNK])
 
 
 def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Generator[_Done, None, None]:
@@ -75,7 +103,7 @@ def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Generator[_Done,
         yield from (_run(job, loaded[job.heading]) for job in jobs)
         return
     run, folder = uuid4(), os.getcwd()
-    most = min(_MAX_WORKERS, len(jobs) // _JOBS_PER_WORKER)
+    most = len(jobs) // _JOBS_PER_WORKER
     yield from in_workers(_run_in_worker, ((job, folder, run) for job in jobs), most, run.hex)
 
 
@@ -86,7 +114,8 @@ def _run(job: _Job, paper: Paper) -> _Done:
 
 def _run_in_worker(job: _Job, folder: str, run: UUID) -> _Done:
     collect_garbage_seldom()
-    return _run(job, _load(job.heading, folder, run))
+    with PROCESS_STATE:  # A cluster's worker may run several jobs in threads.
+        return _run(job, _load(job.heading, folder, run))
 
 
 @cache
@@ -94,17 +123,27 @@ def _load(heading: Heading, folder: str, run: UUID) -> Paper:
     """Loads a paper once in each run: workers outlive a run, and the file may then change."""
     if os.environ.get("PYTHONSAFEPATH") == run.hex:
         del os.environ["PYTHONSAFEPATH"]  # Scripts that the paper starts should not inherit it.
-    with PROCESS_STATE, chdir(folder):
+    with chdir(folder) if heading.file else nullcontext():
         return replace(load_paper(heading.origin), heading=heading)
 
 
 def _decide(paper: Paper, ids: Sequence[str]) -> Audit:
     claims = {claim.id: claim for claim in paper.claims}
-    entries = [
-        audit_claim(paper.heading.id, claims[name], paper.style, name not in paper.explained)
-        for name in ids
-    ]
+    entries = []
+    for name in ids:
+        claim, key = with_key(claims[name], paper)
+        entry = audit_claim(paper.heading.id, claim, paper.style, name not in paper.explained)
+        entries.append(replace(entry, key=key) if _will_repeat(entry, claim, paper) else entry)
     return Audit([], entries=entries)
+
+
+def _will_repeat(entry: Entry, claim: Claim, paper: Paper) -> bool:
+    """Whether the same inputs give this entry again. A user's test may depend on anything."""
+    if paper.heading.file is None:
+        return entry.as_expected
+    if entry.verdict == Verdict.UNDECIDED:
+        return claim.test is None and entry.statement is not None
+    return entry.verdict != Verdict.TESTED
 
 
 def _draw(paper: Paper, indices: Sequence[int]) -> Audit:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from verify.audit.isolation import PACKAGE
 from verify.errors import InputError, describe
 
-_FORMULAS = ("lhs", "rhs", "assuming", "unstated", "via", "steps", "witness")
+FORMULAS = ("lhs", "rhs", "assuming", "unstated", "via", "steps", "witness")
 _GUARD = "__lemmacheck_attempt__"
 
 
@@ -59,7 +59,7 @@ class _GuardFormulas(ast.NodeTransformer):
                 if not any(isinstance(argument, ast.Starred) for argument in node.args):
                     node.args[1:4] = map(_guarded, node.args[1:4])
                 for keyword in node.keywords:
-                    if keyword.arg in _FORMULAS:
+                    if keyword.arg in FORMULAS:
                         keyword.value = _guarded(keyword.value)
         return node
 

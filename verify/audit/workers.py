@@ -2,13 +2,36 @@
 
 import gc
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
 _Done = TypeVar("_Done")
+# Starting the workers takes about this long, so short work is done without them.
+_SECONDS_TO_START = 1.0
+
+
+def spread(
+    run: Callable[..., _Done], jobs: Sequence[tuple[Any, ...]], chunk: int
+) -> Generator[_Done, None, None]:
+    """Each `run(*job)`, as they finish. Workers start only for what would take longer alone."""
+    start, pending = time.monotonic(), iter(jobs)
+    for done, job in enumerate(pending, 1):
+        yield run(*job)
+        spent, left = (time.monotonic() - start) / _SECONDS_TO_START, len(jobs) - done
+        if spent > 0.5 and left > chunk and spent / done * left > 3:
+            chunks = ((run, part) for part in iter(lambda: tuple(islice(pending, chunk)), ()))
+            with closing(in_workers(_run_all, chunks, left // chunk)) as parts:
+                yield from (result for part in parts for result in part)
+
+
+def _run_all(run: Callable[..., _Done], jobs: Sequence[tuple[Any, ...]]) -> list[_Done]:
+    collect_garbage_seldom()
+    return [run(*job) for job in jobs]
 
 
 def in_workers(
@@ -16,11 +39,12 @@ def in_workers(
 ) -> Generator[_Done, None, None]:
     """The result of `run(*job)` for each job, as they finish. Closing this stops the workers.
 
-    There is a worker for each core, up to `most`. Each starts with `mark` in PYTHONSAFEPATH.
+    There is a worker for each core, up to `most`, and each starts with `mark` in PYTHONSAFEPATH.
+    Inside `joblib.parallel_config("dask")`, the workers are the cluster's.
     """
-    from joblib import Parallel, cpu_count, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
 
-    workers = max(1, min(cpu_count(), most))
+    workers = max(1, min(effective_n_jobs(-1), most))
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
     # A worker would otherwise start by importing from the working folder, which may have random.py.
     with default_environment({"PYTHONSAFEPATH": mark}):

@@ -56,6 +56,8 @@ class Printed:
     """What to write after `lemmacheck:` to settle an undecided step."""
     witness: tuple[str, ...] = ()
     """In plain text: the values, then any notes, then the sides."""
+    places: tuple[Location, ...] = ()
+    """The lines of the step and of its context, in order."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,8 @@ class Entry:
     typeset: Typeset = field(default_factory=Typeset)
     steps: tuple[tuple[str, Formula], ...] = ()
     rules: dict[str, str] = field(default_factory=dict)
+    key: str = ""
+    """A fingerprint of all that it was made from. Without one, a later audit decides it again."""
 
     @property
     def as_expected(self) -> bool:

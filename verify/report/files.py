@@ -1,7 +1,7 @@
 """Writes a report's files, and loses neither a user's file nor another paper's evidence."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from itertools import count
@@ -37,8 +37,8 @@ def report_folder(papers: Sequence[Heading], partial: bool, folder: Path) -> Pat
     return folder
 
 
-def write_report(audit: Audit, folder: Path) -> Path:
-    """Writes the page, the letters, the Markdown and report.json, and returns the page's path."""
+def write_report(audit: Audit, folder: Path, others: Mapping[str, bytes] | None = None) -> Path:
+    """Writes the pages, report.json and any other files, and returns the main page's path."""
     pages = {PAGE: audit_as_html(audit)}
     papers = findings_of(audit)
     pages |= {letter_name(p.paper.id): errata_as_letter(p) for p in papers if p.errata}
@@ -54,7 +54,7 @@ def write_report(audit: Audit, folder: Path) -> Path:
     _check_replaceable(files)
     # An earlier audit of the same paper may have taken more pages.
     old = [page for paper in audit.papers for page in _pages_of(paper.id, folder)]
-    _write_all(files)
+    _write_all(files | {folder / name: content for name, content in (others or {}).items()})
     for page in set(old) - files.keys():
         page.unlink()
     return folder / PAGE

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from verify.audit import documents
+from verify.audit import documents, workers
 from verify.cli import main
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "ridge.tex"
@@ -113,7 +113,7 @@ def test_workers_give_the_same_report(monkeypatch):
     text = SQUARE + "".join(f"\nThus\n$$({k} A)^\\top = {k} A^\\top$$\n" for k in range(2, 14))
     _, alone = audit(text)
     shutil.rmtree("reports")
-    monkeypatch.setattr(documents, "_SECONDS_ALONE", 0)
+    monkeypatch.setattr(workers, "_SECONDS_TO_START", 1e-9)
     assert audit(text)[1] == alone
     assert len(alone["claims"]) == 12
 
