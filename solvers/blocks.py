@@ -60,19 +60,20 @@ class Block:
         chains = [term[1] for term in terms], [term[2] for term in terms]
         product = sum(A.size * (cols + READING_COST) for chain in chains[0] for A in chain)
         product += sum(A.size * (rows + READING_COST) for chain in chains[1] for A in chain)
-        budget = WORTHWHILE_PRODUCTS * product + 1e6
+        budget = (WORTHWHILE_PRODUCTS * product + 1e6) * (10 if exactly else 1)
         sides = [self._kept_side(axis, chains[axis]) for axis in (0, 1)]
-        matrices: list[Any] = [
-            side.diagonals if side else _matrices(chains[axis], self.shape[axis], budget, exactly)
-            for axis, side in enumerate(sides)
-        ]
+        alone = [self.shape[1 - axis] == 1 or not any(chains[1 - axis]) for axis in (0, 1)]
+        matrices: list[Any] = []
+        for side, own, size, single in zip(sides, chains, self.shape, alone, strict=True):
+            # One matrix needs only Cholesky's factor, and several need eigenvectors.
+            left_over = budget - size**3 * (2 if single else 12)
+            matrices.append(side.diagonals if side else _matrices(own, size, left_over, exactly))
         for axis in (0, 1):
             if sides[axis] is None:
                 others = matrices[1 - axis]
                 weights = scales * [_diagonal(B).sum() / len(B) for B in others]
-                alone = self.shape[1 - axis] == 1 or not any(chains[1 - axis])
-                sides[axis] = side = _side(matrices[axis], weights, alone)
-                if not alone and len(terms) <= 2:
+                sides[axis] = side = _side(matrices[axis], weights, alone[axis])
+                if not alone[axis]:
                     self._kept[axis] = [A for chain in chains[axis] for A in chain], side
         left, right = (side for side in sides if side)
         values = abs((left.diagonals.T * scales) @ right.diagonals)
@@ -156,8 +157,7 @@ def _diagonal(A: Array) -> Array:
 
 def _matrices(chains: list[Chain], size: int, budget: float, exactly: bool) -> list[Array]:
     """Each chain's product, or its diagonal where the products would cost too much."""
-    cost = 3 * size**3 + sum(A.size * size / 2 for chain in chains for A in chain[1:])
-    whole = cost <= budget * (10 if exactly else 1)
+    whole = sum(A.size * size / 2 for chain in chains for A in chain[1:]) <= budget
     if exactly and not whole and any(A.ndim == 2 for chain in chains for A in chain):
         raise np.linalg.LinAlgError("the block is too large to solve directly")
     return [_product(chain, size, whole) for chain in chains]

@@ -1,17 +1,22 @@
 """The dense linear algebra that generated models call."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
 from solvers.arrays import EPS, Array, blocks
+from solvers.model import OUTSIDE_DOMAIN, Point
 
 # Below this reciprocal condition number, forming X'X would cost more than half of the digits.
 WELL_CONDITIONED = 1e-4
 # Compressing costs the square of the columns for each row, where a step costs only the columns.
 MAX_COMPRESSED_COLUMNS = 3000
+# Woodbury's identity loses this factor in a value, and up to its cube in a second derivative.
+MAX_CANCELLATION = 1e3
+MAX_DENSE = 5000
 
 
 class Factored:
@@ -76,6 +81,32 @@ def once(compute: Callable[[], Any]) -> Callable[[], Any]:
         return kept[0]
 
     return value
+
+
+def overflow_raises(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Puts a point at which a step overflows outside the domain. The result can be pickled."""
+
+    def guarded(*arguments: Any) -> Any:
+        with np.errstate(over="raise"):
+            return function(*arguments)
+
+    return guarded
+
+
+def row_shifts(Z: Array) -> Any:
+    """What to subtract from each row so that its exponentials, and their cubes, stay in range."""
+    return np.zeros(Z.shape[:-1])[()] if Z.min() > -100 and Z.max() < 100 else Z.max(axis=-1)
+
+
+def safeguarded(low_rank: Callable, dense: Callable, x: Array, size: int) -> Point:
+    """The point by Woodbury's identity, unless that fails there or its two terms nearly cancel."""
+    with suppress(*OUTSIDE_DOMAIN):
+        point = low_rank(x)
+        if point.magnitude <= MAX_CANCELLATION * max(abs(point.objective), size):
+            return point
+    if size > MAX_DENSE:
+        raise FloatingPointError("Woodbury's identity is inaccurate, and the matrix is too large")
+    return dense(x)
 
 
 def within(value: Any, *conditions: Any) -> Any:

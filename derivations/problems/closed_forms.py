@@ -91,14 +91,14 @@ def _pairs(terms: Sequence[Term], shape: tuple[Expr, Expr]) -> list[Pair]:
         for triple in triples:
             groups.setdefault(triple[shared], []).append(mul(triple[0], triple[3 - shared]))
         # Sums that are multiples of each other are joined, as in (A + I) X (B + I).
-        joined: dict[MatrixExpr, list[MatrixExpr]] = {}
-        for other, summands in groups.items():
-            scale = build.split(summands[0])[0] if len(groups) > 1 and len(summands) > 1 else S.One
-            joined.setdefault(add(*(mul(1 / scale, A) for A in summands)), []).append(
-                mul(scale, other)
-            )
-        pairs = [(total, add(*others)) for total, others in joined.items()]
-        options.append(pairs if shared == 2 else [pair[::-1] for pair in pairs])
+        for normalised in (False, True):
+            joined: dict[MatrixExpr, list[MatrixExpr]] = {}
+            for other, summands in groups.items():
+                scale = build.split(summands[0])[0] if normalised else S.One
+                total = add(*(mul(1 / scale, A) for A in summands))
+                joined.setdefault(total, []).append(mul(scale, other))
+            pairs = [(total, add(*others)) for total, others in joined.items()]
+            options.append(pairs if shared == 2 else [pair[::-1] for pair in pairs])
     return min(
         options, key=lambda pairs: (len(pairs), -sum(bool(A.is_Identity) for p in pairs for A in p))
     )

@@ -80,6 +80,8 @@ class LinearMap:
                 (part,) = filter(self._moves, M.args)
                 weights = build.hadamard(*(x for x in M.args if x != part))
                 return [term.between(*self._weighted(weights)) for term in self._terms(part)]
+            case sp.DiagonalOf():
+                return self._of_diagonal(M.arg, S.One, [], [])
             case MatrixSum():
                 return [kept for term in self._terms(M.function) for kept in self._sum(term, M)]
         return self._dropped()
@@ -98,6 +100,24 @@ class LinearMap:
             for a, left in _distributed(factors[:k])
             for b, right in _distributed(factors[k + 1 :])
         ]
+
+    def _of_diagonal(self, M: MatrixExpr, c: Expr, left: list, right: list) -> list[Term]:
+        """The diagonal of c A diag(v) B is c (A o B') v."""
+        scale, factors = build.split(M)
+        if self._moves(scale):
+            return self._dropped()
+        if isinstance(M, sp.MatAdd):
+            moving = filter(self._moves, M.args)
+            return [term for part in moving for term in self._of_diagonal(part, c, left, right)]
+        if isinstance(M, sp.MatMul):
+            k = next(k for k, factor in enumerate(factors) if self._moves(factor))
+            sides = left + factors[:k], factors[k + 1 :] + right
+            return self._of_diagonal(factors[k], c * scale, *sides)
+        if not isinstance(M, sp.DiagMatrix):
+            return self._dropped()
+        A, B = (mul(*side) if side else sp.Identity(M.rows) for side in (left, right))
+        scale, both = build.peel(build.hadamard(A, transpose(B)))
+        return [term.between(c * scale, (both,), ()) for term in self._terms(M.args[0])]
 
     def _weighted(self, W: MatrixExpr) -> tuple[Expr, Chain, Chain]:
         if 1 in W.shape:

@@ -8,7 +8,7 @@ from sympy import Expr, MatrixExpr
 
 from derivations.codegen.kernel import Kernel
 from derivations.codegen.lowering import Lowering
-from derivations.codegen.ordering import Chain, Planner
+from derivations.codegen.ordering import Chain, Planner, repeated
 from derivations.codegen.products import Products
 from derivations.codegen.structure import has_fewest_transposes, is_diagonal, prepared
 from derivations.matrix.tidy import tidy
@@ -19,6 +19,13 @@ from derivations.operators.build import transpose
 from derivations.problems.linear_maps import Weights
 
 _OF_FACTORS = {LogAbsDeterminant: "{}.log_determinant()", DeterminantSign: "{}.sign()"}
+
+
+def _prepared(expr: Expr) -> Expr:
+    """With A**-2 as a product of inverses, which can use A's factors."""
+    expr = tidy(expr)
+    powers = [A for A in build.parts(expr) if repeated(A) and A.exp < 0 and not is_diagonal(A)]
+    return prepared(tidy(expr.xreplace({A: build.mul(*repeated(A)) for A in powers})))
 
 
 class ModelLowering(Lowering):
@@ -32,14 +39,19 @@ class ModelLowering(Lowering):
 
     def code(self, expr: Expr, axes: str | None = None) -> Code:
         """The code of a formula, as an array with these axes, or with all that it has."""
-        return arrays.filled(self(prepared(tidy(expr))), axes).code
+        return arrays.filled(self(_prepared(expr)), axes).code
 
     def factor(self, A: MatrixExpr) -> Code:
         """One factor of a chain: the entries of a diagonal matrix, or else two axes."""
-        A = prepared(tidy(A))
+        A = _prepared(A)
         if is_diagonal(A):
             return arrays.filled(self.products.diagonal(A), "r").code
         return arrays.filled(self(A), "rc").code
+
+    def define_shift(self, m: MatrixExpr, Z: MatrixExpr) -> None:
+        """Let m be near the largest entry of each row of Z."""
+        code = Code("row_shifts({})", self.code(Z, "r" * (Z.rows != 1) + "c"))
+        self.products.remember((m,), Value(code, "r" * (Z.rows != 1), *m.shape))
 
     def factored(self, A: MatrixExpr) -> Code:
         if not has_fewest_transposes(A):

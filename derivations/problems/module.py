@@ -18,26 +18,27 @@ from derivations.operators.build import is_matrix
 from derivations.operators.families import member_shape
 from derivations.problems.compression import ROWS, Compression, compression
 from derivations.problems.lowering import ModelLowering
+from derivations.problems.rewrites import LowRank, by_woodbury, shifted
 from derivations.problems.samples import stacked
 from derivations.problems.scopes import Scope, Writer
 from derivations.problems.stages import Stages
 from derivations.problems.statement import Statement
-from derivations.problems.structure import is_convex, start_kind
+from derivations.problems.structure import inner_sizes, is_convex, start_kind
 
 _FROM_SOLVERS = {
     "blocks": "Block balanced block_inverse rank_one",
     "driver": "minimise",
     "exact": "by_rows extreme_axes polar",
-    "factored": "Factored compressed once weighted_gram within",
+    "factored": "Factored compressed once overflow_raises row_shifts safeguarded weighted_gram within",
     "layout": "Layout Part any_flat read_start require_finite start_size",
     "model": "Curvature Model Point Slopes",
 }
 _OWN_NAMES = (
     "model solve start options unknowns constraints point direction multipliers at feasibility "
     "slopes curvature forward backward jacobian product matrix preconditioner sweep retract "
-    "blocks abs len map"
+    "blocks abs len map low_rank dense"
 )
-# A size that no data shows is a rank, and is taken to be small when products are ordered.
+# A rank, or a size that no data shows, is taken to be small when products are ordered.
 TYPICAL_RANK = 8
 
 
@@ -86,7 +87,8 @@ class _Module:
         opening = self._reading()
         statement, tables = stacked(self._written)
         self._names |= {table: self._names[f] for f, table in tables.items() if f in self._names}
-        if short := compression(statement, list(self._names)):
+        woodbury = by_woodbury(statement)
+        if not woodbury and (short := compression(statement, list(self._names))):
             statement = short.statement
             opening += self._compressing(short)
         moving = [*statement.unknowns, *statement.multipliers, *statement.directions.values()]
@@ -101,11 +103,18 @@ class _Module:
             values[symbol] = Value(Code(self._names[symbol]), axes, *shape)
         kernel = Kernel("model", "", list(values), self._formulas)
         ranks = set(kernel.dimensions()) - {*signature.kernel.dimensions(), ROWS}
+        ranks |= inner_sizes(statement)
+        ranks |= woodbury[1].L.cols.free_symbols if woodbury else set()
         kernel = replace(kernel, sizes=dict.fromkeys(ranks, TYPICAL_RANK))
         lower = ModelLowering(kernel, values)
 
         stages = Stages(statement, lower, self._names)
-        inner = [stages.point("at")]
+        if woodbury:
+            variants = {"low_rank": woodbury[0], "dense": statement}
+            inner = [replace(self._point(n, x, lower), optional=True) for n, x in variants.items()]
+            inner.append(self._choice(woodbury[1]))
+        else:
+            inner = [self._point("at", statement, lower)]
         options = ["at", "unknowns.first_point(start, at)", "unknowns.draw"]
         options += ["unknowns.arrays", "constraints.arrays"]
         if all(map(statement.is_linear, statement.gaps)):
@@ -126,6 +135,19 @@ class _Module:
         header = f"model({''.join(f'{self._names[s]}, ' for s in data)}*, start=None)"
         scalars = [self._names[s] for s in data if not signature.kernel.shape_of(s)]
         return Writer(Scope(header, returns, [], inner, opening), signature, scalars).text()
+
+    def _point(self, name: str, statement: Statement, lower: ModelLowering) -> Scope:
+        statement, shifts = shifted(statement)
+        for m, Z in shifts.items():
+            lower.define_shift(m, Z)
+        return Stages(statement, lower, self._names).point(name)
+
+    def _choice(self, form: LowRank) -> Scope:
+        """The function that inverts the smaller matrix, where the sizes and the rounding allow."""
+        size, rank = map(self.signature.size_text, form.L.shape)
+        cheap = f"safeguarded(low_rank, dense, point, {size})"
+        cheap = "low_rank(point)" if form.is_spherical else cheap
+        return Scope("at(point)", f"{cheap} if 2 * ({rank}) <= {size} else dense(point)")
 
     def _reading(self) -> list[str]:
         """The lines that convert and check the arguments, and find every size."""

@@ -62,7 +62,7 @@ class _Samples:
     def total(self) -> Expr:
         term = self._total.function
         if not is_matrix(term):
-            return build.inner(self._ones, self._column(term))
+            return add(*map(self._added_up, sp.MatAdd.make_args(self._column(term))))
         if 1 in term.shape:
             row = mul(T(self._ones), self._rows(term))
             return row if term.rows == 1 else T(row)
@@ -75,6 +75,18 @@ class _Samples:
                 )
                 return mul(T(left), right)
         raise UnsupportedError(f"{term} is not an outer product")
+
+    def _added_up(self, column: MatrixExpr) -> Expr:
+        """The sum of the entries, as an inner product where they are products."""
+        scale, (A, *rest) = build.split(column)
+        if isinstance(A, sp.MatAdd) and not rest:
+            return scale * add(*map(self._added_up, A.args))
+        if all(isinstance(B, sp.OneMatrix) for B in rest) and len(rest) < 2:
+            if isinstance(A, sp.HadamardProduct) and len(A.args) == 2:
+                return scale * build.inner(*A.args)
+            if isinstance(A, ElementwiseApplyFunction) and A.function.expr == build.ENTRY**2:
+                return scale * FrobeniusNorm(A.expr) ** 2
+        return build.inner(self._ones, column)
 
     def _varies(self, expr: sp.Basic) -> bool:
         return depends_on(expr, self._index)

@@ -20,6 +20,7 @@ class Scope:
         opening: Its first lines, which define its `variables`.
         repeated: It is called many times, so its parent computes all that it can for it.
         optional: It may never be called, and what it needs may be too large to compute.
+        guarded: An overflow in it raises, since 1 / inf would pass for an ordinary 0.
     """
 
     header: str
@@ -30,6 +31,7 @@ class Scope:
     variables: Collection[str] = ()
     repeated: bool = False
     optional: bool = False
+    guarded: bool = False
 
     def needs(self, with_optional: bool = True) -> list[Code]:
         """Its results, and those of the functions inside it."""
@@ -105,7 +107,8 @@ class Writer:
             lines += ["", self._function(inner, known, variables)[:-1]]
         last = "return " + scope.returns.format(*texts[len(shared) :])
         body = [*scope.opening, *lines, *[""] * bool(scope.inner), last]
-        return function_text(f"def {scope.header}:", body[body[0] == "" :])
+        guard = "@overflow_raises\n" * scope.guarded
+        return function_text(f"{guard}def {scope.header}:", body[body[0] == "" :])
 
     def _borrowed(
         self, results: list[Code], known: Collection[Code], is_here: Callable[[Code], bool]

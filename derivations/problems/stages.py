@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import sympy as sp
-from sympy import Expr, MatrixExpr, S
+from sympy import Expr, MatrixExpr
 
 from derivations.codegen.cancellation import check_cancellation
 from derivations.codegen.names import Namespace
+from derivations.codegen.structure import is_diagonal
 from derivations.matrix.jacobians import jacobian_formula
-from derivations.matrix.tidy import tidy
+from derivations.matrix.variation import Variation
 from derivations.operators import build
 from derivations.operators.arrays import Code
-from derivations.operators.build import UnsupportedError, depends_on, is_matrix, parts
+from derivations.operators.build import UnsupportedError, add, depends_on, is_matrix, parts
 from derivations.problems.closed_forms import NoClosedForm, linear_block, one_sided
 from derivations.problems.linear_maps import LinearMap, Term, gathered
 from derivations.problems.lowering import ModelLowering
@@ -22,7 +23,7 @@ from derivations.problems.statement import Statement, without_kinks
 from derivations.problems.structure import factor_pairs, magnitude, summands
 
 # More terms than this take longer to write and to add up than they save.
-MAX_TERMS = 24
+MAX_TERMS = 48
 
 
 def call(name: str, codes: Iterable[Code]) -> Code:
@@ -63,9 +64,9 @@ class Stages:
     def point(self, name: str) -> Scope:
         statement, lower = self._statement, self._lower
         terms = list(summands(statement.objective))
-        sizes = [Code("abs({})", code) for code in self._codes(terms)]
+        check_cancellation(codes := self._codes(terms))
+        sizes = [Code("abs({})", code) for code in codes]
         objective = lower.code(sp.Add(*terms))
-        check_cancellation([objective])
         if inside := self._domain():
             objective = call("within", [objective, *inside])
         results = [objective, Code(" + ".join(["{}"] * len(sizes)), *sizes)]
@@ -74,9 +75,8 @@ class Stages:
             results += self._codes(formulas)
             returns += f", constraints.join({slots(len(statement.gaps))})"
         taking = self._taking(self._unknowns, "unknowns", "point")
-        return Scope(
-            f"{name}(point)", returns + ")", results, [self._slopes()], repeated=True, **taking
-        )
+        header, inner = f"{name}(point)", [self._slopes()]
+        return Scope(header, returns + ")", results, inner, repeated=True, guarded=True, **taking)
 
     def _domain(self) -> list[Code]:
         """Conditions that the formulas take for granted."""
@@ -94,7 +94,8 @@ class Stages:
         statement = self._statement
         # The derivative of a determinant needs the whole inverse, so the other terms may use it.
         for part in parts(statement.objective):
-            if isinstance(part, sp.Determinant) and depends_on(part, *self._unknowns):
+            is_moving = isinstance(part, sp.Determinant) and depends_on(part, *self._unknowns)
+            if is_moving and not is_diagonal(part.arg):
                 self._lower.code(build.power(part.arg, -1))
         results = self._codes(statement.gradients.values())
         inner = []
@@ -108,18 +109,29 @@ class Stages:
         inner.insert(0, self._curvature())
         functions = ", ".join(scope.header.split("(")[0] for scope in inner)
         returns = f"Slopes(unknowns.join({slots(len(results))}), {functions})"
-        return Scope("slopes()", returns, results, inner)
+        return Scope("slopes()", returns, results, inner, guarded=True)
 
     def _curvature(self) -> Scope:
         statement = self._statement
         changes = [statement.change(G) for G in statement.stationarity.values()]
+        are_scalars = not any(map(is_matrix, self._unknowns))
+        if are_scalars:  # Then the few entries of the Hessian are all that a product needs.
+            changes = [
+                add(*(self._second(x, y) * D for y, D in statement.directions.items()))
+                for x in self._unknowns
+            ]
         inner = [self._map("product", "direction", "unknowns", changes), *self._matrix()]
-        if statement.objective != 0:
+        if statement.objective != 0 and not are_scalars:
             inner += self._preconditioner()
         named = (scope.header.split("(")[0] for scope in inner)
         returns = f"Curvature({', '.join(f'{name}={name}' for name in named)})"
         taking = self._taking(statement.multipliers, "constraints", "multipliers")
-        return Scope("curvature(multipliers)", returns, [], inner, **taking)
+        return Scope("curvature(multipliers)", returns, [], inner, guarded=True, **taking)
+
+    def _second(self, x: Expr, y: Expr) -> Expr:
+        """The second derivative in two scalars, spelled as `_matrix` spells it."""
+        first, last = sorted((x, y), key=self._unknowns.index)
+        return without_kinks(Variation.partial(self._statement.stationarity[first], last))
 
     def _dense(self, pairs: Iterable[tuple[Expr, Expr]]) -> list[Code]:
         """The Jacobians of vectors by vectors, or nothing if one has no cheap formula."""
@@ -162,11 +174,11 @@ class Stages:
     def _preconditioner(self) -> list[Scope]:
         statement, texts, codes = self._statement, [], []
         for X in self._unknowns:
-            change = statement.change(statement.stationarity[X], X)
             if is_matrix(X):
+                change = statement.change(statement.stationarity[X], X)
                 terms = LinearMap(change, statement.directions[X], X in statement.symmetric).terms
             else:
-                terms = [Term(tidy(change.xreplace({statement.directions[X]: S.One})))]
+                terms = [Term(self._second(X, X))]
             if not terms or len(terms) > MAX_TERMS:
                 return []
             text, own = self._terms(terms)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import sympy as sp
 from sympy import Expr, MatrixExpr, S
@@ -12,6 +12,7 @@ from derivations.matrix.tidy import tidy
 from derivations.operators import build
 from derivations.operators.build import ENTRY, add, depends_on, is_matrix, mul, parts, transpose
 from derivations.operators.norms import FrobeniusNorm
+from derivations.problems.rewrites import exponents_of
 from derivations.problems.statement import Statement
 
 
@@ -134,6 +135,8 @@ def is_convex(statement: Statement) -> bool:
             return False
         if isinstance(core, sp.MatAdd):
             return all(has_convex_entries(weight * scale, term) for term in core.args)
+        if (Z := exponents_of(core)) is not None:
+            return bool((weight * scale).is_nonnegative) and statement.is_linear(Z)
         if not isinstance(core, ElementwiseApplyFunction) or not statement.is_linear(core.expr):
             return False
         body = core.function.expr
@@ -149,6 +152,14 @@ def is_convex(statement: Statement) -> bool:
 
 def _is_nonnegative(curvature: Expr) -> bool:
     return sp.count_ops(curvature) < 40 and bool(sp.factor(curvature).is_nonnegative)
+
+
+def inner_sizes(statement: Statement) -> set[Expr]:
+    """The ranks: each size that a product of two unknowns sums over, as the k of U V'."""
+    factors = {A for X in statement.unknowns if is_matrix(X) for A in (X, transpose(X))}
+    chains = (build.split(x)[1] for x in parts(statement.objective) if isinstance(x, sp.MatMul))
+    pairs = (pair for chain in chains for pair in pairwise(chain) if {*pair} <= factors)
+    return {A.cols for A, B in pairs if A != transpose(B) and A.cols.is_Symbol}
 
 
 def factor_pairs(statement: Statement) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:

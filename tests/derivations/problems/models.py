@@ -56,9 +56,10 @@ def arrays(seed=0, rows=40):
     }
 
 
-def fitted(problem, data=None, **options):
-    data = data or arrays()
-    symbols = [*problem.data, *[k] * any(X.has(k) for X in problem.unknowns)]
+def fitted(problem, data=None):
+    """The solver, and its arguments."""
+    data = arrays() | (data or {})
+    symbols = dict.fromkeys([*problem.data, *[k] * any(X.has(k) for X in problem.unknowns)])
     return problem.solver(symbols), [data[symbol.name] for symbol in symbols]
 
 
