@@ -111,29 +111,6 @@ def rank_one(W: Array) -> tuple[Array, Array]:
     return W @ ones, shares / (shares.sum() or 1)
 
 
-def balanced(U: Array, V: Array, a: float, b: float, turned: Sequence[bool]) -> list[Array]:
-    """The factors of U V' with the least a |U|^2 + b |V|^2, each transposed if it is `turned`."""
-    return [A.T if turn else A for A, turn in zip(_balanced(U, V, a, b), turned, strict=True)]
-
-
-def _balanced(U: Array, V: Array, a: float, b: float) -> tuple[Array, Array]:
-    if not (a > 0 and b > 0):
-        return U, V
-    L, failed = lapack.dpotrf(a * (U.T @ U), lower=True)
-    K, also_failed = lapack.dpotrf(b * (V.T @ V), lower=True)
-    if failed or also_failed:
-        return U, V
-    left, values, right = np.linalg.svd(L.T @ K)
-    if not values[-1] > 1e-13 * values[0]:
-        return U, V
-    roots = np.sqrt(values)
-    G, H = K @ right.T / roots, L @ left / roots
-    # Of the rotations that are left free, the one that moves the factors least.
-    first, _, second = np.linalg.svd(G.T @ (L @ L.T) + H.T @ (K @ K.T))
-    turn = first @ second
-    return U @ (G @ turn), V @ (H @ turn)
-
-
 def _between(left: Any, X: Array, right: Any, transposed: bool = False) -> Array:
     if left is not None:
         X = (left.T if transposed else left) @ X

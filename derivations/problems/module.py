@@ -26,10 +26,12 @@ from derivations.problems.statement import Statement
 from derivations.problems.structure import inner_sizes, is_convex, start_kind
 
 _FROM_SOLVERS = {
-    "blocks": "Block balanced block_inverse rank_one",
+    "balancing": "balanced",
+    "blocks": "Block block_inverse rank_one",
     "driver": "minimise",
     "exact": "by_rows extreme_axes polar",
-    "factored": "Factored compressed once overflow_raises row_shifts safeguarded weighted_gram within",
+    "factored": "Factored compressed once overflow_raises row_shifts safeguarded "
+    "weighted_gram within",
     "layout": "Layout Part any_flat read_start require_finite start_size",
     "model": "Curvature Model Point Slopes",
 }

@@ -47,7 +47,7 @@ def shifted(statement: Statement) -> tuple[Statement, dict[Expr, MatrixExpr]]:
                 new[part] = turn(log_sum_exp(Z))
             elif isinstance(part, sp.log) and isinstance(part.args[0], sp.Trace):
                 scale, factors = build.split(turn(part.args[0].arg))
-                factors = [A for A in factors if A != OneMatrix(1, 1)] or factors
+                factors = [A for A in factors if OneMatrix(1, 1) != A] or factors
                 if (Z := _summed_exponents(mul(scale, *factors))) is not None and Z.rows == 1:
                     new[part] = build.trace(log_sum_exp(Z))
     return statement.rewritten(lambda formula: formula.xreplace(new)), shifts
@@ -127,7 +127,7 @@ def by_woodbury(statement: Statement) -> tuple[Statement, LowRank] | None:
         scale, factors = build.split(trace.arg)
         if factors.count(inverse) == 1:
             products = (
-                mul(scale, *(T if A == inverse else A for A in factors)) for T in form.inverse_terms
+                mul(scale, *(T if inverse == A else A for A in factors)) for T in form.inverse_terms
             )
             new[trace] = add(*map(build.trace, products))
     new[inverse] = add(*form.inverse_terms)

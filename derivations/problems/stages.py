@@ -204,22 +204,29 @@ class Stages:
                 with suppress(NoClosedForm):
                     step(f"best_{names[place]}", names[place], *form(place, X))
                     break
-        for U, V, a, b in factor_pairs(statement):
-            turned = [isinstance(A, sp.Transpose) for A in (U, V)]
-            targets = ", ".join(
-                self._names[A.arg if t else A] for A, t in zip((U, V), turned, strict=True)
-            )
-            step(
-                "rescaled",
-                targets,
-                f"balanced({slots(4)}, {tuple(turned)})",
-                self._codes([U, V, a, b]),
-            )
+        for pair in factor_pairs(statement):
+            with suppress(NoClosedForm):
+                step("rescaled", *self._rescaled(*pair))
         if not scopes:
             return []
         taking = self._taking(self._unknowns, "unknowns", "point")
         returns = f"unknowns.join({', '.join(names)})"
         return [*scopes, Scope("sweep(point)", returns, opening=taking["opening"] + lines)]
+
+    def _rescaled(self, U: Expr, V: Expr, a: Expr, b: Expr) -> tuple[str, str, list[Code]]:
+        """The best factors of the same U V', which keep E V where a constraint fixes that."""
+        X, Y = (A.arg if isinstance(A, sp.Transpose) else A for A in (U, V))
+        on_U, on_V = ([g for g in self._statement.gaps if depends_on(g, Z)] for Z in (X, Y))
+        if on_U and not on_V:
+            return self._rescaled(V, U, b, a)
+        codes, turned = self._codes([U, V, a, b]), (U != X, V != Y)
+        if on_V:
+            axis, E = one_sided(self._statement, on_V, Y)
+            if on_U or axis != turned[1]:
+                raise NoClosedForm(f"the constraints fix the scale of {X} and {Y}")
+            codes.append(self._lower.code(build.mul(build.transpose(E) if axis else E, V), "rc"))
+        returns = f"balanced({slots(4)}, {turned}{', {}' * bool(on_V)})"
+        return f"{self._names[X]}, {self._names[Y]}", returns, codes
 
     def retraction(self) -> list[Scope]:
         """The way back to the constraints, if each of them makes one unknown orthonormal."""

@@ -159,15 +159,15 @@ def inner_sizes(statement: Statement) -> set[Expr]:
     factors = {A for X in statement.unknowns if is_matrix(X) for A in (X, transpose(X))}
     chains = (build.split(x)[1] for x in parts(statement.objective) if isinstance(x, sp.MatMul))
     pairs = (pair for chain in chains for pair in pairwise(chain) if {*pair} <= factors)
-    return {A.cols for A, B in pairs if A != transpose(B) and A.cols.is_Symbol}
+    return {A.cols for A, B in pairs if transpose(B) != A and A.cols.is_Symbol}
 
 
 def factor_pairs(statement: Statement) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
-    """Each (U, V, a, b) for which the problem holds U and V only in U V', a |U|^2 and b |V|^2.
+    """Each (U, V, a, b) for which the objective holds U and V only in U V', a |U|^2 and b |V|^2.
 
     Either factor may be the transpose of an unknown.
     """
-    weights, rest = dict[Expr, Expr](), list(statement.gaps)
+    weights, rest = dict[Expr, Expr](), []
     for term in summands(statement.objective):
         weight, core = term.as_independent(*statement.unknowns, as_Add=False)
         A = squared(core)
