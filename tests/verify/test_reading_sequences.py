@@ -9,8 +9,11 @@ from derivations import (
     Family,
     Gradient,
     RandomMatrix,
+    Rate,
     ScalarFunction,
+    Time,
     expectation,
+    expm,
     norm,
     product_of,
     rank,
@@ -30,7 +33,7 @@ eta, even = sp.Symbol("eta", positive=True), sp.Symbol("e", even=True)
 A, R = MatrixSymbol("A", n, n), RandomMatrix("R", n, 1)
 u, w, z = (MatrixSymbol(name, n, 1) for name in "uwz")
 x, M, a, r = Family("x", n, 1), Family("M", n, n), Family("a"), Family("r")
-f = ScalarFunction("f")
+f, t = ScalarFunction("f"), Time("t")
 ALL, STEPS = (i, 1, T), (i, 0, T - 1)
 RESIDUALS = for_all(ALL, equal(r[i], Trace(x[i].T * w) - a[i]))
 SLOPE = Gradient(sum_of(r[i] ** 2, ALL), w)
@@ -49,6 +52,10 @@ def passes_the_mean(v):
         (equal(Gradient(a[T], eta), 0), for_all(STEPS, equal(a[i + 1], eta * a[i])), "holds a"),
         (passes_the_mean(x[1]), for_all(STEPS, equal(x[i + 1], x[i] - eta * R)), "makes x random"),
         (passes_the_mean(u), equal(u, w - eta * R), "makes u random"),
+        (passes_the_mean(u), equal(w - eta * R, u), "makes u random"),
+        (passes_the_mean(x[1]), equal(x[1] - x[0] + eta * R, 0), "makes x random"),
+        (equal(SLOPE, 0), for_all(ALL, equal(sp.log(r[i]), Trace(x[i].T * w))), "holds r fixed"),
+        (equal(Rate(t * u, t), u), equal(u, expm(sp.I * t * A) * w), "holds u fixed"),
         (for_all((i, T, 1), equal(a[i], a[1])), [], "runs backwards"),
         (equal(product_of(M[i], (i, T, 1)).T, product_of(M[i].T, ALL)), [], "runs backwards"),
         (equal(sum_of((-1) ** even, (even, 1, T)), T), [], "every integer of its range"),

@@ -80,19 +80,17 @@ def _equations(hypothesis: Node) -> Iterator[Node]:
 def _check_not_random(equations: dict[Node, Node]) -> None:
     """An iterate of a stochastic method passes a mean unless it is declared random."""
     for equation, hypothesis in equations.items():
-        left, right = equation.args
-        for term in filter(None, map(_unknown, _terms(_bare(left)))):
-            if is_random(right) and not is_random(left):
-                raise Unsupported(
-                    f"{hypothesis}, which makes {term.args[0]} random though it is not declared "
-                    "so. Use a RandomMatrix. A Family is never random: state one step of the method"
-                )
-
-
-def _unknown(term: Node) -> Node | None:
-    """The symbol or member that the term is, real or complex."""
-    leaf = term.args[0] if term.op == "complex" else term
-    return leaf if leaf.op in ("symbol", "member") else None
+        left, right = (_terms(_bare(side)) for side in equation.args)
+        fixed = [term for term in left + right if term.op in ("symbol", "member")]
+        chancy = list(filter(is_random, left + right))
+        # y = x + noise with a random y, and R'R = c, mean what they say.
+        is_defined = fixed and fixed[0] in left and not any(map(is_random, left))
+        if chancy and (is_defined or (len(chancy) == 1 and fixed[1:])):
+            name = fixed[0 if is_defined else -1].args[0]
+            raise Unsupported(
+                f"{hypothesis}, which makes {name} random though it is not declared so. Use a "
+                "RandomMatrix. A Family is never random, so state one step of the method"
+            )
 
 
 def with_definitions_followed(proposition: Proposition) -> Proposition:
@@ -175,8 +173,8 @@ def _free_index(proposition: Proposition) -> str:
             member for s in proposition.statements if s is not hypothesis for member in _members(s)
         )
         known = ends.union(*map(free_names, others))
-        indices = (index for member in _members(hypothesis) for index in member.args[3:])
-        for name in sorted({name for index in indices for name in index.names} - known):
+        places = (index for member in _members(hypothesis) for index in member.args[3:])
+        for name in sorted({name for index in places for name in index.names} - known):
             if name in free_names(hypothesis):
                 return name
     return ""
@@ -233,9 +231,10 @@ def _check_held_fixed(derivative: Node, equations: dict[Node, Node]) -> None:
     pending = {e.replace(families): hypothesis for e, hypothesis in equations.items()}
     while equation := next((e for e in pending if _symbols(e) & moving), None):
         hypothesis = pending.pop(equation)
-        # A family is data, unless a member is a whole term of the equation.
-        terms = {term for side in equation.args for term in _terms(_bare(side))}
-        data = set(families.values()) - terms
+        # An equation defines no family that it only sums over.
+        ranges = (node for node in subtrees(equation) if node.op in BINDERS)
+        outside = equation.replace(dict.fromkeys(ranges, b.number(0)))
+        data = set(families.values()) - _symbols(outside)
         defined = set(_defined_by(equation, variable, inside)) - moving - data
         for symbol in sorted(defined & inside, key=str):
             raise Unsupported(
@@ -271,9 +270,10 @@ def _symbols(*trees: Node) -> set[Node]:
 
 
 def _bare(term: Node) -> Node:
-    """The term without a transpose or a constant factor."""
+    """The term without a transpose, a constant factor or the mark that it is complex."""
     parts = [child for child in term.children if _symbols(child) or _members(child)]
-    return _bare(parts[0]) if term.op in ("mul", "transpose") and len(parts) == 1 else term
+    is_wrapped = term.op in ("mul", "transpose", "complex") and len(parts) == 1
+    return _bare(parts[0]) if is_wrapped else term
 
 
 def _terms(side: Node) -> list[Node]:
