@@ -1,8 +1,8 @@
 """The rule for a step that fails as read: it is refuted only if the text cannot be meaning more."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import chain
 
 from verify.conditions import conditions
@@ -16,8 +16,9 @@ from verify.documents.cases import Case, Facts, cases, choices, has_density, of_
 from verify.documents.claims import Outcome, Source, Stance, Step
 from verify.documents.repairs import find_repair, refit
 from verify.documents.trials import assuming, holds, samples
+from verify.language.build import is_zero
 from verify.language.errors import Unsupported
-from verify.language.node import Node
+from verify.language.node import NAMED, Node
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE
 from verify.read.documents.facts import Kind
@@ -25,7 +26,7 @@ from verify.read.documents.statements import is_constant
 from verify.read.latex.names import is_capital
 from verify.read.latex.shapes import Misfit
 from verify.read.latex.spelling import in_own_words
-from verify.read.latex.syntax import Link, Syntax, name_of, walk
+from verify.read.latex.syntax import Link, Syntax, name_of
 from verify.result import Hint, Result
 from verify.verdict import Verdict
 from verify.witness import search
@@ -122,7 +123,7 @@ def _at_best(case: Case) -> tuple[Proposition, Assumptions]:
 
 
 def _holds_somehow(link: Link | None, facts: Facts) -> bool:
-    return bool(link) and any(holds(_at_best(case)[0]) for case in cases(link, facts)[:2])
+    return link is not None and any(holds(_at_best(case)[0]) for case in cases(link, facts)[:2])
 
 
 def _excuses(step: Step, case: Case) -> Iterator[tuple[str, str]]:
@@ -150,14 +151,19 @@ def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
     if step.link.relation != "=" and (step.discussed or _on_one_side(case.proposition)):
         return None
     false = case.proposition
-    holds_between = cache(lambda left, right: _holds_somehow(_equation(left, right), case.facts))
+    has_constant = any(map(is_constant, step.link.sides))
+    is_lopsided = bool(_on_one_side(false)) and not has_constant
 
     def is_fair(repaired: Node) -> bool:
-        on_the_left = repaired.args[0] is not false.conclusion.args[0]
-        if on_the_left and step.before and not holds_between(step.before, step.link.left):
+        if step.before and repaired.args[0] is not false.conclusion.args[0]:
+            return False  # the left side was the right side of another step
+        if not has_constant and holds(replace(false, conclusion=is_zero(repaired.args[1]))):
             return False
+        old, new = _letters(false.conclusion), _letters(repaired)
         lost = roots(false.conclusion, false) - roots(repaired, false)
-        return not lost or holds_between(step.link.left, step.after)
+        if lost or (is_lopsided and old - new and new - old):
+            return _holds_somehow(_equation(step.link.left, step.after), case.facts)
+        return True
 
     may_cancel = step.stance is Stance.CHAINED
     if holds(_at_best(case)[0]) is not False:
@@ -167,6 +173,11 @@ def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
         if samples(proposition) and (hint := find_repair(proposition, is_fair, may_cancel)):
             return hint, {h: assumed[h] for h in hint.proposition.hypotheses if h in assumed}
     return None
+
+
+def _letters(tree: Node) -> Counter[Node]:
+    """How often each unknown is written."""
+    return Counter([tree]) if tree.op in NAMED else sum(map(_letters, tree.children), Counter())
 
 
 def _needs_no_repair(step: Step, case: Case) -> bool:
@@ -212,7 +223,7 @@ def accuse_shapes(step: Step) -> Outcome | None:
         case = read(step.link, shapes)[0]
     except Misfit as error:
         reason = f"the shapes do not fit: {error.message}"
-        claim = error.conclusion and Proposition(error.conclusion)
+        claim = Proposition(error.conclusion) if error.conclusion else None
         if _follows_misfit(step) or not (mended := _mended(step)):
             return _undecided(step, None, reason, r"given ... \in \mathbb{R}^{...}")
         found = _with_mended(step, *mended)
@@ -246,12 +257,10 @@ def _follows_misfit(step: Step) -> bool:
 
 
 def _mended(step: Step) -> tuple[Case, Hint, Assumptions] | None:
-    letters = {part.plain for side in step.link.sides for part in walk(side)}
-    may_be_differential = letters & {"d", r"\delta", r"\partial"}
     mended = None if step.stance is Stance.HEDGED else refit(step)
     if mended and (mended[0].reading.opaque or mended[0].reading.strained):
         return None
-    return None if mended and mended[1].change.split()[-1] in may_be_differential else mended
+    return mended
 
 
 def _with_mended(step: Step, case: Case, hint: Hint, assumed: Assumptions) -> Outcome:

@@ -5,18 +5,18 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from verify.documents.assumptions import Assumptions, usual
-from verify.documents.cases import Case, cases, of_kind, settled
+from verify.documents.cases import Case, cases, choices, settled
 from verify.documents.claims import Step
 from verify.documents.trials import assuming, holds, needed, samples, short_proof, tester
 from verify.hints import MAX_SLIPS, assumes_itself, constant_factor, is_trivial
 from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.language.slips import slips
-from verify.read.documents.facts import Kind
 from verify.read.latex.syntax import TRANSPOSES, Syntax, name_of
 from verify.result import Hint
 
-MAX_PROOFS, MAX_TRANSPOSES = 3, 60
+MAX_PROOFS, MAX_TRANSPOSES = 3, 30
+_DIFFERENTIALS = "d", r"\delta", r"\Delta"
 
 
 def find_repair(
@@ -53,11 +53,15 @@ def refit(step: Step) -> tuple[Case, Hint, Assumptions] | None:
     link = step.link
     assert link.left and link.right
     links = chain(
-        ((change, replace(link, right=new)) for change, new in _transposed(link.right)),
-        ((change, replace(link, left=new)) for change, new in _transposed(link.left)),
+        ((change, x, replace(link, right=new)) for change, x, new in _transposed(link.right)),
+        ((change, x, replace(link, left=new)) for change, x, new in _transposed(link.left)),
     )
-    for change, new in islice(links, MAX_TRANSPOSES):
-        for case in cases(new, of_kind(step, Kind.SHAPE)) and cases(new, settled(step))[:1]:
+    for change, name, new in islice(links, MAX_TRANSPOSES):
+        for case in (cases(new, next(choices(step))) and cases(new, settled(step)))[:1]:
+            spellings = case.reading.spellings.items()
+            # Transposing a square matrix mends no shapes. It only steers how they are guessed.
+            if not any(x == name and not node.is_square for node, x in spellings):
+                continue
             for assumed in ({}, next(usual(case.proposition, case.spelling))):
                 repaired = assuming(case.proposition, *assumed)
                 if holds(repaired) and (hint := _proved(change, repaired)):
@@ -65,18 +69,17 @@ def refit(step: Step) -> tuple[Case, Hint, Assumptions] | None:
     return None
 
 
-def _transposed(tree: Syntax) -> Iterator[tuple[str, Syntax]]:
-    """The tree with one transpose more, or one fewer."""
-    if tree.kind == "sup" and tree.parts[1].plain in TRANSPOSES:
-        yield f"remove the transpose from {tree.written}", tree.parts[0]
-        tree_is_name = name_of(tree.parts[0])
-        if tree_is_name:
-            return
-    elif name_of(tree) or (tree.kind == "group" and tree.text in "(["):
-        yield f"transpose {tree.written}", tree.made("sup", tree, tree.made("mark", text=r"\top"))
-    if not name_of(tree):
-        for place, part in enumerate(
-            tree.parts[:1] if tree.kind in ("sub", "sup", "range") else tree.parts
-        ):
-            for change, new in _transposed(part):
-                yield change, tree.with_parts(*tree.parts[:place], new, *tree.parts[place + 1 :])
+def _transposed(tree: Syntax) -> Iterator[tuple[str, Syntax, Syntax]]:
+    """Each way to add or remove the transpose of one name: in words, the name, and the new tree."""
+    if tree.kind == "sup" and tree.parts[1].plain in TRANSPOSES and name_of(tree.parts[0]):
+        yield f"remove the transpose from {tree.written}", tree.parts[0], tree.parts[0]
+    elif name_of(tree):
+        if tree.plain not in _DIFFERENTIALS:
+            new = tree.made("sup", tree, tree.made("mark", text=r"\top"))
+            yield f"transpose {tree.written}", tree, new
+    else:
+        parts = tree.parts[:1] if tree.kind in ("sub", "sup", "range") else tree.parts
+        for place, part in enumerate(parts):
+            for change, name, new in _transposed(part):
+                before, after = tree.parts[:place], tree.parts[place + 1 :]
+                yield change, name, tree.with_parts(*before, new, *after)

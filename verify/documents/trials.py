@@ -79,7 +79,8 @@ def assuming(proposition: Proposition, *more: Node) -> Proposition:
 @lru_cache(maxsize=256)
 def short_proof(proposition: Proposition) -> Result:
     """A proof on a small budget, from the hypotheses that it needs, which some values must meet."""
-    satisfiable, via = bool(samples(proposition)), []
+    satisfiable = bool(samples(proposition))
+    via: list[Node] = []
     result = prove(proposition, via, FIRST_STEPS, satisfiable)
     if not (result or result.contradictory):
         via = _equal_parts(proposition)

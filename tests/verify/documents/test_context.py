@@ -119,6 +119,8 @@ def test_no_repair_is_needed_if_nothing_unread_bears_on_the_symbols(verdicts):
         r"The matrices satisfy \[ A^\top B = B A^\top \]",
         r"\begin{align} H_0: Y &= X B + E \\ H_1: Y &= X B - E \end{align}",
         r"\[ x = x + A^\top r \]",
+        r"\[ \hat y = G^\top G M^{-1} y = I y \]",
+        r"Suppose that $C w = d$. Then \[ e = C w - d = C (w - w_0) \]",
     ],
 )
 def test_what_the_text_may_mean_is_not_accused(verdicts, text):
