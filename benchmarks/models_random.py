@@ -17,7 +17,7 @@ def instance(seed):
     rng = np.random.default_rng(seed)
     name = list(MODELS)[seed % len(MODELS)]
     make, small, _ = MODELS[name]
-    stretch = 2 ** rng.uniform(-1, 2)
+    stretch = 2 ** rng.uniform(-1, 1)
     size = [max(2, round(side * stretch * rng.uniform(0.8, 1.2))) for side in small]
     penalty = (
         {}
