@@ -62,6 +62,9 @@ class DenseQuadratic(Quadratic):
     def size(self, x: Array) -> float:
         return norm(self.roots * x)
 
+    def units(self) -> Array:
+        return self.scale
+
     def doubtful_direction(self, thorough: bool) -> Array | None:
         if not len(self.g):
             return None

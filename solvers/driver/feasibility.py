@@ -1,13 +1,15 @@
 """Finding a first point in the domain, and moving from it to the constraints."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
 from solvers.arrays import Array, norm
-from solvers.driver.constraints import MET, NEARLY_MET, Normals, typical
+from solvers.driver.constraints import MET, NEARLY_MET, Normals, noise, typical
 from solvers.driver.iterate import Iterate, Surface, evaluate
-from solvers.model import OUTSIDE_DOMAIN, Model
+from solvers.model import OUTSIDE_DOMAIN, Model, Point
+from solvers.driver.matrix_free import equilibrate
 
 MAX_STEPS, MAX_CUTS, MAX_DRAWS = 200, 30, 5
 
@@ -57,6 +59,8 @@ def approach(surface: Surface, start: Iterate, normals: Normals | None = None) -
 def approach_from_anywhere(surface: Surface, start: Iterate) -> Iterate:
     """`approach`, tried again from random points if nonlinear constraints stall it."""
     model, rng = surface.model, None
+    if model.feasibility and not model.retract:
+        _scale_by_constraints(surface, model.feasibility(start.x))
     for draws in range(MAX_DRAWS + 1):
         trial = start
         if draws:
@@ -74,6 +78,14 @@ def approach_from_anywhere(surface: Surface, start: Iterate) -> Iterate:
         except OUTSIDE_DOMAIN:
             closest = trial
     raise Infeasible(closest)
+
+
+def _scale_by_constraints(surface: Surface, point: Point) -> None:
+    """Take the units from the curvature of the constraints, as those of B in x'Bx = 1."""
+    with suppress(*OUTSIDE_DOMAIN):
+        weights = 1 + abs(noise(len(point.constraints))[1]) / 10
+        product = point.slopes().curvature(weights).product
+        surface.rescale(equilibrate(product, surface.units, 4), point)
 
 
 def _nearer(

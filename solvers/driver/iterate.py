@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.arrays import EPS, Array
-from solvers.driver.constraints import Normals, normals_of, restore, typical
+from solvers.driver.constraints import Normals, noise, normals_of, restore, typical
 from solvers.model import OUTSIDE_DOMAIN, Model, Point
 
-MAX_CUTS, MAX_EXTENSIONS = 40, 40
+MAX_CUTS, MAX_BENDS, MAX_EXTENSIONS = 40, 4, 40
 # A Newton step gains half of what its slope promises. If it gains this share, it was too short.
 TOO_SHORT = 0.56
+WIDE = 30
 
 
 class Iterate(NamedTuple):
@@ -35,6 +36,7 @@ class Surface:
     Attributes:
         units: The scale of each unknown, in which distances to nonlinear constraints are measured.
         least_reach: The size of each constraint's terms, for unknowns as large as the first ones.
+        is_round: Whether the units are all 1.
         kept: The share of its step that the latest line search cut back to.
         hit_edge: Whether the latest line search left the domain.
     """
@@ -44,7 +46,16 @@ class Surface:
         self.level: Array | float = 0.0
         self.normals: Normals | None = None
         self.least_reach: Array | float = 0.0
-        self.hit_edge, self.kept = False, 1.0
+        self.hit_edge, self.kept, self.is_round = False, 1.0, True
+
+    def rescale(self, units: Array, point: Point) -> None:
+        """Measure distances in these units, if they differ widely within the constraints."""
+        backward = point.slopes().backward
+        assert backward
+        tied = units[backward(abs(noise(len(point.constraints))[0])) != 0]
+        if len(tied) and (not self.is_round or tied.max() > WIDE * tied.min()):
+            self.units = units if self.is_round else np.sqrt(self.units * units)
+            self.is_round = False
 
     def normals_at(self, point: Point) -> Normals:
         return normals_of(point.slopes(), len(point.constraints), self.units)
@@ -54,7 +65,7 @@ class Surface:
         model, x = self.model, origin.x + step
         if self.normals is None:
             return evaluate(model, x)
-        if model.retract and isinstance(self.level, float):
+        if model.retract and self.is_round:
             try:
                 return evaluate(model, model.retract(x))
             except OUTSIDE_DOMAIN:
@@ -73,13 +84,16 @@ class Surface:
             return _outside(x)
         return _checked(*restored) if at is model.at else evaluate(model, restored[0])
 
-    def line_search(self, origin: Iterate, step: Array, slope: float, noise: float) -> Iterate:
+    def line_search(self, origin: Iterate, step: Array, slope: float, slack: float) -> Iterate:
         """A lower point along a step, on which the objective first falls at the rate `slope`."""
         length, too_long, self.hit_edge = 1.0, math.inf, False
         for cuts in range(MAX_CUTS):
             best = self.moved(origin, length * step if cuts else step)
-            drop, promised = origin.objective - best.objective, length * slope
-            if drop + noise >= 0.05 * promised:
+            promised = length * slope
+            if best.objective > origin.objective + slack - 0.05 * promised and cuts < MAX_BENDS:
+                best = min(best, self._bent(origin, length * step, best), key=lambda at: at.objective)
+            drop = origin.objective - best.objective
+            if drop + slack >= 0.05 * promised:
                 break
             self.hit_edge |= drop == -math.inf
             # The vertex of the parabola through what is known, and ever bolder if that fails.
@@ -88,7 +102,7 @@ class Surface:
         else:
             return best
         self.kept = length
-        if drop < TOO_SHORT * promised or drop < 1e6 * noise:
+        if drop < TOO_SHORT * promised or drop < 1e6 * slack:
             return best
         for _ in range(MAX_EXTENSIONS):
             length *= 4 if drop > 0.9 * length * slope else 2
@@ -101,6 +115,26 @@ class Surface:
             if not gain > 0.1 * drop:
                 break
         return best
+
+    def _bent(self, origin: Iterate, step: Array, straight: Iterate) -> Iterate:
+        """The end of a curved path that starts along the step, which may get further."""
+        if straight.objective < math.inf:
+            # Blocks that move to their closed forms follow the floor of a valley.
+            return swept(self.model, straight) if isinstance(self.level, float) else straight
+        if not self.model.linear_constraints:
+            return straight
+        # Unknowns that would pass through 0 approach it exponentially.
+        ratio = step / origin.x
+        slowed = origin.x * (0.5 * np.exp(np.maximum(2 * ratio + 1, -6)) - 1)
+        return self.moved(origin, np.where((ratio < -0.5) & (origin.x != 0), slowed, step))
+
+
+def swept(model: Model, here: Iterate) -> Iterate:
+    """The point after each block has moved to its closed form."""
+    try:
+        return evaluate(model, model.sweep(here.x)) if model.sweep else _outside(here.x)
+    except OUTSIDE_DOMAIN:
+        return _outside(here.x)
 
 
 def rounding(magnitude: float, size: float) -> float:

@@ -53,6 +53,9 @@ class LocalModel:
         self.gradient, self.multipliers = self.slopes.gradient, np.zeros(count)
         if count and not self.model.linear_constraints:
             assert self.slopes.backward
+            if self.surface.kept < 0.3 or not self.surface.is_round and self.residual < math.inf:
+                # A way back to the constraints that moves stiff unknowns spoils a step.
+                self.surface.rescale(self.quadratic.units(), point)
             self._normals = self.surface.normals_at(point)
             self.multipliers = self._normals.multipliers(self.gradient)
             self.gradient = self.gradient + self.slopes.backward(self.multipliers)

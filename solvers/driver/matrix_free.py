@@ -33,6 +33,7 @@ class MatrixFreeQuadratic(Quadratic):
         self, product: Operator, precondition: Operator, gradient: Array, budget: int, strict: bool
     ) -> None:
         self.product, self.precondition, self.gradient = product, precondition, gradient
+        self._inverse = precondition
         self.accuracy, self.budget, self.strict = 0.1, budget, strict
         self.products, self.levelled, self.stretch, self._energy = 0, 0.0, 1.0, 0.0
         self.tangent: Operator = lambda vector: vector
@@ -90,6 +91,9 @@ class MatrixFreeQuadratic(Quadratic):
         # Random signs cancel the entries off the diagonal, on average.
         mixed = np.copysign(x, noise(len(x))[0])
         return math.sqrt(abs(mixed @ self.product(mixed)))
+
+    def units(self) -> Array:
+        return 1 / equilibrate(self._inverse, np.ones(len(self.gradient)), 4)
 
     def doubtful_direction(self, thorough: bool) -> Array | None:
         size = len(self.gradient)

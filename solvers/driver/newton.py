@@ -15,7 +15,7 @@ from solvers import trust_region
 from solvers.arrays import Array, norm
 from solvers.driver.divergence import is_held_by_edge, levels_off
 from solvers.driver.feasibility import Infeasible, approach, approach_from_anywhere
-from solvers.driver.iterate import Iterate, Surface, evaluate, rounding
+from solvers.driver.iterate import Iterate, Surface, evaluate, rounding, swept
 from solvers.driver.local import LocalModel
 from solvers.driver.matrix_free import TooManyProducts
 from solvers.driver.step import Step
@@ -95,7 +95,7 @@ class _Run:
         self.local = LocalModel(self.surface, tol)
         self.history: list[Progress] = []
         self.damping = self.least_damping = LEAST_DAMPING
-        self.residual, self.noise, self.edge_hits = math.inf, 0.0, 0
+        self.residual, self.noise, self.edge_hits, self.cut_steps = math.inf, 0.0, 0, 0
         self.solved = self.curved_down = False
 
     def minimise(self) -> Minimum:
@@ -174,11 +174,14 @@ class _Run:
         better, damping = trust_region.descend(
             attempt, step.damping, here.objective, self.noise, resolution=self.noise
         )
+        surface = self.surface
         self.curved_down |= step.indefinite
-        if self.curved_down and self.surface.kept < 0.3 and step.squared_length:
+        self.cut_steps = self.cut_steps + 1 if surface.kept < 0.3 and not surface.hit_edge else 0
+        if surface.hit_edge and better and not self.curved_down:
+            damping = min(damping, step.damping)
+        elif self.cut_steps > (0 if self.curved_down else 1) and step.squared_length:
             # Cutting a step back wastes its good parts, so damp the next one to about that length.
-            curvature = step.slope / step.squared_length
-            damping = max(damping, curvature / self.surface.kept / 3)
+            damping = max(damping, step.slope / step.squared_length / surface.kept / 3)
         if better and here.objective - better.objective > 0.4 * step.slope:
             # Damping that falls with the residual keeps the convergence quadratic.
             damping = min(damping, step.damping * 10 * self.residual)
@@ -190,18 +193,14 @@ class _Run:
 
     def _sweep(self, most: int) -> None:
         """Move blocks to their closed forms, for as long as that converges quickly."""
-        sweep, gain, rate, slow = self.model.sweep, math.inf, 0.0, 0
-        for _ in range(most if sweep and not self.solved else 0):
-            assert sweep
-            try:
-                swept = evaluate(self.model, sweep(self.here.x))
-            except OUTSIDE_DOMAIN:
-                return
-            drop, magnitude = self.here.objective - swept.objective, self.here.point.magnitude
+        gain, rate, slow = math.inf, 0.0, 0
+        for _ in range(most if self.model.sweep and not self.solved else 0):
+            trial, magnitude = swept(self.model, self.here), self.here.point.magnitude
+            drop = self.here.objective - trial.objective
             noise = rounding(magnitude, 0)
             if not drop > -noise:
                 return
-            self.here, self.solved = swept, self.model.direct
+            self.here, self.solved = trial, self.model.direct
             # Where rounding hides the gain, the sweeps go on at their last rate.
             rate = drop / gain if drop > 10 * noise else rate
             gain = drop if drop > 10 * noise else rate * gain

@@ -48,5 +48,9 @@ class Quadratic(ABC):
         """The length of x, with each entry weighted by the root of its curvature."""
 
     @abstractmethod
+    def units(self) -> Array:
+        """For each unknown, a change of about unit length in the metric."""
+
+    @abstractmethod
     def doubtful_direction(self, thorough: bool) -> Array | None:
         """A direction of unit scaled length that curves down, or along which nothing is known."""
