@@ -38,6 +38,7 @@ class Slopes(NamedTuple):
         forward: J v. It and the next two are None without constraints.
         backward: J' multipliers.
         jacobian: Forms J, where a formula does so.
+        secant: Like `curvature`, with the weights of reweighted least squares for a robust loss.
     """
 
     gradient: Vector
@@ -45,6 +46,7 @@ class Slopes(NamedTuple):
     forward: LinearMap | None = None
     backward: LinearMap | None = None
     jacobian: Callable[[], np.ndarray] | None = None
+    secant: Callable[[Vector], Curvature] | None = None
 
 
 class Point(NamedTuple):

@@ -38,7 +38,7 @@ _FROM_SOLVERS = {
 _OWN_NAMES = (
     "model solve start options unknowns constraints point direction multipliers at feasibility "
     "slopes curvature forward backward jacobian product matrix preconditioner sweep retract "
-    "blocks abs len map low_rank dense"
+    "blocks abs len map low_rank dense secant"
 )
 # A rank, or a size that no data shows, is taken to be small when products are ordered.
 TYPICAL_RANK = 8

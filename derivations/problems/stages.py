@@ -15,9 +15,10 @@ from derivations.operators import build
 from derivations.operators.arrays import Code
 from derivations.operators.build import UnsupportedError, add, depends_on, is_matrix, parts
 from derivations.problems.closed_forms import NoClosedForm, linear_block, one_sided
-from derivations.problems.linear_maps import LinearMap, Term, gathered
+from derivations.problems.linear_maps import LinearMap, Term, Weights, gathered
 from derivations.problems.lowering import ModelLowering
 from derivations.problems.scopes import Scope
+from derivations.problems.secants import with_secants
 from derivations.problems.special_blocks import on_orthonormal, orthonormal, weighted_rows
 from derivations.problems.statement import Statement, without_kinks
 from derivations.problems.structure import factor_pairs, magnitude, summands
@@ -108,10 +109,15 @@ class Stages:
             inner += self._jacobian()
         inner.insert(0, self._curvature())
         functions = ", ".join(scope.header.split("(")[0] for scope in inner)
+        if reweighted := with_secants(statement):
+            # A Hessian that holds the slope itself, and not only its derivative, has no code.
+            with suppress(UnsupportedError):
+                inner.append(Stages(reweighted, self._lower, self._names)._curvature("secant"))
+                functions += ", secant=secant"
         returns = f"Slopes(unknowns.join({slots(len(results))}), {functions})"
         return Scope("slopes()", returns, results, inner, guarded=True)
 
-    def _curvature(self) -> Scope:
+    def _curvature(self, name: str = "curvature") -> Scope:
         statement = self._statement
         changes = [statement.change(G) for G in statement.stationarity.values()]
         are_scalars = not any(map(is_matrix, self._unknowns))
@@ -126,7 +132,7 @@ class Stages:
         named = (scope.header.split("(")[0] for scope in inner)
         returns = f"Curvature({', '.join(f'{name}={name}' for name in named)})"
         taking = self._taking(statement.multipliers, "constraints", "multipliers")
-        return Scope("curvature(multipliers)", returns, [], inner, guarded=True, **taking)
+        return Scope(f"{name}(multipliers)", returns, [], inner, guarded=True, **taking)
 
     def _second(self, x: Expr, y: Expr) -> Expr:
         """The second derivative in two scalars, spelled as `_matrix` spells it."""
@@ -181,6 +187,9 @@ class Stages:
                 terms = [Term(self._second(X, X))]
             if not terms or len(terms) > MAX_TERMS:
                 return []
+            chains = sp.Tuple(*(A for term in terms for A in term.left + term.right))
+            if chains.has(Weights) and all(map(is_diagonal, chains)):
+                return []  # The Hessian is diagonal, and the driver finds that exactly.
             text, own = self._terms(terms)
             texts.append(f"    {text},\n")
             codes += own

@@ -8,8 +8,8 @@ import numpy as np
 from solvers.arrays import Array, norm
 from solvers.driver.constraints import MET, NEARLY_MET, Normals, noise, typical
 from solvers.driver.iterate import Iterate, Surface, evaluate
-from solvers.model import OUTSIDE_DOMAIN, Model, Point
 from solvers.driver.matrix_free import equilibrate
+from solvers.model import OUTSIDE_DOMAIN, Model, Point
 
 MAX_STEPS, MAX_CUTS, MAX_DRAWS = 200, 30, 5
 
@@ -41,6 +41,11 @@ def approach(surface: Surface, start: Iterate, normals: Normals | None = None) -
         if error <= MET:
             break
         nearer, blocked = _nearer(model, here, normals.correction(violation), allowed)
+        if not model.linear_constraints and not blocked:
+            # From far outside a long ellipsoid, its normals lead inwards only slowly.
+            halved = evaluate(model, here.x / 2)
+            if halved.objective < math.inf and _violation(halved) < _violation(nearer or here):
+                nearer = halved
         if blocked:
             nearer = nearer or here
             surface.level = nearer.point.constraints
@@ -86,6 +91,10 @@ def _scale_by_constraints(surface: Surface, point: Point) -> None:
         weights = 1 + abs(noise(len(point.constraints))[1]) / 10
         product = point.slopes().curvature(weights).product
         surface.rescale(equilibrate(product, surface.units, 4), point)
+
+
+def _violation(at: Iterate) -> float:
+    return norm(at.point.constraints)
 
 
 def _nearer(

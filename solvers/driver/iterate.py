@@ -1,7 +1,7 @@
 """A point that meets the constraints, and the ways to move on from it."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
@@ -81,7 +81,7 @@ class Surface:
         except OUTSIDE_DOMAIN:
             restored = None
         if restored is None:
-            return _outside(x)
+            return Iterate(x, math.inf, _OFF_CONSTRAINTS)
         return _checked(*restored) if at is model.at else evaluate(model, restored[0])
 
     def line_search(self, origin: Iterate, step: Array, slope: float, slack: float) -> Iterate:
@@ -91,11 +91,13 @@ class Surface:
             best = self.moved(origin, length * step if cuts else step)
             promised = length * slope
             if best.objective > origin.objective + slack - 0.05 * promised and cuts < MAX_BENDS:
-                best = min(best, self._bent(origin, length * step, best), key=lambda at: at.objective)
+                best = min(
+                    best, self._bent(origin, length * step, best), key=lambda at: at.objective
+                )
             drop = origin.objective - best.objective
             if drop + slack >= 0.05 * promised:
                 break
-            self.hit_edge |= drop == -math.inf
+            self.hit_edge |= best.point is _OFF_DOMAIN
             # The vertex of the parabola through what is known, and ever bolder if that fails.
             share = 0.5 if drop == -math.inf else max(0.1, promised / (promised - drop) / 2)
             length, too_long = length * share / 2 ** max(cuts - 3, 0), length
@@ -121,7 +123,7 @@ class Surface:
         if straight.objective < math.inf:
             # Blocks that move to their closed forms follow the floor of a valley.
             return swept(self.model, straight) if isinstance(self.level, float) else straight
-        if not self.model.linear_constraints:
+        if straight.point is _OFF_CONSTRAINTS:
             return straight
         # Unknowns that would pass through 0 approach it exponentially.
         ratio = step / origin.x
@@ -148,11 +150,12 @@ def _checked(x: Array, point: Point) -> Iterate:
 
 
 def _outside(x: Array) -> Iterate:
-    return Iterate(x, math.inf, _NOWHERE)
+    return Iterate(x, math.inf, _OFF_DOMAIN)
 
 
-def _no_slopes():  # type: ignore[no-untyped-def]
+def _no_slopes() -> NoReturn:
     raise FloatingPointError("the point is outside the domain")
 
 
-_NOWHERE = Point(math.inf, math.inf, _no_slopes, np.empty(0))
+_OFF_DOMAIN = Point(math.inf, math.inf, _no_slopes)
+_OFF_CONSTRAINTS = Point(math.inf, math.inf, _no_slopes)

@@ -11,6 +11,7 @@ from solvers.driver.dense import DenseQuadratic
 from solvers.driver.iterate import Iterate, Surface
 from solvers.driver.matrix_free import MatrixFreeQuadratic, TooManyProducts, equilibrate
 from solvers.driver.step import Quadratic, Step
+from solvers.model import Curvature
 
 # The Hessian is formed from products up to the first size, from its formula up to the second,
 # and never above the third.
@@ -31,6 +32,7 @@ class LocalModel:
         magnitude: The size of the terms of the Lagrangian.
         size: The scaled size of the unknowns.
         slack: What the rounding of the constraints is worth in the objective.
+        blend: The share of the secant weights in the Hessian, if the model has them.
         residual: The Newton decrement of the latest step, relative to the first two.
     """
 
@@ -44,7 +46,7 @@ class LocalModel:
         self.multipliers = np.empty(0)
         self._scale: Array | None = None
         self._inverse: Operator | None = None
-        self._served, self._dense = 0, False
+        self._served, self._dense, self.blend = 0, False, 1.0
 
     def step_from(self, here: Iterate, damping: float) -> Step:
         """The Newton step from a new iterate, which also gives the residual there."""
@@ -53,7 +55,7 @@ class LocalModel:
         self.gradient, self.multipliers = self.slopes.gradient, np.zeros(count)
         if count and not self.model.linear_constraints:
             assert self.slopes.backward
-            if self.surface.kept < 0.3 or not self.surface.is_round and self.residual < math.inf:
+            if self.surface.kept < 0.3 or (not self.surface.is_round and self.residual < math.inf):
                 # A way back to the constraints that moves stiff unknowns spoils a step.
                 self.surface.rescale(self.quadratic.units(), point)
             self._normals = self.surface.normals_at(point)
@@ -61,7 +63,7 @@ class LocalModel:
             self.gradient = self.gradient + self.slopes.backward(self.multipliers)
         elif self.residual < NEAR and (step := self._with_last_hessian()):
             return step
-        self.curvature = self.slopes.curvature(self.multipliers)
+        self.curvature = self._curvature()
         if self._dense or self.unknowns <= (MEDIUM if self.curvature.matrix else SMALL):
             self._use(self._formed())
         else:
@@ -99,6 +101,19 @@ class LocalModel:
                 raise
             return self._formed().doubtful_direction(thorough=True)
 
+    def _curvature(self) -> Curvature:
+        slopes, share = self.slopes, self.blend
+        exact = slopes.curvature(self.multipliers)
+        if not (slopes.secant and share):
+            return exact
+        secant = slopes.secant(self.multipliers)
+        first, second = exact.matrix, secant.matrix
+        return Curvature(
+            lambda vector: (1 - share) * exact.product(vector) + share * secant.product(vector),
+            (lambda: (1 - share) * first() + share * second()) if first and second else None,
+            secant.preconditioner,
+        )
+
     def _with_last_hessian(self) -> Step | None:
         """The step by the last factor, if that shows convergence or is about to bring it."""
         last, residual = self.quadratic, self.residual
@@ -134,7 +149,12 @@ class LocalModel:
         last = self.quadratic if self._inverse else None
         if isinstance(last, MatrixFreeQuadratic):
             self._served += last.products
-        if not self._inverse or self._served >= KEPT_PRODUCTS or self.residual > 0.3:
+        if (
+            not self._inverse
+            or self._served >= KEPT_PRODUCTS
+            or self.residual > 0.3
+            or self._scale is not None
+        ):
             self._inverse, self._served = self._preconditioner(), 0
         strict = unknowns <= MAX_DENSE
         # About what forming and factoring the Hessian costs, in products.

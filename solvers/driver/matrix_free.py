@@ -61,10 +61,12 @@ class MatrixFreeQuadratic(Quadratic):
         self._smoothed = self.precondition(-self.gradient)
         self._energy = abs(float(self.gradient @ self._smoothed))
         residual = math.sqrt(stretch * self._energy) / (unit or math.inf)
-        if residual > 1e-2 or residual < 0.01 * tol:
+        if residual > 1e-2:
             self.levelled = LEVELLED
         elif residual:
-            self.accuracy = min(0.1, max(residual, 0.1 * tol / residual))
+            # A direction of little curvature is a small part of the gradient, and a long step.
+            needed = max(residual, 0.1 * tol / residual)
+            self.accuracy = min(0.3, max(3 / stretch, 1e-6), needed)
 
     def solve(self, damping: float) -> Step:
         found = conjugate_gradients(

@@ -152,6 +152,9 @@ class _Run:
     def _newton_step(self) -> Step:
         local = self.local
         step = local.step_from(self.here, self.damping)
+        if local.residual <= self.tol and local.slopes.secant and local.blend > 1e-7:
+            local.blend, local.residual = 0.0, math.inf
+            step = local.step_from(self.here, self.damping)
         if local.residual <= self.tol and self.damping > local.quadratic.negligible_damping:
             self.damping = self.least_damping
             step = local.measured(local.solve(self.damping))
@@ -177,13 +180,17 @@ class _Run:
         surface = self.surface
         self.curved_down |= step.indefinite
         self.cut_steps = self.cut_steps + 1 if surface.kept < 0.3 and not surface.hit_edge else 0
-        if surface.hit_edge and better and not self.curved_down:
+        if self.local.slopes.secant and surface.kept < 0.5 and self.local.blend < 1:
+            self.local.blend = min(1, max(self.local.blend, 1e-6) / surface.kept)
+            damping = min(damping, step.damping)
+        elif surface.hit_edge and better and not self.curved_down:
             damping = min(damping, step.damping)
         elif self.cut_steps > (0 if self.curved_down else 1) and step.squared_length:
             # Cutting a step back wastes its good parts, so damp the next one to about that length.
             damping = max(damping, step.slope / step.squared_length / surface.kept / 3)
+        # Damping that falls with the residual keeps the convergence quadratic.
         if better and here.objective - better.objective > 0.4 * step.slope:
-            # Damping that falls with the residual keeps the convergence quadratic.
+            self.local.blend *= min(0.1, 10 * self.residual)
             damping = min(damping, step.damping * 10 * self.residual)
         if step.is_flat and asked <= self.least_damping and step.slope > self.noise:
             self.least_damping = max(self.least_damping / 100, LAST_DAMPING)
