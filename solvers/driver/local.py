@@ -107,6 +107,8 @@ class LocalModel:
         if not (slopes.secant and share):
             return exact
         secant = slopes.secant(self.multipliers)
+        if share == 1:
+            return secant
         first, second = exact.matrix, secant.matrix
         return Curvature(
             lambda vector: (1 - share) * exact.product(vector) + share * secant.product(vector),

@@ -13,6 +13,7 @@ import numpy as np
 
 from solvers import trust_region
 from solvers.arrays import Array, norm
+from solvers.driver.dense import MAX_SPECTRUM
 from solvers.driver.divergence import is_held_by_edge, levels_off
 from solvers.driver.feasibility import Infeasible, approach, approach_from_anywhere
 from solvers.driver.iterate import Iterate, Surface, evaluate, rounding, swept
@@ -96,7 +97,7 @@ class _Run:
         self.history: list[Progress] = []
         self.damping = self.least_damping = LEAST_DAMPING
         self.residual, self.noise, self.edge_hits, self.cut_steps = math.inf, 0.0, 0, 0
-        self.solved = self.curved_down = False
+        self.solved = self.curved_down = self.was_cut = False
 
     def minimise(self) -> Minimum:
         if len(self.here.point.constraints):
@@ -179,18 +180,24 @@ class _Run:
         )
         surface = self.surface
         self.curved_down |= step.indefinite
+        self.was_cut |= surface.kept < 0.5
         self.cut_steps = self.cut_steps + 1 if surface.kept < 0.3 and not surface.hit_edge else 0
         if self.local.slopes.secant and surface.kept < 0.5 and self.local.blend < 1:
             self.local.blend = min(1, max(self.local.blend, 1e-6) / surface.kept)
             damping = min(damping, step.damping)
         elif surface.hit_edge and better and not self.curved_down:
             damping = min(damping, step.damping)
-        elif self.cut_steps > (0 if self.curved_down else 1) and step.squared_length:
+        elif (
+            self.cut_steps > (0 if self.curved_down and len(here.x) > MAX_SPECTRUM else 1)
+            and step.squared_length
+        ):
             # Cutting a step back wastes its good parts, so damp the next one to about that length.
             damping = max(damping, step.slope / step.squared_length / surface.kept / 3)
         # Damping that falls with the residual keeps the convergence quadratic.
         if better and here.objective - better.objective > 0.4 * step.slope:
-            self.local.blend *= min(0.1, 10 * self.residual)
+            self.local.blend *= min(0.1, 10 * self.residual) * (
+                self.was_cut or self.local.blend == 1
+            )
             damping = min(damping, step.damping * 10 * self.residual)
         if step.is_flat and asked <= self.least_damping and step.slope > self.noise:
             self.least_damping = max(self.least_damping / 100, LAST_DAMPING)

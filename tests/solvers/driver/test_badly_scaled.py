@@ -54,7 +54,5 @@ def test_transport_from_an_infeasible_start_with_a_redundant_margin():
     problem = Problem(objective, [K], [equal(K * ones, y), equal(K.T * ones, y)])
     plan = problem.solver([cost, y])(costs, margin).values[0]
     assert [plan.sum(axis=0), plan.sum(axis=1)] == pytest.approx(np.array([margin, margin]))
-    potentials = np.log(plan) + costs
-    assert potentials - potentials[0] - potentials[:, :1] + potentials[0, 0] == pytest.approx(
-        0, abs=1e-3
-    )
+    sums = np.log(plan) + costs
+    assert sums - sums[0] - sums[:, :1] + sums[0, 0] == pytest.approx(0, abs=1e-3)
