@@ -14,8 +14,8 @@ from solvers.model import OUTSIDE_DOMAIN, Point
 WELL_CONDITIONED = 1e-4
 # Compressing costs the square of the columns for each row, where a step costs only the columns.
 MAX_COMPRESSED_COLUMNS = 3000
-# Woodbury's identity loses this factor in a value, and up to its cube in a second derivative.
-MAX_CANCELLATION = 1e3
+# Woodbury's identity loses this factor in a value, and up to its cube in a gradient.
+MAX_CANCELLATION = 100
 MAX_DENSE = 5000
 
 
@@ -102,7 +102,7 @@ def safeguarded(low_rank: Callable, dense: Callable, x: Array, size: int) -> Poi
     """The point by Woodbury's identity, unless that fails there or its two terms nearly cancel."""
     with suppress(*OUTSIDE_DOMAIN):
         point = low_rank(x)
-        if point.magnitude <= MAX_CANCELLATION * max(abs(point.objective), size):
+        if point.magnitude < MAX_CANCELLATION * max(abs(point.objective), size):
             return point
     if size > MAX_DENSE:
         raise FloatingPointError("Woodbury's identity is inaccurate, and the matrix is too large")

@@ -35,11 +35,11 @@ def assert_properties(problem: Problem, max_examples: int = 25) -> None:
     )
     @given(st.data(), st.integers(0, 2**32))
     def holds(data: st.DataObject, seed: int) -> None:
-        sizes = {size: data.draw(st.integers(1, 3), str(size)) for size in first.dimensions()}
+        sizes = {size: data.draw(st.integers(1, 3), label=str(size)) for size in first.dimensions()}
 
         def stretched(values: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
             for symbol in (s for s in first.inputs if not s.is_integer):
-                scale = 10.0 ** data.draw(st.integers(-1, 1), f"the decade of {symbol.name}")
+                scale = 10.0 ** data.draw(st.integers(-1, 1), label=f"the decade of {symbol.name}")
                 values[symbol.name] = values[symbol.name] * scale
             return first.draw(values, rng) if first.draw else values
 
