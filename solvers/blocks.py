@@ -21,6 +21,7 @@ Term = tuple[Any, Chain, Chain]
 WORTHWHILE_PRODUCTS = 60
 # Reading an entry from memory takes as long as this many multiplications.
 READING_COST = 16
+SMALL_SIDE = 64
 
 
 class _Side(NamedTuple):
@@ -44,6 +45,16 @@ class Block:
 
     def solve(self, terms: Sequence[Term], C: Array, *kept: Any) -> Array:
         """The X at which the terms add up to C. With `kept` = (axis, E, X0), E X or X E stays."""
+        for axis in () if kept else (0, 1):
+            if self.shape[axis] <= SMALL_SIDE and not any(term[2 - axis] for term in terms):
+                # With one small side, Cholesky's factor of the sum is all that is needed.
+                size = self.shape[axis]
+                parts = [(term[0], _product(term[1 + axis], size, True)) for term in terms]
+                total = np.add.reduce([c * (A if A.ndim == 2 else np.diag(A)) for c, A in parts])
+                factor, failed = lapack.dpotrf(total)
+                if not failed and (factor.diagonal() ** 2 > 1e-10 * total.diagonal()).all():
+                    inverse = lapack.dpotrs(factor, np.eye(size))[0]
+                    return (C @ inverse if axis else inverse @ C).reshape(self._stored)[()]
         left, right, values = self._diagonalised(terms, exactly=True)
         X = _between(left, C, right, True) / values
         if kept:

@@ -38,7 +38,7 @@ def extreme_axes(terms: Sequence[Term], rows: int, cols: int) -> Array:
     weights, turn = np.linalg.eigh(B + B.T)
 
     def product(X: Array) -> Array:
-        return sum(c * _applied(chain, X) for c, chain, _ in terms)
+        return np.add.reduce([c * _applied(chain, X) for c, chain, _ in terms])
 
     # The largest weights go with the lowest eigenvalues, and the negative ones with the highest.
     negative = int((weights < 0).sum())

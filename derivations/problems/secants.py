@@ -49,6 +49,9 @@ def _rising_by_secant(slope: sp.Lambda) -> sp.Lambda:
 
         def fdiff(self, argindex: int = 1) -> Expr:
             (z,) = self.args
+            quotient = (slope(z) - slope(0)) / z
+            if quotient.subs(z, 0).is_finite and not quotient.has(*_LEVELLING):
+                return quotient
             return (slope(z) - slope(0)) * z / (z**2 + sp.Float(1e-200))
 
     return sp.Lambda(slope.variables, Rising(*slope.variables))

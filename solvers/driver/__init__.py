@@ -9,6 +9,7 @@ matrix_free   Newton's equations by conjugate gradients
 step          what those two have in common
 constraints   the normals of the constraints, and the way back to them
 feasibility   the first point that meets the constraints
+sweeps        the blocks that have closed forms
 divergence    telling why a problem has no minimum
 """
 

@@ -78,13 +78,14 @@ class ImplicitNormals(Normals):
     """Solves with J P J' from products alone, where `inverse_metric` is P.
 
     Conjugate gradients serve until they have cost as many products as forming that matrix does.
+    For a `few` constraints it is formed at once.
     """
 
-    def __init__(self, slopes: Slopes, count: int, inverse_metric: Operator) -> None:
+    def __init__(self, slopes: Slopes, count: int, inverse_metric: Operator, few: int = 8) -> None:
         assert slopes.forward and slopes.backward
         self.forward, self.backward = slopes.forward, slopes.backward
         self.inverse_metric, self.count = inverse_metric, count
-        self.budget = count if count > 8 else 0
+        self.budget = count if count > few else 0
         self._factored: tuple[Array, Array, Array] | None = None
 
     def multipliers(self, gradient: Array) -> Array:

@@ -44,6 +44,7 @@ class Surface:
     def __init__(self, model: Model, units: Array) -> None:
         self.model, self.units = model, units
         self.level: Array | float = 0.0
+        self._failed_bends = 0
         self.normals: Normals | None = None
         self.least_reach: Array | float = 0.0
         self.hit_edge, self.kept, self.is_round = False, 1.0, True
@@ -122,21 +123,23 @@ class Surface:
         """The end of a curved path that starts along the step, which may get further."""
         if straight.objective < math.inf:
             # Blocks that move to their closed forms follow the floor of a valley.
-            return swept(self.model, straight) if isinstance(self.level, float) else straight
-        if straight.point is _OFF_CONSTRAINTS:
+            return swept(self.model, straight.x) if isinstance(self.level, float) else straight
+        if straight.point is _OFF_CONSTRAINTS or self._failed_bends > 2:
             return straight
         # Unknowns that would pass through 0 approach it exponentially.
         ratio = step / origin.x
         slowed = origin.x * (0.5 * np.exp(np.maximum(2 * ratio + 1, -6)) - 1)
-        return self.moved(origin, np.where((ratio < -0.5) & (origin.x != 0), slowed, step))
+        bent = self.moved(origin, np.where((ratio < -0.5) & (origin.x != 0), slowed, step))
+        self._failed_bends += 1 if bent.objective == math.inf else -10
+        return bent
 
 
-def swept(model: Model, here: Iterate) -> Iterate:
+def swept(model: Model, x: Array) -> Iterate:
     """The point after each block has moved to its closed form."""
     try:
-        return evaluate(model, model.sweep(here.x)) if model.sweep else _outside(here.x)
+        return evaluate(model, model.sweep(x)) if model.sweep else _outside(x)
     except OUTSIDE_DOMAIN:
-        return _outside(here.x)
+        return _outside(x)
 
 
 def rounding(magnitude: float, size: float) -> float:

@@ -151,12 +151,9 @@ class LocalModel:
         last = self.quadratic if self._inverse else None
         if isinstance(last, MatrixFreeQuadratic):
             self._served += last.products
-        if (
-            not self._inverse
-            or self._served >= KEPT_PRODUCTS
-            or self.residual > 0.3
-            or self._scale is not None
-        ):
+        # Without a formula it is cheap, and constraints need new solves with it at every step.
+        is_kept = curvature.preconditioner and not self.model.linear_constraints
+        if not (self._inverse and is_kept and self._served < KEPT_PRODUCTS and self.residual < 0.3):
             self._inverse, self._served = self._preconditioner(), 0
         strict = unknowns <= MAX_DENSE
         # About what forming and factoring the Hessian costs, in products.

@@ -43,7 +43,7 @@ class MatrixFreeQuadratic(Quadratic):
         forward, backward = slopes.forward, slopes.backward
         assert forward and backward
         product, inverse = self.product, self.precondition
-        within = self.normals = normals or ImplicitNormals(slopes, count, inverse)
+        within = self.normals = normals or ImplicitNormals(slopes, count, inverse, few=200)
 
         def tangent(vector: Array) -> Array:
             return vector + backward(within.multipliers(vector))

@@ -16,18 +16,17 @@ from solvers.arrays import Array, norm
 from solvers.driver.dense import MAX_SPECTRUM
 from solvers.driver.divergence import is_held_by_edge, levels_off
 from solvers.driver.feasibility import Infeasible, approach, approach_from_anywhere
-from solvers.driver.iterate import Iterate, Surface, evaluate, rounding, swept
+from solvers.driver.iterate import Iterate, Surface, evaluate, rounding
 from solvers.driver.local import LocalModel
 from solvers.driver.matrix_free import TooManyProducts
 from solvers.driver.step import Step
+from solvers.driver.sweeps import sweep_while_fast
 from solvers.errors import ConvergenceError
 from solvers.model import OUTSIDE_DOMAIN, Model
 
 # The least damping, which keeps rounding from moving a step far along a flat direction, and what
 # it may fall to where the objective still falls along such a direction.
 LEAST_DAMPING, LAST_DAMPING = 1e-12, 1e-16
-# Sweeps end once two of them have gained more than this share of what the one before did.
-SLOW = 0.5
 FAR, FAR_BELOW = 1e70, -1e120
 MAX_SWEEPS, MAX_IDLE_STEPS, MAX_BLOCKED_STEPS = 50, 12, 150
 
@@ -97,7 +96,8 @@ class _Run:
         self.history: list[Progress] = []
         self.damping = self.least_damping = LEAST_DAMPING
         self.residual, self.noise, self.edge_hits, self.cut_steps = math.inf, 0.0, 0, 0
-        self.solved = self.curved_down = self.was_cut = False
+        self.solved = self.curved_down = False
+        self.whole_steps = 0
 
     def minimise(self) -> Minimum:
         if len(self.here.point.constraints):
@@ -180,7 +180,7 @@ class _Run:
         )
         surface = self.surface
         self.curved_down |= step.indefinite
-        self.was_cut |= surface.kept < 0.5
+        self.whole_steps = self.whole_steps + 1 if surface.kept >= 0.5 else 0
         self.cut_steps = self.cut_steps + 1 if surface.kept < 0.3 and not surface.hit_edge else 0
         if self.local.slopes.secant and surface.kept < 0.5 and self.local.blend < 1:
             self.local.blend = min(1, max(self.local.blend, 1e-6) / surface.kept)
@@ -195,9 +195,7 @@ class _Run:
             damping = max(damping, step.slope / step.squared_length / surface.kept / 3)
         # Damping that falls with the residual keeps the convergence quadratic.
         if better and here.objective - better.objective > 0.4 * step.slope:
-            self.local.blend *= min(0.1, 10 * self.residual) * (
-                self.was_cut or self.local.blend == 1
-            )
+            self.local.blend *= min(0.1, 10 * self.residual) * (self.whole_steps < 2)
             damping = min(damping, step.damping * 10 * self.residual)
         if step.is_flat and asked <= self.least_damping and step.slope > self.noise:
             self.least_damping = max(self.least_damping / 100, LAST_DAMPING)
@@ -206,21 +204,9 @@ class _Run:
         return better
 
     def _sweep(self, most: int) -> None:
-        """Move blocks to their closed forms, for as long as that converges quickly."""
-        gain, rate, slow = math.inf, 0.0, 0
-        for _ in range(most if self.model.sweep and not self.solved else 0):
-            trial, magnitude = swept(self.model, self.here), self.here.point.magnitude
-            drop = self.here.objective - trial.objective
-            noise = rounding(magnitude, 0)
-            if not drop > -noise:
-                return
-            self.here, self.solved = trial, self.model.direct
-            # Where rounding hides the gain, the sweeps go on at their last rate.
-            rate = drop / gain if drop > 10 * noise else rate
-            gain = drop if drop > 10 * noise else rate * gain
-            slow += rate > SLOW
-            if self.solved or slow > 1 or not (rate or 1) * gain > 0.03 * self.tol**2 * magnitude:
-                return
+        if self.model.sweep and not self.solved:
+            before, self.here = self.here, sweep_while_fast(self.model, self.here, most, self.tol)
+            self.solved = self.model.direct and self.here is not before
 
     def _lower_than_critical(self, step: Step) -> Iterate | None:
         """A lower point than one with a small residual, or None if that one is a minimum."""

@@ -1,4 +1,3 @@
-import joblib
 import numpy as np
 import pytest
 
@@ -19,18 +18,9 @@ def test_answer_depends_on_the_seed():
     assert not np.array_equal(minima(seed=1), minima())
 
 
-def test_restarts_run_on_a_dask_cluster():
-    # Plain TCP, which no proxy setting affects. Dask opens a status port even with no dashboard,
-    # and would take 8787 unless it is given a free one.
-    from distributed import Client, LocalCluster
-
-    cluster = LocalCluster(
-        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1",
-        dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False},
-    )  # fmt: skip
-    with cluster, Client(cluster) as client, joblib.parallel_config("dask"):
+def test_restarts_run_on_a_dask_cluster(local_dask):
+    with local_dask():
         found = minima(n_jobs=-1)
-        assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] > 0
     assert np.array_equal(found, minima())
 
 

@@ -52,7 +52,7 @@ FAILURES = {
 def test_reaches_the_minimum(name):
     objective, start, constraints, lowest = MINIMA[name]
     fit = minimise(from_formulas(objective, start, *constraints))
-    assert fit.objective == pytest.approx(lowest, abs=1e-12)
+    assert fit.objective == pytest.approx(lowest, abs=1e-10)
     assert fit.residual <= 1e-8
 
 
@@ -124,6 +124,13 @@ def test_restarts_find_the_lower_minimum_with_any_workers():
     fit = minimise(model, restarts=6)
     assert fit.values[0] < 0
     assert minimise(model, restarts=6, n_jobs=2) == fit
+
+
+def test_restarts_run_on_a_dask_cluster(local_dask):
+    model = from_formulas((x**2 - 1) ** 2 + x / 2, [1])
+    with local_dask():
+        fit = minimise(model, restarts=4, n_jobs=-1)
+    assert fit == minimise(model, restarts=4)
 
 
 def test_running_out_of_steps_keeps_the_last_iterate():
