@@ -123,7 +123,7 @@ def weighted_gram(X: Array, weights: Any) -> Array:
     # As the product of one matrix with itself it is half the work, and blocks stay in the cache.
     roots = np.sqrt(weights) if weights.min() >= 0 else None
     gram = np.zeros((X.shape[1],) * 2)
-    for rows in blocks(*X.shape, entries=max(65_536, 1024 * X.shape[1])):
+    for rows in blocks(len(X), X.shape[1], entries=max(65_536, 1024 * X.shape[1])):
         scaled = X[rows] * (weights if roots is None else roots)[rows, None]
         gram += scaled.T @ (X[rows] if roots is None else scaled)
     return gram

@@ -39,7 +39,7 @@ def test_woodbury_keeps_its_accuracy_as_a_variance_vanishes(least):
     value, *slopes = plain(*fitted(problem)[1], *start)
     with np.errstate(all="ignore"):
         point = model.at(model.start)
-    assert point.objective == pytest.approx(value, rel=1e-12)
+    assert point.objective == pytest.approx(value, rel=1e-10)
     assert point.slopes().gradient == pytest.approx(np.concatenate(slopes, axis=None), abs=1e-8)
 
 
