@@ -11,6 +11,7 @@ from fractions import Fraction
 from verify.language.errors import ShapeMismatch
 from verify.language.names import name_as_latex
 from verify.language.node import ATOM, CLAUSES, INFIX, PRODUCT, RAISED, SUM, Node, Piece
+from verify.language.quantifiers import condition_of, variables_of
 from verify.language.sizes import ONE, Size
 
 _RELATIONS = {"equal": "=", "le": r"\le", "lt": r"\lt"}
@@ -57,6 +58,13 @@ class Latex:
                     nested = part.op in ("and", "or") and part.op != node.op
                     pieces += [self(part, SUM)] if nested else self.pieces(part)
                 return pieces
+            case "exists" | "for_every", *_:
+                condition, body = condition_of(node), node.args[node.op == "for_every"]
+                words = "for some" if node.op == "exists" else "for every"
+                head = [rf"\text{{{words} }} " + ", ".join(map(self, variables_of(node)))]
+                head += [r"\text{ with }", *self.pieces(condition)] if condition else []
+                *inside, last = self.pieces(body)
+                return [*head[:-1], head[-1] + r" \text{: }", r"\Big[", *inside, last + r" \Big]"]
         return [self(node)]
 
     def call(self, head: str, argument: Node) -> Piece:

@@ -7,6 +7,7 @@ mentions a time or chance, so a value that exists is one matrix, for all times a
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from verify.language.build import equal
 from verify.language.errors import Unsupported
 from verify.language.node import DERIVATIVES, Node, subtrees
 
@@ -25,6 +26,12 @@ def for_every(variables: Sequence[Node], condition: Node, body: Node) -> Node:
 
 def variables_of(statement: Node) -> tuple[Node, ...]:
     return statement.args[1 if statement.op == "exists" else 2 :]
+
+
+def condition_of(statement: Node) -> Node | None:
+    """The condition of a `for_every`, unless it is the 0 = 0 that stands for none."""
+    is_stated = statement.op == "for_every" and statement.args[0] is not equal(0, 0)
+    return statement.args[0] if is_stated else None
 
 
 def names_of(variables: Sequence[Node]) -> set[str]:

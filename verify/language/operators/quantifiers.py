@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-from verify.language import build as b
-from verify.language.latex import Latex, fenced
 from verify.language.node import (
     ATOM,
     CLAUSES,
@@ -17,7 +15,13 @@ from verify.language.node import (
     Transpose,
 )
 from verify.language.proposition import domain_of
-from verify.language.quantifiers import check_plain, check_variables, mentions, variables_of
+from verify.language.quantifiers import (
+    check_plain,
+    check_variables,
+    condition_of,
+    mentions,
+    variables_of,
+)
 from verify.language.sizes import SCALAR, Shape
 
 
@@ -40,27 +44,10 @@ def _for_every_value(at: Any, node: Node) -> bool | None:
     return False if at.holds(node.args[0]) and at.holds(node.args[1]) is False else None
 
 
-def _condition(node: Node) -> Node | None:
-    """The condition of a `for_every`, unless it is the 0 = 0 that stands for none."""
-    return node.args[0] if node.op == "for_every" and node.args[0] is not b.equal(0, 0) else None
-
-
-def _body(node: Node) -> Node:
-    return node.args[node.op == "for_every"]
-
-
 def _text(node: Node) -> Piece:
-    words, condition = "for some" if node.op == "exists" else "for every", _condition(node)
-    variables = ", ".join(map(str, variables_of(node)))
-    return f"({words} {variables}{f' with {condition}' if condition else ''}: {_body(node)})", ATOM
-
-
-def _latex(latex: Latex, node: Node) -> Piece:
-    words, condition = "for some" if node.op == "exists" else "for every", _condition(node)
-    head = rf"\text{{{words} }} " + ", ".join(map(latex, variables_of(node)))
-    if condition:
-        head += rf" \text{{ with }} {latex(condition)}"
-    return rf"{head} \text{{: }} {fenced(latex(_body(node)), '[', ']')}", CLAUSES
+    words, condition = "for some" if node.op == "exists" else "for every", condition_of(node)
+    variables, body = ", ".join(map(str, variables_of(node))), node.args[node.op == "for_every"]
+    return f"({words} {variables}{f' with {condition}' if condition else ''}: {body})", ATOM
 
 
 _quantifier = partial(
@@ -73,7 +60,7 @@ _quantifier = partial(
     derivative=None,
     adjoint=None,
     text=_text,
-    latex=_latex,
+    latex=lambda latex, node: (" ".join(latex.pieces(node)), CLAUSES),
     linearity=Linearity.NONE,
     transpose=Transpose.OUTSIDE,
     commutative=False,

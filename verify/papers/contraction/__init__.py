@@ -4,6 +4,7 @@ from importlib import import_module
 
 from derivations.contraction.model import U, mu, ones
 from verify.papers.contraction import (
+    convergence,
     figures,
     global_minimum,
     lemma_4,
@@ -73,5 +74,6 @@ NOTATION = {
     **lemma_4.NOTATION,
     **lemma_7.NOTATION,
     **repaired_theorem.NOTATION,
+    **convergence.NOTATION,
     **global_minimum.NOTATION,
 }

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from sympy import MatAdd, MatMul, MatrixExpr, MatrixSymbol, Mul, Symbol, sqrt, symbols
+from sympy import MatrixExpr, MatrixSymbol, sqrt
 from sympy.logic.boolalg import Boolean
 
-from derivations import Family
 from derivations.contraction.model import F, W, beta, kappa, m, n, theta_W
 from derivations.matrix.vocabulary import norm
 from verify import (
@@ -35,13 +34,34 @@ from verify.papers.contraction import differences as d
 from verify.papers.contraction import lemma_7
 from verify.papers.contraction import repaired_theorem as ball
 from verify.papers.contraction.differences import W_A, W_B
+from verify.papers.contraction.iterates import (
+    FIRST,
+    FIXED,
+    SECOND,
+    U,
+    W_at,
+    damped,
+    decays,
+    decays_at_the_rate_q,
+    gap,
+    i,
+    image,
+    iterate,
+    k,
+    mixes,
+    mu,
+    q,
+    t,
+    to_decay,
+    triangle_inequality,
+    values,
+)
 from verify.papers.contraction.notation import (
     B_2,
     W_of,
     constrained_W_of,
     delta,
     lemma_2_solution,
-    stack,
 )
 from verify.papers.contraction.repaired_theorem import (
     CONTRACTION,
@@ -58,104 +78,20 @@ from verify.papers.contraction.repaired_theorem import (
     in_the_ball,
     maps_to,
     minus,
-    size,
 )
 
 Weights = Callable[[MatrixExpr, MatrixExpr, Any], MatrixExpr]
-
-T, k = (Symbol(name, integer=True, positive=True) for name in "Tk")
-i, q = Symbol("i", integer=True), Symbol("q", positive=True)
-FIRST, SECOND = d.PAIRS
-FIXED = U, mu = MatrixSymbol("U_*", n, m), MatrixSymbol("mu_*", n, m)
-U_at, mu_at, U_B_at, mu_B_at = (Family(name, n, m) for name in ("U", "mu", "U^B", "mu^B"))
-W_at = Family("W_T", m, m)
-
-
-def iterate(index: Any) -> Pair:
-    return U_at[index], mu_at[index]
-
-
-def image(index: Any) -> Pair:
-    return U_B_at[index], mu_B_at[index]
-
-
-def values(*pairs: tuple[Pair, Pair]) -> dict[Any, Any]:
-    return {x: value for pair in pairs for x, value in zip(*pair, strict=True)}
-
-
-def damped(new: Pair, old: Pair, image: Pair) -> Boolean:
-    parts = [equal(z, (1 - delta) * x + delta * y) for z, x, y in zip(new, old, image, strict=True)]
-    return parts[0] & parts[1]
-
-
 PSD, SIDES = positive_semidefinite(Q), [MatrixSymbol(f"B_{line}", n, m) for line in (1, 2)]
 SOLVABLE = for_every(SIDES, exists(IMAGE, ball.solves(IMAGE, *SIDES)))
-MIXTURE = for_every(
-    [*FIRST, *IMAGE, *SECOND],
-    at_most(size(SECOND), (1 - delta) * size(FIRST) + delta * size(IMAGE)),
-    given=damped(SECOND, FIRST, IMAGE),
-)
-SCALARS = before, aimed, after, factor, bound, rate = symbols("x_0 x_B x_1 c e rho", real=True)
-DECAY = for_every(
-    SCALARS,
-    at_most(after, rate * bound),
-    given=[
-        at_most(after, (1 - delta) * before + delta * aimed),
-        at_most(aimed, factor * before),
-        at_most(before, bound),
-        equal(rate, 1 - delta * (1 - factor)),
-        at_most(0, rate),
-    ],
-)
-
-
-def decays(measure: Callable[[Pair], Any], factor: Any, rate: Any, bound: Any) -> By:
-    """If the image shrinks a convex measure by a factor, step k shrinks it at the damped rate."""
-    old, aim, new = map(measure, (iterate(k - 1), image(k - 1), iterate(k)))
-    at = dict(zip(SCALARS, [old, aim, new, factor, bound, rate], strict=True))
-    return By("specialise", DECAY, at)
-
-
-def decays_at_the_rate_q(measure: Callable[[Pair], Any], factor: Any) -> list[Any]:
-    new, first = measure(iterate(k)), measure(iterate(0))
-    bound = q ** (k - 1) * first
-    shown = at_most(new, Mul(q, bound, evaluate=False))
-    return [
-        decays(measure, factor, q, bound),
-        Using(shown, at_most(new, q**k * first), equal(shown.terms[1], q**k * first)),
-    ]
-
-
-def gap(z: Pair) -> Any:
-    return size(minus(z, FIXED))
-
-
-def triangle_inequality() -> Using:
-    parts = MatMul(1 - delta, stack(*FIRST)), MatMul(delta, stack(*IMAGE))
-    whole = norm(MatAdd(*parts))
-    return Using(
-        [],
-        MIXTURE,
-        via=[
-            equal(size(SECOND), whole),
-            at_most(whole, norm(parts[0]) + norm(parts[1])),
-            equal(norm(parts[0]), (1 - delta) * size(FIRST)),
-        ],
-    )
-
-
-def mixes(*points: Pair) -> By:
-    """The old point, its image and the new point."""
-    return By("specialise", MIXTURE, values(*zip((FIRST, IMAGE, SECOND), points, strict=True)))
 
 
 class Proof:
     """The statement and the steps, for one formula for the weights."""
 
     def __init__(self, formula: Weights, to_bound: Any, to_lipschitz: Any, *given: Boolean) -> None:
-        self.weights = cache(lambda z: formula(*z, kappa))
+        self.weights = cache(lambda z: formula(z[0], z[1], kappa))
         self.given = given
-        inside, _, lipschitz = d.weight_bounds(*map(self.weights, d.PAIRS), 1 / kappa)
+        inside, _, lipschitz = d.weight_bounds(self.weights(FIRST), self.weights(SECOND), 1 / kappa)
         self.bounded = for_every(FIRST, inside)
         self.lipschitz = for_every([*FIRST, *SECOND], lipschitz)
         self.maps = cache(lambda z, image: maps_to(z, self.weights(z), image))
@@ -165,7 +101,7 @@ class Proof:
             ball.to_growth(),
             ball.to_contraction(),
             triangle_inequality(),
-            Using([], DECAY, at_most(after, rate * before)),
+            to_decay(),
         ]
 
     def grows(self, z: Pair, image: Pair) -> list[By]:
@@ -184,14 +120,14 @@ class Proof:
 
     def iteration(self) -> Boolean:
         step = damped(iterate(i + 1), iterate(i), image(i))
-        return for_all((i, 0, T - 1), self.maps(iterate(i), image(i)), step)
+        return for_all((i, 0, t - 1), self.maps(iterate(i), image(i)), step)
 
     def is_unique(self) -> Boolean:
         same = [equal(*pair) for pair in zip(SECOND, FIXED, strict=True)]
         return for_every(SECOND, *same, given=self.maps(SECOND, SECOND))
 
     def statement(self) -> Boolean:
-        return exists(FIXED, self.maps(FIXED, FIXED), self.is_unique(), converges(T))
+        return exists(FIXED, self.maps(FIXED, FIXED), self.is_unique(), converges(t))
 
     def by_banach(self) -> By:
         here = self.weights(FIXED)
@@ -234,7 +170,7 @@ class Proof:
     def to_convergence(self) -> Induction:
         old, new, aim = iterate(k - 1), iterate(k), image(k - 1)
         return Induction(
-            for_all((i, 0, T), in_the_ball(iterate(i)), converges(i)),
+            for_all((i, 0, t), in_the_ball(iterate(i)), converges(i)),
             k,
             via=[
                 self.grows(old, aim),
@@ -256,7 +192,7 @@ def converges(index: Any) -> Boolean:
 
 def at_rest() -> Witness:
     """An instance of the hypotheses: one neuron with nothing to fit, and one step."""
-    settings = {F: Curve(slope=1), T: 1, L: 2, A: 1, theta_W: 8, kappa: 1, delta: 1, "R": 1}
+    settings = {F: Curve(slope=1), t: 1, L: 2, A: 1, theta_W: 8, kappa: 1, delta: 1, "R": 1}
     points = [*ORIGIN, *FIXED, *SECOND, *iterate(0), *iterate(1), *image(0), W_at[0]]
     return Witness(settings | dict.fromkeys([Q, C, beta, "Y", "M", "r", *points], 0))
 
@@ -303,9 +239,9 @@ def steps_to_the_ball() -> list[Any]:
     return [
         ball.to_growth(),
         triangle_inequality(),
-        Using([], DECAY, at_most(after, rate * before)),
+        to_decay(),
         Induction(
-            for_all((i, 0, T), nears_the_ball(i)),
+            for_all((i, 0, t), nears_the_ball(i)),
             k,
             via=[
                 By("specialise", GROWTH, at),
@@ -316,9 +252,15 @@ def steps_to_the_ball() -> list[Any]:
     ]
 
 
+NOTATION = {
+    r"W_\kappa(U_*,\mu_*)": lambda: free().weights(FIXED),
+    r"W_\kappa(U_2,\mu_2)": lambda: free().weights(SECOND),
+    r"\hat W_\kappa(U_*,\mu_*)": lambda: constrained().weights(FIXED),
+}
+
 LETTERS = (
-    "U[i] and mu[i] are the iterates of T, and U^B[i] and mu^B[i] their images before damping. "
-    "Since K = L (1 + A^2/kappa + M A) / theta_W is below 1, so is q. M is a Lipschitz "
+    "(P[i], nu[i]) is the pair (U, mu) after i steps of T, and (P^B[i], nu^B[i]) its image before "
+    "damping. Since K = L (1 + A^2/kappa + M A) / theta_W is below 1, so is q. M is a Lipschitz "
     "constant of F', L bounds the linear part of the map, and A is the radius of a ball that holds "
     "every fixed point."
 )
@@ -343,7 +285,7 @@ CLAIMS = [
     ),
     Claim(
         None,
-        lambda: nears_the_ball(T),
+        lambda: nears_the_ball(t),
         assuming=lambda: [
             d.SLOPE,
             ball.GAIN,
@@ -351,7 +293,7 @@ CLAIMS = [
             at_most(delta, 1),
             equal(q, 1 - delta * (1 - L / theta_W)),
             for_all(
-                (i, 0, T - 1),
+                (i, 0, t - 1),
                 at_most(norm(W_at[i]), 1 / theta_W),
                 maps_to(iterate(i), W_at[i], image(i)),
                 damped(iterate(i + 1), iterate(i), image(i)),

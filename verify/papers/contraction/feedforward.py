@@ -124,7 +124,8 @@ CLAIMS = [
         expect="undecided",
         id="hard-to-train",
         title="Feedforward networks are hard to train, and loops help",
-        note="This is too loose to decide, and it does not follow from the example: a sufficient "
+        note="What is missing is a measure of how hard training is. So this is too loose to "
+        "decide, and it does not follow from the example: a sufficient "
         "condition that fails shows nothing, and with no negative weight Omega = I meets it. "
         "The region that the abstract promises may exist, but Theorem 2 does not supply it.",
         depends_on=["five-neurons"],

@@ -65,14 +65,14 @@ CLAIMS = [
         title="The implicit function theorem applies to the whole matrix, unless log R is resonant",
         note="The slides cite the theorem without its condition, an invertible Jacobian. That "
         "fails for some normal R, such as -I. The solutions continue even then, block by block, "
-        "but the theorem no longer shows that the continuation is unique.",
+        "but the theorem no longer shows that the continuation is unique. The condition is not "
+        "machine-checked: that needs the derivative of the exponential in any direction.",
         argument="At an exact fit, the Jacobian of the equation is invertible where that of the "
         "map from C to F is. In a basis of eigenvectors of L = log R, the latter couples only the "
         "entries (i, j) and (j, i). If the two eigenvalues of L differ by x + iy, then the "
         "determinant of that pair is a nonzero multiple of "
         "D = 2 (x sinh x sin(y)/y + 1 - cosh x cos y) / (x^2 + y^2). "
-        "Resonant means that some D is 0. This is not machine-checked: the language has no "
-        "derivative of the exponential in a direction that does not commute with its argument.",
+        "Resonant means that some D is 0.",
         depends_on=["normal-solutions"],
     ),
     Claim(

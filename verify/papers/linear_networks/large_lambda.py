@@ -155,9 +155,9 @@ def maps_are_close() -> list[Any]:
             )
             for C in (C_1, C_2)
         ],
-        [exponentials(*pair[::order], SMALL) for pair in (turns, rests) for order in (1, -1)],
+        [[exponentials(X, Y, SMALL), exponentials(Y, X, SMALL)] for X, Y in (turns, rests)],
         Using([], moves, at_most(norm(C_1 - C_2 - (C_1 - C_2).T), 2 * gap)),
-        Using([*moves, *(near_zero(*pair, SMALL)[1] for pair in (turns, rests))], changes),
+        Using([*moves, *(near_zero(X, Y, SMALL)[1] for X, Y in (turns, rests))], changes),
         bounded_sum(whole, 4 * T * gap, *parts),
         Using(
             [*MAPS, at_most(norm(whole), 4 * T * gap)],

@@ -209,8 +209,7 @@ class _Scope:
                 signs = [x for x in self.parts() if _is_simple(x) and free_symbols(x) <= names]
                 signs.sort(key=str)  # so that the step is the same in each claim
                 inner = _Scope([*facts, *signs], self.rules, self.by_prover)
-                step = "subproof", "directly", shown, [], [inner.certificate(shown, via)]
-                self.known[shown] = fact(shown, step, self.sources([*facts, *signs]))
+                self.record(shown, inner.certificate(shown, via), [*facts, *signs])
             case Subproof(goals, via):
                 self.subproof("directly", b.all_of(goals), [*self.known], [via])
             case Node():
@@ -243,8 +242,13 @@ class _Scope:
         if not attempt.certificate:
             why = attempt.reason or "its hypotheses contradict each other"
             raise _NotProved(f"{why}, on the way to {goal}")
-        step = "subproof", "directly", goal, [], [attempt.certificate]
-        self.known[goal] = fact(goal, step, self.sources(usable))
+        self.record(goal, attempt.certificate, usable)
+
+    def record(self, goal: Node, proof: Any, premises: Sequence[Node]) -> None:
+        """Note a goal whose certificate rests on these premises alone."""
+        self.known[goal] = fact(
+            goal, ("subproof", "directly", goal, [], [proof]), self.sources(premises)
+        )
 
     def subproof(
         self,

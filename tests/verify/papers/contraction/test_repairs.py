@@ -89,6 +89,16 @@ def test_a_fit_above_the_threshold_meets_every_hypothesis_of_the_repaired_theore
     assert holds(less(repair.K, 1), [*repair.CONDITION, fixed], values, **near)
 
 
+@pytest.mark.parametrize("delta", [0.3, 1])
+@pytest.mark.parametrize("penalty", ["printed", "repaired"])
+def test_above_the_threshold_the_iteration_reaches_the_minimiser_from_afar(penalty, delta):
+    rng, model = np.random.default_rng(0), MODEL | {"penalty": penalty}
+    model["theta_w"] = 1.01 * thresholds(X, y, **model).repaired
+    start = rng.uniform(-0.4, 0.4, (2, 2)) / model["theta_w"], rng.normal(0, 100, (2, 2))
+    fit = calibrate(X, y, **model, method="contraction", delta=delta, start=start)
+    assert np.allclose(fit.V, calibrate(X, y, **model).V, atol=1e-6)
+
+
 def test_the_hypotheses_of_the_test_tau_can_be_met():
     data = {"F": Curve(slope=1), "X": 1, "Y": 1.49, "beta": 1, "b": 0, "M": 0, "c": 1}
     settings = {"theta_W": 2, "theta_V": 1, "kappa": "14/15"}
