@@ -137,18 +137,7 @@ class Node:
     """Whether a complex operator appears anywhere in the tree."""
 
     def __new__(cls, op: str, *args: Any) -> "Node":
-        node = _INTERNED.get((op, args))
-        if node is None:
-            node = super().__new__(cls)
-            node.op, node.args = op, args
-            node.children = tuple(arg for arg in args if isinstance(arg, Node))
-            node.depth = 1 + max((child.depth for child in node.children), default=0)
-            node.is_complex = op in COMPLEX or any(child.is_complex for child in node.children)
-            if node.depth > MAX_DEPTH:
-                raise Unsupported(f"a formula is nested more than {MAX_DEPTH} deep")
-            with _INTERNING:
-                node = _INTERNED.setdefault((op, args), node)
-        return node
+        return _node(op, args)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Node, (self.op, *self.args)
@@ -228,18 +217,39 @@ class Node:
         return words if len(words) <= MAX_TEXT else words[:MAX_TEXT] + " ...", binding
 
     def with_children(self, change: Callable[["Node"], "Node"]) -> "Node":
-        return Node(self.op, *(change(a) if isinstance(a, Node) else a for a in self.args))
+        return Node(self.op, *[change(a) if isinstance(a, Node) else a for a in self.args])
 
     def replace(self, replacements: dict["Node", "Node"]) -> "Node":
         done = dict(replacements)
         for node in subtrees(self):
-            if node not in done:
-                done[node] = node.with_children(done.__getitem__)
-        return done[self]
+            if node not in done and not done.keys().isdisjoint(node.children):
+                done[node] = node.with_children(lambda child: done.get(child, child))
+        return done.get(self, self)
+
+
+@lru_cache(maxsize=50_000)
+def _node(op: str, args: tuple[Any, ...]) -> Node:
+    """The one node of this form. The cache keeps recent ones alive, with their shapes."""
+    node = object.__new__(Node)
+    node.op, node.args, node.depth, node.is_complex = op, args, 1, op in COMPLEX
+    node.children = tuple([arg for arg in args if isinstance(arg, Node)])
+    for child in node.children:
+        if child.depth >= node.depth:
+            node.depth = child.depth + 1
+        node.is_complex |= child.is_complex
+    if node.depth > MAX_DEPTH:
+        raise Unsupported(f"a formula is nested more than {MAX_DEPTH} deep")
+    with _INTERNING:
+        return _INTERNED.setdefault((op, args), node)
 
 
 def as_node(value: Operand) -> Node:
-    return value if isinstance(value, Node) else Node("number", Fraction(value))
+    return value if isinstance(value, Node) else _number(value)
+
+
+@lru_cache(maxsize=1024)
+def _number(value: int | Fraction) -> Node:
+    return Node("number", Fraction(value))
 
 
 def subtrees(*roots: Node) -> Iterator[Node]:
@@ -247,20 +257,19 @@ def subtrees(*roots: Node) -> Iterator[Node]:
     return iter(_subtrees(roots))
 
 
-@lru_cache(maxsize=500)
+@lru_cache(maxsize=2000)
 def _subtrees(roots: tuple[Node, ...]) -> tuple[Node, ...]:
-    seen: set[Node] = set()
-    found = []
-    pending = [(root, False) for root in reversed(roots)]
-    while pending:
-        node, children_done = pending.pop()
-        if children_done:
-            found.append(node)
-        elif node not in seen:
-            seen.add(node)
-            pending.append((node, True))
-            pending.extend((child, False) for child in reversed(node.children))
+    found: dict[Node, None] = {}
+    _collect(roots, found)
     return tuple(found)
+
+
+def _collect(nodes: tuple[Node, ...], found: dict[Node, None]) -> None:
+    for node in nodes:
+        if node not in found:
+            if node.children:
+                _collect(node.children, found)
+            found[node] = None
 
 
 def is_random(term: Node) -> bool:

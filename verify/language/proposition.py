@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
@@ -95,18 +96,11 @@ def _own_limits(node: Node) -> list[Size]:
 
 def domain_of(*trees: Node) -> tuple[Node, ...]:
     """The conditions under which the trees have a value, innermost first."""
-    done: dict[Node, dict[Node, None]] = {}
-
-    def conditions(node: Node) -> dict[Node, None]:
-        if node not in done:
-            eager = node.children if node.operator.arguments is Arguments.EAGER else ()
-            found = {c: None for child in eager for c in conditions(child)}
-            done[node] = found | dict.fromkeys(_own_domain(node))
-        return done[node]
-
-    return tuple(dict.fromkeys(c for tree in trees for c in conditions(tree)))
+    return tuple(dict.fromkeys(chain.from_iterable(map(_domain, trees))))
 
 
-@lru_cache(maxsize=20_000)
-def _own_domain(node: Node) -> tuple[Node, ...]:
-    return tuple(map(without_derivatives, node.operator.domain(node)))
+@lru_cache(maxsize=50_000)
+def _domain(node: Node) -> tuple[Node, ...]:
+    inner = domain_of(*node.children) if node.operator.arguments is Arguments.EAGER else ()
+    own = node.operator.domain(node)
+    return tuple(dict.fromkeys([*inner, *map(without_derivatives, own)])) if own else inner
