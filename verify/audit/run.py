@@ -14,7 +14,7 @@ from verify.audit.entry import audit_claim
 from verify.audit.isolation import PROCESS_STATE
 from verify.audit.keys import with_key
 from verify.audit.paper import BUILT_IN, Paper, load_paper
-from verify.audit.workers import collect_garbage_seldom, in_workers, progress_bar
+from verify.audit.workers import in_workers, progress_bar
 from verify.claim import Claim
 from verify.errors import describe
 from verify.kernels import KernelCheck, check_kernels
@@ -46,15 +46,17 @@ def run_audit(
     """Audits the papers. A claim that `earlier` has, unchanged, is replayed and not decided."""
     audit, earlier, parts = Audit([p.heading for p in papers], partial), earlier or Audit([]), {}
     names = [(paper.heading.id, claim.id) for paper in papers for claim in paper.claims]
-    same = (earlier.papers, earlier.partial) == (audit.papers, partial)
-    if same and len(earlier.pictures) == sum(len(paper.figures) for paper in papers):
-        audit.pictures, audit.kernels, jobs = earlier.pictures, earlier.kernels, []
-    else:
-        jobs = _kernels_and_figures(papers, partial)
     with progress_bar(len(names)) as bar:
         entries = {(e.paper, e.id): e for e in replayed(list(_unchanged(papers, earlier)))}
         bar.update(len(entries))
-        jobs += _claims(papers, entries)
+        left = [_without(paper, entries) for paper in papers]
+        same = (earlier.papers, earlier.partial) == (audit.papers, partial)
+        if same and len(earlier.pictures) == sum(len(paper.figures) for paper in papers):
+            audit.pictures, audit.kernels = earlier.pictures, earlier.kernels
+            jobs = _jobs([replace(paper, figures=(), problems={}) for paper in left], False)
+        else:
+            built_in = sum(paper.heading.origin in BUILT_IN for paper in papers)
+            jobs = _jobs(left, with_kernels=not partial and built_in == len(BUILT_IN))
         with closing(_run_jobs(jobs, papers)) as finished:
             for job, part in finished:
                 parts[job] = part
@@ -76,24 +78,26 @@ def _unchanged(papers: Sequence[Paper], earlier: Audit) -> Iterator[Entry]:
         yield from (known[key] for key in keys if key in known)
 
 
-def _kernels_and_figures(papers: Sequence[Paper], partial: bool) -> list[_Job]:
-    """The long jobs, which go first so that the workers finish together."""
+def _without(paper: Paper, done: Container[tuple[str, str]]) -> Paper:
+    claims = (claim for claim in paper.claims if (paper.heading.id, claim.id) not in done)
+    return replace(paper, claims=tuple(claims))
+
+
+def _jobs(papers: Sequence[Paper], with_kernels: bool) -> list[_Job]:
+    """The audit's jobs, with the long ones first so that the workers finish together."""
     built_in = [paper.heading for paper in papers if paper.heading.origin in BUILT_IN]
-    jobs = []
-    if not partial and len(built_in) == len(BUILT_IN):
-        jobs.append(_Job(_check_kernels, built_in[0], ()))
+    long, short = [_Job(_check_kernels, built_in[0], ())] if with_kernels else [], []
     for paper in papers:
-        jobs += [_Job(_check_problem, paper.heading, (name,)) for name in paper.problems]
-        if paper.figures:  # They often share a computation, which one process caches.
-            jobs.append(_Job(_draw, paper.heading, tuple(range(len(paper.figures)))))
-    return jobs
-
-
-def _claims(papers: Sequence[Paper], done: Container[tuple[str, str]]) -> Iterator[_Job]:
-    for paper in papers:
-        ids = tuple(c.id for c in paper.claims if (paper.heading.id, c.id) not in done)
-        for start in range(0, len(ids), _CHUNK):
-            yield _Job(_decide, paper.heading, ids[start : start + _CHUNK])
+        long += [_Job(_check_problem, paper.heading, (name,)) for name in paper.problems]
+        # Figures often show the experiments, and then one process computes them for both.
+        experiments = (claim.id for claim in paper.claims if paper.figures and claim.lhs is None)
+        shown = tuple(experiments)[-2 * _CHUNK :]
+        if paper.figures:
+            long.append(_Job(_experiment_and_draw, paper.heading, shown))
+        ids = tuple(claim.id for claim in paper.claims if claim.id not in shown)
+        chunks = (ids[i : i + _CHUNK] for i in range(0, len(ids), _CHUNK))
+        short += [_Job(_decide, paper.heading, chunk) for chunk in chunks]
+    return long + short
 
 
 def _run_jobs(jobs: Sequence[_Job], papers: Sequence[Paper]) -> Generator[_Done, None, None]:
@@ -113,7 +117,6 @@ def _run(job: _Job, paper: Paper) -> _Done:
 
 
 def _run_in_worker(job: _Job, folder: str, run: UUID) -> _Done:
-    collect_garbage_seldom()
     with PROCESS_STATE:  # A cluster's worker may run several jobs in threads.
         return _run(job, _load(job.heading, folder, run))
 
@@ -146,12 +149,11 @@ def _will_repeat(entry: Entry, claim: Claim, paper: Paper) -> bool:
     return entry.verdict != Verdict.TESTED
 
 
-def _draw(paper: Paper, indices: Sequence[int]) -> Audit:
+def _experiment_and_draw(paper: Paper, ids: Sequence[str]) -> Audit:
     from matplotlib import rc_context
 
-    part = Audit([])
-    for index in indices:
-        caption, draw = paper.figures[index]
+    part = _decide(paper, ids)
+    for index, (caption, draw) in enumerate(paper.figures):
         svg = BytesIO()
         try:
             with rc_context({"svg.hashsalt": "lemmacheck"}):

@@ -30,7 +30,6 @@ def spread(
 
 
 def _run_all(run: Callable[..., _Done], jobs: Sequence[tuple[Any, ...]]) -> list[_Done]:
-    collect_garbage_seldom()
     return [run(*job) for job in jobs]
 
 
@@ -48,7 +47,16 @@ def in_workers(
     parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
     # A worker would otherwise start by importing from the working folder, which may have random.py.
     with default_environment({"PYTHONSAFEPATH": mark}):
-        yield from parallel(delayed(run)(*job) for job in jobs)
+        yield from parallel(delayed(_as_worker)(run, job) for job in jobs)
+
+
+def _as_worker(run: Callable[..., _Done], job: tuple[Any, ...]) -> _Done:
+    collect_garbage_seldom()
+    done = run(*job)
+    # What outlives a job is in a cache. joblib's own collections would scan it again and again.
+    gc.collect()
+    gc.freeze()
+    return done
 
 
 def progress_bar(total: int) -> tqdm:
@@ -58,7 +66,7 @@ def progress_bar(total: int) -> tqdm:
 
 def collect_garbage_seldom() -> None:
     """Tunes a process that only audits: formulas are many small objects that live long."""
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(200_000, 20, 100)
 
 
 @contextmanager

@@ -6,15 +6,32 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from math import prod
+from operator import index
 
 Term = tuple[tuple[str, ...], int]
+_INTERNED: dict[tuple[Term, ...], "Size"] = {}
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, eq=False, init=False)
 class Size:
-    """A polynomial such as `n*m + 1`, in canonical form so that equal sizes compare equal."""
+    """A polynomial such as `n*m + 1`, in canonical form. Equal sizes are one object."""
 
     terms: tuple[Term, ...]
+
+    def __new__(cls, terms: tuple[Term, ...]) -> "Size":
+        size = _INTERNED.get(terms)
+        if size is None:
+            size = super().__new__(cls)
+            object.__setattr__(size, "terms", tuple((names, index(k)) for names, k in terms))
+            size = _INTERNED.setdefault(terms, size)
+        return size
+
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        return Size, (self.terms,)
+
+    def __lt__(self, other: "Size") -> bool:
+        """An order to sort by. For the order of their values, use `at_least`."""
+        return self.terms < other.terms
 
     @staticmethod
     def of(value: "Size | int | str") -> "Size":

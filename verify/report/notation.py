@@ -130,6 +130,8 @@ def _parts(tree: Node) -> list[Node]:
 
 def _replace_among(parts: list[Node], pattern: Node, name: Node) -> list[Node] | None:
     """Put the name for some terms of a sum, or for a run of matrices and some scalar factors."""
+    if not set(parts).issuperset(_parts(pattern)):
+        return None
     commutes = (lambda _: True) if pattern.op == "add" else is_scalar
     loose = Counter(part for part in parts if commutes(part))
     loose.subtract(part for part in _parts(pattern) if commutes(part))

@@ -6,7 +6,7 @@ threshold, and Krawczyk's test encloses two different fixed points of it.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from sympy import And, Identity, Inverse, MatrixExpr, Rational
@@ -29,6 +29,7 @@ HALF = Rational(1, 2)
 SEE_REPAIR = "The repair of Theorem 1 has a threshold that does give a unique solution."
 
 
+@cache
 def image(
     U: MatrixExpr, mu: MatrixExpr, W: MatrixExpr, constrained: bool
 ) -> tuple[MatrixExpr, MatrixExpr]:

@@ -39,8 +39,10 @@ class _Forms:
     def _form(self, term: Node, turned: bool) -> Hashable:
         M = self.value(term)
         if mat.is_exact(M):
-            M = M.transpose() if turned else M
-            return "exact", mat.shape(M), tuple(M.entries())
+            # Integers hash far faster than fractions do.
+            numerators, denominator = (M.transpose() if turned else M).numer_denom()
+            shape = numerators.nrows(), numerators.ncols()
+            return "exact", shape, int(denominator), tuple(map(int, numerators.entries()))
         if term.is_scalar and M[0, 0] != 0 and (square := self.value.exact_square(term)):
             return "root", M[0, 0] > 0, square
         settings = tuple(arg for arg in term.args if not isinstance(arg, Node))
