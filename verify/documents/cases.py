@@ -108,8 +108,8 @@ def is_plain(side: Syntax) -> bool:
 
 def is_algebra(side: Syntax, facts: Facts) -> bool:
     """Whether a side can be read, with no part of it taken as one unknown."""
-    found = [] if has_density(side) else cases(Link("=", side, side), facts)
-    return any(not case.reading.opaque for case in found)
+    found = (case for known in ((), facts) for case in cases(Link("=", side, side), known))
+    return not has_density(side) and any(not case.reading.opaque for case in found)
 
 
 def of_kind(step: Step, *kinds: Kind) -> Facts:
@@ -155,6 +155,10 @@ def choices(step: Step) -> Iterator[Facts]:
     yield settled(step, *imposed)
     yield _reached(step, latest, deep=False)
     yield _reached(step, latest)
+    # In a derivative, the data are fixed, though a model such as y = X b + e ties them to b.
+    yield _reached(
+        step, tuple(f for f in latest if f.kind is Kind.SHAPE or not name_of(f.link.left))
+    )
     yield _reached(step, shapes, printed[:1])
     yield settled(step, *printed[:1])
 
@@ -229,7 +233,8 @@ def _why_unread(link: Link, step: Step) -> str:
     if any(map(has_density, link.sides)):
         return "it has a density or a conditional, for which no algebra is known"
     reasons = []
-    for facts in dict.fromkeys([_reached(step, of_kind(step, Kind.SHAPE)), settled(step)]):
+    latest = tuple(f.latest or f for f in settled(step) if not name_of(f.link.left))
+    for facts in dict.fromkeys([next(choices(step)), settled(step), latest]):
         try:
             reading = read(link, facts)[0].reading
         except Misfit:

@@ -262,20 +262,21 @@ class Chains:
         known = [value for value in context.chains.get(link.left.key, ()) if value.says(link)]
         kept = values if len(values) < MAX_VALUES else values[:1] + values[2:]
         context.chains[link.left.key] = (*kept, known[0] if known else fact)
+        self._rewrite_definition(replace(fact, kind=Kind.DEFINITION))
+
+    def _rewrite_definition(self, fact: Fact) -> None:
+        """A definition keeps its first form that is algebra, and notes its latest."""
+        link, context = fact.link, self.listener.context
         name = head_of(link.left)
         old = context.definition(name)
-        if old and old.latest and old.latest.says(link):
+        if not (name and old and old.link.right and link.right) or old.link.left != link.left:
             return
-        if has_density(link.left):
+        if has_density(link.sides[0]) or context.depends_on(link.right, name):
             return
-        if name and old and old.link.left == link.left and not context.depends_on(link.right, name):
-            fact = replace(fact, kind=Kind.DEFINITION)
-            assert old.link.right
-            facts = settled(self._step(link, Stance.HEDGED), deep=False)
-            if not is_algebra(link.right, facts):
-                return
-            unread = not is_algebra(old.link.right, facts)
-            new = fact if unread else replace(old, latest=None if old.says(link) else fact)
+        facts = settled(self._step(link, Stance.HEDGED), deep=False)
+        if is_algebra(link.right, facts):
+            latest = None if old.says(link) else fact
+            new = replace(old, latest=latest) if is_algebra(old.link.right, facts) else fact
             context.about[name] = tuple(new if f is old else f for f in context.about[name])
 
     def _keep(self, step: Step) -> None:

@@ -78,6 +78,14 @@ Setting this to zero gives \[ \hat w = (X^\top X)^{-1} X^\top y. \]
 """) == ["proved", "proved"]
 
 
+def test_the_data_are_fixed_in_a_derivative_though_a_model_defines_them(verdicts):
+    found = verdicts(r"""
+The model is \[ y = X w + r. \] Its loss is \[ L(w) = r^\top r = (y - Xw)^\top (y - Xw). \]
+Hence \[ \nabla_w L(w) = 2 X^\top (Xw - y). \]
+""")
+    assert found == ["proved", "proved"]
+
+
 def test_symmetry_is_marked_where_it_is_unstated(outcomes):
     step = r"Then \[ x^\top S y + y^\top S x = 2 x^\top S y \]"
     (unstated,), (stated,) = outcomes(step), outcomes(f"Here $S$ is symmetric. {step}")
