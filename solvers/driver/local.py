@@ -42,7 +42,7 @@ class LocalModel:
         self.surface, self.model, self.tol = surface, surface.model, tol
         self.unknowns = len(surface.units)
         self.magnitude = self.size = self.slack = self._largest = 0.0
-        self.residual = self._unit = math.inf
+        self.residual = self._unit = self._sized = math.inf
         self.multipliers = np.empty(0)
         self._scale: Array | None = None
         self._inverse: Operator | None = None
@@ -84,9 +84,12 @@ class LocalModel:
             raise FloatingPointError("the Newton step overflows")
         root = math.sqrt(self.magnitude)
         # Far from a minimum, the size is not worth a Hessian product.
-        near = step.slope < 1e-10 * self._largest or self.magnitude < 1e-8 * self._largest
+        largest = max(self._largest, self._sized * self._sized)
+        near = step.slope < 1e-10 * largest or self.magnitude < 1e-8 * largest
         is_dense = isinstance(self.quadratic, DenseQuadratic)
-        self.size = self.quadratic.size(self.here.x) if near or is_dense else root
+        self.size = root
+        if near or is_dense:
+            self.size = self._sized = self.quadratic.size(self.here.x)
         decrement = math.sqrt(max(step.slope, 0))
         self._unit = min(root, self.size) + VANISHING * max(root, self.size)
         self.residual = decrement and decrement / (self._unit or decrement)

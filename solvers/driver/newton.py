@@ -97,12 +97,13 @@ class _Run:
         self.damping = self.least_damping = LEAST_DAMPING
         self.residual, self.noise, self.edge_hits, self.cut_steps = math.inf, 0.0, 0, 0
         self.solved = self.curved_down = False
-        self.whole_steps = 0
+        self.last_slope = math.inf
+        self.whole_steps, self.growing_steps, self.first_size = 0, 0, 0.0
 
     def minimise(self) -> Minimum:
         if len(self.here.point.constraints):
             self._meet_constraints()
-        self.first, last_slope, idle = self.here, math.inf, 0
+        self.first, idle = self.here, 0
         self._sweep(MAX_SWEEPS if self.max_iter else 0)
         while True:
             here, step = self.here, self._newton_step()
@@ -113,18 +114,19 @@ class _Run:
                 better = self._lower_than_critical(step)
                 if better is None:
                     return self.result()
-            elif 1e-4 * last_slope < step.slope < 1e-8 * self._largest_magnitude():
+            elif 1e-4 * self.last_slope < step.slope < 1e-8 * self._largest_magnitude():
                 self._require_attained(step)
             if len(self.history) >= self.max_iter:
                 raise self._stalled(f"after max_iter={self.max_iter} steps. Raise max_iter")
             better = better or self._descend(step)
             gained = better and better.objective < here.objective - self.noise
-            idle = 0 if gained or step.slope < 0.7 * last_slope else idle + 1
+            idle = 0 if gained or step.slope < 0.7 * self.last_slope else idle + 1
             if better is None or idle > MAX_IDLE_STEPS:
                 raise self._stalled("and no step lowers the objective. Raise tol")
-            self.here, last_slope = better, min(step.slope, last_slope) if idle else step.slope
-            self._require_bounded(here, step)
+            self.here = better
             self._sweep(1)
+            self._require_bounded(here, step)
+            self.last_slope = min(step.slope, self.last_slope) if idle else step.slope
             self.history.append(Progress(self.here.objective, self.residual))
 
     def result(self) -> Minimum:
@@ -159,7 +161,7 @@ class _Run:
         if local.residual <= self.tol and self.damping > local.quadratic.negligible_damping:
             self.damping = self.least_damping
             step = local.measured(local.solve(self.damping))
-        self.residual = local.residual
+        self.residual, self.first_size = local.residual, self.first_size or local.size or 1e-300
         self.noise = rounding(local.magnitude, local.size) + local.slack
         return step
 
@@ -212,6 +214,11 @@ class _Run:
         """A lower point than one with a small residual, or None if that one is a minimum."""
         here, surface, magnitude = self.here, self.surface, self.local.magnitude
         self._require_attained(step)
+        if self.growing_steps > 5:
+            raise self.failure(NOT_ATTAINED, Unbounded)
+        if self.local.size > 1e10 * max(self.first_size, math.sqrt(self._largest_magnitude())):
+            # The curvature has grown until only rounding holds the objective up.
+            raise self.failure(AT_EDGE, Unbounded)
         if step.slope > 1e4 * self.tol**2 * magnitude:
             # Only the size of the unknowns made the residual small: an exact fit, or an edge.
             beyond = surface.moved(here, 4 * step.direction)
@@ -243,6 +250,10 @@ class _Run:
     def _require_bounded(self, previous: Iterate, step: Step) -> None:
         here, first = self.here, self.first
         extent = norm(here.x)
+        if step.slope < 1e-6 * self.local.magnitude and extent > 1.1 * norm(previous.x):
+            self.growing_steps += 1
+        elif step.slope < 1e-4 * self.last_slope:
+            self.growing_steps = 0
         if extent > FAR or here.objective < FAR_BELOW:
             falling = previous.objective - here.objective > 1e-6 * self._largest_magnitude()
             raise self.failure(UNBOUNDED if falling else NOT_ATTAINED, Unbounded)

@@ -1,10 +1,13 @@
 """The entry point: check the arguments, and keep the best of the runs."""
 
+from collections.abc import Callable
 from functools import partial
 
+import cloudpickle
 import numpy as np
 
 from solvers import inputs
+from solvers.arrays import Array
 from solvers.driver.newton import Minimum, Unbounded, run
 from solvers.errors import ConvergenceError
 from solvers.model import Model
@@ -45,7 +48,7 @@ def minimise(
     rng = inputs.generator("seed", seed)
     starts = [model.start, *(model.draw(rng) for _ in range(restarts - 1))]
     best, failures = None, []
-    for result in run_all(method, model, starts, n_jobs):
+    for result in run_all(partial(_run_copy, method), cloudpickle.dumps(model), starts, n_jobs):
         if isinstance(result, ConvergenceError):
             failures.append(result)
         elif best is None or result.objective < best.objective:
@@ -57,3 +60,8 @@ def minimise(
     if best is None:
         raise none_converged(failures)
     return best
+
+
+def _run_copy(method: Callable[[Model, Array], Minimum], pickled: bytes, start: Array) -> Minimum:
+    """Run on a fresh copy, since what one run leaves in the caches would affect the next."""
+    return method(cloudpickle.loads(pickled), start)

@@ -6,8 +6,10 @@ import sympy as sp
 from scipy import linalg
 
 from benchmarks import models_random
-from benchmarks.model_cases import K, S, V, X, each, features, k, m, n, total, w, y, z
+from benchmarks.model_cases import K, S, U, V, X, Y, each, features, k, lam, m, n, total, w, y, z
 from derivations import Problem, norm
+from solvers import ConvergenceError
+from tests.derivations.problems.models import MODELS, fitted
 from verify import equal
 
 
@@ -56,3 +58,32 @@ def test_transport_from_an_infeasible_start_with_a_redundant_margin():
     assert [plan.sum(axis=0), plan.sum(axis=1)] == pytest.approx(np.array([margin, margin]))
     sums = np.log(plan) + costs
     assert sums - sums[0] - sums[:, :1] + sums[0, 0] == pytest.approx(0, abs=1e-3)
+
+
+def low_rank(rng):
+    return rng.normal(size=(20, 2)) @ rng.normal(size=(2, 15))
+
+
+@pytest.mark.parametrize("rank", [2, 4])
+def test_exact_factorisation(rank):
+    solve = Problem(norm(Y - U * V.T) ** 2, [U, V]).solver([Y, k])
+    assert solve(low_rank(np.random.default_rng(0)), rank).objective < 1e-20
+
+
+def test_a_penalty_on_one_factor_alone_has_no_minimum():
+    solve = Problem(norm(Y - U * V.T) ** 2 + norm(U) ** 2, [U, V]).solver([Y, k])
+    with pytest.raises(ConvergenceError, match="not attained"):
+        solve(np.random.default_rng(0).normal(size=(20, 15)), 2)
+
+
+def test_rounding_error_is_not_taken_for_the_variance_of_an_exact_fit():
+    rows, scales = features(np.random.default_rng(0), 60, 5, 4)
+    solve = Problem(m * sp.log(lam) + norm(X * w - y) ** 2 / lam, [w, lam]).solver([X, y])
+    with pytest.raises(ConvergenceError, match="edge of its domain"):
+        solve(rows, rows @ (1 / scales))
+
+
+def test_one_restart_leaves_nothing_behind_for_the_next():
+    solve, data = fitted(MODELS["reduced rank"]())
+    alone, shared = (solve(*data, restarts=4, n_jobs=workers).values for workers in (1, 2))
+    assert all(map(np.array_equal, alone, shared))
