@@ -2,6 +2,7 @@
 
 search        the entry point: arguments and restarts
 newton        one run: steps, stopping, saddles
+damping       the trust region, and what the line search tells it
 iterate       a point on the constraints, and the line search from it
 local         the derivatives there, and the choice between the next two
 dense         Newton's equations by Cholesky

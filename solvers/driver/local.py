@@ -8,7 +8,7 @@ from solvers.arrays import Array
 from solvers.conjugate_gradients import Operator
 from solvers.driver.constraints import columns, jacobian
 from solvers.driver.dense import DenseQuadratic
-from solvers.driver.iterate import Iterate, Surface
+from solvers.driver.iterate import Iterate, Surface, rounding
 from solvers.driver.matrix_free import MatrixFreeQuadratic, TooManyProducts, equilibrate
 from solvers.driver.step import Quadratic, Step
 from solvers.model import Curvature
@@ -31,7 +31,7 @@ class LocalModel:
     Attributes:
         magnitude: The size of the terms of the Lagrangian.
         size: The scaled size of the unknowns.
-        slack: What the rounding of the constraints is worth in the objective.
+        noise: What the rounding of the objective and of the constraints may change.
         blend: The share of the secant weights in the Hessian, if the model has them.
         residual: The Newton decrement of the latest step, relative to the first two.
     """
@@ -41,7 +41,7 @@ class LocalModel:
     def __init__(self, surface: Surface, tol: float) -> None:
         self.surface, self.model, self.tol = surface, surface.model, tol
         self.unknowns = len(surface.units)
-        self.magnitude = self.size = self.slack = self._largest = 0.0
+        self.magnitude = self.size = self.noise = self._slack = self._largest = 0.0
         self.residual = self._unit = self._sized = math.inf
         self.multipliers = np.empty(0)
         self._scale: Array | None = None
@@ -93,6 +93,7 @@ class LocalModel:
         decrement = math.sqrt(max(step.slope, 0))
         self._unit = min(root, self.size) + VANISHING * max(root, self.size)
         self.residual = decrement and decrement / (self._unit or decrement)
+        self.noise = rounding(self.magnitude, self.size) + self._slack
         return step
 
     def doubtful_direction(self) -> Array | None:
@@ -141,7 +142,7 @@ class LocalModel:
                 self.multipliers = quadratic.normals.multipliers(self.gradient)
             weights = abs(self.multipliers)
             self.magnitude += float(weights @ point.constraint_magnitudes)
-            self.slack = 4 * float(weights @ abs(point.constraints - self.surface.level))
+            self._slack = 4 * float(weights @ abs(point.constraints - self.surface.level))
         self._largest = max(self._largest, self.magnitude)
 
     def _formed(self) -> DenseQuadratic:
