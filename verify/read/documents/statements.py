@@ -170,11 +170,11 @@ class Listener:
 
     def define(self, fact: Fact) -> None:
         name = head_of(fact.link.left)
-        assert name and fact.link.left
+        assert name
         self.context.withdraw(name, [Kind.DEFINITION])
         fact = replace(fact, kind=Kind.DEFINITION)
         self.context.add(fact, [name])
-        self.context.chains[fact.link.left.key] = (fact,)
+        self.context.chains[fact.link.sides[0].key] = (fact,)
 
     def impose(self, fact: Fact, lasts: bool = True) -> None:
         """An equation that brings in a name, as L L' = K does, is a property of that name."""
