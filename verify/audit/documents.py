@@ -85,8 +85,11 @@ def _jobs(documents: Sequence[Document]) -> Iterator[_Job]:
     fingerprints = Fingerprints()
     for document in documents:
         for name, step in document.steps.items():
-            key, places = fingerprints.of(replace(step, label="", number="", section=""))
-            yield _Job(document.heading.id, name, step, key, places)
+            job = _Job(document.heading.id, name, step, "", ())
+            with suppress(RecursionError):
+                key, places = fingerprints.of(replace(step, label="", number="", section=""))
+                job = job._replace(key=key, places=places)
+            yield job
 
 
 def _load(origin: str, given: tuple[str, ...]) -> Document:

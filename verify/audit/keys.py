@@ -39,6 +39,7 @@ def with_key(claim: Claim, paper: Paper) -> tuple[Claim, str]:
         trees = is_latex or Translator(claim.lhs, claim.rhs, hypotheses).proposition
         names = style.all_names() if style.all_names else style.names
         shown = names, style.transpose, claim.id in paper.explained, paper.heading.id
-        return claim, Fingerprints().of((replace(claim, test=None), trees, shown))[0]
+        written = replace(claim, test=None), claim.test is None
+        return claim, Fingerprints().of((written, trees, shown))[0]
     except (Exception, SystemExit):  # Deciding the claim reports the error.
         return claim, ""

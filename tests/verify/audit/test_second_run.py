@@ -99,6 +99,23 @@ def test_steps_are_decided_again_if_they_or_their_context_changed(decided, old, 
     assert second == audit("p.md", NOTES.replace(old, new), decided, "new")
 
 
+def test_an_undecided_claim_is_kept_until_it_has_a_test(decided):
+    text = HEAD + "CLAIMS = [Claim('1', Trace(A), 1, [symmetric(A), Trace(A * A) < 0], test=None)]"
+    assert audit("p.py", text, decided)[0] == audit("p.py", text, decided)[0] == 1
+    assert not decided
+    audit("p.py", text.replace("None", "lambda: True"), decided)
+    assert decided == ["1"]
+
+
+def test_a_cited_line_moves_with_the_text(decided):
+    text = r"Let $A, B, C \in \mathbb{R}^{n \times n}$. We might wonder whether $A = B$."
+    text += "\n\nHence\n$$A C = B C$$"
+    first, moved = audit("p.md", text, decided), audit("p.md", "\n\n" + text, decided)
+    assert not decided
+    assert b"(p.md:1)" in first[1]["report.json"]
+    assert moved == audit("p.md", "\n\n" + text, decided, "new")
+
+
 def test_a_built_in_claim_is_replayed(decided):
     for _ in range(2):
         assert main(["audit", "--only", "A15"]) == 0
