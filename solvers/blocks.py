@@ -80,6 +80,8 @@ class Block:
             left_over = budget - size**3 * (2 if single else 12)
             matrices.append(side.diagonals if side else _matrices(own, size, left_over, exactly))
         for axis in (0, 1):
+            if axis and not sides[1] and rows == cols and _are_same(*chains):
+                sides[1] = sides[0]
             if sides[axis] is None:
                 others = matrices[1 - axis]
                 weights = scales * [_diagonal(B).sum() / len(B) for B in others]
@@ -120,6 +122,14 @@ def rank_one(W: Array) -> tuple[Array, Array]:
     sizes, ones = abs(W), np.ones(W.shape[1])
     shares = (1 / np.maximum(sizes @ ones, 1e-300)) @ sizes
     return W @ ones, shares / (shares.sum() or 1)
+
+
+def _are_same(left: list[Chain], right: list[Chain]) -> bool:
+    """Whether each term is A X A, as it is for a symmetric unknown."""
+    return all(
+        len(A) == len(B) and all(map(np.array_equal, A, B))
+        for A, B in zip(left, right, strict=True)
+    )
 
 
 def _between(left: Any, X: Array, right: Any, transposed: bool = False) -> Array:

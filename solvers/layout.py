@@ -43,8 +43,12 @@ class Layout:
             size = len(triangle.lower) if triangle else math.prod(part.shape)
             self._places.append((slice(self.size, self.size + size), part.shape, triangle))
             self.size += size
+        # One general matrix or vector is the usual case, and is worth a shorter way.
+        self._only = parts[0].shape if len(parts) == 1 and not parts[0].symmetric else ()
 
     def split(self, x: Array) -> list[Any]:
+        if self._only:
+            return [x.reshape(self._only)]
         return [
             triangle.matrix(x[place]) if triangle else x[place].reshape(shape)[()]
             for place, shape, triangle in self._places
@@ -52,6 +56,8 @@ class Layout:
 
     def join(self, *arrays: Any) -> Array:
         """The adjoint of `split`, and its inverse."""
+        if self._only and getattr(arrays[0], "shape", ()) == self._only:
+            return arrays[0].astype(float, order="C").ravel()
         x = np.empty(self.size)
         for (place, shape, triangle), array in zip(self._places, arrays, strict=True):
             if triangle:
@@ -67,6 +73,8 @@ class Layout:
 
     def hessian(self, *lower: Any) -> Array:
         """A symmetric matrix from its blocks on and below the diagonal, row by row."""
+        if self._only:
+            return np.array(lower[0], float).reshape(self.size, self.size)
         matrix, blocks = np.empty((self.size, self.size)), iter(lower)
         for k, (rows, *_) in enumerate(self._places):
             for cols, *_ in self._places[: k + 1]:

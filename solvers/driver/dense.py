@@ -18,10 +18,11 @@ class DenseQuadratic(Quadratic):
 
     def __init__(self, H: Array, gradient: Array, J: Array | None) -> None:
         self.roots = np.sqrt(abs(H.diagonal()))
-        self.scale = 1 / self.roots if self.roots.all() else _scale_with_zeros(H, self.roots)
+        self._is_curved = np.count_nonzero(self.roots) == len(H)
+        self.scale = 1 / self.roots if self._is_curved else _scale_with_zeros(H, self.roots)
         scaled = H * self.scale
         scaled *= self.scale[:, None]
-        largest = abs(scaled).max()
+        largest = np.maximum.reduce(abs(scaled), None)
         if not math.isfinite(largest):
             raise FloatingPointError("the Hessian is not finite")
         if largest > 2:
@@ -70,7 +71,7 @@ class DenseQuadratic(Quadratic):
             return None
         if self.factored_at > -FLAT and not self._factor(-FLAT):
             return self._as_step(eigh(self.H, subset_by_index=(0, 0))[1][:, 0])
-        if self.roots.all():
+        if self._is_curved:
             return None
         # A product of three unknowns, all at 0, falls at third order.
         unknown = np.where(self.roots == 0, noise(len(self.roots))[0], 0)

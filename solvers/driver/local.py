@@ -107,12 +107,12 @@ class LocalModel:
 
     def _curvature(self) -> Curvature:
         slopes, share = self.slopes, self.blend
-        exact = slopes.curvature(self.multipliers)
         if not (slopes.secant and share):
-            return exact
+            return slopes.curvature(self.multipliers)
         secant = slopes.secant(self.multipliers)
         if share == 1:
             return secant
+        exact = slopes.curvature(self.multipliers)
         first, second = exact.matrix, secant.matrix
         return Curvature(
             lambda vector: (1 - share) * exact.product(vector) + share * secant.product(vector),
