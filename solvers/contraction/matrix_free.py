@@ -22,6 +22,8 @@ LEVELLED, FINAL_RESIDUAL = 0.3, 0.02
 PROBE_DAMPING, PROBE_ACCURACY = 1e-8, 1e-8
 # Curvature above this share of the preconditioner's is clearly positive.
 MARGIN = 3e-3
+# This damping hides the rounding of single precision, which has the range for this curvature.
+SINGLE_DAMPING, SINGLE_RANGE = 1e-6, 1e15
 
 
 class MatrixFreeQuadratic(Quadratic):
@@ -92,8 +94,24 @@ class MatrixFreeQuadratic(Quadratic):
         return _second_order_product(self.at, np.float64, PROBE_DAMPING / 100)
 
     def _damped(self, second_order: Operator | None, damping: float) -> Operator:
-        diagonal = damping * self.metric
-        return lambda step: self.at.tangent(self.product(step, second_order) + diagonal * step)
+        at, diagonal = self.at, damping * self.metric
+        if self.exact or damping < SINGLE_DAMPING or not self.metric.max() < SINGLE_RANGE:
+            return lambda step: at.tangent(self.product(step, second_order) + diagonal * step)
+        X, F, A = self._single
+        diagonal += self.penalty
+
+        def product(step: Array) -> Array:
+            length = norm(step) or 1
+            dV, dW = parts(at.problem, (step / length).astype(np.float32))
+            image = join(*kernels.error_gradient(X, F, A, kernels.error_change(X, F, A, dV, dW)))
+            return at.tangent(length * image + diagonal * step)
+
+        return product
+
+    @cached_property
+    def _single(self) -> list[Array]:
+        at = self.at
+        return [M.astype(np.float32) for M in (at.problem.X, at.point.state.F, at.A)]
 
     def _preconditioner(self, damping: float) -> Preconditioner:
         if self._preconditioned is None or self._preconditioned[0] != damping:
