@@ -163,9 +163,10 @@ CLAIMS = [
         CONSTRAINED_CONDITIONS[2],
         expect="refuted",
         title="The first-order condition in W, under constraints",
-        finding="It lacks the factor 1/2 of (8.2), and has the opposite sign on gamma.",
+        finding="Like (8.2), it lacks a factor 1/2, and it has the opposite sign on gamma.",
         severity="local",
-        note="The sign is harmless, since gamma is eliminated.",
+        note="The sign is harmless, since gamma is eliminated. The witness against (8.2) shows the "
+        "factor.",
         depends_on=["19", "8.2"],
     ),
     Claim(

@@ -269,8 +269,8 @@ CLAIMS = [
     theorem(
         free,
         repairs="theorem-1",
-        title="If theta_W > L (1 + A^2/kappa + M A), there is exactly one fixed point, and T "
-        "converges to it from each point of the ball",
+        title="If F' is Lipschitz and theta_W > L (1 + A^2/kappa + M A), there is exactly one "
+        "fixed point, and T converges to it from each point of the ball",
         note=f"{LETTERS} Q is XX'/theta_V and C is 1b'. The map (10) has kappa = 1, and the loss "
         "(6) has kappa = 1/2.",
         depends_on=["box-invariance-repaired", "16-repaired"],
@@ -278,8 +278,8 @@ CLAIMS = [
     theorem(
         constrained,
         repairs="constrained-theorem-1",
-        title="Under constraints too, that threshold gives exactly one fixed point, and T "
-        "converges to it from each point of the ball",
+        title="Under constraints with |W_2| < 1/theta_W, the same conditions give exactly one "
+        "fixed point, and T converges to it from each point of the ball",
         note=f"{LETTERS} The weights are those of A72, and Q and C those of (24), as repaired.",
         depends_on=["lemma-6-any-scale", "box-invariance-repaired", "16-repaired"],
     ),
@@ -302,8 +302,10 @@ CLAIMS = [
         via=steps_to_the_ball,
         witness=at_rest,
         id="theorem-1-convergence",
+        name="Theorem 1, approach to the ball",
         repairs="theorem-1",
-        title="From any start, the iterates' distance from that ball falls at a fixed rate",
+        title="From any start, a bound on the iterates' distance from that ball falls at a fixed "
+        "rate",
         note="W_T[i] is any weight matrix of norm at most 1/theta_W, so this holds under "
         "constraints too. The iterates thus enter every larger ball, and the strict threshold "
         "leaves room for one, in which they converge. That last inference is not machine-checked.",

@@ -33,6 +33,8 @@ here, there = (replace(Point.named(i), s=Symbol(f"s{i}", real=True)) for i in ("
 V, W, U, mu, s = here.V, here.W, here.U, here.mu, here.s
 nu = Symbol("nu", real=True)
 bias = ones * b.T
+# Line 2 of (8), times s. With a quotient, the claim's domain would assume that s is not 0.
+IN_W = equal(kappa * theta_W * W, s * F(U).T * mu)
 
 
 def unknowns(point: Point) -> list[Any]:
@@ -99,7 +101,7 @@ def by_weierstrass() -> By:
 def by_fermat() -> list[Any]:
     """mu and nu are the multipliers of the state equation and of the sphere."""
     feedback, sphere = HadamardProduct(F.slope(U), mu * W.T), equal(2 * nu * s, kappa / theta_W)
-    slack = 1 - theta_W**2 * Trace(W.T * W)
+    slack, in_W = 1 - theta_W**2 * Trace(W.T * W), equal(2 * nu * theta_W**2 * W, F(U).T * mu)
     return [
         Lemma(at_most(norm(W), 1 / theta_W), at_most(theta_W**2 * norm(W) ** 2, 1)),
         By(
@@ -123,14 +125,10 @@ def by_fermat() -> list[Any]:
             less(0, s),
             By("one_sided_inverse", s, 2 * nu * theta_W / kappa),
         ),
+        Using([sphere, in_W], IN_W),
         Using([here.feasible()[1], less(0, s)], equal(sqrt(slack), s)),
         Using(
-            [
-                equal(sqrt(slack), s),
-                less(0, s),
-                sphere,
-                equal(2 * nu * theta_W**2 * W, F(U).T * mu),
-            ],
+            [equal(sqrt(slack), s), less(0, s), sphere, in_W],
             conditions()[-1],
             equal(kappa * k_of_W, 2 * nu * theta_W**2),
         ),
@@ -167,13 +165,13 @@ CLAIMS = [
         title="If theta_W > 1 and F' is Lipschitz, the loss has a global minimiser, and it solves "
         "the first-order conditions",
         note="Of the paper's two arguments, this is the one by Weierstrass's theorem. The one by "
-        "Brouwer's needs the map to keep the box of Lemma 3, and it does not. s is the root in the "
-        f"penalty. {SCALE}",
+        "Brouwer's needs the map to keep the box of Lemma 3, which it need not do. s is the root "
+        f"in the penalty. {SCALE}",
         depends_on=["6"],
     ),
     Claim(
         None,
-        lambda: exists([mu, epsilon, lam], *conditions()),
+        lambda: exists([mu, epsilon, lam], *premises(1, 3, 4, 5, 6), less(0, s), IN_W),
         assuming=lambda: [
             SLOPE,
             ABOVE_ONE,
@@ -186,7 +184,9 @@ CLAIMS = [
         id="minimiser-is-critical",
         step_of="existence",
         name="A minimiser is critical",
-        title="Every global minimiser of the loss solves the first-order conditions",
-        note=f"So it does not lie on the edge |W| = 1/theta_W, which is allowed here. {SCALE}",
+        title="If theta_W > 1 and F' is Lipschitz, every global minimiser of the loss solves the "
+        "first-order conditions",
+        note="The root s in the penalty may be 0 in the hypotheses, and is shown to be positive. "
+        f"So no minimiser lies on the edge |W| = 1/theta_W. {SCALE}",
     ),
 ]

@@ -94,13 +94,14 @@ CLAIMS = [
         expect="refuted",
         id="section-4",
         name="Weights of Section 4",
-        title="The printed weights are the optimal solution",
+        title="The printed weights are stationary, as the optimal solution is",
         finding="The experiment reproduces roughly, but the printed weights are not yet a "
         "stationary point: in our reruns the stopping rule ends the iteration early.",
         severity="local",
-        note="The paper says that its algorithm converges towards the optimal solution. Optimal "
-        "weights meet line 3 of (8), whichever scale the penalty has, and no weights that round to "
-        "the printed ones do.",
+        note="The paper says that its algorithm converges towards the optimal solution, and prints "
+        "the weights at which it stopped. It does not say how near they are. Optimal weights meet "
+        "line 3 of (8), whichever scale the penalty has, and no weights that round to the printed "
+        "ones do.",
         depends_on=["8.3"],
     ),
     Claim(
@@ -120,8 +121,9 @@ CLAIMS = [
         393.9,
         repairs="section-4",
         title="The loss has a strict local minimum of 766.63, found from the printed point",
-        note="Its squared error is 393.9. The matrix is the Hessian of the loss in the weights, "
-        "and K is the permutation that takes vec(W) to vec(W').",
+        note="Its squared error is 393.9. The matrix is the Hessian of the loss in the weights, by "
+        "a formula of ours that is tested and not proved. K is the permutation that takes vec(W) "
+        "to vec(W').",
     ),
     strict_minimum(
         example.BEST_KNOWN,
@@ -150,7 +152,8 @@ CLAIMS = [
         id="section-4-iteration",
         name="Section 4",
         main=True,
-        title="The experiment reproduces roughly, and its rule stops short of a stationary point",
+        title="The experiment reproduces roughly, and in our runs its rule stops short of a "
+        "stationary point",
         note="The paper names no start, so U and mu were drawn at random, and V is compared up to "
         "the order of the neurons. An iterate's own U can fit the data well while its weights do "
         "not, since U solves the state equation only at a fixed point. Runs in floating point "

@@ -65,8 +65,8 @@ CLAIMS = [
         name="Feedforward inputs",
         title="The form V = N V_r + V_0 covers networks in which only the first layer receives the "
         "data",
-        finding="V = N V_r + V_0 frees the same directions for every neuron, so it cannot give the "
-        "data to the first layer alone. A factor on the right can.",
+        finding="V = N V_r + V_0 frees the same directions for every neuron, so it cannot free the "
+        "input weights of the first layer alone. A factor on the right can.",
         severity="gap",
         note="With E the projector on the first layer, a feedforward network needs V (I - E) = 0. "
         "If some N and V_0 gave that set, it would be closed under mixing the neurons by any S. "
@@ -124,10 +124,10 @@ CLAIMS = [
         expect="undecided",
         id="hard-to-train",
         title="Feedforward networks are hard to train, and loops help",
-        note="What is missing is a measure of how hard training is. So this is too loose to "
-        "decide, and it does not follow from the example: a sufficient "
-        "condition that fails shows nothing, and with no negative weight Omega = I meets it. "
-        "The region that the abstract promises may exist, but Theorem 2 does not supply it.",
+        note="What is missing is a measure of how hard training is. So we cannot decide this "
+        "informal remark. The example does not settle it: Theorem 2's condition is meant to be "
+        "sufficient and not necessary, and with no negative weight Omega = I meets it. The region "
+        "that the abstract promises may exist, but Theorem 2 does not supply it.",
         depends_on=["five-neurons"],
     ),
 ]

@@ -9,6 +9,7 @@ from sympy import Identity, Inverse, MatrixSymbol, Symbol
 from derivations.contraction.first_order import first_order_conditions, reduced_system
 from derivations.contraction.model import (
     MODEL,
+    F,
     U,
     V,
     W,
@@ -21,10 +22,11 @@ from derivations.contraction.model import (
     n,
     p,
     theta_V,
+    theta_W,
 )
 from derivations.contraction.partial_solution import partial_solution, woodbury_inverse
 from derivations.matrix.vocabulary import Gradient
-from verify import Claim, equal, positive_definite
+from verify import Claim, Curve, Witness, equal, positive_definite
 from verify.papers.contraction.notation import (
     B_1,
     B_2,
@@ -51,6 +53,12 @@ first, second = B_1(U, W), B_2(U, mu, W)
 reduced = [equal(U, Q * mu + first), equal(mu, second - U * outer)]
 
 
+def one_neuron() -> Witness:
+    """A point that meets the paper's standing assumptions, which (8.2) itself does not need."""
+    idle = dict.fromkeys([U, V, X, "Y", "b", epsilon, lam, mu], 0)
+    return Witness(idle | {F: Curve(slope=1), W: "3/10", beta: 1, theta_V: 1, theta_W: 2})
+
+
 def condition(line: int, variable: MatrixSymbol) -> Claim:
     return Claim(f"8.{line}", Gradient(lagrangian, variable), CONDITIONS[line], depends_on=["7"])
 
@@ -74,13 +82,14 @@ CLAIMS = [
         "8.2",
         Gradient(lagrangian, W),
         CONDITIONS[2],
+        witness=one_neuron,
         expect="refuted",
         title="The first-order condition in W",
         finding="The penalty of (6) gives half of the first term. If that penalty is doubled, this "
         "line stands as printed, and so do (9), (10) and Lemma 1.",
         severity="local",
-        note="Every later formula is consistent with the printed line, and so describes the loss "
-        "whose penalty is twice that of (6).",
+        note="The formulas that are derived from the printed line describe the loss whose penalty "
+        "is twice that of (6).",
         depends_on=["7"],
     ),
     Claim(
@@ -130,6 +139,7 @@ CLAIMS = [
         & equal(mu + Q * mu * outer, second - first * outer),
         assuming=premises(1, 3, 4, 5, 6),
         id="two-sylvester-equations",
+        name="Two Sylvester equations",
         title="The first-order conditions reduce to two Sylvester equations",
         depends_on=["8.1", "8.3", "8.4", "8.5", "8.6"],
     ),

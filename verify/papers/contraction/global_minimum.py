@@ -157,7 +157,8 @@ CLAIMS = [
         via=steps_to_the_rise,
         id="tau",
         repairs="unique-optimum",
-        title="A critical point with tau < 1 is the only global minimiser",
+        title="For theta_W > 1 and a Lipschitz F', a critical point with tau < 1 is the only "
+        "global minimiser",
         note="J is the loss and (V_2, W_2) is any other point, so for tau < 1 the loss is higher "
         "everywhere else. M is a Lipschitz constant of F', c bounds the entries of mu W', and s is "
         "the root in the penalty. Two hypotheses say that the gradients in V and in W are "
@@ -175,10 +176,12 @@ CLAIMS = [
         witness=mirrored_data,
         instance=True,
         id="two-global-minimisers",
+        name="Towards two global minimisers",
         title="Above Theorem 1's threshold, on mirrored data, a point beats the best with V = 0",
         note="The test, with X set to 0, shows that (0, W) is the best point with V = 0, so no "
         "global minimiser has V = 0. One exists, and on these data the next claim gives it a "
-        "mirror image. So the loss (6) has two global minimisers.",
+        "mirror image. So the loss (6) has two global minimisers. Each of these parts is checked, "
+        "and the inference from them is not.",
         depends_on=["tau", "existence", "mirror-image"],
     ),
     Claim(

@@ -26,7 +26,7 @@ CLAIMS = [
         W_of(U, mu),
         assuming=premises(2),
         main=True,
-        title="Lemma 1: W as a function of U and mu",
+        title="Lemma 1: W as a function of U and mu, from (8) as printed",
         note="It follows from line 2 of (8) as printed, which is kappa = 1 in the derivation.",
         steps=lambda: recurrent_weights().steps,
         depends_on=["A8"],

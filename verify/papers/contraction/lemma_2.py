@@ -70,7 +70,7 @@ CLAIMS = [
         lambda: solves(*lemma_2_solution(A, c, B_1, B_2)),
         assuming=[A10],
         main=True,
-        title="Lemma 2: the solution of the coupled Sylvester equations",
+        title="Lemma 2: The solution of the coupled Sylvester equations",
         note="I + c'c A must be invertible, as it is in (10) and (23), where A is semidefinite.",
         steps=lambda: coupled_solution().steps,
         depends_on=["A10", "A18"],

@@ -88,8 +88,8 @@ TO_A42 = [Lemma(W_BOUND), A39, A40]
 TO_A44 = [*TO_A36, A36, Lemma(A43, via=[A39, A40, A42])]
 
 
-def on_mu(label: str, statement: Boolean, *after: str, **details: Any) -> Claim:
-    lines = premises(1, 2, 5, 6)
+def on_mu(label: str, statement: Boolean, *after: str, given: Any = (), **details: Any) -> Claim:
+    lines = [*premises(1, 2, 5, 6), *given]
     return Claim(label, statement, assuming=[*lines, slopes], depends_on=after, **details)
 
 
@@ -131,11 +131,11 @@ CLAIMS = [
     Claim(
         ["lemma-3", "A26"],
         A26,
-        assuming=solution,
-        unstated=[contracts, inside],
+        assuming=[*solution, inside],
+        unstated=[contracts],
         via=steps_at_any_solution,
         main=True,
-        title="Lemma 3: bounds on W, mu and U",
+        title="Lemma 3: For theta_W > 1, bounds on W, mu and U at each solution of (8)",
         note="It needs theta_W > 1, or the bound on mu is negative. The printed proof covers a "
         "minimiser. This one covers every solution of (8), and other points can break the bounds. "
         "W and X'X take the spectral norm, and all else the Frobenius norm.",
@@ -150,7 +150,7 @@ CLAIMS = [
     Claim(
         "A28",
         ERROR_BELOW_LOSS & at_most(loss, norm(baseline_error) ** 2 / 2),
-        unstated=[at_most(0, slack), IS_LEAST],
+        assuming=[at_most(0, slack), IS_LEAST],
         via=[
             By("specialise", IS_LEAST, dict(zip(rivals.values(), AT_ZERO, strict=True))),
             Using(at_most(0, slack), ERROR_BELOW_LOSS, at_most(sqrt(slack), 1)),
@@ -163,8 +163,7 @@ CLAIMS = [
     Claim(
         "A29",
         A29,
-        assuming=premises(5),
-        unstated=[minimiser],
+        assuming=[*premises(5), minimiser],
         via=[ERROR_BELOW_LOSS],
         depends_on=["A28"],
     ),
@@ -175,24 +174,25 @@ CLAIMS = [
         witness=poor_solution,
         expect="refuted",
         id="A29-at-any-solution",
-        step_of="lemma-3",
         title="A29 holds at every solution of (8), as the use of Lemma 3 in Section 2.4 needs",
         finding="The proof of Lemma 3 covers a minimiser, but Section 2.4 uses it at every "
         "solution of (8), where A29 can fail. For theta_W > 1 the lemma is true there too.",
         severity="gap",
         note="The paper states A29 for a minimiser, where it holds. The witness is a solution that "
         "fits worse than V = 0 and W = 0.",
+        depends_on=["A29"],
     ),
     Claim(
         None,
         A26,
-        assuming=[*premises(1, 3, 4, 5, 6), equal(kappa * k_of_W * W, G), slopes],
-        unstated=[contracts, inside],
+        assuming=[*premises(1, 3, 4, 5, 6), equal(kappa * k_of_W * W, G), slopes, inside],
+        unstated=[contracts],
         via=lambda: steps_at_any_solution(kappa),
         id="lemma-3-at-any-solution",
         repairs="A29-at-any-solution",
         main=True,
-        title="Lemma 3 holds at every critical point, for any scale kappa of the penalty",
+        title="For theta_W > 1, Lemma 3 holds at every critical point, for any scale kappa of the "
+        "penalty",
         note="The inner product of line 6 of (8) with mu gives A35 without A29, because by lines 2 "
         "and 3 the fitted part of U beta has a nonnegative inner product with mu beta. The problem "
         "is the unconstrained one.",
@@ -224,9 +224,9 @@ CLAIMS = [
     ),
     on_mu("A32", at_most(norm(mu), norm(error * beta.T) + norm(feedback)), "A31"),
     on_mu("A33", A33, "A32"),
-    on_mu("A34", A34, "A29", "A33", unstated=[minimiser], via=TO_A34, note=FROBENIUS_ONLY),
-    on_mu("A35", A35, "A30", "A34", unstated=[minimiser], via=TO_A36),
-    on_mu("A36", A36, "A35", unstated=[contracts, minimiser], via=TO_A36),
+    on_mu("A34", A34, "A29", "A33", given=[minimiser], via=TO_A34, note=FROBENIUS_ONLY),
+    on_mu("A35", A35, "A30", "A34", given=[minimiser], via=TO_A36),
+    on_mu("A36", A36, "A35", given=[minimiser], unstated=[contracts], via=TO_A36),
     Claim("A37", U, state, assuming=premises(3, 4), depends_on=["8.3", "8.4"]),
     Claim("A38", norm(U), norm(state), assuming=premises(3, 4), depends_on=["A37"]),
     Claim("A39", A39, assuming=premises(3, 4), depends_on=["A38"]),
@@ -237,8 +237,8 @@ CLAIMS = [
     Claim(
         "A44",
         A44,
-        assuming=solution,
-        unstated=[contracts, minimiser],
+        assuming=[*solution, minimiser],
+        unstated=[contracts],
         via=TO_A44,
         depends_on=["A36", "A43"],
     ),

@@ -47,8 +47,8 @@ inside_S = partial(
     d.refuted,
     more=lambda: [invertible(Omega), paper.in_S(W_1, W_2)],
     witness=Witness(ONLY_MU_MOVES | {Y: 3, b: 0}),
-    no_repair="The signs of W do not damp this change, so no constant in Omega alone bounds it. "
-    "The repair of Lemma 4.1 holds in S as it does everywhere.",
+    no_repair="We know no bound that depends on Omega alone. The repair of Lemma 4.1 holds in S as "
+    "it does everywhere.",
 )
 
 
@@ -194,9 +194,10 @@ CLAIMS = [
         finding="The curvature term is missing, and the entries of the matrix are in other places "
         "than A48 and A50 give.",
         severity="main",
-        note="The witness is a linear activation, which shows the second fault alone. With a = "
-        "sup F and c = sup mu, A48 and A50 give the rows (1 + ac, a^2) and (c^2, 1 + ac). The "
-        "norm of that matrix is at most G's, so this fault does not carry over to the lemma.",
+        note="The witness is a linear activation, which shows the second fault alone. With a = sup "
+        "F and c = sup mu, A48 and A50 give the rows (1 + ac, a^2) and (c^2, 1 + ac). The norm of "
+        "that matrix is at most G's, so this fault does not carry over to the lemma. The first "
+        "does, and the witness against the lemma shows it.",
         depends_on=["A48", "A50"],
         no_repair="The repair of Lemma 4.1 does without this line.",
     ),

@@ -69,8 +69,7 @@ def with_root(label: str | None, **details: Any) -> Claim:
         label,
         W,
         constrained_W_of(U, mu),
-        assuming=A63,
-        unstated=inside,
+        assuming=[*A63, *inside],
         via=steps_to_the_root,
         **details,
     )
@@ -104,9 +103,9 @@ CLAIMS = [
         W,
         lambda: recurrent_weights(MODEL, True).value,
         assuming=lambda: [
-            equal(first_order_conditions(MODEL, True).value[x], 0) for x in (W, gamma)
+            *(equal(first_order_conditions(MODEL, True).value[x], 0) for x in (W, gamma)),
+            *inside,
         ],
-        unstated=inside,
         via=lambda: steps_to_the_root(kappa),
         id="lemma-6-any-scale",
         repairs="lemma-6",

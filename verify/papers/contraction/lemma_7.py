@@ -117,7 +117,8 @@ CLAIMS = [
         assuming=[*d.BOUNDED, d.CURVATURE, INSIDE, *d.weight_bounds(W_A, W_B, constraint_damping)],
         via=lambda: [less(0, room), d.MEANS_ARE_BOUNDED, d.lipschitz(W_A, W_B, *REPAIRED)],
         repairs="lemma-7",
-        title="Given A78, Lemma 7 holds once M sup mu is added to the norm of G-hat",
+        title="For a Lipschitz F', and given A78, Lemma 7 holds once M sup mu is added to the norm "
+        "of G-hat",
         note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points, and "
         "the hypotheses on them are A78 and the bound after A72.",
         depends_on=["A78", "constrained-W-bound"],
@@ -147,7 +148,8 @@ CLAIMS = [
         A77,
         assuming=[INSIDE],
         via=steps_to_A77,
-        note="This is true in the Frobenius norm. The reason given is the faulty one of A49.",
+        note="This is true in the Frobenius norm. The reason given is that of A49, and has the "
+        "same gap.",
         depends_on=["A72", "A49-reason"],
     ),
     Claim(
@@ -174,7 +176,8 @@ CLAIMS = [
         title="The matrix G-hat bounds both rows",
         finding="Both remarks on A51 apply here too.",
         severity="main",
-        note="The witness is a linear activation, which shows the misplaced entries alone.",
+        note="The witness is a linear activation, which shows the misplaced entries alone. They do "
+        "not affect Lemma 7. The missing term does, and the witness against that lemma shows it.",
         depends_on=["A76", "A78", "A79"],
         no_repair="The repair of Lemma 7 does without this line.",
     ),

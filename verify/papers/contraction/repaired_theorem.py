@@ -213,7 +213,7 @@ CLAIMS = [
             By("specialise", GROWTH, {U_1: U, mu_1: mu} | {x: x for x in (W, *IMAGE)}),
         ],
         repairs="box-invariance",
-        title="The map (10) keeps a ball",
+        title="If theta_W exceeds the gain L of its linear part, the map (10) keeps a ball",
         note="(U_B, mu_B) is the image of (U, mu), and (U_0, mu_0) is the image when W = 0. In "
         "(11), Q is XX'/theta_V and C is 1b', but they can be any matrices.",
         depends_on=["lemma-2", "A30"],
@@ -224,8 +224,8 @@ CLAIMS = [
         assuming=[d.SLOPE, d.CURVATURE, GAIN, *BOTH_MAPPED],
         via=lambda: [to_contraction(), By("specialise", CONTRACTION, {x: x for x in TWO_POINTS})],
         repairs="16",
-        title="On that ball, the map (10) has the Lipschitz constant L (1 + A^2/kappa + M A) / "
-        "theta_W",
+        title="For a Lipschitz F', on that ball, the map (10) has the Lipschitz constant L (1 + "
+        "A^2/kappa + M A) / theta_W",
         note="M is a Lipschitz constant of F'. W_A and W_B are the weights at the two points. "
         "The two bounds on them are assumed here, and proved in the repair of Theorem 1.",
         depends_on=["lemma-2", "lemma-4.1-repaired"],

@@ -112,7 +112,7 @@ CLAIMS = [
         "Existence for theta_W<=1",
         expect="undecided",
         id="existence-for-small-theta",
-        title="Existence is open for theta_W <= 1",
+        title="A solution exists for theta_W <= 1 too",
         note="The paper sets no bound here, but then the weights need not determine U. What is "
         "missing is a bound on U, without which Weierstrass's theorem does not apply.",
     ),
@@ -144,7 +144,7 @@ CLAIMS = [
         "Box invariance for small delta above the Theorem 1 threshold",
         expect="undecided",
         id="box-invariance-for-small-delta",
-        title="Whether T keeps the box for small delta is open",
+        title="For small delta, T keeps the box",
         note="Theorem 1 fails either way. What is missing is a point on the edge of the box from "
         "which the map leads outwards, or a proof that there is none.",
     ),
@@ -154,7 +154,7 @@ CLAIMS = [
         assuming=[less(L, 1)],
         unstated=[at_most(delta, 1)],
         id="small-delta",
-        title="Damping keeps a contraction, and never improves the bound on its constant",
+        title="For L < 1, the damped constant 1 - delta + delta L is at least L and below 1",
         note="If (10) has the constant L < 1, then T contracts for every delta in (0, 1], and "
         "the bound is best at delta = 1. A small delta may help in practice, but this bound does "
         "not show it.",
@@ -192,7 +192,7 @@ CLAIMS = [
         severity="gap",
         note="At a point of S where W = 0, staying in S needs Omega W not to fall as delta "
         "rises from 0. Here it falls, on the data of the witness against Lemma 4.2.",
-        no_repair="Nothing in the map (10) preserves the signs of W.",
+        no_repair="We know no simple condition under which the map (10) keeps the signs of W.",
     ),
     Claim(
         "Theorem 2, proof: Omega=inverse of W*",
@@ -207,6 +207,7 @@ CLAIMS = [
         & at_most(spectral_norm(paper.Q), norm(X) ** 2 / theta_V),
         via=[equal(theta_V * spectral_norm(paper.Q), spectral_norm(X) ** 2)],
         id="Q-diverges",
+        name="Norm of Q",
         title="The norm of Q is within constant factors of the data's sum of squares",
         note="So it diverges when that sum does, as it will for data with a constant column.",
     ),
@@ -255,7 +256,8 @@ CLAIMS = [
         finding="The factor that both thresholds share can rise with the number of neurons.",
         severity="main",
         note="Every entry of beta is 1, as in the paper's closing remark.",
-        no_repair="The opposite holds: see the repair of the remark on more observations.",
+        no_repair="The factor exceeds the number of neurons, when there are two or more: see the "
+        "repair of the remark on more observations.",
         depends_on=["more-observations"],
     ),
     Claim(

@@ -110,7 +110,8 @@ def at_both_scales(
             TWO_POINTS,
             instance=True,
             id=f"{id}-half-penalty",
-            title="The same data have two fixed points with the penalty as (6) prints it",
+            title="The witness against the theorem has two fixed points with the penalty as (6) "
+            "prints it",
             note="This variant is ours. It shows that the factor 1/2 in (8) is not the cause.",
             **setting(HALF),
         ),
@@ -180,9 +181,10 @@ CLAIMS = [
         sharp,
         title="Theorem 1: Above its threshold, the iteration has a unique fixed point",
         finding="Some data meet the threshold and have two fixed points.",
-        note="The threshold ignores the activation's curvature, which Lemma 4.1 drops. With two "
-        "fixed points, T is a contraction for no delta and in no metric. The suprema are Lemma "
-        "3's; over all U and mu they are infinite, and the theorem says nothing.",
+        note="The threshold has no term for the activation's curvature, and the witness is a "
+        "softplus with a very sharp bend. With two fixed points, T is a contraction for no delta "
+        "and in no metric. The suprema are read as Lemma 3's, since over all U and mu the "
+        "threshold would be infinite.",
         depends_on=["13", "16", "box-invariance", "small-delta", "lemma-5-condition"],
     ),
     *at_both_scales(
@@ -195,8 +197,7 @@ CLAIMS = [
         note="The witness is an ordinary softplus, with a threshold of 6 and theta_W = 7. W_A "
         "serves as W*, which the paper takes to be the weights of a fixed point.",
         depends_on=["13", "14", "lemma-4.2", "S-convex", "S-invariant", "lemma-5-condition"],
-        no_repair="The signs of W do not damp the terms that Lemma 4.2 drops, so S gives no "
-        f"lower threshold. {SEE_REPAIR}",
+        no_repair=f"We know no lower threshold that holds in S. {SEE_REPAIR}",
     ),
     Claim(
         None,
@@ -224,10 +225,9 @@ CLAIMS = [
         title="Above Theorem 1's threshold, the loss has only one local minimum",
         finding="It can have two strict local minima there.",
         severity="main",
-        note="Section 2.4 says that the threshold prevents multiple minima. "
-        "These two are mirror images, so their losses are equal. A claim that follows the test "
-        "tau < 1 gives an example with two global minimisers. K is the permutation that takes "
-        "vec(W) to vec(W').",
+        note="Section 2.4 speaks of the threshold as preventing multiple minima. These two are "
+        "mirror images, so their losses are equal. The formula for the Hessian is ours, and is "
+        "tested and not proved. K is the permutation that takes vec(W) to vec(W').",
         depends_on=["theorem-1"],
     ),
     Claim(

@@ -23,7 +23,7 @@ CLAIMS = [
         unstated=[normal(C)],
         via=[equal(flow(), expm(T * C))],
         main=True,
-        title="At lambda = 0, each normal logarithm of R gives the solution log(R)/T",
+        title="At lambda = 0 and Sigma = I, each normal logarithm of R gives the solution log(R)/T",
         note="log R has to mean a logarithm that is real and normal. A normal R may have none, as "
         "diag(-1, -2) shows, and may have others that give no solution.",
         depends_on=["characteristic-equation"],
@@ -37,7 +37,7 @@ CLAIMS = [
         id="normal-solutions-are-logarithms",
         step_of="normal-solutions",
         name="Normal solutions, converse",
-        title="There are no other normal solutions",
+        title="At lambda = 0 and Sigma = I, each normal solution is a logarithm of R over T",
     ),
     Claim(
         None,
@@ -56,17 +56,18 @@ CLAIMS = [
         id="continuation-normal-equation",
         step_of="continuation-existence",
         name="Equation for a normal C",
-        title="For a normal C the equation has this shorter form",
+        title="For Sigma = I and a normal C, the equation has this shorter form",
     ),
     Claim(
         "continuation-by-implicit-function-theorem",
         test=experiments.jacobian_has_its_determinant,
         name="Implicit function theorem",
         title="The implicit function theorem applies to the whole matrix, unless log R is resonant",
-        note="The slides cite the theorem without its condition, an invertible Jacobian. That "
-        "fails for some normal R, such as -I. The solutions continue even then, block by block, "
-        "but the theorem no longer shows that the continuation is unique. The condition is not "
-        "machine-checked: that needs the derivative of the exponential in any direction.",
+        note="The slides name the theorem, and do not say in which unknowns it is applied. In the "
+        "whole matrix, its Jacobian is singular for some normal R, such as -I. The solutions "
+        "continue even then, block by block, but the theorem no longer shows that the continuation "
+        "is unique. The condition is not machine-checked: that needs the derivative of the "
+        "exponential in any direction.",
         argument="At an exact fit, the Jacobian of the equation is invertible where that of the "
         "map from C to F is. In a basis of eigenvectors of L = log R, the latter couples only the "
         "entries (i, j) and (j, i). If the two eigenvalues of L differ by x + iy, then the "
@@ -93,8 +94,8 @@ CLAIMS = [
             less(0, squared(lopsided * lopsided.T - lopsided.T * lopsided)),
         ),
         name="Non-normal solutions",
-        title="A normal R has solutions that are not normal too",
-        note="This is one for the R of Example I, at lambda = 0. CC' - C'C has a positive norm.",
+        title="The normal R of Example I has a solution that is not normal",
+        note="Here lambda = 0. CC' - C'C has a positive norm.",
         depends_on=["characteristic-equation"],
     ),
 ]

@@ -205,7 +205,8 @@ CLAIMS = [
         title="The branches n = -1, 1, -2 and 2 fold at lambda = " + ", ".join(FOLDS.values()),
         note="The subscript is n. Within pi of the angle of C(0; n), each theta has at most one "
         "solution with lambda > 0, so these points lie on that branch. Krawczyk's test passes only "
-        "where the three equations of a fold are regular, and so lambda does turn back there.",
+        "where the three equations of a fold are regular, and so lambda does turn back there. "
+        "These two inferences are not machine-checked.",
         depends_on=["example-1-two-equations", "example-1-fold-condition"],
     ),
     Claim(
@@ -215,7 +216,7 @@ CLAIMS = [
         via=lambda: [equal(expm(C), network), equal(flow(C, 1), network)],
         id="example-1-two-equations",
         step_of="example-1-branches-and-folds",
-        title="Two scalar equations give the solutions C = aI + theta K",
+        title="Two scalar equations give solutions C = aI + theta K",
     ),
     Claim(
         None,
@@ -235,7 +236,7 @@ CLAIMS = [
         expect="refuted",
         name="Minima of Example I",
         title='The non-principal branches that the legend of Example I calls "minimum" are local '
-        "minima",
+        "minima among all weights",
         finding="At lambda = 0.03 the point aI + theta K of branch n = -1 is a minimum among "
         "constant weights, but a small term S that turns with depth, at the rate omega, lowers its "
         "cost. The legend is right if it means constant weights; we read it without its drawing.",
@@ -261,8 +262,8 @@ CLAIMS = [
         None,
         test=partial(example_points.indices, INDICES),
         id="example-1-indices",
-        title="For small lambda the branches n = 0, -1, 1, -2 and 2 have the Morse indices "
-        + ", ".join(map(str, INDICES.values())),
+        title="At lambda = 0.001, 0.01 and 0.03, the branches n = 0, -1, 1, -2 and 2 have the "
+        "Morse indices " + ", ".join(map(str, INDICES.values())),
         argument="Split a change of the weights into a part that commutes with K and a part that "
         "anticommutes with it; the Hessian does not couple them. The first part moves the loss "
         "only through its mean, and has positive curvature up to the fold. Write the second as a "
@@ -271,8 +272,9 @@ CLAIMS = [
         "int int_{s<t} w(t) conj(w(s)). The eigenfunctions are exponentials, and give the double "
         "eigenvalues lambda (1 - |theta| / (k pi - phi)) for whole k, where phi is the argument of "
         "exp(2a) - lambda a + i lambda |theta|. So the index is 2 floor((|theta| + phi) / pi).",
-        note="That the last four are saddles is certified. The count is not machine-checked: it "
-        "needs the spectrum of an integral operator, which the language cannot state.",
+        note="That the last four are saddles is certified at lambda = 0.03. The count is not "
+        "machine-checked: it needs the spectrum of an integral operator, which the language cannot "
+        "state.",
         depends_on=["example-1-two-equations"],
     ),
     Claim(
@@ -280,7 +282,8 @@ CLAIMS = [
         test=example_points.non_normal_minima,
         id="example-1-non-normal-minima",
         repairs="example-1-nonprincipal-minima",
-        title="Below each of these saddles lies a local minimum that is not normal",
+        title="At lambda = 0.03, below each of the four saddles lies a local minimum that is not "
+        "normal",
         note="Turning the axes of the plane carries such a point round a circle of equal cost, so "
         "the minimum is not strict. Its branch leaves C = theta K + s diag(1, -1) at lambda = 0, "
         "where 2 theta = pi/2 + 2 pi n + pi sign(n) and s^2 = theta^2 - pi^2. What is missing is "

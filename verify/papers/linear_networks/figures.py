@@ -180,8 +180,9 @@ def _style(normal: bool, index: int) -> dict:
 FIGURES = [
     (
         "Example I redrawn, with R = K: the angle of C along each branch, and the Morse index "
-        "against all changes of the weights A(t). Among the normal branches only n = 0 is a local "
-        "minimum. The other local minima lie on branches that are not normal.",
+        "against all changes of the weights A(t). The indices are computed in floating point. Of "
+        "the normal branches drawn, only n = 0 has the index 0. The other local minima that we "
+        "found are not normal.",
         branch_diagram,
     ),
     (

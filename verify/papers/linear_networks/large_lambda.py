@@ -274,8 +274,8 @@ CLAIMS = [
         name="Large lambda",
         title="For large lambda the characteristic equation has at most one solution",
         note="So there is at most one critical point, and no local minimiser beside the global "
-        "one. The slides observe this in Example I, and it holds for any R and Sigma. The bounds "
-        "on lambda are sufficient, and far from sharp.",
+        "one. The slides observe in Example I that local minimisers vanish, and the claim holds "
+        "for any R and Sigma. The bounds on lambda are sufficient, and far from sharp.",
         depends_on=["characteristic-equation", "weights-formula"],
     ),
     Claim(

@@ -132,7 +132,7 @@ CLAIMS = [
         "remark holds for Sigma = I, which the next slide assumes.",
         severity="local",
         note="The statement is shown in its contrapositive form. It is printed for any Sigma, and "
-        "holds if Sigma is a multiple of I.",
+        "holds if Sigma is a positive multiple of I.",
         depends_on=["characteristic-equation"],
     ),
     normal_target(

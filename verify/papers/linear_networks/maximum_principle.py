@@ -47,8 +47,9 @@ VARIED = [
     *penalty_change.definition,
 ]
 VARIATION_NOTE = (
-    "W is the derivative of the state as the weights move along V, and p is the integral of "
-    "tr(A'V). So the left side is the derivative of J along V."
+    "W solves the linearised state equation, and is taken to be the derivative of the state as the "
+    "weights move along V. p is the integral of tr(A'V). So the left side is the derivative of J "
+    "along V."
 )
 carried = any_lam * penalty_change(t) - Trace(Expectation(Y(t).T * W(t)))
 
@@ -102,7 +103,7 @@ CLAIMS = [
         via=[equal(carried, pairing(t))],
         steps=lambda: cost_gradient().steps,
         main=True,
-        title="The gradient of the cost is lambda A - E[Y X']",
+        title="At smooth weights, the gradient of the cost is lambda A - E[Y X']",
         note=f"{VARIATION_NOTE} g is the integral of that gradient against V. {SMOOTH}",
         depends_on=["hamilton-equations"],
     ),
@@ -140,8 +141,9 @@ CLAIMS = [
         main=True,
         title="Where the gradient vanishes, as at a minimiser, the weights maximise the mean "
         "Hamiltonian",
-        note="At lambda = 0 the mean Hamiltonian is then the same for all B, and A is one "
-        "maximiser of many.",
+        note="The zero gradient is a hypothesis here. That a minimiser has one is a claim of its "
+        "own, for smooth weights. At lambda = 0 the mean Hamiltonian is the same for all B, and A "
+        "is one maximiser of many.",
         depends_on=["gradient-formula", "minimiser-is-critical"],
     ),
     Claim(
@@ -152,9 +154,9 @@ CLAIMS = [
         expect="refuted",
         name="Converse of the principle",
         title="Weights that meet the conditions of the principle are a minimiser",
-        finding="Weights C that meet the principle's conditions are a critical point, but other "
-        "weights B can cost less. The main result, which is about critical points, does not use "
-        "the converse.",
+        finding="The converse holds for critical points, which may be what is meant, and is all "
+        "that the main result needs. It does not give a minimiser: weights C can meet the "
+        "principle's conditions while other weights B cost less.",
         severity="local",
         note="The slides add to the principle that its converse is true. "
         "Each solution C of the characteristic equation gives weights that meet all the "
@@ -169,7 +171,7 @@ CLAIMS = [
         assuming=[*HAMILTON, *VARIED, equal(gradient, 0)],
         via=[equal(carried, 0)],
         repairs="maximum-principle-converse",
-        title="Weights that meet all the conditions of the principle are a critical point",
+        title="Weights with Hamilton's equations and lambda A = E[Y X'] are a critical point",
         note=f"{VARIATION_NOTE} The mean Hamiltonian is concave, so A maximises it exactly where "
         "lambda A - E[Y X'] is zero.",
     ),

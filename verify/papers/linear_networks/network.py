@@ -66,9 +66,10 @@ CLAIMS = [
         loss_splits,
         assuming=DATA,
         unstated=[UNCORRELATED],
-        title="The loss of a network map F depends on the data through R and Sigma alone",
+        title="Up to a constant, the loss of a network map F depends on the data through R and "
+        "Sigma alone",
         note="The slides call xi noise, and leave unsaid that it is uncorrelated with the input. "
-        "Each formula for a critical point needs that.",
+        "The characteristic equation needs that.",
     ),
     Claim(
         None,
@@ -80,7 +81,7 @@ CLAIMS = [
         id="noise-model-needed",
         step_of="noise-model",
         name="Correlated noise",
-        title="With noise that follows the input, the loss does not split in that way",
+        title="With noise that follows the input, the loss need not split in that way",
     ),
     Claim(
         "resnet-discretisation",
@@ -96,7 +97,8 @@ CLAIMS = [
         ],
         via=by_gronwall,
         name="Residual network",
-        title="The residual network X + dt A X tends to the continuous one, at first order in dt",
+        title="For smooth weights, the residual network X + dt A X tends to the continuous one, at "
+        "first order in dt",
         note="h is dt, and Nh the depth. X[i] is the continuous network at the depth ih, and Y[i] "
         "the residual one. The hypothesis on X is the next claim, taken at each layer, where M "
         "bounds the second derivative of X. So the weights have to be smooth.",

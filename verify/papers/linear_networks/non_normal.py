@@ -130,7 +130,8 @@ CLAIMS = [
         via=steps_to_an_exact_fit,
         name="Infinitely many non-normal solutions",
         title="At lambda = 0, Example I has a non-normal solution for each n = 1, 2, ...",
-        note="They differ, since their multiples of K do. CC' - C'C has a positive norm.",
+        note="R is taken to be K, and n is any positive integer. The solutions differ, since their "
+        "multiples of K do. CC' - C'C has a positive norm.",
         depends_on=["characteristic-equation"],
     ),
     Claim(
@@ -157,11 +158,11 @@ CLAIMS = [
         instance=True,
         id="example-1-exact-threshold",
         name="Example I, last known fold",
-        title=f"In Example I a non-normal branch folds at lambda = {LAST_FOLD}, beyond every fold "
-        "that is drawn",
+        title=f"In Example I a non-normal branch folds at lambda = {LAST_FOLD}, beyond the four "
+        "folds of normal branches",
         note="The slides give no threshold. Fixing the axes of S removes the rotations that carry "
         "each such solution round a circle, and then Krawczyk's test applies. That this branch "
-        "holds local minimisers is only tested, and that no other lasts longer is open.",
+        "holds local minimisers is only tested, and we have not shown that no other lasts longer.",
         depends_on=["example-1-three-equations", "example-1-branches-and-folds"],
     ),
 ]

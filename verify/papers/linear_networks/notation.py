@@ -92,6 +92,7 @@ def as_derived(
         step_of=label,
         name=f"{name}, derived",
         title="The printed formula, on the left, is the one that is derived from the model",
+        note="The two sides print alike where they agree. Only that agreement is checked here.",
     )
 
 

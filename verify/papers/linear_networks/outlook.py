@@ -42,9 +42,11 @@ CLAIMS = [
         instance=True,
         id="principal-branch-global-in-general",
         name="Beyond Example I",
-        title="Beyond Example I, the principal branch need not be the global minimiser",
-        note="The slides claim that for Example I alone. Here R is normal, d = 4, C solves the "
-        "equation next to the principal logarithm, and the weights that B gives cost less.",
+        title="Beyond Example I, a solution next to the principal logarithm need not be a global "
+        "minimiser",
+        note="The slides speak of the principal branch in Example I alone, so this is no error of "
+        "theirs. Here R is normal, d = 4, C solves the equation next to the principal logarithm, "
+        "and the weights that B gives cost less.",
         depends_on=["characteristic-equation-converse", "weights-cost"],
     ),
     Claim(

@@ -256,7 +256,8 @@ CLAIMS = [
         via=steps_to_a_solution,
         main=True,
         name="Continuation",
-        title="For each normal logarithm L of R and small lambda, a normal solution lies near L/T",
+        title="For Sigma = I, each normal logarithm L of R and small lambda > 0, a normal solution "
+        "lies near L/T",
         note="eta can be taken proportional to lambda, so the solution tends to L/T with it. The "
         "proof is by Banach's theorem, among matrices that commute with L. It holds also where the "
         "implicit function theorem does not apply.",
@@ -271,7 +272,7 @@ CLAIMS = [
         steps=lambda: expansion(2).steps,
         main=True,
         name="Expansion in lambda",
-        title="C = log(R)/T - lambda (RR')^-1 log(R)/T^2 + O(lambda^2)",
+        title="That solution is log(R)/T - lambda (RR')^-1 log(R)/T^2 + O(lambda^2)",
         note="C is the solution that the continuation gives, and eta is proportional to lambda.",
         depends_on=["continuation-existence"],
     ),

@@ -110,7 +110,7 @@ CLAIMS = [
         via=[transported],
         main=True,
         name="Critical points at lambda = 0",
-        title="Without regularisation, any weights with (Phi_T - R) Sigma = 0 are critical",
+        title="Without regularisation, any smooth weights with (Phi_T - R) Sigma = 0 are critical",
         note=SMOOTH,
         depends_on=["gradient-formula", "noise-model"],
     ),
@@ -122,7 +122,7 @@ CLAIMS = [
         via=[transported, equal(error(t), 0), fits, at_most(0, mean_square((B - Phi(T)) * X(0)))],
         main=True,
         name="Global minima at lambda = 0",
-        title="Without regularisation, every critical point is a global minimiser",
+        title="Without regularisation, every smooth critical point is a global minimiser",
         note="B stands for the map of any other network. The proof needs neither a logarithm of R "
         f"nor an invertible Sigma. {SMOOTH}",
         depends_on=["gradient-formula", "noise-model"],
@@ -147,7 +147,8 @@ CLAIMS = [
         via=gradient_bounds,
         main=True,
         name="Gradient inequality",
-        title="The gradient bounds the gap to the least cost, even with a further factor 2",
+        title="At smooth weights and lambda = 0, the gradient bounds the gap to the least cost, "
+        "even with a further factor 2",
         note="g is the integral of the squared gradient, a is that of any upper bound on the norm "
         "of A, and sigma is at most the least eigenvalue of Sigma. No network has a loss below "
         "the noise's share, so the bracket is at least J - J*. The first inequality is the printed "
