@@ -240,6 +240,7 @@ CLAIMS = [
         finding="At lambda = 0.03 the point aI + theta K of branch n = -1 is a minimum among "
         "constant weights, but a small term S that turns with depth, at the rate omega, lowers its "
         "cost. The legend is right if it means constant weights; we read it without its drawing.",
+        copy_slip=True,
         severity="local",
         note="The derivative is the curvature of the cost as "
         "epsilon exp(t omega K) S exp(-t omega K) is added to the weights C = aI + theta K. "
