@@ -36,7 +36,7 @@ class Block:
 
     def __init__(self, part: Part) -> None:
         self.shape, self._stored = part.written or part.shape or (1, 1), part.shape
-        self._kept: dict[int, tuple[list[Array], _Side]] = {}
+        self._kept: dict[int, tuple[list[Chain], _Side]] = {}
 
     def inverse(self, terms: Sequence[Term]) -> Callable[[Array], Array]:
         """A positive definite map that is near the inverse of the terms' sum."""
@@ -87,7 +87,7 @@ class Block:
                 weights = scales * [_diagonal(B).sum() / len(B) for B in others]
                 sides[axis] = side = _side(matrices[axis], weights, alone[axis])
                 if not alone[axis]:
-                    self._kept[axis] = [A for chain in chains[axis] for A in chain], side
+                    self._kept[axis] = chains[axis], side
         left, right = (side for side in sides if side)
         values = abs((left.diagonals.T * scales) @ right.diagonals)
         floor = 1e-14 * ((abs(left.diagonals).T * abs(scales)) @ abs(right.diagonals))
@@ -97,9 +97,9 @@ class Block:
         return left.basis, right.basis, values
 
     def _kept_side(self, axis: int, chains: list[Chain]) -> _Side | None:
-        arrays, side = self._kept.get(axis, ([], None))
-        given = [A for chain in chains for A in chain]
-        return side if [*map(id, arrays)] == [*map(id, given)] else None
+        kept, side = self._kept.get(axis, ([], None))
+        before, now = ([[*map(id, chain)] for chain in each] for each in (kept, chains))
+        return side if before == now else None
 
 
 def block_inverse(

@@ -7,6 +7,7 @@ A problem passes through these in turn:
     closed_forms, special_blocks    the blocks that can be solved for
     samples, compression, rewrites  equal statements that are cheaper or safer to compute
     structure                       what else a solver can use: convexity, scales, a start
+    secants                         a robust loss as reweighted least squares
     lowering, scopes                formulas to code, and any code to nested functions
     stages, module                  the functions of a model, and the generated module's text
 

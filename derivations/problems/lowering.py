@@ -86,6 +86,14 @@ class _Products(Products):
         B = arrays.filled(B, "r" + "c" * ("c" in B.axes))
         return replace(B, code=Code("{}.solve({})", self._value.factored(A), B.code))
 
+    def trace(self, A: MatrixExpr) -> Value:
+        scale, chain = build.split(A)
+        half = chain[: len(chain) // 2]
+        if len(half) < 2 or chain != 2 * half or any(B.rows != B.cols for B in half):
+            return super().trace(A)
+        P = self._value(build.mul(*half))  # tr(K dK K dK) needs only one product
+        return arrays.times(self._value(scale), arrays.inner(P, arrays.transposed(P)))
+
     def _multiply(self, chain: Chain, plan: Planner) -> Value:
         X, middle = chain[-1], chain[1:-1]
         is_gram = middle and chain[0] == transpose(X) and all(map(is_diagonal, middle))

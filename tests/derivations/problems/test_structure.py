@@ -7,7 +7,9 @@ import sympy as sp
 from derivations import Problem, norm, to_numpy
 from derivations.problems.rewrites import low_rank_form
 from solvers.balancing import balanced
+from solvers.blocks import Block
 from solvers.factored import Factored, compressed
+from solvers.layout import Part
 from solvers.model import OUTSIDE_DOMAIN
 from tests.derivations.problems import models as my
 from tests.derivations.problems.models import MODELS, X, arrays, b, fitted, w, y
@@ -118,6 +120,13 @@ def test_a_sweep_solves_sylvesters_equation_on_badly_scaled_data():
     model = model_of(problem, {"X": arrays()["X"] * [1e-4, 1, 1, 1e4], "Q": normal((5, 5))})
     before, after = (model.at(x).slopes().gradient for x in (model.start, model.sweep(model.start)))
     assert abs(after).max() < 1e-9 * abs(before).max()
+
+
+def test_a_block_that_is_given_other_terms_forgets_its_basis():
+    block, A = Block(Part("X", (4, 2))), arrays()["A"]
+    for count in (2, 3):
+        inverse = block.inverse([(1, [A], [])] * count)
+        assert count * A @ inverse(np.ones((4, 2))) == pytest.approx(np.ones((4, 2)))
 
 
 def test_a_sweep_keeps_the_constraints_and_lowers_the_objective():
