@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("--peer")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    times = defaultdict(list)
+    times, differing = defaultdict(list), set()
     for _ in range(options.rounds):
         with TemporaryDirectory() as scratch:
             audit, folder = ["audit", *options.papers, "--out"], Path(scratch, "ours")
@@ -45,8 +45,7 @@ def main() -> None:
             times["first run"].append(seconds(command))
             first = contents(folder)
             times["second run"].append(seconds(command))
-            if contents(folder) != first:
-                raise SystemExit("the second run wrote another report")
+            differing |= {name for name, _ in first.items() ^ contents(folder).items()}
     medians = {name: [*map(median, zip(*runs, strict=True))] for name, runs in times.items()}
     base_wall, base_cpu = next(iter(medians.values()))
     print("| Audit | Wall (s) | CPU (s) | Speed-up, wall | Speed-up, CPU |\n|---|---|---|---|---|")
@@ -54,6 +53,8 @@ def main() -> None:
         print(
             f"| {name} | {wall:.1f} | {cpu:.1f} | {base_wall / wall:.1f} | {base_cpu / cpu:.1f} |"
         )
+    if differing:
+        raise SystemExit(f"The second run changed {', '.join(sorted(differing))}")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-import scipy.linalg
-import scipy.special
+import scipy
 
 from derivations.codegen.precise import checked_sum, run_precisely
 
@@ -343,7 +342,7 @@ _RULES: dict[str, Any] = {
     "arcsinh": _near_linear(np.asinh, lambda x: _log(x * x * 4) * _applied(np.sign, x) / 2),
     "cosh": lambda x: (_exp(x) + _exp(-x)) / 2,
     "expit": lambda x: 1 / (1 + _exp(-x)),
-    "erf": _near_linear(scipy.special.erf),
+    "erf": _near_linear(lambda x: scipy.special.erf(x)),
     "erfc": _erfc,
     "gamma": _gamma,
     **{f: _near_linear(getattr(np, f)) for f in ("sin", "tan", "tanh", "arcsin", "arctan")},

@@ -97,9 +97,10 @@ def run_as_printed(seed: int) -> Run:
         F, output = f.value(U), U @ beta
         W = kernels.recurrent_weights(F, mu, problem.theta_W, problem.kappa)
         V = X.T @ mu / problem.theta_V
-        errors.append(float((y - output) @ (y - output)))
-        weights = np.vstack([W, V])
-        stopped, previous = bool(np.sum((weights - previous) ** 2) < STOPPING_CHANGE), weights
+        misses, weights = y - output, np.concatenate((W, V))
+        errors.append(float(misses @ misses))
+        change, previous = weights - previous, weights
+        stopped = bool(np.vdot(change, change) < STOPPING_CHANGE)
         U_B, mu_B, _ = kernels.partial_solution(
             F, f.slope(U), mu, W, V, X, y, beta, problem.b, problem.theta_V
         )
