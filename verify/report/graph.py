@@ -33,6 +33,13 @@ class Graph:
     """How steep the arrows are, in all. Steep ones cross, and are hard to follow."""
 
 
+class _Edge(graphs.Edge):
+    """The library keeps edges in sets, whose order would otherwise differ from run to run."""
+
+    def __hash__(self) -> int:
+        return hash(self.data)
+
+
 def lay_out(findings: Findings) -> Graph:
     premises = findings.premises
     linked = {name for name in premises if premises[name]}.union(*premises.values())
@@ -55,7 +62,7 @@ def _drawn(shown: list[Entry], all_premises: dict[str, set[str]], whole: bool) -
     graph, boxes = Graph(whole), [graphs.Vertex(entry) for entry in shown]
     for box in boxes:
         box.view = layouts.VertexViewer(w=BOX_HEIGHT, h=BOX_WIDTH)  # the library draws downwards
-    edges = [graphs.Edge(boxes[i], boxes[j]) for i, j in _direct_edges(shown, all_premises)]
+    edges = [_Edge(boxes[i], boxes[j], data=(i, j)) for i, j in _direct_edges(shown, all_premises)]
     parts = [part for part in graphs.Graph(boxes, edges).C if part.order() > 1]
     for part in sorted(parts, key=lambda part: -part.order()):
         layout = layouts.SugiyamaLayout(part)
