@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Expr, Identity, MatrixExpr, S
 
+from derivations.matrix import normal_form
 from derivations.matrix.elimination import EliminationError
 from derivations.matrix.steps import Derived, Step, equation
 from derivations.matrix.tidy import tidy
@@ -125,7 +126,16 @@ def closed_forms(statement: Statement, X: Expr) -> dict[Expr, ClosedForm]:
         return {X: _solved(X, pairs, C)}
     if len(pairs) > 1:
         raise NoClosedForm(f"{X} is in a constraint, and its condition has several terms A*{X}*B")
+    if _are_dependent([one_sided(statement, [gap], X)[1] for gap in held.values()]):
+        raise NoClosedForm(f"the constraints on {X} repeat each other: keep independent ones")
     return _constrained(X, *pairs[0], C, list(held), *_constraint(statement, [*held.values()], X))
+
+
+def _are_dependent(matrices: list[MatrixExpr]) -> bool:
+    """Whether a combination of the matrices is zero, whatever their symbols' values."""
+    rows = [{(A.shape, w): c for w, c in normal_form.terms(A).items()} for A in matrices]
+    words = list(dict.fromkeys(word for row in rows for word in row))
+    return sp.Matrix([[row.get(word, 0) for word in words] for row in rows]).rank() < len(rows)
 
 
 def _solved(X: MatrixExpr, pairs: list[Pair], C: MatrixExpr) -> ClosedForm:

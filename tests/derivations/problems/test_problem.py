@@ -113,6 +113,8 @@ def test_redundant_constraints_change_nothing():
     twice = [once, sp.Eq(2 * my.E * w, 2 * my.e)]
     expected = fit(Problem(SQUARES, [w], once)).values[0]
     assert fit(Problem(SQUARES, [w], twice)).values[0] == pytest.approx(expected)
+    with pytest.raises(NoClosedForm, match="repeat each other"):
+        Problem(SQUARES, [w], twice).closed_form(w)
 
 
 def test_a_formula_in_latex_gives_the_same_fit():
