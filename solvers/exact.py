@@ -65,10 +65,21 @@ def _lowest(product: Operator, size: int, count: int) -> Array:
     if not count:
         return np.empty((size, 0))
     if size > max(LANCZOS_SIZE, 10 * count):
-        start = np.random.default_rng(0).standard_normal(size)
-        operator = LinearOperator((size, size), product, dtype=float)
         with suppress(ArpackError):
-            return eigsh(operator, count, which="SA", v0=start, maxiter=20, tol=1e-11)[1]
+            values, axes = _lanczos(product, size, count, 1e-11)
+            # It can skip a copy of a repeated eigenvalue, so look again with these lifted away.
+            lift = 2 * abs(values).max()
+            (following,), _ = _lanczos(
+                lambda x: product(x) + lift * (axes @ (x @ axes)), size, 1, 1e-6
+            )
+            if following >= values[-1] - 1e-10 * lift:
+                return axes
     if size > MAX_DENSE_SIZE:
         raise np.linalg.LinAlgError("the block is too large to solve directly")
     return linalg.eigh(product(np.eye(size)), subset_by_index=(0, count - 1))[1]
+
+
+def _lanczos(product: Operator, size: int, count: int, tol: float) -> tuple[Array, Array]:
+    start = np.random.default_rng([count, round(1 / tol)]).standard_normal(size)
+    operator = LinearOperator((size, size), product, dtype=float)
+    return eigsh(operator, count, which="SA", v0=start, maxiter=20, tol=tol)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from solvers.arrays import Array
+from solvers.arrays import EPS, Array, norm
 from solvers.conjugate_gradients import Operator
 from solvers.driver.constraints import columns, jacobian
 from solvers.driver.dense import DenseQuadratic
@@ -61,6 +61,9 @@ class LocalModel:
             self._normals = self.surface.normals_at(point)
             self.multipliers = self._normals.multipliers(self.gradient)
             self.gradient = self.gradient + self.slopes.backward(self.multipliers)
+            if norm(self.gradient) <= 16 * EPS * norm(self.slopes.gradient):
+                # Only rounding is left, which a flat direction would magnify.
+                self.gradient = np.zeros(self.unknowns)
         elif self.residual < NEAR and (step := self._with_last_hessian()):
             return step
         self.curvature = self._curvature()
@@ -89,7 +92,9 @@ class LocalModel:
         is_dense = isinstance(self.quadratic, DenseQuadratic)
         self.size = root
         if near or is_dense:
-            self.size = self._sized = self.quadratic.size(self.here.x)
+            self._sized = self.quadratic.size(self.here.x)
+            # On curved constraints the Lagrangian may be flat along x, which then says nothing.
+            self.size = max(root, self._sized) if self._normals else self._sized
         decrement = math.sqrt(max(step.slope, 0))
         self._unit = min(root, self.size) + VANISHING * max(root, self.size)
         self.residual = decrement and decrement / (self._unit or decrement)

@@ -36,3 +36,9 @@ def test_a_block_with_a_weight_on_each_entry_needs_no_newton_step(block):
     other = normal((3, 7) if block == U else (9, 3))
     fit = problem.solver([Y, seen, H if block == U else U])(normal((9, 7)), normal((9, 7)), other)
     assert fit.iterations == 0
+
+
+def test_orthonormal_axes_take_every_copy_of_a_repeated_eigenvalue():
+    solve = Problem(-sp.Trace(U.T * S * U), [U], [equal(U.T * U, sp.Identity(k))]).solver([S, k])
+    values = np.concatenate([[10, 10, 10, 9.9, 9.8, 9.7], np.linspace(0, 1, 194)])
+    assert solve(np.diag(values), 3).objective == pytest.approx(-30)
