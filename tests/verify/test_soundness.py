@@ -112,7 +112,7 @@ def test_a_lower_bound_on_a_size_does_not_excuse_a_shape():
 
 def test_the_index_of_a_sum_is_bound_inside_a_matrix_too():
     shifted = Inverse(A + u[i, 0] * I)
-    assert check(Sum(shifted[i, i], (i, 0, n - 1)), Trace(shifted)).verdict == "undecided"
+    assert check(Sum(shifted[i, i], (i, 0, n - 1)), Trace(shifted)).verdict == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -122,11 +122,14 @@ def test_the_index_of_a_sum_is_bound_inside_a_matrix_too():
         Q.real(sp.sqrt(x)),
         Q.finite(1 / x),
         at_most(0, sp.HadamardPower(A, k)),
-        at_most(0, Sum(u[i, 0] ** k, (i, 0, n - 1))),
     ],
 )
 def test_translation_leaves_out_no_point_where_the_formula_exists(claim):
     assert check(claim).reason.startswith("unsupported")
+
+
+def test_a_power_under_a_sum_keeps_its_negative_bases():
+    assert check(at_most(0, Sum(u[i, 0] ** k, (i, 0, n - 1)))).verdict == "refuted"
 
 
 def test_a_sign_is_read_where_the_claim_rules_out_zero():
