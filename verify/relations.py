@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
-from derivations.matrix.vocabulary import GenericActivation
+from derivations.operators.entrywise import GenericActivation
 from derivations.operators.families import as_limits
 from derivations.operators.objectives import ScalarFunction
 

@@ -11,9 +11,8 @@ from dataclasses import replace
 import sympy as sp
 
 from derivations.matrix.calculus import Jacobian
-from derivations.matrix.processes import RandomMatrix, Rate, Time
 from derivations.matrix.reference import mp
-from derivations.matrix.vocabulary import Gradient
+from derivations.operators.processes import Gradient, RandomMatrix, Rate, Time
 from verify.language.errors import Unsupported
 from verify.read.sympy.statements import Translator
 from verify.relations import Relation

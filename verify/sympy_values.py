@@ -18,11 +18,11 @@ from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.matrix.calculus import Hessian, Jacobian
-from derivations.matrix.processes import Expectation, PathAt, RandomMatrix, Rate
 from derivations.matrix.reference import OutsideDomainError, Reference, mp, precise
-from derivations.matrix.vocabulary import Activated, Gradient
+from derivations.operators.entrywise import Activated
 from derivations.operators.families import AnyMember, places
 from derivations.operators.objectives import FunctionGradient, FunctionValue
+from derivations.operators.processes import Expectation, Gradient, PathAt, RandomMatrix, Rate
 from derivations.operators.spectra import sqrtm
 from verify.language import build as b
 from verify.language.errors import Unsupported

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, OneMatrix, Trace, sqrt, symbols
 
-from derivations.matrix.vocabulary import GenericActivation, vec
+from derivations.operators.entrywise import GenericActivation
+from derivations.operators.layout import vec
 
 # Observations, inputs, neurons, free directions of V, and constraints on W.
 n, p, m, q, h = symbols("n p m q h", integer=True, positive=True)

@@ -8,7 +8,7 @@ from derivations.contraction.model import m, n
 from derivations.matrix.elimination import EliminationError, factor_right, partition, solve_ansatz
 from derivations.matrix.normal_form import normal_form
 from derivations.matrix.steps import Derived, Step, equation
-from derivations.matrix.vocabulary import unvec, vec
+from derivations.operators.layout import unvec, vec
 
 A, K = (MatrixSymbol(name, n, n) for name in "AK")
 X, D, X_1, X_2, B_1, B_2 = (

@@ -27,9 +27,9 @@ from derivations.linear_networks.model import (
 from derivations.linear_networks.operations import commuting, factored, mean, rate, substituted
 from derivations.linear_networks.weights import Phi, flow
 from derivations.matrix.elimination import EliminationError, partition
-from derivations.matrix.processes import Expectation, Rate
 from derivations.matrix.steps import Derived, Step, equation
 from derivations.operators.build import add, mul
+from derivations.operators.processes import Expectation, Rate
 
 UNCORRELATED = {Q: ZeroMatrix(d, d)}
 c, r = Symbol("C", real=True), Symbol("R", real=True)

@@ -25,9 +25,9 @@ from derivations.linear_networks.model import (
 from derivations.linear_networks.operations import mean, substituted
 from derivations.matrix.calculus import gradient
 from derivations.matrix.normal_form import normal_form
-from derivations.matrix.processes import Rate
 from derivations.matrix.steps import Derived, Step, equation
 from derivations.operators.build import add, inner, mul
+from derivations.operators.processes import Rate
 
 step_size = Symbol("eta", positive=True)
 ALONG_THE_PATH = {x: X(t), y: Y(t), B: A(t)}

@@ -56,8 +56,8 @@ from derivations.matrix.calculus import differential, gradient
 from derivations.matrix.elimination import factor_right, partition
 from derivations.matrix.normal_form import normal_form, terms
 from derivations.matrix.tidy import tidy
-from derivations.matrix.vocabulary import MatrixExp
 from derivations.operators.build import add, inner, mul, split, transpose
+from derivations.operators.exponential import MatrixExp
 
 turn, stretch, cross = (MatrixSymbol(name, d, d) for name in ("turn", "stretch", "cross"))
 

@@ -8,8 +8,8 @@ Everything else in this package is worked out from these four formulas.
 
 from sympy import MatrixSymbol, Symbol
 
-from derivations.matrix.processes import Expectation, Path, RandomMatrix, Time
 from derivations.operators.build import add, inner, mul
+from derivations.operators.processes import Expectation, Path, RandomMatrix, Time
 
 d = Symbol("d", integer=True, positive=True)
 T = Symbol("T", positive=True)

@@ -20,10 +20,10 @@ from derivations.linear_networks.model import t
 from derivations.matrix.calculus import differential
 from derivations.matrix.elimination import EliminationError
 from derivations.matrix.normal_form import Word, from_terms, normal_form, terms
-from derivations.matrix.processes import Expectation, PathAt, RandomMatrix
 from derivations.matrix.tidy import tidy
-from derivations.matrix.vocabulary import MatrixExp
 from derivations.operators.build import add, mul, split, trace, transpose
+from derivations.operators.exponential import MatrixExp
+from derivations.operators.processes import Expectation, PathAt, RandomMatrix
 
 Values = Mapping[Expr, Expr]
 

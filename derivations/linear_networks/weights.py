@@ -16,9 +16,9 @@ from derivations.linear_networks.operations import (
 )
 from derivations.matrix.elimination import solve_linear
 from derivations.matrix.normal_form import normal_form, terms
-from derivations.matrix.processes import Expectation, Path, Rate
 from derivations.matrix.steps import Derived, Step, equation
 from derivations.operators.build import add, mul, split
+from derivations.operators.processes import Expectation, Path, Rate
 
 K = MatrixSymbol("K", d, d)
 Phi = Path("Phi", d, d)

@@ -4,8 +4,7 @@ import pytest
 import sympy as sp
 from sympy import Derivative, Eq, Identity, Inverse, MatrixSymbol, Ne, Q, Sum, Trace
 
-from derivations import Gradient, norm
-from derivations.matrix.processes import Path, Rate, Time
+from derivations import Gradient, Path, Rate, Time, norm
 from verify import (
     Claim,
     ShapeMismatch,

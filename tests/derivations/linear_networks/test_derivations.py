@@ -1,16 +1,16 @@
 import pytest
 from sympy import Rational, exp, simplify
 
+from derivations import expm
 from derivations.linear_networks import characteristic, hamilton, weights
 from derivations.linear_networks.expansion import L, expansion
 from derivations.linear_networks.model import A, B, C, F, Q, R, Sigma, T, X, Y, Z, lam, t, x, y
 from derivations.linear_networks.operations import cancelled, integrate_linear, rate
 from derivations.matrix.elimination import EliminationError
 from derivations.matrix.normal_form import normal_form
-from derivations.matrix.processes import Expectation
 from derivations.matrix.tidy import tidy
-from derivations.matrix.vocabulary import expm
 from derivations.operators.build import add, mul, power
+from derivations.operators.processes import Expectation
 
 K = C - C.T
 

@@ -16,8 +16,8 @@ from sympy import (
     symbols,
 )
 
+from derivations import unvec, vec
 from derivations.matrix.normal_form import normal_form, terms
-from derivations.matrix.vocabulary import unvec, vec
 
 n, m = symbols("n m", integer=True, positive=True)
 A, B = (MatrixSymbol(name, n, n) for name in "AB")

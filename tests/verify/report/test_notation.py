@@ -1,6 +1,6 @@
 from sympy import MatrixSymbol, Symbol, sqrt
 
-from derivations.matrix.vocabulary import norm
+from derivations import norm
 from verify.audit.notation import read_style
 from verify.read.sympy.statements import Translator
 

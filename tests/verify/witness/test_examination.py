@@ -8,8 +8,7 @@ import sympy as sp
 from flint import arb
 from sympy import Inverse, MatrixSymbol, Symbol, sqrt
 
-from derivations.matrix.processes import Path, RandomMatrix, Time, expectation
-from derivations.matrix.vocabulary import GenericActivation, expm, norm
+from derivations import GenericActivation, Path, RandomMatrix, Time, expectation, expm, norm
 from verify import Curve, Witness, at_most, equal, less, slope_between, symmetric
 from verify.language.storage import proposition_to_json
 from verify.read.sympy.statements import Translator

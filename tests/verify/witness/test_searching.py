@@ -8,10 +8,14 @@ from sympy import Trace as tr
 
 import verify as v
 from benchmarks.matrix_claims import cases
-from derivations.matrix.processes import Path, RandomMatrix, Rate, Time, expectation
-from derivations.matrix.vocabulary import (
+from derivations import (
     GenericActivation,
     Gradient,
+    Path,
+    RandomMatrix,
+    Rate,
+    Time,
+    expectation,
     expm,
     norm,
     spectral_norm,

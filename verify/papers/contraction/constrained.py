@@ -5,6 +5,7 @@ From (21) on, the premises are the lines of (20) as printed, under which W is th
 
 from sympy import Identity, Inverse, Matrix, MatrixExpr, MatrixSymbol, Symbol, eye
 
+from derivations import Gradient, vec
 from derivations.contraction.first_order import first_order_conditions, reduced_system
 from derivations.contraction.model import (
     MODEL,
@@ -33,7 +34,6 @@ from derivations.contraction.model import (
     theta_W,
 )
 from derivations.contraction.partial_solution import partial_solution
-from derivations.matrix.vocabulary import Gradient, vec
 from verify import Claim, equal
 from verify.papers.contraction.notation import (
     B_1,

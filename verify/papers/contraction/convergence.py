@@ -11,8 +11,8 @@ from typing import Any
 from sympy import MatrixExpr, MatrixSymbol, sqrt
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm
 from derivations.contraction.model import F, W, beta, kappa, m, n, theta_W
-from derivations.matrix.vocabulary import norm
 from verify import (
     By,
     Choose,

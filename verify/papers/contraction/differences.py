@@ -21,8 +21,8 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm
 from derivations.contraction.model import F, kappa, m, n, theta_W
-from derivations.matrix.vocabulary import norm
 from verify import Claim, Lemma, at_most, equal, less, slope_between
 from verify.papers.contraction.notation import (
     U_1,

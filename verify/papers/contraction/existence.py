@@ -10,6 +10,7 @@ from typing import Any
 from sympy import Abs, HadamardProduct, Symbol, Trace, ZeroMatrix, sqrt
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm
 from derivations.contraction.model import (
     F,
     X,
@@ -23,7 +24,6 @@ from derivations.contraction.model import (
     theta_V,
     theta_W,
 )
-from derivations.matrix.vocabulary import norm
 from verify import By, Choose, Claim, Lemma, Using, at_most, equal, exists, for_every, less
 from verify.papers.contraction.differences import ABOVE_ONE, CURVATURE, SLOPE
 from verify.papers.contraction.local_minimum import Point

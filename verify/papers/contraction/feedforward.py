@@ -2,8 +2,8 @@
 
 from sympy import Determinant, Identity, ImmutableMatrix, Inverse, MatrixSymbol, symbols
 
+from derivations import vec
 from derivations.contraction.model import V_0, N, V, W, h, m, p, q
-from derivations.matrix.vocabulary import vec
 from verify import Claim, at_most, equal, idempotent, less
 from verify.papers.contraction.notation import definitions
 from verify.witness import Witness

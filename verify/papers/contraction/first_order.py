@@ -6,6 +6,7 @@ therefore charged to that line alone.
 
 from sympy import Identity, Inverse, MatrixSymbol, Symbol
 
+from derivations import Gradient
 from derivations.contraction.first_order import first_order_conditions, reduced_system
 from derivations.contraction.model import (
     MODEL,
@@ -25,7 +26,6 @@ from derivations.contraction.model import (
     theta_W,
 )
 from derivations.contraction.partial_solution import partial_solution, woodbury_inverse
-from derivations.matrix.vocabulary import Gradient
 from verify import Claim, Curve, Witness, equal, positive_definite
 from verify.papers.contraction.notation import (
     B_1,

@@ -22,8 +22,8 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm, spectral_norm
 from derivations.contraction.model import F, X, Y, b, beta, kappa, n, ones, theta_V, theta_W
-from derivations.matrix.vocabulary import norm, spectral_norm
 from verify import Claim, Lemma, at_most, equal, less, orthogonal
 from verify.papers.contraction.differences import CURVATURE, M
 from verify.papers.contraction.local_minimum import STANDING, Point

@@ -6,9 +6,8 @@ from typing import Any
 from sympy import MatAdd, MatMul, MatrixSymbol, Mul, Symbol, symbols
 from sympy.logic.boolalg import Boolean
 
-from derivations import Family
+from derivations import Family, norm
 from derivations.contraction.model import m, n
-from derivations.matrix.vocabulary import norm
 from verify import (
     By,
     Using,

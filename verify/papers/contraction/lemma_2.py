@@ -11,6 +11,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import vec
 from derivations.contraction.model import m, n
 from derivations.contraction.sylvester import (
     B_1,
@@ -25,7 +26,6 @@ from derivations.contraction.sylvester import (
     kronecker_inverse,
     sylvester_solution,
 )
-from derivations.matrix.vocabulary import vec
 from verify import Claim, equal
 from verify.papers.contraction.notation import lemma_2_solution
 

@@ -16,9 +16,9 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import condition_number, norm, spectral_norm, vec
 from derivations.contraction.model import beta, m, n, theta_V
 from derivations.contraction.sylvester import B_1, B_2, X_1, X_2, A, c
-from derivations.matrix.vocabulary import condition_number, norm, spectral_norm, vec
 from verify import Claim, Lemma, at_most, equal, positive_semidefinite
 from verify.papers.contraction import notation
 from verify.papers.contraction.lemma_2 import A10, O, above, below, coupling, operator, outer

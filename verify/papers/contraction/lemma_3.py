@@ -5,6 +5,7 @@ from typing import Any
 from sympy import And, Expr, HadamardProduct, MatrixSymbol, Trace, ZeroMatrix, sqrt, symbols
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm, spectral_norm
 from derivations.contraction.model import (
     MODEL,
     F,
@@ -25,7 +26,6 @@ from derivations.contraction.model import (
     theta_V,
     theta_W,
 )
-from derivations.matrix.vocabulary import norm, spectral_norm
 from verify import By, Claim, Lemma, Using, at_most, equal, for_every, less, slope_between
 from verify.papers.contraction.notation import (
     F_0,

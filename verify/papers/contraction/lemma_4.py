@@ -6,8 +6,8 @@ from typing import Any
 from sympy import And, Expr, HadamardProduct, ImmutableMatrix, Inverse, symbols
 from sympy.logic.boolalg import Boolean
 
+from derivations import condition_number, norm, spectral_norm
 from derivations.contraction.model import F, X, Y, b, beta, kappa, theta_V, theta_W
-from derivations.matrix.vocabulary import condition_number, norm, spectral_norm
 from verify import Claim, at_most, equal, invertible
 from verify.papers.contraction import differences as d
 from verify.papers.contraction import notation as paper

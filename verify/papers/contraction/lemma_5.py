@@ -6,8 +6,8 @@ subscript marks the value at x_1 or at x_2.
 
 from sympy import Abs, MatrixSymbol, Symbol, symbols
 
+from derivations import norm, spectral_norm
 from derivations.contraction.model import n
-from derivations.matrix.vocabulary import norm, spectral_norm
 from verify import Claim, at_most, equal, less
 from verify.witness import Witness
 

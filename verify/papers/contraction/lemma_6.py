@@ -4,10 +4,10 @@ from typing import Any
 
 from sympy import Expr, Inverse, Matrix, Rational, Trace, UnevaluatedExpr, diag, sqrt
 
+from derivations import norm, spectral_norm, unvec, vec
 from derivations.contraction.first_order import first_order_conditions
 from derivations.contraction.model import MODEL, F, R, U, W, gamma, kappa, m, mu, r, theta_W
 from derivations.contraction.weights import recurrent_weights
-from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
 from verify import Claim, Lemma, at_most, equal, less
 from verify.papers.contraction import notation
 from verify.papers.contraction.notation import (

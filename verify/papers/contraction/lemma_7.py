@@ -9,8 +9,8 @@ from typing import Any
 from sympy import Expr, Identity, Trace, sqrt
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm, spectral_norm, unvec, vec
 from derivations.contraction.model import F, R, X, Y, b, beta, kappa, m, r, theta_V, theta_W
-from derivations.matrix.vocabulary import norm, spectral_norm, unvec, vec
 from verify import Claim, Lemma, at_most, equal, less
 from verify.papers.contraction import differences as d
 from verify.papers.contraction import notation as paper

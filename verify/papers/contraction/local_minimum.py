@@ -24,8 +24,8 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import spectral_norm, vec
 from derivations.contraction.model import F, X, Y, b, beta, kappa, m, n, ones, p, theta_V, theta_W
-from derivations.matrix.vocabulary import spectral_norm, vec
 from verify.relations import at_most, equal, less, positive_definite, slope_between
 
 # 1 where a weight is free; and the values of the weights that are not.

@@ -2,8 +2,8 @@
 
 from sympy import BlockMatrix, MatrixExpr, MatrixSymbol, Symbol, Trace, ZeroMatrix, symbols
 
+from derivations import norm, spectral_norm
 from derivations.contraction.model import MODEL, F, U, V, W, X, b, m, n, ones, p, penalty, theta_W
-from derivations.matrix.vocabulary import norm, spectral_norm
 from verify import By, Choose, Claim, at_most, equal, exists, for_every, less, slope_between
 from verify.papers.contraction.notation import PRINTED_SCALE, U_1, U_2, stack
 

@@ -25,6 +25,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import condition_number, norm, spectral_norm, unvec, vec
 from derivations.contraction.model import (
     MODEL,
     V_0,
@@ -51,7 +52,6 @@ from derivations.contraction.model import (
     theta_V,
     theta_W,
 )
-from derivations.matrix.vocabulary import condition_number, norm, spectral_norm, unvec, vec
 from verify.relations import at_most, equal
 
 U_1, U_2, mu_1, mu_2 = (MatrixSymbol(name, n, m) for name in ("U_1", "U_2", "mu_1", "mu_2"))

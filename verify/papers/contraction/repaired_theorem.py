@@ -23,8 +23,8 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm, spectral_norm, vec
 from derivations.contraction.model import F, U, W, Y, beta, kappa, m, mu, n, theta_W
-from derivations.matrix.vocabulary import norm, spectral_norm, vec
 from verify import By, Claim, Lemma, Using, at_most, equal, for_every, less
 from verify.papers.contraction import differences as d
 from verify.papers.contraction.differences import W_A, W_B, distance

@@ -21,6 +21,7 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import Rate, condition_number, norm, spectral_norm
 from derivations.contraction.model import (
     V_0,
     F,
@@ -44,8 +45,6 @@ from derivations.contraction.model import (
     theta_V,
     theta_W,
 )
-from derivations.matrix.processes import Rate
-from derivations.matrix.vocabulary import condition_number, norm, spectral_norm
 from verify import Claim, Lemma, at_most, equal, invertible, less
 from verify.papers.contraction import notation as paper
 from verify.papers.contraction.local_minimum import STANDING

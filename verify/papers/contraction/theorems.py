@@ -12,8 +12,8 @@ from typing import Any
 from sympy import And, Identity, Inverse, MatrixExpr, Rational
 from sympy.logic.boolalg import Boolean
 
+from derivations import norm
 from derivations.contraction.model import V_0, F, N, R, X, Y, b, beta, kappa, p, r, theta_V, theta_W
-from derivations.matrix.vocabulary import norm
 from verify import Claim, equal, invertible, less
 from verify.papers.contraction import notation as paper
 from verify.papers.contraction.certification import guesses, model_values

@@ -2,9 +2,8 @@
 
 from sympy import And, Identity, ImmutableMatrix, Rational, Symbol, pi
 
+from derivations import Rate, expm
 from derivations.linear_networks.model import C, R, T, lam
-from derivations.matrix.processes import Rate
-from derivations.matrix.vocabulary import expm
 from verify import Claim, equal, less, normal
 from verify.papers.linear_networks import experiments
 from verify.papers.linear_networks.notation import I, characteristic, flow, squared

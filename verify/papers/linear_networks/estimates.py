@@ -4,8 +4,8 @@ from typing import Any
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, Rational, Symbol, exp
 
+from derivations import expm, norm, spectral_norm
 from derivations.linear_networks.model import d
-from derivations.matrix.vocabulary import expm, norm, spectral_norm
 from verify import By, Using, at_most, for_every
 
 _X, _Y, _r = MatrixSymbol("X_a", d, d), MatrixSymbol("X_b", d, d), Symbol("r", real=True)

@@ -25,10 +25,9 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import Rate, expm
 from derivations.linear_networks.model import A, d, lam, t
 from derivations.linear_networks.weights import Phi
-from derivations.matrix.processes import Rate
-from derivations.matrix.vocabulary import expm
 from verify import Claim, at_most, equal, less, positive_definite, skew_symmetric
 from verify.papers.linear_networks import example_points
 from verify.papers.linear_networks.example_points import LAM, WINDINGS, start_angle

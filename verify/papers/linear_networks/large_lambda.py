@@ -8,8 +8,8 @@ from typing import Any
 from sympy import MatrixExpr, MatrixSymbol, Rational, exp
 from sympy.logic.boolalg import Boolean
 
+from derivations import expm, norm, spectral_norm
 from derivations.linear_networks.model import C, F, R, Sigma, T, d, lam
-from derivations.matrix.vocabulary import expm, norm, spectral_norm
 from verify import (
     By,
     Choose,

@@ -2,12 +2,12 @@
 
 from sympy import And, Symbol
 
+from derivations import Rate, expm
 from derivations.linear_networks import characteristic as derived
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, lam, t, xi
 from derivations.linear_networks.weights import Phi
 from derivations.linear_networks.weights import weights as derived_weights
-from derivations.matrix.processes import Expectation, Rate
-from derivations.matrix.vocabulary import expm
+from derivations.operators.processes import Expectation
 from verify import Claim, equal, normal, positive_definite
 from verify.papers.linear_networks.notation import (
     CRITICAL,

@@ -4,7 +4,7 @@ from typing import Any
 
 from sympy import And, Expr, MatrixExpr, MatrixSymbol, Trace, ZeroMatrix
 
-from derivations import ScalarFunction
+from derivations import Gradient, Path, Rate, ScalarFunction
 from derivations.linear_networks.hamilton import (
     backpropagation_update,
     cost_gradient,
@@ -12,8 +12,7 @@ from derivations.linear_networks.hamilton import (
     step_size,
 )
 from derivations.linear_networks.model import A, B, C, R, Sigma, T, X, Y, Z, d, lam, t, x, y, z
-from derivations.matrix.processes import Expectation, Path, Rate
-from derivations.matrix.vocabulary import Gradient
+from derivations.operators.processes import Expectation
 from verify import By, Claim, Using, at_most, equal, for_every, positive_definite
 from verify.papers.linear_networks.notation import (
     HAMILTON,

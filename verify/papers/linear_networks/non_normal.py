@@ -22,8 +22,8 @@ from sympy import (
 )
 from sympy.logic.boolalg import Boolean
 
+from derivations import expm
 from derivations.linear_networks.model import lam
-from derivations.matrix.vocabulary import expm
 from verify import By, Claim, Using, equal, less
 from verify.papers.linear_networks.example_1 import (
     FOLDS,

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from sympy import And, Expr, Identity, MatrixExpr, Symbol, Trace
 from sympy.logic.boolalg import Boolean
 
+from derivations import Path, Rate, expm
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, Y, Z, d, lam, t, xi
 from derivations.linear_networks.weights import Phi
-from derivations.matrix.processes import Expectation, Path, Rate
-from derivations.matrix.vocabulary import expm
+from derivations.operators.processes import Expectation
 from verify import Claim, equal
 
 I = Identity(d)

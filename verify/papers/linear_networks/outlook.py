@@ -2,10 +2,10 @@
 
 from sympy import And, Matrix, MatrixSymbol, Rational, diag, eye, log, pi, sqrt
 
+from derivations import spectral_norm
 from derivations.linear_networks.characteristic import finite_sample_equation
 from derivations.linear_networks.model import B, C, F, Q, R, Sigma, X, lam, xi
-from derivations.matrix.processes import Expectation
-from derivations.matrix.vocabulary import spectral_norm
+from derivations.operators.processes import Expectation
 from verify import Claim, equal, less, normal
 from verify.papers.linear_networks.main_result import AT_A_CRITICAL_POINT, TO_THE_EQUATION
 from verify.papers.linear_networks.notation import DATA, I, as_derived, characteristic, cost, flow

@@ -4,9 +4,9 @@ from typing import Any
 
 from sympy import And, Eq, Symbol, Trace, exp, log, symbols
 
+from derivations import expm
 from derivations.linear_networks.characteristic import c, r, scalar_equation, sigma
 from derivations.linear_networks.model import A, C, R, Sigma, T, X, d, lam, t
-from derivations.matrix.vocabulary import expm
 from verify import By, Claim, Using, Witness, at_most, equal, for_every, less
 from verify.papers.linear_networks.notation import (
     CRITICAL,

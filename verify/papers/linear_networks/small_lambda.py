@@ -10,9 +10,9 @@ from typing import Any
 from sympy import Inverse, MatrixExpr, MatrixSymbol, Rational, Symbol, ZeroMatrix
 from sympy.logic.boolalg import Boolean
 
+from derivations import expm, norm, spectral_norm
 from derivations.linear_networks.expansion import L, expansion
 from derivations.linear_networks.model import C, R, T, d, lam
-from derivations.matrix.vocabulary import expm, norm, spectral_norm
 from verify import (
     By,
     Choose,

@@ -2,10 +2,10 @@
 
 from sympy import Eq, MatMul, Symbol, Trace, UnevaluatedExpr, ZeroMatrix, exp
 
+from derivations import norm
 from derivations.linear_networks.model import A, B, R, Sigma, T, X, d, t, xi
 from derivations.linear_networks.weights import Phi
-from derivations.matrix.processes import Expectation
-from derivations.matrix.vocabulary import norm
+from derivations.operators.processes import Expectation
 from verify import By, Claim, Using, at_most, equal, positive_semidefinite
 from verify.papers.linear_networks.notation import (
     CRITICAL_AT_ZERO,

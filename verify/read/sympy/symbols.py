@@ -8,9 +8,9 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.symbol import Str
 
-from derivations.matrix.processes import RandomMatrix, Time
 from derivations.operators.complexes import is_complex_word
 from derivations.operators.families import AnyMember
+from derivations.operators.processes import RandomMatrix, Time
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import NAMED, Node

@@ -9,10 +9,9 @@ from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.matrix import processes, vocabulary
 from derivations.matrix.calculus import Hessian, Jacobian
-from derivations.operators import spectra
-from derivations.operators.exponential import ExpDerivative
+from derivations.operators import entrywise, layout, norms, processes, spectra
+from derivations.operators.exponential import ExpDerivative, MatrixExp
 from derivations.operators.families import AnyMember, OverRange
 from derivations.operators.objectives import FunctionGradient, FunctionValue
 from derivations.operators.pseudoinverse import Pseudoinverse
@@ -334,15 +333,15 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.Derivative: read_derivative,
     sp.Subs: Terms._derivative_at,
     sp.Function: Terms._call,
-    vocabulary.Vec: _as("vec"),
-    vocabulary.Unvec: lambda read, A: b.unvec(read(A.args[0]), *read._sizes(A)),
-    vocabulary.MatrixExp: _as("expm"),
-    vocabulary.FrobeniusNorm: _as("norm"),
-    vocabulary.SpectralNorm: _as("spectral"),
-    vocabulary.Activated: lambda read, A: Node(
+    layout.Vec: _as("vec"),
+    layout.Unvec: lambda read, A: b.unvec(read(A.args[0]), *read._sizes(A)),
+    MatrixExp: _as("expm"),
+    norms.FrobeniusNorm: _as("norm"),
+    norms.SpectralNorm: _as("spectral"),
+    entrywise.Activated: lambda read, A: Node(
         "activate", A.args[0].name, int(A.args[1]), read(A.args[2])
     ),
-    vocabulary.Gradient: reader_of("gradient"),
+    processes.Gradient: reader_of("gradient"),
     Jacobian: reader_of("jacobian"),
     Hessian: reader_of("hessian"),
     ExpDerivative: lambda read, A: expm_derivative(*map(read, A.args)),
