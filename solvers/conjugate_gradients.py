@@ -14,7 +14,7 @@ from solvers.arrays import Array
 Operator = Callable[[Array], Array]
 
 # A test for a saddle to the accuracy MISS / sqrt(size) fails with at most about this probability.
-MISS = 1e-3
+MISS = 1e-6
 
 
 class Solution(NamedTuple):

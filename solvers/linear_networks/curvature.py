@@ -10,14 +10,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from solvers.conjugate_gradients import conjugate_gradients
+from solvers.conjugate_gradients import MISS, conjugate_gradients
 from solvers.errors import ConvergenceError
 from solvers.linear_networks.paths import Path
 from solvers.linear_networks.problem import RUNNING_WEIGHT, Array
 from solvers.linear_networks.shooting import Operator
 
 FLAT = 1e-6  # relative to the curvature that the regularisation has at A = 0
-MISS = 1e-6
 MAX_STEPS = 5000
 
 
