@@ -1,6 +1,7 @@
 """How wide LaTeX is, and where a line of it may break. Widths are counted in glyphs."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 LINE = 60
@@ -17,6 +18,7 @@ _TALL_BRACKETS = re.compile(
 _SIGN = re.compile(r"[-+=]|\\(otimes|circ|cdot|le|lt|ge|gt|neq|quad|succ|succeq|in)(?![a-z])")
 
 
+@lru_cache(maxsize=10_000)
 def width(latex: str) -> int:
     """The width in glyphs, counting a matrix's longest row and a fraction's longer half."""
     latex = _MATRIX.sub(lambda matrix: max(matrix[1].split(r"\\"), key=len), latex)

@@ -32,6 +32,11 @@ def as_mathml(formula: Formula, other: Sequence[str] = ()) -> Markup:
     A line then breaks between clauses first, then at a relation, and then between terms.
     If the formula resembles `other`, the parts in which it differs are marked.
     """
+    return _as_mathml(tuple(formula), tuple(other))
+
+
+@cache
+def _as_mathml(formula: tuple[str, ...], other: tuple[str, ...]) -> Markup:
     terms = [cut(piece) if other or width(piece) > LINE / 3 else [piece] for piece in formula]
     differs = iter(_differences([*chain(*terms)], [*chain(*map(cut, other))]))
     clauses: list[list[list[Markup]]] = []
@@ -82,8 +87,7 @@ def _differences(parts: list[str], others: list[str]) -> list[bool]:
 
 
 def _box(contents: list[Markup]) -> Markup:
-    joined = Markup("").join(contents)
-    return joined if len(contents) == 1 else Markup("<span>{}</span>").format(joined)
+    return contents[0] if len(contents) == 1 else Markup(f"<span>{''.join(contents)}</span>")
 
 
 def _element(latex: str, follows: bool, marked: bool) -> Markup:

@@ -1,6 +1,7 @@
 """The audit, and each paper's errata, as HTML files that need nothing else."""
 
 from base64 import b64encode
+from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
@@ -15,7 +16,8 @@ from verify.report.mathml import as_mathml, as_prose
 from verify.verdict import Verdict
 
 
-def _template(name: str) -> Template:
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("verify.report"),
         autoescape=True,
@@ -32,8 +34,12 @@ def _template(name: str) -> Template:
         "symbol": name_as_latex,
         "base64": lambda data: b64encode(data).decode("ascii"),
     }
+    return templates
+
+
+def _template(name: str) -> Template:
     font = files("verify.report").joinpath("templates", "math.woff2").read_bytes()
-    return templates.get_template(name, globals={"font": font})
+    return _templates().get_template(name, globals={"font": font})
 
 
 def letter_name(paper: str) -> str:
