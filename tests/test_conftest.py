@@ -59,6 +59,7 @@ def test_a_full_run_restores_the_kernels_audits_and_reports(full_run):
         "index.html",
         "report.json",
         "contraction-audit.md",
+        "contraction-errata.html",
         "linear-networks-audit.md",
         "linear-networks-errata.html",
     }

@@ -291,5 +291,5 @@ def run_case(seed):
         assert _fails_at(seed, result.counterexample), result
         # The counterexample came first, so now and then ask for a proof as well.
         if seed % 32 == 1:
-            assert not prove(result.proposition, 1500, satisfiable=True), result
+            assert not prove(result.proposition, (), 1500, satisfiable=True), result
     return result.verdict

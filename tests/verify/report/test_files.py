@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from verify.audit.earlier import FILE
 from verify.cli import main
 
 PAPER = "from sympy import Symbol\nfrom verify import Claim\nx = Symbol('x')\nCLAIMS = {}"
@@ -25,7 +26,8 @@ def audit(file, label="1", *options):
 
 
 def contents(folder="reports"):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if path.is_file()}
+    files = (path for path in Path(folder).iterdir() if path.is_file() and path.name != FILE)
+    return {path.name: path.read_bytes() for path in files}
 
 
 def labels():
@@ -82,12 +84,12 @@ def test_of_the_pages_left_over_only_ours_are_deleted(three_pages):
     ids=["checked out on Windows", "written by 0.1.0"],
 )
 def test_a_report_is_still_ours(three_pages, pattern, replacement):
-    for path in Path("reports").iterdir():
+    for path in map(Path("reports").joinpath, contents()):
         changed, count = re.subn(pattern, replacement, path.read_bytes())
         path.write_bytes(changed)
         assert count
     assert audit("p.py", "2") == 0
-    assert sorted(os.listdir("reports")) == ["index.html", "p-audit.md", "report.json"]
+    assert sorted(os.listdir("reports")) == [FILE, "index.html", "p-audit.md", "report.json"]
 
 
 @pytest.mark.parametrize("second", ["q.py", "other/p.py"])
