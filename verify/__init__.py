@@ -9,9 +9,9 @@ __version__ = "0.2.0"
 _MODULES = {
     "checking": ["assert_holds", "check"],
     "claim": ["Claim", "Lemma"],
-    "from_formula": ["from_latex"],
     "papers.contraction.certification": ["certify_fit"],
     "problems.properties": ["assert_properties"],
+    "read.to_sympy": ["from_latex"],
     "relations": [
         "at_most",
         "convex",

@@ -18,7 +18,7 @@ from verify.proof.search.sequences.knowledge import quoted
 from verify.read.sympy.statements import Translator, as_list, as_statement
 from verify.relations import equal
 from verify.result import Result
-from verify.second_reading import disagreement
+from verify.second_reading.comparison import disagreement
 from verify.steps import By, Choose, Induction, Using
 from verify.threads import locked
 from verify.verdict import Verdict

@@ -12,7 +12,7 @@ from flint import fmpq_mat
 from verify.conditions import by_name, conditions
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.indices import has_indices
+from verify.language.indices import has_indices, substitute
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE, Size
@@ -180,7 +180,7 @@ def _missing(false: Proposition) -> Iterator[Repair]:
     for shape, symbol in {symbol.shape: symbol for symbol in reversed(symbols)}.items():
         rows, cols = shape
         if rows != cols and ONE not in shape and cols.names and cols == Size.of(cols.names[0]):
-            conclusion, *hypotheses = (_resized(s, cols.names[0], rows) for s in false.statements)
+            conclusion, *hypotheses = (substitute(s, cols.names[0], rows) for s in false.statements)
             change = f"assume {symbol} square ({cols} = {rows})"
             yield change, Proposition(conclusion, tuple(hypotheses))
     for A, B in islice(combinations(square, 2), 3):
@@ -203,14 +203,4 @@ def _with_real(tree: Node, unknowns: tuple[Node, ...]) -> Node:
     for node in (node for node in subtrees(tree) if node not in done):
         new = node.with_children(done.__getitem__)
         done[node] = build[new.op](*new.args) if new.op in build else new
-    return done[tree]
-
-
-def _resized(tree: Node, name: str, value: Size) -> Node:
-    done: dict[Node, Node] = {}
-    for node in subtrees(tree):
-        args = (
-            a.replace(name, value) if isinstance(a, Size) else done.get(a, a) for a in node.args
-        )
-        done[node] = Node(node.op, *args)
     return done[tree]

@@ -15,10 +15,9 @@ from verify.decide import on_instance
 from verify.formulas import decide_latex
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch
-from verify.language.node import Node, subtrees
+from verify.language.node import Node, shape_if_any, subtrees
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE
-from verify.read.sympy.functions import shape_if_any
 from verify.read.sympy.statements import Translator, as_list, conjuncts
 from verify.result import Result
 from verify.threads import locked

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 
 from verify.language.node import Node, Operand, as_node
 from verify.language.sizes import ONE, Size
@@ -212,3 +213,15 @@ def conjuncts(statement: Node) -> list[Node]:
     if statement.op != "and":
         return [statement]
     return [part for child in statement.children for part in conjuncts(child)]
+
+
+def as_size(term: Node) -> Size | None:
+    """The term as a polynomial in sizes, if it is one."""
+    if term.op == "size":
+        return term.args[0]
+    if term.op == "number" and term.args[0].denominator == 1:
+        return Size.of(int(term.args[0]))
+    parts = [size for child in term.children if (size := as_size(child)) is not None]
+    if term.op not in ("add", "mul") or len(parts) < len(term.children):
+        return None
+    return reduce(Size.__add__ if term.op == "add" else Size.__mul__, parts)

@@ -83,6 +83,15 @@ def at_all_places(statement: Node, ranges: tuple[Node, ...]) -> Node:
     return statement
 
 
+def members_in(*trees: Node) -> list[Node]:
+    return [node for node in subtrees(*trees) if node.op == "member"]
+
+
+def closed_members(*trees: Node) -> list[Node]:
+    """The members whose indices no binder moves."""
+    return list(filter(is_closed, members_in(*trees)))
+
+
 def has_indices(*trees: Node) -> bool:
     return any(node.op == "member" or node.op in BINDERS for node in subtrees(*trees))
 

@@ -8,9 +8,18 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
-from verify.language.errors import ShapeMismatch
 from verify.language.names import name_as_latex
-from verify.language.node import ATOM, CLAUSES, INFIX, PRODUCT, RAISED, SUM, Node, Piece
+from verify.language.node import (
+    ATOM,
+    CLAUSES,
+    INFIX,
+    PRODUCT,
+    RAISED,
+    SUM,
+    Node,
+    Piece,
+    shape_if_any,
+)
 from verify.language.quantifiers import condition_of, variables_of
 from verify.language.sizes import ONE, Size
 
@@ -265,14 +274,6 @@ def shown_in_reverse(statement: Node) -> bool:
     """0 < x is written x > 0."""
     constant = [side.op in ("number", "zeros") for side in statement.children]
     return statement.op in _RELATIONS and constant == [True, False]
-
-
-def shape_if_any(term: Node) -> tuple[Size, ...]:
-    """Empty where the shapes do not fit, since such a formula is still shown."""
-    try:
-        return term.shape
-    except ShapeMismatch:
-        return ()
 
 
 def is_scalar(term: Node) -> bool:

@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Any, Generic, Literal, TypeVar, Union, cast
 from weakref import WeakValueDictionary
 
-from verify.language.errors import Unsupported
+from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.sizes import SCALAR, Shape, Size
 
 MAX_DEPTH, MAX_TEXT = 120, 2000
@@ -87,6 +87,11 @@ class Operator:
     def __post_init__(self) -> None:
         OPERATORS[self.name] = self
         (TERMS if self.kind == "term" else STATEMENTS).add(self.name)
+
+    @property
+    def is_product(self) -> bool:
+        """Whether it takes several terms, and is linear in each."""
+        return self.linearity is Linearity.EACH and self.argument_kinds(2) == ["term", "term"]
 
     def argument_kinds(self, count: int) -> list[str]:
         """The kind of each argument, with a repeated kind written out to make `count` if it can."""
@@ -252,6 +257,14 @@ def _number(value: int | Fraction) -> Node:
     return Node("number", Fraction(value))
 
 
+def shape_if_any(term: Node) -> Shape | None:
+    """The shape, or None if the parts do not fit. Such a formula is still read and shown."""
+    try:
+        return term.shape
+    except ShapeMismatch:
+        return None
+
+
 def subtrees(*roots: Node) -> Iterator[Node]:
     """Each distinct subtree once, children before their parent."""
     return iter(_subtrees(roots))
@@ -274,9 +287,9 @@ def _collect(nodes: tuple[Node, ...], found: dict[Node, None]) -> None:
 
 def is_random(term: Node) -> bool:
     """Whether a random matrix or path appears outside every expectation."""
-    chancy: set[Node] = set()
+    random: set[Node] = set()
     for node in subtrees(term):
         source = node.op == "random" or (node.op == "path" and node.args[4])
-        if source or (node.op != "expect" and chancy.intersection(node.children)):
-            chancy.add(node)
-    return term in chancy
+        if source or (node.op != "expect" and random.intersection(node.children)):
+            random.add(node)
+    return term in random

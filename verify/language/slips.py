@@ -136,8 +136,8 @@ def _conjugation(node: Node, is_term: bool) -> Iterator[Slip]:
 
 
 def _order(node: Node, is_term: bool) -> Iterator[Slip]:
-    if node.op == "kron":
-        yield f"reverse the order in {node}", b.kron(*node.children[::-1])
+    if node.op != "mul" and node.operator.is_product and not node.operator.commutative:
+        yield f"reverse the order in {node}", Node(node.op, *node.children[::-1])
     if node.op != "mul":
         return
     scalars = [factor for factor in node.children if factor.is_scalar]

@@ -6,7 +6,13 @@ from functools import cache
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.indices import BINDERS, count_of, free_names, is_closed
+from verify.language.indices import (
+    BINDERS,
+    closed_members,
+    count_of,
+    free_names,
+    members_in,
+)
 from verify.language.node import DERIVATIVES, Node, is_random, subtrees
 from verify.language.operators.objectives import CALLS
 from verify.language.proposition import Proposition
@@ -60,7 +66,7 @@ def refuse_ambiguities(proposition: Proposition) -> None:
             )
         if node.op in DERIVATIVES:
             _check_held_fixed(node, equations)
-    arities = {(member.args[0], len(member.args)) for member in _members(*proposition.statements)}
+    arities = {(member.args[0], len(member.args)) for member in members_in(*proposition.statements)}
     for name, count in sorted(Counter(name for name, _ in arities).items()):
         if count > 1:
             raise Unsupported(
@@ -82,10 +88,10 @@ def _check_not_random(equations: dict[Node, Node]) -> None:
     for equation, hypothesis in equations.items():
         left, right = (_terms(_bare(side)) for side in equation.args)
         fixed = [term for term in left + right if term.op in ("symbol", "member")]
-        chancy = list(filter(is_random, left + right))
+        random = list(filter(is_random, left + right))
         # y = x + noise with a random y, and R'R = c, mean what they say.
         is_defined = fixed and fixed[0] in left and not any(map(is_random, left))
-        if chancy and (is_defined or (len(chancy) == 1 and fixed[1:])):
+        if random and (is_defined or (len(random) == 1 and fixed[1:])):
             name = fixed[0 if is_defined else -1].args[0]
             raise Unsupported(
                 f"{hypothesis}, which makes {name} random though it is not declared so. Use a "
@@ -159,9 +165,9 @@ def _free_index(proposition: Proposition) -> str:
     binders = (node for node in subtrees(*proposition.statements) if node.op in BINDERS)
     ends = {name for binder in binders for end in binder.args[1:3] for name in end.names}
     plain = [h for h in proposition.hypotheses if h.op != "for_all"]
-    unknown = set(_members(*proposition.statements)) - {x for x in _members(*plain) if is_closed(x)}
+    unknown = set(members_in(*proposition.statements)) - set(closed_members(*plain))
     for hypothesis in plain:
-        members = list(filter(is_closed, _members(hypothesis)))
+        members = closed_members(hypothesis)
         families = Counter(member.args[0] for member in members)
         for family, _, _, *indices in (member.args for member in members):
             for name in (name for index in indices for name in index.names):
@@ -169,11 +175,9 @@ def _free_index(proposition: Proposition) -> str:
                 if may_run and any(member.args[0] == family for member in unknown):
                     return name
     for hypothesis in (h for h in proposition.hypotheses if h not in plain):
-        others = (
-            member for s in proposition.statements if s is not hypothesis for member in _members(s)
-        )
+        others = members_in(*(s for s in proposition.statements if s is not hypothesis))
         known = ends.union(*map(free_names, others))
-        places = (index for member in _members(hypothesis) for index in member.args[3:])
+        places = (index for member in members_in(hypothesis) for index in member.args[3:])
         for name in sorted({name for index in places for name in index.names} - known):
             if name in free_names(hypothesis):
                 return name
@@ -194,10 +198,6 @@ def _at_any_point(proposition: Proposition) -> Node | None:
                     if call.op == "function_value" and is_known and point in subtrees(formula):
                         return call
     return None
-
-
-def _members(*trees: Node) -> list[Node]:
-    return [node for node in subtrees(*trees) if node.op == "member"]
 
 
 def _calls(*trees: Node) -> set[tuple[str, int, Node]]:
@@ -224,7 +224,7 @@ def _check_times(hypothesis: Node) -> None:
 
 def _check_held_fixed(derivative: Node, equations: dict[Node, Node]) -> None:
     """A derivative holds other symbols fixed, which is wrong for one that a hypothesis defines."""
-    members = _members(derivative, *equations)
+    members = members_in(derivative, *equations)
     families = {member: b.symbol(member.args[0], *member.shape) for member in members}
     function, variable = derivative.args[0].replace(families), derivative.args[1]
     inside, moving = _symbols(function), {variable}
@@ -271,7 +271,7 @@ def _symbols(*trees: Node) -> set[Node]:
 
 def _bare(term: Node) -> Node:
     """The term without a transpose, a constant factor or the mark that it is complex."""
-    parts = [child for child in term.children if _symbols(child) or _members(child)]
+    parts = [child for child in term.children if _symbols(child) or members_in(child)]
     is_wrapped = term.op in ("mul", "transpose", "complex") and len(parts) == 1
     return _bare(parts[0]) if is_wrapped else term
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from verify.language import build as b
-from verify.language.latex import Latex, is_scalar, shape_if_any
+from verify.language.latex import Latex, is_scalar
 from verify.language.names import name_as_latex, text_as_latex
-from verify.language.node import TERMS, Node, subtrees
+from verify.language.node import TERMS, Node, shape_if_any, subtrees
 from verify.report.lines import LINE, cut, width
 
 WORTH_A_NAME, MAX_ABBREVIATIONS = 12, 8

@@ -4,7 +4,7 @@ from functools import partial, reduce
 from typing import Any
 
 from verify.language import build as b
-from verify.language.latex import Latex, fenced, picks, shape_if_any, size_as_latex
+from verify.language.latex import Latex, fenced, picks, size_as_latex
 from verify.language.node import (
     ATOM,
     INFIX,
@@ -17,6 +17,7 @@ from verify.language.node import (
     Piece,
     Regularity,
     Transpose,
+    shape_if_any,
 )
 from verify.language.operators.common import (
     call_text,
@@ -95,7 +96,7 @@ def _infix(sign: str, latex: Latex, node: Node) -> Piece:
 def _norm(name: str, text: str, mark: str, **fields: Any) -> None:
     def as_latex(latex: Latex, node: Node) -> Piece:
         bars = fenced(latex(node.args[0]), r"\lVert ", r" \rVert")
-        return bars + ("" if ONE in shape_if_any(node.args[0]) else mark), ATOM
+        return bars + ("" if ONE in (shape_if_any(node.args[0]) or ()) else mark), ATOM
 
     _total(
         name,

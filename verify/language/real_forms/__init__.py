@@ -8,7 +8,7 @@ is first written in one of three real forms. What a form does not know, it refus
     embedding    A is a real matrix of twice the size, whose transpose is the adjoint. It serves
                  definiteness, norms and inequalities
     conjugates   A and its conjugate are two unrelated real matrices. It serves identities in
-                 determinants, Kronecker products and the like
+                 determinants and the other holomorphic operators
 """
 
 from collections.abc import Iterator

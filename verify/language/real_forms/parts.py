@@ -128,7 +128,7 @@ class Parts:
         if op in LINEAR:
             imaginary = node.with_children(lambda child: self.pair(child).imaginary)
             return Pair(node.with_children(lambda child: self.pair(child).re), imaginary)
-        if op in ("mul", "kron", "hadamard"):
+        if node.operator.is_product:
             return reduce(partial(product, partial(Node, op)), parts)
         if op == "power" and node.args[1].constant in range(1, MAX_WRITTEN_OUT_POWER):
             return reduce(partial(product, Node.__mul__), parts * node.args[1].constant)

@@ -6,11 +6,11 @@ from fractions import Fraction
 import sympy as sp
 
 from verify.language import build as b
-from verify.language.errors import ShapeMismatch, Unsupported
-from verify.language.node import Node
+from verify.language.errors import Unsupported
+from verify.language.node import Node, shape_if_any
 from verify.language.proposition import domain_of
 from verify.language.real_forms import is_real
-from verify.language.sizes import SCALAR, Shape
+from verify.language.sizes import SCALAR
 from verify.read.powers import written_exp
 
 # The functions that are not simply a node of their own name.
@@ -28,14 +28,6 @@ DERIVED: dict[str, Callable[[Node], Node]] = {
     "log1p": lambda x: b.each("log", b.ones(*x.shape) + x),
     "loggamma": lambda x: b.each("lgamma", x),
 }
-
-
-def shape_if_any(term: Node) -> Shape | None:
-    """None for a term that does not fit. That is reported later, for the whole statement."""
-    try:
-        return term.shape
-    except ShapeMismatch:
-        return None
 
 
 def has_many_entries(term: Node) -> bool:

@@ -1,8 +1,6 @@
 """Claims and hypotheses, as users write them, to a `Proposition`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
-from operator import add, mul
 from typing import Any
 
 import sympy as sp
@@ -12,13 +10,13 @@ from sympy.logic.boolalg import Boolean
 
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.node import DERIVATIVES, Node, subtrees
+from verify.language.node import DERIVATIVES, Node, shape_if_any, subtrees
 from verify.language.proposition import Proposition, domain_of
 from verify.language.quantifiers import exists, for_every, mentions
-from verify.language.sizes import SCALAR, ZERO, Size
+from verify.language.sizes import SCALAR, ZERO
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted, with_definitions_followed
-from verify.read.sympy.functions import has_many_entries, shape_if_any
+from verify.read.sympy.functions import has_many_entries
 from verify.read.sympy.processes import check_interval
 from verify.read.sympy.ranges import bound
 from verify.read.sympy.symbols import SIGNS, Symbols
@@ -110,7 +108,7 @@ class Translator:
         def is_spent(hypothesis: Node) -> bool:
             if hypothesis.op not in ("equal", "le", "lt"):
                 return False
-            gap = _as_size(hypothesis.args[1] - hypothesis.args[0])
+            gap = b.as_size(hypothesis.args[1] - hypothesis.args[0])
             if gap is None or hypothesis.op == "equal":
                 return gap == ZERO
             return gap.at_least(int(hypothesis.op == "lt"))
@@ -196,18 +194,6 @@ def conjuncts(statement: sp.Basic) -> Iterator[sp.Basic]:
         yield statement
     for part in parts if name == "and" else ():
         yield from conjuncts(part)
-
-
-def _as_size(term: Node) -> Size | None:
-    """The term as a polynomial in sizes, if it is one."""
-    if term.op == "size":
-        return term.args[0]
-    if term.op == "number" and term.args[0].denominator == 1:
-        return Size.of(int(term.args[0]))
-    parts = [size for child in term.children if (size := _as_size(child)) is not None]
-    if term.op not in ("add", "mul") or len(parts) < len(term.children):
-        return None
-    return reduce(add if term.op == "add" else mul, parts)
 
 
 def _check_signs(proposition: Proposition, arguments: list[Node]) -> None:

@@ -17,7 +17,7 @@ from derivations.operators.objectives import FunctionGradient, FunctionValue
 from derivations.operators.pseudoinverse import Pseudoinverse
 from verify.language import build as b
 from verify.language.errors import Unsupported
-from verify.language.node import FUNCTIONS, Node
+from verify.language.node import FUNCTIONS, Node, shape_if_any
 from verify.language.operators.square import expm_derivative
 from verify.language.sizes import ONE, Size
 from verify.read.powers import real_power
@@ -28,7 +28,6 @@ from verify.read.sympy.functions import (
     by_cases,
     extreme,
     has_many_entries,
-    shape_if_any,
 )
 from verify.read.sympy.numbers import exact
 from verify.read.sympy.processes import is_statistical, statistic

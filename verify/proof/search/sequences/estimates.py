@@ -7,7 +7,16 @@ from itertools import combinations, product
 from verify.language import build as b
 from verify.language.derivatives import differential
 from verify.language.errors import Unsupported
-from verify.language.indices import MARK, at_place, count_of, counted, free_names, is_closed
+from verify.language.indices import (
+    MARK,
+    at_place,
+    closed_members,
+    count_of,
+    counted,
+    free_names,
+    is_closed,
+    members_in,
+)
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ZERO, Size
 from verify.proof.checker.axioms.ranges import part_of
@@ -76,7 +85,7 @@ def by_hypotheses(gap: Node, universals: list[Node]) -> Iterator[Node]:
         if S.op != "sum" or not S.is_scalar or universal.args[3].op not in ("le", "lt"):
             continue
         factors = _factors(at_place(S, _NAME))
-        members = [n for n in subtrees(*factors) if n.op == "member" and _NAME in free_names(n)]
+        members = [n for n in members_in(*factors) if _NAME in free_names(n)]
         for place in dict.fromkeys(matching_places(universal, members)):
             bound = at_place(universal, place)
             for factor in (x for x in factors if x in bound.args and not is_closed(x)):
@@ -86,7 +95,7 @@ def by_hypotheses(gap: Node, universals: list[Node]) -> Iterator[Node]:
 
 def other_terms(goal: Node, *hypotheses: Node) -> Iterator[Node]:
     """Where one term of a sum stands beside it, the sums of the terms before and after that."""
-    members = [node for node in subtrees(goal) if node.op == "member" and is_closed(node)]
+    members = closed_members(goal)
     for S in totals_in(goal, *hypotheses):
         for place in dict.fromkeys(matching_places(S, members)):
             before, after = place - 1, count_of(S) - place

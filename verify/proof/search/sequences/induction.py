@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from verify.language import build as b
-from verify.language.indices import BINDERS, MARK, counted, free_names, is_closed, unused
+from verify.language.indices import (
+    BINDERS,
+    MARK,
+    closed_members,
+    counted,
+    free_names,
+    unused,
+)
 from verify.language.node import Node, subtrees
 from verify.language.sizes import Size
 from verify.proof.search.algebra import Algebra, is_call
@@ -54,7 +61,12 @@ def stronger(algebra: Algebra, goal: Node, counter: str, known: Iterable[Node]) 
     radii: dict[Node, Node] = {}
     for bound in (given for given in known if given.op in ("le", "lt", "equal")):
         for start, name in (bound.args, bound.args[::-1])[: 1 + (bound.op == "equal")]:
-            if name.is_scalar and name.op != "number" and _members(start) and not _members(name):
+            if (
+                name.is_scalar
+                and name.op != "number"
+                and closed_members(start)
+                and not closed_members(name)
+            ):
                 radii |= {name: start} if counter not in free_names(start) else {}
     if (sharper := goal.replace(radii)) is not goal:
         yield from strengthened(algebra, sharper, counter)
@@ -80,34 +92,30 @@ def strengthened(algebra: Algebra, goal: Node, counter: str) -> Iterator[Node]:
                 term.append(divisor.args[0])
     cleared = list(map(b.mul, terms))
     fixed = [x for x in cleared if counter not in free_names(x)]
-    initial = [x for x in fixed if _members(x)]
+    initial = [x for x in fixed if closed_members(x)]
     for start in dict.fromkeys(map(b.add, (initial, fixed) if initial else ())):
         yield b.le(_at_end(start, counter), b.add(cleared))
     # A bound by q^T V(x_0) is often one on V(x_T), which in turn bounds what is asked.
     rates = (x for term in terms for x in term if _is_rate(x, counter))
     for rate in dict.fromkeys(rates):
         start = b.add(b.mul(x for x in term if x is not rate) for term in terms if rate in term)
-        if _members(start) and counter not in free_names(start):
+        if closed_members(start) and counter not in free_names(start):
             yield b.le(_at_end(start, counter), rate * start)
 
 
 def _at_end(start: Node, counter: str) -> Node:
-    ends = {x: Node(*x.form[:-1], x.args[-1] + Size.of(counter)) for x in _members(start)}
+    ends = {x: Node(*x.form[:-1], x.args[-1] + Size.of(counter)) for x in closed_members(start)}
     return start.replace(ends)
 
 
 def _is_rate(letter: Node, counter: str) -> bool:
     geometric = letter.op == "power" or is_call(letter, "exp")
-    return geometric and counter in free_names(letter) and not _members(letter)
+    return geometric and counter in free_names(letter) and not closed_members(letter)
 
 
 def _divides_by(letter: Node, counter: str) -> bool:
-    plain = not _members(letter) and all(node.op not in BINDERS for node in subtrees(letter))
+    plain = not closed_members(letter) and all(node.op not in BINDERS for node in subtrees(letter))
     return letter.op == "inverse" and counter in free_names(letter) and plain
-
-
-def _members(term: Node) -> list[Node]:
-    return [node for node in subtrees(term) if node.op == "member" and is_closed(node)]
 
 
 def _counting_sizes(node: Node) -> tuple[Size, ...]:

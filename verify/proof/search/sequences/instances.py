@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from verify.language import build as b
-from verify.language.indices import at_place, count_of, free_names, is_bound, is_closed
+from verify.language.indices import (
+    at_place,
+    closed_members,
+    count_of,
+    free_names,
+    is_bound,
+    members_in,
+)
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, Size
 from verify.proof.search.facts import Fact
@@ -17,10 +24,10 @@ def instances(case: Knowledge, statements: Sequence[Node], reach: int) -> list[F
     """The instances that bear on the statements, within `reach` of the indices that they have."""
     found: dict[Node, Fact] = {}
     universals = [known for known in case.known if known.op == "for_all"]
-    indices = [index for member in _members(*statements) for index in member.args[3:]]
+    indices = [index for member in closed_members(*statements) for index in member.args[3:]]
     tried: set[tuple[Node, Size]] = set()
     for _ in range(MAX_ROUNDS):
-        before, members = len(found), _members(*statements, *found)
+        before, members = len(found), closed_members(*statements, *found)
         for universal in universals:  # which grows, where `for_all` is nested
             for place in _places(universal, members, case.places):
                 if (universal, place) in tried or len(found) >= MAX_INSTANCES:
@@ -44,20 +51,16 @@ def offset(size: Size) -> int:
 
 def span(statement: Node) -> int:
     """How far apart the members of one family are, as 1 in x[i + 1] = A x[i]."""
-    members = [node for node in subtrees(statement) if node.op == "member"]
+    members = members_in(statement)
     pairs = ((x, y) for x, y in product(members, members) if x.args[0] == y.args[0])
     indices = (pair for x, y in pairs for pair in zip(x.args[3:], y.args[3:], strict=False))
     return max(((i - j).constant or 0 for i, j in indices), default=0)
 
 
-def _members(*trees: Node) -> list[Node]:
-    return [node for node in subtrees(*trees) if node.op == "member" and is_closed(node)]
-
-
 def matching_places(binder: Node, members: list[Node]) -> Iterator[Size]:
     """The places at which the body of a binder has one of these members."""
     name = binder.args[0]
-    for pattern, member in product((n for n in subtrees(binder) if n.op == "member"), members):
+    for pattern, member in product(members_in(binder), members):
         pairs = zip(pattern.args[3:], member.args[3:], strict=False)
         for (index, own), sign in (
             product(pairs, (1, -1)) if pattern.args[0] == member.args[0] else ()
@@ -78,7 +81,7 @@ def _is_near(statement: Node, indices: list[Size], reach: int) -> bool:
     """A recurrence is followed only between the indices in play, or it would never end."""
     if not span(statement):
         return True
-    for index in (index for member in _members(statement) for index in member.args[3:]):
+    for index in (index for member in closed_members(statement) for index in member.args[3:]):
         gaps = [gap for other in indices if (gap := (index - other).constant) is not None]
         if gaps and (min(gaps) > reach or max(gaps) < -max(reach, len(set(gaps)) == 1)):
             return False

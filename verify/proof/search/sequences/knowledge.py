@@ -53,24 +53,9 @@ def quoted(statement: Node) -> Node:
     return Node("provided", statement)
 
 
-def as_size(term: Node) -> Size | None:
-    """The term as a polynomial in sizes, if it is one."""
-    if term.op == "size":
-        return term.args[0]
-    if term.op == "number" and term.args[0].denominator == 1:
-        return Size.of(int(term.args[0]))
-    parts = [size for child in term.children if (size := as_size(child)) is not None]
-    if term.op not in ("add", "mul") or len(parts) < len(term.children):
-        return None
-    total = parts[0]
-    for part in parts[1:]:
-        total = total + part if term.op == "add" else total * part
-    return total
-
-
 def as_bound(known: Fact) -> Fact | None:
     """An inequality between sizes, in the form 0 <= size or 0 < size."""
     statement = said(known)
-    if statement.op not in ("le", "lt") or (gap := as_size(property_of(statement)[1])) is None:
+    if statement.op not in ("le", "lt") or (gap := b.as_size(property_of(statement)[1])) is None:
         return None
     return fact(Node(statement.op, b.number(0), b.size(gap)), known.step, known.sources)

@@ -5,7 +5,14 @@ from contextlib import suppress
 from flint import fmpq_poly
 
 from verify.language import build as b
-from verify.language.indices import at_place, count_of, counted, free_names, is_closed
+from verify.language.indices import (
+    at_place,
+    count_of,
+    counted,
+    free_names,
+    is_closed,
+    members_in,
+)
 from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, Size
 from verify.proof.checker.axioms.ranges import like, renamed, throughout
@@ -263,7 +270,7 @@ def _cancelled(algebra: Algebra, term: Node, count: Node) -> Node | None:
 def _indices(S: Node) -> list[tuple[str, Size]]:
     """The family and the index of each member that moves, with "#" for the bound name."""
     name = S.args[0]
-    members = (node for node in subtrees(S) if node.op == "member" and name in free_names(node))
+    members = (node for node in members_in(S) if name in free_names(node))
     found = {(m.args[0], i) for m in members for i in m.args[3:] if name in i.names}
     return sorted(
         ((x, i.replace(name, Size.of("#"))) for x, i in found),

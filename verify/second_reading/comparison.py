@@ -17,7 +17,7 @@ from verify.language.errors import Unsupported
 from verify.read.sympy.statements import Translator
 from verify.relations import Relation
 from verify.result import Result
-from verify.sympy_values import EQUAL, NO_VALUE, Precision, Reading, Setting, split
+from verify.second_reading.values import EQUAL, NO_VALUE, Precision, Reading, Setting, split
 from verify.witness import Instance
 
 _VARYING = Gradient, Jacobian, Rate, sp.Derivative, Time, RandomMatrix
