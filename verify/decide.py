@@ -80,7 +80,7 @@ def prove(proposition: Proposition, via: Sequence[Step], steps: int, satisfiable
 
 
 def _advice_on_signs(proposition: Proposition) -> str:
-    """That a root or logarithm is written does not let a proof use its argument's sign."""
+    """Name the signs that roots and logarithms need, if assuming them gives a proof."""
     signs = [c for c in proposition.domain if c.op in ("le", "lt")]
     signs = [c for c in signs if c not in proposition.hypotheses and c.args[1].op != "size"]
     signed = replace(proposition, hypotheses=(*proposition.hypotheses, *signs))
@@ -177,7 +177,7 @@ def _may_be_satisfiable(proposition: Proposition) -> bool:
 
 
 def _at_moments(proposition: Proposition) -> Proposition:
-    """With signs and domains repeated at each fixed moment, where 1/t may clash with A(0)."""
+    """Repeat the signs and domains at each fixed moment, where 1/t may clash with A(0)."""
     times = [node for node in subtrees(*proposition.givens) if node.op == "time"]
     moments = [moment.args[0] for moment in proposition.moments] + times[:1]
     repeated = (

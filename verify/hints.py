@@ -121,7 +121,7 @@ def _like_terms(term: Node) -> dict[tuple[Node, ...], Fraction]:
 
 
 def _survives(repaired: Proposition, trials: list[Instance], work: Work) -> bool:
-    """It fails on none, and exists on some: a change may well divide by 0."""
+    """Whether the repair fails on no trial and is defined on one: it may divide by 0."""
     exists = False
     for trial in trials:
         with suppress(ValueError, Unsupported):
@@ -157,7 +157,7 @@ def _value(node: Node, instance: Instance) -> object:
 
 
 def _missing(false: Proposition) -> Iterator[Repair]:
-    """Hypotheses that are often left out."""
+    """Repairs that add a hypothesis which is often left out."""
     symbols = [n for n in subtrees(*false.statements) if n.op == "symbol" and not n.is_scalar]
     unknowns = {n.args[0]: n for n in subtrees(*false.statements) if n.op == "complex"}
     square = [unknowns.get(symbol, symbol) for symbol in symbols if symbol.is_square]

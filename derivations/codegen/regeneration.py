@@ -44,7 +44,7 @@ def regenerate(
 def regenerate_file(
     problems: Mapping[str, Any], origin: str, directory: Path, check: bool = False
 ) -> list[Path]:
-    """The same for the `PROBLEMS` of a user's file. It changes only what came from that file."""
+    """Write the modules of a user's `PROBLEMS`, and change only what came from that file."""
     mark = f"# It comes from {origin!a}.\n"
     wanted = _sources(problems, directory, mark)
     own = {p for p in directory.glob("*.py") if _text(p).startswith(BANNER + mark)}

@@ -61,7 +61,7 @@ def _with_numbers(term: MatrixExpr) -> tuple[Expr, list[MatrixExpr]]:
 
 
 def _with_units(term: Expr, index: sp.Symbol) -> Expr:
-    """With each column of the identity that the index picks as a slice, whose shape is fixed."""
+    """Write each column of the identity that the index picks as a slice, of fixed shape."""
     units = {}
     for part in build.parts(term):
         if isinstance(part, sp.BlockMatrix) and 1 in part.shape:

@@ -30,7 +30,7 @@ class Compression:
 
 
 def compression(statement: Statement, data: Sequence[Expr]) -> Compression | None:
-    """For the first size of the data along which a rotation would change nothing."""
+    """Compress the data along the first size in which the problem is invariant to rotation."""
     matrices = [A for A in data if is_matrix(A) and A in statement.symbols]
     for size in dict.fromkeys(size for A in matrices for size in A.shape if size != 1):
         if _is_invariant(statement, size):

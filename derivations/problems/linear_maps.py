@@ -159,7 +159,7 @@ def _distributed(factors: list[MatrixExpr]) -> list[tuple[Expr, Chain]]:
 
 
 def gathered(A: MatrixExpr) -> MatrixExpr:
-    """With X'DX + X'EX as X'(D + E)X, so that a Hessian is formed in one product."""
+    """Write X'DX + X'EX as X'(D + E)X, so that a Hessian is formed in one product."""
     if isinstance(A, sp.MatMul):
         scale, factors = build.split(A)
         return mul(scale, *map(gathered, factors))

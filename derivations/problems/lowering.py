@@ -22,7 +22,7 @@ _OF_FACTORS = {LogAbsDeterminant: "{}.log_determinant()", DeterminantSign: "{}.s
 
 
 def _prepared(expr: Expr) -> Expr:
-    """With A**-2 as a product of inverses, which can use A's factors."""
+    """Prepare a formula for code, with A**-2 as two inverses that can share A's factors."""
     expr = tidy(expr)
     powers = [A for A in build.parts(expr) if repeated(A) and A.exp < 0 and not is_diagonal(A)]
     return prepared(tidy(expr.xreplace({A: build.mul(*repeated(A)) for A in powers})))

@@ -91,7 +91,7 @@ class LowRank:
 
     @property
     def log_determinant(self) -> Expr:
-        """By the matrix determinant lemma."""
+        """The logarithm of the determinant, by the matrix determinant lemma."""
         if self.is_spherical:
             first = self.D.rows * sp.log(build.peel(self.D)[0])
         else:

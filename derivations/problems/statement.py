@@ -75,7 +75,7 @@ class Statement:
 
     @cached_property
     def gradients(self) -> dict[Expr, Expr]:
-        """Of the objective."""
+        """The gradient of the objective in each unknown."""
         return {X: gradient(self.objective, X) for X in self.unknowns}
 
     @cached_property
@@ -117,7 +117,7 @@ class Statement:
         return self.untransposed(build.transpose(A)) == self.untransposed(A)
 
     def untransposed(self, expr: Expr) -> Expr:
-        """With S in place of S', for each symmetric unknown."""
+        """The formula with S in place of S', for each symmetric unknown S."""
         return tidy(expr.xreplace({build.transpose(S): S for S in self.symmetric}))
 
     def rewritten(self, rewrite: Any) -> "Statement":

@@ -189,7 +189,7 @@ def factor_pairs(statement: Statement) -> Iterator[tuple[Expr, Expr, Expr, Expr]
 
 
 def _without(product: sp.MatMul, U: MatrixExpr, V: MatrixExpr) -> MatrixExpr:
-    """With a new symbol in the place of each U V'."""
+    """The product with a new symbol in the place of each U V'."""
     scale, factors = build.split(product)
     P = sp.MatrixSymbol("the product", U.rows, V.rows)
     kept: list[MatrixExpr] = []

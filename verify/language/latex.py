@@ -261,7 +261,7 @@ def divisor(factor: Node) -> Node | None:
 
 
 def _scalar_order(scalars: list[Node]) -> list[Node]:
-    """Letters and their powers first."""
+    """Sort scalar factors so that letters and their powers come first."""
     return sorted(scalars, key=lambda x: (x.args[0] if x.op == "power" else x).depth > 1)
 
 

@@ -41,7 +41,7 @@ class Proposition:
 
     @cached_property
     def expanded(self) -> "Proposition":
-        """With derivatives worked out, and no hypothesis that is a conjunction."""
+        """The same claim with derivatives worked out, and each conjunction of hypotheses split."""
         conclusion, *hypotheses = map(without_derivatives, self.statements)
         return Proposition(conclusion, tuple(c for h in hypotheses for c in b.conjuncts(h)))
 

@@ -76,7 +76,7 @@ def _in_one_place(node: Node, kind: _Kind, is_term: bool) -> Iterator[Slip]:
 
 
 def _off_by_one(node: Node, is_term: bool) -> Iterator[Slip]:
-    """In the end of a range, an index, an exponent or a count; or a count that is missing."""
+    """Move a range's end, an index, an exponent or a count by one, or supply a missing count."""
     for step in (-1, 1):
         match node.form:
             case "sum" | "product" as op, _, first, last, _:

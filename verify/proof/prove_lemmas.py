@@ -51,7 +51,7 @@ def _replays(lemma: Lemma, checker: Checker) -> bool:
 
 
 def _prove(lemma: Lemma, case: tuple[Node, ...], proved: dict[str, Lemma], checker: Checker) -> Any:
-    """Only lemmas that are already proved may be cited, so no circle can arise."""
+    """Prove a lemma, citing only those that are already proved, so that no circle can arise."""
     rules, theorem = AXIOMS | proved, lemma.cases[case]
     _, *steps = lemma.outline(*case)
     missing = [s.name for s in steps if isinstance(s, Citation) and s.name not in rules]

@@ -100,7 +100,7 @@ def _check_not_random(equations: dict[Node, Node]) -> None:
 
 
 def with_definitions_followed(proposition: Proposition) -> Proposition:
-    """With r replaced by its formula under a derivative by u, given a hypothesis r = f(u)."""
+    """Replace r by its formula under a derivative by u, given a hypothesis r = f(u)."""
     equations = [h.args for h in proposition.hypotheses if h.op == "equal"]
     names = Counter(name for name, _ in equations)
     definitions = {

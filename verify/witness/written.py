@@ -62,7 +62,7 @@ def examine(proposition: Proposition, witness: Witness) -> tuple[Truth, Countere
 
 
 def _in_parts(witness: Witness, claim: Proposition) -> Witness:
-    """With each complex symbol's value, guess or radius given for its two parts."""
+    """The witness with each complex symbol's value, guess or radius split into two parts."""
     names = {node.args[0].args[0] for node in subtrees(*claim.statements) if node.op == "complex"}
     if not names:
         return witness

@@ -159,7 +159,7 @@ def _piecewise_domain(node: Node) -> list[Node]:
 
 
 def _piecewise_derivative(node: Node, d: Differential) -> Node | None:
-    """It is taken only away from the joints, where the function may jump."""
+    """The derivative away from the joints, at which the function may jump."""
     switch, above, below = node.args
     change, zero = b.piecewise(switch, d(above), d(below)), b.zeros(*node.shape)
     if not node.is_scalar and domain_of(d(above), d(below)):  # then both have to exist throughout

@@ -31,7 +31,7 @@ def _derivative(P: Node, d: Differential) -> Node:
 
 
 def _value(at: Any, node: Node, A: Any) -> Any:
-    """It is R'(C'AR')^-1 C', for columns C of A that span the rest, and rows R that do."""
+    """A^+ = R'(C'AR')^-1 C', for columns C of A that span the rest, and rows R that do."""
     point = at.point(node.args[0])
     rows, cols = (at.mat.spanning_columns(M) for M in (point.transpose(), point))
     if at.moves(node):

@@ -63,7 +63,7 @@ def _shape(node: Node) -> Shape:
 
 
 def _padded(node: Node, ranges: tuple[Node, ...]) -> Node:
-    """With each exponent that the ranges keep nonnegative made evidently so, as T - i is not."""
+    """Pad each exponent that only its range keeps nonnegative, as T - i, so its form shows it."""
     if ranges and is_closed(node):
         return node
     inner = (node, *ranges) if node.op in BINDERS else ranges

@@ -26,7 +26,7 @@ _I = b.symbol("# i")
 
 
 class Conjugates:
-    """`real` implies the claim."""
+    """Treats each matrix and its conjugate as unrelated, so that `real` implies the claim."""
 
     def __init__(self, claim: Proposition) -> None:
         self.claim, self._parts = claim, Parts(claim)

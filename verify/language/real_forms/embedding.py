@@ -139,7 +139,7 @@ class Embedding(Parts):
         return self._by_operator(node)
 
     def _determinant(self, node: Node, M: Node) -> Node:
-        """It equals its modulus if the matrix is semidefinite, which the proof must then show."""
+        """A determinant as its modulus, for a matrix that the proof must show semidefinite."""
         harmless = b.lt(0, node), b.le(0, node), b.invertible(node)
         conditions = (c for c in self.claim.domain if c not in harmless)
         if not self._exists(node) or node in subtrees(*self.claim.hypotheses, *conditions):

@@ -19,7 +19,7 @@ MAX_CASES = 100
 
 
 class Case(Proposition):
-    """Only its hypotheses are given. What it writes need not exist."""
+    """A subproof that is given only its hypotheses, so the terms that it writes need not exist."""
 
     domain = moments = ()
 

@@ -106,12 +106,12 @@ class Canceller:
                 yield pair.swapped(), from_left
 
     def cancel_left(self, pair: Inverses, product: Fact, rest: Poly, shape: Shape) -> Fact:
-        """From factor * rest = 0, that rest = 0."""
+        """Infer rest = 0 from factor * rest = 0."""
         undo = scaled(ONE_POLY, -1), pair.left_cancels, rest
         return combined(self.algebra, shape, once(product, pair.inverse), undo)
 
     def cancel_right(self, pair: Inverses, product: Fact, rest: Poly, shape: Shape) -> Fact:
-        """From rest * factor = 0, that rest = 0."""
+        """Infer rest = 0 from rest * factor = 0."""
         undo = scaled(rest, -1), pair.right_cancels, ONE_POLY
         return combined(self.algebra, shape, (ONE_POLY, product, pair.inverse), undo)
 

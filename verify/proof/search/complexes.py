@@ -71,7 +71,7 @@ def _is_length(term: Node) -> bool:
 
 
 def _eigenvalues(claim: Proposition) -> Iterator[Node]:
-    """From Av = cv, that |Av| = |c| |v|, and what definite hypotheses say of c."""
+    """Steps from Av = cv: that |Av| = |c| |v|, and what definite hypotheses say of c."""
     for given in claim.hypotheses:
         match [side.form for side in given.children]:
             case [("mul", A, v), ("mul", c, w)] if given.op == "equal" and v is w and c.is_scalar:

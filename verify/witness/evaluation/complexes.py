@@ -13,7 +13,7 @@ from verify.witness.evaluation.grounding import ground
 
 
 def with_complex_values(claim: Proposition, checked: Counterexample) -> Counterexample:
-    """From an instance that was checked against the claim's parts."""
+    """The complex counterexample, from one that was checked on the real and imaginary parts."""
     parts, value = Parts(claim), Evaluator(checked.instance)
 
     def grounded(tree: Node) -> Node:

@@ -36,7 +36,7 @@ def complex_formulas(claim: Proposition) -> Iterator[dict[str, Node]]:
 
 
 def in_numbers(instance: Instance, claim: Proposition) -> Instance:
-    """With values in place of those formulas, which a reader has no use for."""
+    """The instance with numbers in place of the formulas for real and imaginary parts."""
     value = Evaluator(instance)
     parts = [n.args[0] for n in subtrees(*by_parts(claim).statements) if n.op == "symbol"]
     parts = [name for name in parts if name in instance.formulas]

@@ -59,7 +59,7 @@ def _both_signs(search: Inequalities, equation: Fact) -> Iterator[Fact]:
 
 
 def _squared(search: Inequalities, bound: Fact) -> Fact | None:
-    """From a bound x <= y that has a norm, x^2 <= y^2."""
+    """Infer x^2 <= y^2 from a bound x <= y that has a norm."""
     if all(node.op != "norm" for node in odd_letters(search, subject_of(bound))):
         return None
     below = {monomial: -2 * value for monomial, value in bound.poly.items() if value < 0}
@@ -169,7 +169,7 @@ class _Combination:
         return weight / Ratio(common * common), length
 
     def _signed(self, polynomial: fmpq_mpoly, kind: str) -> Fact | None:
-        """That a polynomial in the constants is "psd" or "pd", factor by factor."""
+        """Prove that a polynomial in the constants is "psd" or "pd", factor by factor."""
         number, factors = polynomial.factor()
         facts, squares = [], []
         for factor, count in factors:

@@ -141,7 +141,7 @@ class Form:
                     self.substitution.inverses[letter], self._divisors[letter] = fact, inside
 
     def _split_power(self, letter: int, base: Node, exponent: Size) -> None:
-        """q^(k + 1) is q^k q."""
+        """Write q^(k + 1) as q^k q."""
         whole = dict(exponent.terms).get((), 0)
         if whole > 0 and ((letter,), ()) not in self.substitution.rules:
             self._define_letters([self.algebra.expand(base)])
@@ -180,7 +180,7 @@ class Form:
         return any(part.op in CALLS or not part.is_scalar for part in subtrees(node))
 
     def _variables(self, polys: list[Poly]) -> set[int]:
-        """With no vector in the goal, a real number that has no bound of its own varies too."""
+        """The letters that vary. If the goal has no vector, unbounded scalars do too."""
         letters = [x for x in self._letters(polys) if x not in self._divisors]
         varying = {
             x

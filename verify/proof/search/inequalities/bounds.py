@@ -124,7 +124,7 @@ class Bounds:
         return stated(self.algebra, statement, ("rule", name, terms, part), *sources)
 
     def sign_of(self, letter: int) -> Fact | None:
-        """That the letter is positive, or else that it is nonnegative."""
+        """Prove that the letter is positive, or else that it is nonnegative."""
         if letter not in self._signs:
             self._signs[letter] = None
             self._signs[letter] = self._find_sign(letter)
@@ -168,7 +168,7 @@ class Bounds:
         return [f for f in self.prover.assumed if f.kind in ("psd", "pd") and f.shape != SCALAR]
 
     def _stated(self, divisor: Node) -> Fact | None:
-        """That 1/x is positive, for a nonnegative x that the claim divides by."""
+        """Prove that 1/x is positive, for a nonnegative x that the claim divides by."""
         weak = self.sign(b.psd(divisor))
         strict = weak and self._strict(weak)
         return self.infer("pd_relatives", [subject_of(strict)], strict, part=1) if strict else None
@@ -196,7 +196,7 @@ class Bounds:
         return self.kind_of(monomial) in ("pd", "psd")
 
     def term_fact(self, monomial: int, value: fmpq) -> Fact:
-        """That a positive multiple of a nonnegative monomial has its sign."""
+        """Prove that a positive multiple of a nonnegative monomial has its sign."""
         fact = self.infer("evidently_positive", [self.ring.tree({0: value})])
         for letter, exponent in self.ring.powers(monomial).items():
             if (sign := self.sign_of(letter)) is None:
@@ -233,7 +233,7 @@ class Bounds:
         return self.infer("psd_sandwich", [subject_of(fact), X], self.weak(fact))
 
     def squared_length(self, X: Node) -> Fact:
-        """That tr(X'X) is nonnegative."""
+        """Prove that tr(X'X) is nonnegative."""
         return self.traced(self.sandwich(self.infer("evidently_positive", [b.identity(X.rows)]), X))
 
     def traced(self, fact: Fact) -> Fact:
@@ -256,7 +256,7 @@ class Bounds:
         return self.infer("psd_multiple", terms, self.weak(scalar), self.weak(fact))
 
     def sum(self, facts: Sequence[Fact]) -> Fact:
-        """That the sum of the facts is nonnegative, or positive if one of them is."""
+        """Prove that the sum of the facts is nonnegative, or positive if one of them is."""
         if len(facts) < 2:
             return facts[0] if facts else self.infer("evidently_nonnegative", [b.zeros(*SCALAR)])
         halves = self.sum(facts[: len(facts) // 2]), self.sum(facts[len(facts) // 2 :])

@@ -12,7 +12,7 @@ from verify.proof.search.algebra import transpose_of
 def on_entries(
     weights: list[Node], chains: list[list[Node]], main: list[Node], S: Node
 ) -> tuple[list[Node], list[list[Node]]] | None:
-    """Where only a unit vector e moves: one weight e'u, and chains that leave e in two places."""
+    """Regroup a term in which only a unit vector e moves, as one weight e'u and two uses of e."""
     name, n = S.args[0], count_of(S)
     if not n.at_least(1):
         return None

@@ -51,7 +51,7 @@ def termwise(algebra: Algebra, gap: Node, hypotheses: list[Node]) -> Iterator[No
 def _with_constraints(
     term: Node, rest: list[Node], count: Size, hypotheses: list[Node]
 ) -> Iterator[Node]:
-    """Where weights sum to 1: share the rest out by them, and add terms whose sum is 0."""
+    """Terms to try when weights sum to 1: the rest shared out, and terms added that sum to 0."""
     sides = (h.args[::order] for h in hypotheses if h.op == "equal" for order in (1, -1))
     totals = (S for S, one in sides if one is b.number(1) and S.op == "sum")
     weights = [at_place(S, _NAME) for S in totals if count_of(S) == count][:2]
@@ -94,7 +94,7 @@ def by_hypotheses(gap: Node, universals: list[Node]) -> Iterator[Node]:
 
 
 def other_terms(goal: Node, *hypotheses: Node) -> Iterator[Node]:
-    """Where one term of a sum stands beside it, the sums of the terms before and after that."""
+    """The sums of the terms before and after one that the goal names beside its sum."""
     members = closed_members(goal)
     for S in totals_in(goal, *hypotheses):
         for place in dict.fromkeys(matching_places(S, members)):

@@ -31,7 +31,7 @@ def counters(goal: Node) -> list[str]:
 
 
 def up_to(goal: Node, counter: str) -> Node:
-    """That the goal holds with each value from 1 to the counter in its place. Shapes stay."""
+    """The goal for each value from 1 to the counter, with its shapes unchanged."""
     bound = {node.args[0] for node in subtrees(goal) if node.op in BINDERS}
     name = unused(MARK + counter + "_" * len(bound), *map(b.size, bound))
     return counted("for_all", name, Size.of(counter), _at(goal, counter, Size.of(name)))

@@ -63,7 +63,7 @@ class NormalForm:
         return like(S, b.add(terms or [b.zeros(*S.shape)]))
 
     def _opened(self, term: Node, ranges: Ranges) -> Node:
-        """With inner sums in normal form, and with definitions, norms and powers written out."""
+        """The term with inner sums normalised, and definitions, norms and powers written out."""
         name = ranges[0].args[0]
         if term.op in ("sum", "product") and not is_closed(term):
             if (cut := self.cut(term, ranges)) is not None:
@@ -208,7 +208,7 @@ def _rank(factors: Sequence[Node]) -> tuple[int, list[str]]:
 def _around_vectors(
     weights: list[Node], chains: list[list[Node]], column: list[Node], row: list[Node], name: str
 ) -> Node:
-    """For one or two vectors that move: each is at an end of a chain, and the core is u or uv'."""
+    """Arrange a term around the one or two vectors that move, so that its core is u or uv'."""
 
     def moves(node: Node) -> bool:
         return name in free_names(node)

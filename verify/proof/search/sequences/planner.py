@@ -208,7 +208,7 @@ class Planner:
         return [bound for bound in map(as_bound, self.known.values()) if bound]
 
     def _known_bound(self, goal: Node) -> Fact | None:
-        """That a size is nonnegative, where a known bound is at least as strong."""
+        """Prove that a size is nonnegative, from a known bound that is at least as strong."""
         for bound in self._bounds() if goal.op == "le" and goal.args[1].op == "size" else ():
             if (extra := gap_of(goal) - said(bound).args[1].args[0]).at_least(0):
                 facts = [bound, *self.cite("whole_number", b.size(extra))]
@@ -283,7 +283,7 @@ class Planner:
         return Rewriter(self, goal, [*facts, *more], self.frozen)
 
     def _directly(self, goal: Node, more: Sequence[Fact] = ()) -> Fact | None:
-        """With sums in normal form and hypotheses at the indices in play, ask the prover."""
+        """Ask the prover, with sums in normal form and hypotheses at the indices in play."""
         rewriter, seen = self._rewriter(goal, more), set[Node]()
         for _ in range(2):
             rewriter.normalise()
@@ -303,7 +303,7 @@ class Planner:
         return shown and rewriter.first_goal(shown)
 
     def _by_summing(self, goal: Node) -> Fact | None:
-        """From an equation or an inequality at each place, or from Cauchy-Schwarz."""
+        """Prove the goal by summing what holds at each place, or by Cauchy-Schwarz."""
         if not (self.summing and set(totals_in(goal, *self.known)) - self.frozen):
             return None
         rewriter = self._rewriter(goal)

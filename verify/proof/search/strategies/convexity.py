@@ -84,7 +84,7 @@ def _show(search: Inequalities, goal: Node, kind: str) -> Fact | None:
 
 
 def _learn_constants(search: Inequalities, goal: Node) -> None:
-    """That mu <= L, and what is needed of a rate such as q^k or exp(-k a)."""
+    """Add the fact mu <= L, and what is needed of a rate such as q^k or exp(-k a)."""
     prover, bounds = search.prover, search.bounds
     for lower, upper in permutations(_curvatures(prover), 2):
         low, high = subject_of(lower), subject_of(upper)

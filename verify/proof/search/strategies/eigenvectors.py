@@ -13,7 +13,7 @@ Eigenpair = tuple[Node, Node, Node]  # A, v and c, with Av = cv
 
 
 def eigenpairs(prover: Prover) -> Iterator[Eigenpair]:
-    """From each equation whose terms all end in one column, which is also a term by itself."""
+    """The eigenpair of each equation whose terms all end in a column that is a term itself."""
     for hypothesis in prover.proposition.expanded.hypotheses:
         if hypothesis.op != "equal" or hypothesis.args[0].cols != ONE:
             continue

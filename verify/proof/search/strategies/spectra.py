@@ -74,7 +74,7 @@ def before_search(search: Inequalities, prover: Prover, statement: Node) -> Fact
 
 
 def _cite_lemmas(claim: Claim) -> None:
-    """For the terms that are written, and then for the simpler ones that their lemmas bring in."""
+    """Cite lemmas for the written terms, and then for the simpler terms that those bring in."""
     prover, done = claim.prover, claim.treated
     terms = [node for node in claim.written if node.op in LEMMAS_FOR]
     terms += _implied_eigenvalues(claim) if claim.has(*EIGENVALUES) else []
@@ -99,7 +99,7 @@ def _cite_lemmas(claim: Claim) -> None:
 
 
 def _implied_eigenvalues(claim: Claim) -> Iterator[Node]:
-    """Those that a semidefinite sum bounds, and those that give a spectral norm."""
+    """The extreme eigenvalues that a semidefinite sum bounds, or that give a spectral norm."""
     for hypothesis in claim.prover.proposition.expanded.hypotheses:
         if hypothesis.op in ("psd", "pd") and (S := hypothesis.args[0]).op == "add":
             rule = "nonnegative_eigenvalues" if hypothesis.op == "psd" else "positive_eigenvalues"
