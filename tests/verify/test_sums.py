@@ -10,7 +10,9 @@ from derivations import Family, Path, norm, sum_of
 from tests.verify.textbook import sums, sums_with_slips
 from tests.verify.textbook.families import A, M, T, X, a, each, i, j, m, n, q, step, total, x
 from verify import Witness, at_most, check, equal, for_all, invertible, less
+from verify.language.indices import is_closed
 from verify.language.latex import Latex
+from verify.language.slips import slips
 from verify.language.storage import proposition_from_json, proposition_to_json
 from verify.proof.library import check_certificate, rules_used
 from verify.witness import replay
@@ -91,6 +93,13 @@ def test_a_recurrence_with_a_free_index_refutes_nothing():
 )
 def test_a_hint_finds_what_is_off_by_one(claim, hint):
     assert hint in check(claim).hint
+
+
+def test_no_slip_takes_a_bound_index_out_of_its_sum():
+    claim = check(total(M[i].I * M[i].T * A), total(A * M[i].I * A)).proposition.conclusion
+    changes = dict(slips(claim))
+    assert changes and all(map(is_closed, changes.values()))
+    assert not any("#" in change for change in changes)
 
 
 def test_a_sum_of_numbers_is_evaluated():

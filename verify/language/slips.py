@@ -208,7 +208,7 @@ def _another_of(symbols: list[Node]) -> _Kind:
 def _missing_factor(statement: Node) -> _Kind:
     """A square matrix that stands on both sides has dropped out of one product."""
     left, right = (set(subtrees(side)) for side in statement.children)
-    shared = (node for node in subtrees(statement) if node in left and node in right)
+    shared = (n for n in subtrees(statement) if n in left and n in right and is_closed(n))
     square = [
         n for n in shared if n.op in ("symbol", "inverse") and n.is_square and not n.is_scalar
     ]
