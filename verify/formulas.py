@@ -1,6 +1,6 @@
 """Decide formulas that are written in LaTeX. One is refuted only if every reading of it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
@@ -9,12 +9,14 @@ from verify.decide import decide
 from verify.language.errors import Unsupported
 from verify.language.proposition import Proposition
 from verify.proof.conjunction import joined_certificate
+from verify.read.latex.conventions import missing_definitions
 from verify.read.latex.formulas import Formula, parse
 from verify.read.latex.macros import Macros
 from verify.read.latex.readings import Reading, readings
+from verify.read.latex.roles import at_claimed_points, claims_and_hypotheses, stationary
 from verify.read.latex.shapes import Misfit
 from verify.read.latex.spelling import in_own_words
-from verify.read.latex.syntax import Link, head_of, names_in
+from verify.read.latex.syntax import Link, names_in
 from verify.read.latex.tokens import Unreadable
 from verify.result import Result
 from verify.threads import locked
@@ -41,20 +43,35 @@ def decide_latex(
         stated = {hypothesis: parse(hypothesis, macros) for hypothesis in (*assuming, *unstated)}
     except Unreadable as error:
         return Result(Verdict.UNDECIDED, reason=str(error))
-    given = [link for each in stated.values() for link in (*each.links, *each.conditions)]
-    claims, definitions = _claims_and_definitions(formula, given)
+    if formula.unread_logic:
+        return Result(Verdict.UNDECIDED, reason=f'"{formula.unread_logic}" is not read')
+    usable = (each for each in stated.values() if not each.unread_logic)
+    given = [link for each in usable for link in _outright(each)]
+    claims, definitions = claims_and_hypotheses(formula, given)
     if method and not claims:
         claims, definitions = definitions, []
     if not claims:
         return Result(Verdict.UNDECIDED, reason=str(_why_no_claim(text, formula)))
     left_out = [link for hypothesis in unstated for link in stated[hypothesis].links]
     judge = _Judge(macros, cache(method or partial(decide, witness=witness)), left_out)
-    result = judge.formula(claims, [*given, *formula.conditions, *definitions])
-    unread = [h for h, each in stated.items() if each.remarks or each.terms or not each.links]
-    unread = [h for h in unread if stated[h].has_unread_condition or not stated[h].conditions]
-    unread += formula.remarks if formula.has_unread_condition else ()
-    if unread and result.verdict == Verdict.REFUTED:
-        return _withheld(result, f"a condition was not read: {unread[0]}")
+    given += formula.conditions
+    both_ways = [replace(link, premises=()) for link in formula.converses]
+    beside_converse = given + [link for link in definitions if link not in both_ways]
+    given += definitions
+    instances = list(at_claimed_points(given, claims))
+    result = judge.formula(claims, given + instances)
+    if result:
+        result = judge.converses(result, formula.converses, beside_converse)
+    if result.verdict == Verdict.REFUTED and (imposed := set(stationary(formula, given))):
+        rest = [link for link in claims if link not in imposed]
+        others = judge.formula(rest, given) if rest else None
+        if others is None or others.verdict != Verdict.REFUTED:
+            return _withheld(result, "the derivative may be set to zero, which is no claim")
+        result = others
+    doubts = [f"a condition was not read: {x}" for x in _unread(formula, stated, given)]
+    doubts += ["a bound on a function may hold at other points too"] * bool(instances)
+    if doubts and result.verdict == Verdict.REFUTED:
+        return _withheld(result, doubts[0])
     if result and (lost := [term for term in formula.terms if term.error or names_in(term)]):
         return _withheld(result, str(lost[0].error or lost[0].unreadable("this is in no relation")))
     return result
@@ -66,28 +83,21 @@ def decide_link(link: Link, given: Sequence[Link] = (), macros: Macros | None = 
     return _Judge(macros or Macros(), decide).links([link], [*given, *link.premises])
 
 
-def _names(*links: Link) -> set[str]:
-    return {name for link in links for side in link.sides for name in names_in(side)}
+def _outright(hypothesis: Formula) -> tuple[Link, ...]:
+    """An implication says nothing outright."""
+    is_conditional = any(link.premises for link in hypothesis.links)
+    return () if is_conditional else (*hypothesis.links, *hypothesis.conditions)
 
 
-def _claims_and_definitions(formula: Formula, given: list[Link]) -> tuple[list[Link], list[Link]]:
-    """A new name before :=, or at the head of several links, is defined by its first link."""
-    links = [link for link in formula.links if link.left]
-    earlier = [link for link in given if link.relation != "in"]
-    claims, definitions = [], []
-    for place, link in enumerate(links):
-        head, later = head_of(link.left), links[place + 1 :]
-        is_new = head and head not in _names(*earlier) | names_in(link.right)
-        goes_on = head in _names(*later) or any(x.left is link.right for x in later)
-        defines = link.relation == ":=" or (link.relation == "=" and goes_on)
-        is_constant = link.sides[0].plain[:1] in ("I", "0", "1")
-        declares = link.relation == "in" and len(links) > 1
-        if declares or (is_new and defines and not is_constant):
-            definitions.append(link)
-        else:
-            claims.append(link)
-        earlier += [link] * (link.relation != "in")
-    return claims, definitions
+def _unread(formula: Formula, stated: dict[str, Formula], given: list[Link]) -> Iterator[str]:
+    """The hypotheses and remarks that may say more than was taken from them."""
+    for text, each in stated.items():
+        is_partial = (each.remarks or each.terms) and not each.conditions
+        if is_partial or each.has_unread_condition or each.unread_logic or not _outright(each):
+            yield text
+    yield from formula.remarks if formula.has_unread_condition else ()
+    if reason := formula.reason(citations=all(link.relation == "in" for link in given)):
+        yield reason
 
 
 def _why_no_claim(text: str, formula: Formula) -> Unreadable:
@@ -115,6 +125,14 @@ class _Judge:
         each = (self.links([link], given) for link in claims)
         return next((alone for alone in each if alone.verdict == Verdict.REFUTED), result)
 
+    def converses(self, forwards: Result, links: Sequence[Link], given: list[Link]) -> Result:
+        """The proof of an equivalence's first direction, if each way back is proved too."""
+        for link in links:
+            back = self.links([replace(link, premises=())], [*given, *link.premises])
+            if not back:
+                return replace(back, reason=f"the converse is not proved. {back.reason}".strip())
+        return forwards
+
     def _implication(self, claims: list[Link], given: list[Link]) -> Result:
         """What stands before the first arrow is assumed, unless the rest holds without it."""
         premises = {premise for link in claims for premise in link.premises}
@@ -123,7 +141,9 @@ class _Judge:
         derived = first and any(link.relation in _EQUATIONS for link in given)
         if not (derived and self.formula(rest, given)):
             return self.formula(rest, given + first)
-        return self.formula(first + rest, given)
+        result = self.formula(first + rest, given)
+        doubt = "what stands before the arrow fails, but it may be a supposition"
+        return _withheld(result, doubt) if result.verdict == Verdict.REFUTED else result
 
     def links(self, links: list[Link], given: list[Link]) -> Result:
         try:
@@ -148,8 +168,8 @@ class _Judge:
         for reading, result in failures:
             if result.verdict != Verdict.REFUTED:
                 return result
-            if reading.doubt:
-                return _withheld(result, reading.doubt)
+            if doubt := reading.doubt or next(missing_definitions(links, given), ""):
+                return _withheld(result, doubt)
         return failures[0][1]
 
     def _reading(self, reading: Reading, links: list[Link]) -> Result:

@@ -9,7 +9,7 @@ from verify.read.latex.processes import without_dots
 from verify.read.latex.products import grouped
 from verify.read.latex.reader import Reader
 from verify.read.latex.shapes import misfit
-from verify.read.latex.syntax import Syntax, bare, items, name_of, names_in, spanning
+from verify.read.latex.syntax import Syntax, bare, items, letter_of, name_of, names_in, spanning
 
 PARTIAL, NABLA = r"\partial", r"\nabla"
 _USUAL_VARIABLES = "x", "w", r"\theta", r"\beta"
@@ -55,6 +55,8 @@ def read_derivative(read: Reader, tree: Syntax) -> Node:
     if operand.kind == "product":
         operand = spanning("product", grouped(read, operand.parts))
     variables = _variables(read, operator, operand)
+    if operand.kind == "call" and len(variables) == 1:
+        variables = [_as_parameter(read, operand, variables[0])]
     if operand.kind == "call" and _is_taken_at_a_point(read, operator, operand, variables):
         return _at_point(read, tree, operand, variables[0])
     term = read(operand)
@@ -95,6 +97,15 @@ def _variables(read: Reader, operator: Syntax, operand: Syntax) -> list[Syntax]:
         read.doubts.append(f"the variable of the derivative of {operand.written} is not stated")
         return list(usual)
     return []
+
+
+def _as_parameter(read: Reader, call: Syntax, variable: Syntax) -> Syntax:
+    """The b of f(b) = ..., in a derivative of f(x^*) by an x that is in neither."""
+    function, argument = read.names.functions.get(call.parts[0].key), bare(call.parts[1])
+    if not function or len(function.parameters) != 1 or letter_of(argument) != variable:
+        return variable
+    used = read.names.reached(argument) | read.names.reached(function.body)
+    return variable if variable.key in used else function.parameters[0]
 
 
 def _is_taken_at_a_point(

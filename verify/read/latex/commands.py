@@ -121,6 +121,8 @@ RELATIONS = _spellings({
     "subset": r"\subset \subseteq \supset \supseteq \notin",
 })  # fmt: skip
 IMPLICATIONS = _commands("implies Rightarrow Longrightarrow therefore")
+IMPOSED = "imposed"  # the font of an equals sign under "!" or "set"
+UNREAD_LOGIC = _commands("exists nexists neg lnot lor vee mod pmod bmod")
 EQUIVALENCES = _commands("iff Leftrightarrow Longleftrightarrow leftrightarrow")
 
 # Longer phrases come first, since the first that matches is taken.

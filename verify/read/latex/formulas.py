@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from verify.read.latex import commands as c
 from verify.read.latex.grammar import LAYOUT, parse_side
@@ -20,6 +20,9 @@ _CONDITION = re.compile(
     r"(?![a-z])",
     re.IGNORECASE,
 )
+_REASON = re.compile(r"\W*(since|as|because)\b|.*\b(symmetry|orthogonality|independen)", re.I)
+_CITATION = re.compile(r"\W*(by|using|from|due to)\b", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"\b(or|either|unless|not|exists?|otherwise)\b", re.IGNORECASE)
 _FILLER = r"\b(is|are|an?|and|has|have|of|real|matrix|matrices|function|be|vector)\b|\W"
 
 
@@ -32,6 +35,15 @@ class Formula:
     """Prose in the display that was not read."""
     terms: tuple[Syntax, ...] = ()
     """Formulas that stand in no relation."""
+    converses: tuple[Link, ...] = ()
+    """The links before an arrow of equivalence, with those after it as their premises."""
+    unread_logic: str = ""
+    """A word such as "or" or "exists", beside which a link need not hold on its own."""
+
+    def reason(self, citations: bool) -> str:
+        """A remark that justifies a step by something that the formula does not state."""
+        found = (r for r in self.remarks if _REASON.match(r) or (citations and _CITATION.match(r)))
+        return next(found, "")
 
     @property
     def links(self) -> tuple[Link, ...]:
@@ -52,16 +64,41 @@ def parse(source: str, macros: Macros | None = None) -> Formula:
     try:
         tokens = typeset((macros or Macros()).expand(source), source)
         display = _Display(source)
-        for clause in _clauses(tokens):
+        for clause in _clauses(_with_then(tokens)):
             display.add(clause)
     except RecursionError:
         raise Unreadable("a formula is nested too deeply", source) from None
     chains = tuple(tuple(chain) for chain in display.chains if chain)
-    return Formula(chains, tuple(display.conditions), tuple(display.remarks), tuple(display.terms))
+    logic = [token.text for token in tokens if token.text in c.UNREAD_LOGIC]
+    remarks = (remark for remark in display.remarks if not _CITATION.match(remark))
+    logic += [found[0] for remark in remarks if (found := _ALTERNATIVE.search(remark))]
+    parts = display.conditions, display.remarks, display.terms, display.converses()
+    return Formula(chains, *map(tuple, parts), next(iter(logic), ""))  # type: ignore[arg-type]
+
+
+def _with_then(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The tokens, with "then" for the colon or last comma that ends an opening "for all"."""
+    shown = [token for token in tokens if token.text not in LAYOUT]
+    if not shown or shown[0].text != r"\forall":
+        return tokens
+    last = max((t.start for t in shown if _is_relation(t)), default=0)
+    colons, commas = ([t for t in shown if t.text == sign and t.start < last] for sign in ":,")
+    ends = colons[:1] or commas[-1:]
+    return [t._replace(text="then", font=c.TEXT) if t in ends else t for t in tokens]
 
 
 def _is_relation(token: Token) -> bool:
     return token.text in c.RELATIONS and token.font != c.TEXT
+
+
+def _is_bracketed_bound(clause: list[Token]) -> bool:
+    """Whether the clause is a side condition such as (x > 0)."""
+    inside = (
+        clause[0].parts[0] if len(clause) == 1 and clause[0].text == "(" and clause[0].parts else ()
+    )
+    signs = {c.RELATIONS[token.text] for token in inside if _is_relation(token)}
+    plain = not any(token.font == c.TEXT or token.text == "," for token in inside)
+    return plain and bool(signs) and signs <= {"<", "<=", ">", ">=", "!=", "succ", "succeq", "in"}
 
 
 def _properties(token: Token) -> list[str]:
@@ -150,6 +187,8 @@ class _Display:
         self.premises: tuple[Link, ...] = ()
         self.since_arrow = 0
         """The number of chains before the last arrow."""
+        self.arrows: list[tuple[str, int]] = []
+        """Each arrow, with the number of chains before it."""
         self.aside = ""
         """What the rest of this row is, if it is a condition or a remark."""
         self.subjects: tuple[Syntax, ...] = ()
@@ -162,18 +201,34 @@ class _Display:
         elif clause[0].text in _ARROWS:
             self.premises = tuple(link for c in self.chains[self.since_arrow :] for link in c)
             self.since_arrow, self.aside = len(self.chains), ""
+            self.arrows.append((clause[0].text, len(self.chains)))
         elif clause[0].text == r"\forall":
             self.aside = "condition"
         elif clause[0].font == c.TEXT:
             self._prose(clause[0])
         elif any(map(_is_relation, clause)):
             self._chain(clause)
+        elif self.chains and _is_bracketed_bound(clause):
+            aside, self.aside = self.aside, self.aside or "condition"
+            self._chain(list(clause[0].parts[0]))
+            self.aside = aside
         elif self.aside == "constant":  # the L of "f is L-smooth"
             self.constant = parse_side([t for t in clause if t.text != "-"], self.source)
         else:
             term = parse_side(clause, self.source)
             self.subjects = (*self.subjects, *items(term)) if self.aside == "and" else items(term)
             self.terms += [term] * (not self.aside)
+
+    def converses(self) -> list[Link]:
+        """After a plain implication both sides of an equivalence are claimed, so it needs none."""
+        cuts = [0, *(cut for _, cut in self.arrows), len(self.chains)]
+        runs = [
+            tuple(replace(link, premises=()) for chain in self.chains[start:end] for link in chain)
+            for start, end in pairwise(cuts)
+        ]
+        arrows = takewhile(lambda arrow: arrow[0] in c.EQUIVALENCES, self.arrows)
+        pairs = (pair for _, pair in zip(arrows, pairwise(runs), strict=False))
+        return [replace(link, premises=after) for before, after in pairs for link in before]
 
     def _prose(self, token: Token) -> None:
         word = token.text.strip(" ,.").lower()
@@ -190,7 +245,7 @@ class _Display:
             self.aside = "constant"
         elif word == "and":
             self.aside = self.aside or ("and" if self.terms else "")
-        elif word == "then" and self.conditions:
+        elif word == "then" and self.aside == "condition":
             self.aside = ""
         elif word:
             self.remarks.append(token.text)
@@ -230,7 +285,7 @@ class _Display:
         if right is None:
             error = Unreadable("a formula is missing here", self.source, sign.end)
             right = Syntax("unread", "", (), self.source, sign.end, sign.end, error)
-        link = Link(relation, left, right, self.premises, sign.start)
+        link = Link(relation, left, right, self.premises, sign.start, sign.font == c.IMPOSED)
         if relation == "=:" or (relation == ":=" and name_of(right) and not head_of(left)):
             return [replace(link, relation=":=", left=right, right=left)]
         if sign.text == r"\equiv" and name_of(left) and name_of(left) not in names_in(right):

@@ -146,7 +146,7 @@ def read_call(read: Reader, tree: Syntax) -> Node:
         return found
     if name.key in names.definitions and not primes and argument.key in names.reached(name):
         return read(name)
-    is_time = is_index(argument, TIMES) and name.plain not in "fgh"
+    is_time = is_index(argument, TIMES) and name.plain not in (*"fgh", r"\Gamma", r"\zeta")
     if name.key not in names.unknown_functions and not primes:
         if is_time and not any(t.kind == "operator" for t in names.trees):
             return read.symbol(tree)
@@ -173,7 +173,7 @@ def _unknown(read: Reader, tree: Syntax, name: Syntax, order: int, x: Node) -> N
     curved = any("convex" in relation or relation == "smooth" for relation in stated)
     declared = any(f"{name.key}(" in key for key in read.names.declared)
     if not (curved or declared or ":" in stated):
-        read.doubts.append(f"the function {name.written} is not defined")
+        read.undefined.append(name)
     label = read.label(name.key)
     if curved or not (x.is_scalar or order):
         options = ["a scalar"] + ["of each entry"] * (not curved)

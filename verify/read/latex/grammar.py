@@ -274,6 +274,8 @@ class _Parser:
         variables = [self.part(piece) for piece in split(below, below[0].text)[1:]]
         if above and above[0].text == "^":
             order, above, repeated = _flat(above[0].parts[0]), above[1:], []
+            if order == "2" and [x.kind for x in variables] == ["product"]:  # as in d(x x')
+                variables = list(variables[0].parts)
             for x in variables:
                 power = x.kind == "sup" and x.parts[1].text in list("1234")
                 repeated += [x.parts[0]] * int(x.parts[1].text) if power else [x]
@@ -353,7 +355,9 @@ class _Parser:
 
 def _exponents(tokens: Tokens) -> list[Tokens]:
     """The superscripts that are typed as one, as in `^{-T}` or `^{(i)\\top}`."""
-    if _flat(tokens) == "-*":
+    if _flat(tokens) == "-*" or (
+        _flat(tokens[1:]) == "-1" and tokens[0].text in ("'", r"\top", "*", r"\dagger")
+    ):
         return [tokens[:1], tokens[1:]]
     if len(tokens) > 1 and tokens[-1].text in (*TRANSPOSES, "H"):
         before = tokens[-2]

@@ -134,7 +134,11 @@ class Processes(Usage):
                 outside |= self._stems_in(side, but=means)
         found = self._stems(iter(stated)).union(*(names for names in inside if len(names) == 1))
         bodies = {**self.definitions, **{k: f.body for k, f in self.functions.items()}}
-        parts = {k: self._stems_in(v, but=list(self._means(v))) for k, v in bodies.items()}
+        stems = {t.key: self.stem_and_indices(t)[0] for t in self.trees if t.key in bodies}
+        parts: dict[str, set[str]] = {}
+        for key, body in bodies.items():
+            used = self._stems_in(body, but=list(self._means(body)))
+            parts.setdefault(stems.get(key, key), set()).update(used)
         for _ in range(len(parts) + 1):
             found |= {name for name, used in parts.items() if used & found}
         usual = {t.key for t in self.trees if t.kind == "letter" and t.plain in _CONSTANT_LETTERS}

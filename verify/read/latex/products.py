@@ -40,6 +40,8 @@ def _first(read: Reader, factors: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
                 return _first(read, [_under(last, word.made("word", word)), *factors[count:]])
     if not rest:
         return head, rest
+    if whole := _trace_of_all(read, head, rest):
+        return whole, []
     after = without_powers(rest[0])[0]
     if head.plain in ("O", "o") and after.text == "(" and not names.knows(head):
         raise head.unreadable("a bound on the order of a term cannot be checked")
@@ -65,6 +67,19 @@ def _first(read: Reader, factors: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
     if after.kind == "group" and after.text in "([" and _is_call(read, head, after):
         return _under(rest[0], spanning("call", [head, after])), rest[1:]
     return head, rest
+
+
+def _trace_of_all(read: Reader, head: Syntax, rest: list[Syntax]) -> Syntax | None:
+    """In tr (x - m)(x - m)^T the first bracket is only a factor, if the shapes need that."""
+    base, scripts = without_powers(head)
+    trace = bare(base) if scripts else base
+    if (trace.kind, trace.text) != ("function", "tr") or trace.parts[0].text != "(":
+        return None
+    if not scripts and bare(trace.parts[0]).kind != "sum":
+        return None
+    if read.choices.guess(head.key, "of its bracket", "of the product") == "of its bracket":
+        return None
+    return trace.with_parts(spanning("product", [_under(head, trace.parts[0]), *rest]))
 
 
 def _operated(read: Reader, operator: Syntax, rest: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
@@ -132,11 +147,21 @@ def _is_call(read: Reader, head: Syntax, group: Syntax) -> bool:
         or (is_simple and inside.kind != "sum")
     ):
         return head is name or not is_capital(name)
+    may_map = letter in _FUNCTION_LETTERS or (letter in "FGuv" and not names.has_matrix_marks)
+    if may_map and _is_always_called(read, name):
+        return True
     if name.key in _called(read):
         return read.choices.guess(name.key, *options[::-1]) == options[1]
     if letter in _FUNCTION_LETTERS or (is_time and letter in "xyzuvw"):
         return read.choices.either(name.key, *options) == options[1]
     return False
+
+
+def _is_always_called(read: Reader, name: Syntax) -> bool:
+    """Whether the name stands before several different brackets, and nowhere else."""
+    after = [without_powers(y)[0] for x, y in read.names.neighbours if x == name]
+    groups = [group for group in after if group.text == "("]
+    return len(set(groups)) > 1 and len(groups) == read.names.trees.count(name)
 
 
 def _called(read: Reader) -> set[str]:

@@ -19,6 +19,7 @@ from verify.read.latex.syntax import Syntax, bare, free_letters, items, letter_o
 
 MAX_DEGREE = 6  # of a size
 SPACES = "RCSNZ"
+_USUAL_MATRICES = frozenset("ABCPQSUVWXY")
 Read = Callable[["Reader", Syntax], Node]
 
 
@@ -47,6 +48,9 @@ class Reader:
         """The keys of the names that have neither a stated shape nor a definition."""
         self.doubts: list[str] = []
         """Why a counterexample would not show that the author is wrong."""
+        self.undefined: list[Syntax] = []
+        """The functions that have neither a formula nor a property."""
+        self._scalar_capitals: set[str] = set()
         self.strain = ""
         """Why a proof would not show that the formula is right as it is printed."""
         self.misfits: dict[Node, Node] | None = None
@@ -162,7 +166,9 @@ class Reader:
 
     def _is_real(self, name: Syntax) -> bool:
         ordered = (k for k in self.names.links if k.relation in ("<", ">", "<=", ">="))
-        return any(name in link.sides for link in ordered)
+        if any(name in link.sides for link in ordered):
+            return True
+        return bool(self.names.units) and self.choices.unlikely("letters by i", "complex", "real")
 
     def opaque(self, tree: Syntax, like: Shape | None = None) -> Node:
         """A symbol for a formula that has no meaning here but what hypotheses give it."""
@@ -222,11 +228,18 @@ class Reader:
         vague = kinds == (usage.COLUMN, usage.SCALAR) and not self.names.set_of(root)
         if vague and self.choices.unlikely("small letters", "columns", "scalars"):
             return SCALAR
+        loose = kinds[0] == usage.MATRIX and self.names.has_scalar_capitals
+        if loose and self.choices.unlikely("capitals", "matrices", "scalars"):
+            return SCALAR
         like = (f"shaped like {root.key}",) if self.names.set_of(root) else ()
         kind = self.choices.guess(stem, *like, *kinds, name=min(names_in(name), default=""))
         if kinds[0] == usage.COLUMN and kind in (usage.MATRIX, *[usage.ROW] * is_bold(name)):
             self.strain = f"{name.written} is {kind}"
             self.doubts.append(f"the shapes fit only where {self.strain}")
+        if (kinds[0], kind) == (usage.MATRIX, usage.SCALAR) and name.plain in _USUAL_MATRICES:
+            self._scalar_capitals.add(name.written)
+            if len(self._scalar_capitals) > 1:  # as numbers they commute, and as matrices not
+                self.strain = f"{' and '.join(sorted(self._scalar_capitals))} are scalars"
         if kind in like:
             return self.shape_of(root)
         rows, cols = (self.shapes.unknown(proper=True) for _ in "rc")

@@ -1,8 +1,9 @@
 """The plausible readings of links under hypotheses, each as a `Proposition`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from verify.language import build as b
 from verify.language.errors import ShapeMismatch, Unsupported
@@ -12,6 +13,7 @@ from verify.language.proposition import Proposition
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted
 from verify.read.latex.choices import MAX_RUNS, Budget, Choices, Search
+from verify.read.latex.conventions import held_fixed, implicit_sums, other_meanings
 from verify.read.latex.ellipses import with_ranges
 from verify.read.latex.glossary import counting_range
 from verify.read.latex.names import INDEX_LETTERS, plain_name
@@ -25,6 +27,7 @@ from verify.read.latex.statements import statement
 from verify.read.latex.syntax import Link, Syntax, free_letters, name_of, names_in, walk
 from verify.read.latex.terms import READERS
 from verify.read.latex.tokens import Unreadable
+from verify.read.latex.unknowns import functions_are_settled, needs_two_moments_only
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,8 @@ def readings(
             del origins[culprit]
     except RecursionError:
         raise Unreadable("a formula is nested too deeply") from None
-    doubts.append(recurrences.doubt())
+    doubts += [recurrences.doubt(), *other_meanings(run.names)]
+    fixed = next(held_fixed(run.names), "")
     doubts += ["there are too many readings to try"] * (not search.is_complete)
     doubts += [f"another reading failed: {e}" for e in search.errors if not isinstance(e, Misfit)]
     rare = [", ".join(choices.notes("unlikely", departures=True)) for choices, _ in search.found]
@@ -88,7 +92,8 @@ def readings(
     for (_, reading), unlikely in zip(search.found, rare, strict=True):
         strained = reading.strained or ("" if all(rare) or not unlikely else f"it takes {unlikely}")
         doubt = next(filter(None, [reading.doubt, *doubts]), "")
-        found.setdefault(reading.proposition, replace(reading, strained=strained, doubt=doubt))
+        reading = replace(reading, strained=strained or fixed, doubt=doubt)
+        found.setdefault(reading.proposition, reading)
     return sorted(found.values(), key=lambda reading: bool(reading.strained))
 
 
@@ -133,6 +138,8 @@ class _Run:
         symbols = {
             node: name for node, name in symbols.items() if node in present or node.op == "member"
         }
+        steady = [x.written for node, x in symbols.items() if node.op == "symbol"]
+        constants = [f"{', '.join(steady)} as constant"] if steady and self.names.paths[0] else []
         used = (self.names.functions[key].link for key in sorted(read.used))
         return Reading(
             proposition,
@@ -146,11 +153,27 @@ class _Run:
                 if not self.names.set_of(x)
             },
             tuple(read.unknown.values()),
-            choices.notes("either") + choices.notes("unlikely", departures=True),
+            (*choices.notes("either"), *choices.notes("unlikely", departures=True), *constants),
             named_sizes,
-            doubt or _unrelated_parts(symbols, self.names) or _one_entry(proposition),
+            doubt
+            or _unrelated_parts(symbols, self.names)
+            or next(self._doubts(read, proposition), ""),
             read.strain,
         )
+
+    def _doubts(self, read: Reader, claim: Proposition) -> Iterator[str]:
+        if read.undefined and not functions_are_settled(claim):
+            yield f"the function {read.undefined[0].written} is not defined"
+        laws = [link.left for link in self.origins if link.relation == "sim" and link.left]
+        if laws and not needs_two_moments_only(claim):
+            yield f"only the mean and the covariance of {laws[0].written} were used"
+        moments = [names_in(link.left) for link in self.origins if link.relation == "="]
+        for x, y in combinations(laws, 2):
+            if not any(names_in(x) | names_in(y) <= names for names in moments):
+                yield f"{x.written} and {y.written} may be independent"
+        if free := _entry_indices(*claim.hypotheses):
+            yield f"a hypothesis may hold for every {min(free)}"
+        yield from implicit_sums(self.links, _entry_indices(claim.conclusion))
 
     def _hypotheses(self, read: Reader) -> list[tuple[Link, Node]]:
         sizes = [link for link in self.origins if _name_size(read, link)]
@@ -267,11 +290,9 @@ def _shape_in_words(symbol: Node) -> str:
     return f"random {shape}" if symbol.op == "random" else shape
 
 
-def _one_entry(proposition: Proposition) -> str:
-    """A hypothesis on the entry i was taken at one i, and may be meant for all."""
-    slots = (node for node in subtrees(*proposition.hypotheses) if node.op == "slot")
-    free = {name for slot in slots for name in slot.args[1].names} & INDEX_LETTERS
-    return f"a hypothesis may hold for every {min(free)}" if free else ""
+def _entry_indices(*statements: Node) -> set[str]:
+    slots = (node for node in subtrees(*statements) if node.op == "slot")
+    return {name for slot in slots for name in slot.args[1].names} & INDEX_LETTERS
 
 
 def _unrelated_parts(symbols: dict[Node, Syntax], names: Processes) -> str:

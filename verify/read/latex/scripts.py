@@ -4,12 +4,12 @@ from fractions import Fraction
 from functools import reduce
 
 from verify.language import build as b
-from verify.language.node import Node
+from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE, Size
 from verify.read.latex.names import is_capital, is_index
 from verify.read.latex.reader import Reader
 from verify.read.latex.shapes import is_open, misfit
-from verify.read.latex.symbols import entry, indices_in, read_name
+from verify.read.latex.symbols import entry, entry_of_member, indices_in, read_name
 from verify.read.latex.syntax import (
     TRANSPOSES,
     Syntax,
@@ -98,7 +98,7 @@ def read_superscript(read: Reader, tree: Syntax) -> Node:
         if ask(tree.key, *options) == "the adjoint":
             return _transposed(read, tree, named)
     if named and is_label(script):
-        return read_name(read, tree)
+        return entry_of_member(read, tree) or read_name(read, tree)
     if base.plain == "e" and not names.knows(base) and mark != "2":
         return exponential(read, read(script), tree, of_entries=False)
     value = read(base)
@@ -152,9 +152,12 @@ def _transposed(read: Reader, tree: Syntax, named: bool) -> Node:
     if mark == "'" and named:
         options = ("a name",) if value.is_scalar else ("a transpose", "a name")
         if read.choices.guess(tree.key, *options, name=base.key) == "a name":
-            if not read.names.knows(tree) and value.is_scalar:
+            differentiates = any(t.kind == "operator" for t in read.names.trees)
+            if not read.names.knows(tree) and (value.is_scalar or differentiates):
                 read.doubts.append(f"{tree.written} may be a derivative")
             return read.symbol(tree, value.shape)
+    if mark == "'" and not named and all(node.is_scalar for node in subtrees(value)):
+        raise tree.unreadable("a prime on a formula may be a derivative: write d/dx")
     may_count = mark == "T" and script.key in read.names.sizes and value.is_square and named
     if may_count and (value.is_scalar or read.choices.unlikely("^T", "a transpose", "a power")):
         return power(read, value, script, tree)

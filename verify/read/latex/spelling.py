@@ -13,6 +13,14 @@ from verify.read.latex.tokens import Unreadable
 _MARK = "\0"
 
 
+class _InOrder(Latex):
+    """Writes the terms of a sum in the author's order."""
+
+    def terms(self, node: Node) -> list[str]:
+        (negative, first), *others = map(self._signed, self._summands(node))
+        return ["-" * negative + first, *(f"{'-' if minus else '+'} {x}" for minus, x in others)]
+
+
 def as_written(tree: Syntax, macros: Macros) -> str:
     """The author's text, unless it means something else once it is cut out of its formula."""
     with suppress(Unreadable):
@@ -31,7 +39,12 @@ def in_own_words(
     trees = [tree for link in links for side in link.sides for tree in walk(side)]
     first = {tree.key: tree for tree in reversed(trees)}
     names = {node: as_written(first.get(x.key, x), macros) for node, x in spellings.items()}
-    latex = Latex(names, transpose=_MARK)(statement)
+    write = _InOrder(names, transpose=_MARK)
+    latex = write(statement)
+    turned = all(link.relation in (">", ">=") for link in links)
+    if turned and statement.op in ("le", "lt") and statement.args[0].is_scalar:
+        sign = r"\ge" if statement.op == "le" else ">"
+        latex = f"{write(statement.args[1])} {sign} {write(statement.args[0])}"
     if identity := next(
         (tree for tree in trees if tree.kind == "letter" and tree.plain == "I"), None
     ):

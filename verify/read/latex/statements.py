@@ -174,7 +174,6 @@ def _distribution(read: Reader, variable: Syntax, law: Syntax) -> Node:
     if head.plain != "N" or len(rest) != 1 or len(items(rest[0])) != 2:
         raise law.unreadable(f"the distribution {law.written} is not supported")
     x, (mean, covariance) = read(variable), (term_or_zero(read, p) for p in items(rest[0]))
-    read.doubts.append(f"only the mean and the covariance of {variable.written} were used")
     centred = x - b.expect(x)
     moments = (b.expect(x), mean), (b.expect(centred * centred.T), covariance)
     return b.all_of(read.fit(b.equal(*pair), law) for pair in moments)

@@ -6,11 +6,12 @@ from verify.language.sizes import ONE, Size
 from verify.read.latex.calculus import dotted, path
 from verify.read.latex.commands import BOLD
 from verify.read.latex.glossary import CONSTANTS
-from verify.read.latex.names import is_index, plain_name, script_items
+from verify.read.latex.names import is_capital, is_index, plain_name, script_items
 from verify.read.latex.reader import Reader
 from verify.read.latex.shapes import is_open, misfit
 from verify.read.latex.syntax import (
     Syntax,
+    bare,
     free_letters,
     letter_of,
 )
@@ -39,6 +40,8 @@ def read_name(read: Reader, name: Syntax) -> Node:
     space = names.set_of(name)
     may_be_entry = name.key not in names.definitions and not (space and space.kind == "sup")
     if name.kind == "sub" and may_be_entry and (found := _entry_of_name(read, name)):
+        return found
+    if found := _mirrored(read, name):
         return found
     if not names.knows(name):
         if _is_loose_constant(read, name):
@@ -75,13 +78,56 @@ def _constant(read: Reader, name: Syntax) -> Node | None:
             return b.zeros(rows, cols)
         meaning = read.choices.guess(name.key, "a column of ones", "a matrix of ones")
         return b.ones(rows, ONE if len(sizes) < 2 and "column" in meaning else cols)
-    if known or script:
+    if known or script or read.names.is_vector_or_matrix(name):
         return None
+    if name.plain == "e" and BOLD not in name.key and _is_eulers(read, name):
+        return b.each("exp", b.number(1))
     if name.key == r"\pi":
         return Node("pi")
     if read.names.is_complex and name.plain in ("i", "j", r"\imath", r"\jmath"):
         return b.imaginary_unit()
     return None
+
+
+def _is_eulers(read: Reader, e: Syntax) -> bool:
+    trees = read.names.trees
+    raised = any(
+        t.kind == "sup" and t.parts[0] == e and t.parts[1] in read.names.exponents for t in trees
+    )
+    return raised or any(t.text == "log" and e in map(bare, t.parts) for t in trees)
+
+
+def _mirrored(read: Reader, name: Syntax) -> Node | None:
+    """The block S_21 beside S_12, where the whole may be symmetric."""
+    if name.kind != "sub" or not is_capital(name) or name.key in read.names.definitions:
+        return None
+    base, script = name.parts
+    indices = [index.key for index in indices_in(script)]
+    if len(indices) != 2 or indices[0] <= indices[1]:
+        return None
+    for other in (t for t in read.names.trees if t.kind == "sub" and t.parts[0] == base):
+        mirrors = [index.key for index in indices_in(other.parts[1])] == indices[::-1]
+        if mirrors and other.key not in read.names.definitions:
+            rare = "the transposes of those above it"
+            return (
+                read(other).T
+                if read.choices.unlikely("blocks below the diagonal", "free", rare)
+                else None
+            )
+    return None
+
+
+def entry_of_member(read: Reader, name: Syntax) -> Node | None:
+    """The entry j of the vector x^{(i)}, which is written x_j^{(i)}."""
+    base, label = name.parts
+    if base.kind != "sub" or not is_index(base.parts[1], read.names.letters):
+        return None
+    whole = name.with_parts(base.parts[0], label)
+    if not (read.names.knows(whole) or whole.key in read.names.names) or BOLD in base.key:
+        return None
+    vector = read(whole)
+    is_vector = ONE in vector.shape and not vector.is_scalar
+    return entry(read, vector, base.parts[1:], name) if is_vector else None
 
 
 def _entry_of_name(read: Reader, name: Syntax) -> Node | None:

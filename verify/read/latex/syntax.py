@@ -106,6 +106,8 @@ class Link:
     """The links before an arrow of implication."""
     start: int = field(default=0, compare=False)
     """Where its sign stands in the source."""
+    is_imposed: bool = field(default=False, compare=False)
+    """Whether a mark over its sign says that it is demanded, and not derived."""
 
     @property
     def sides(self) -> tuple[Syntax, ...]:
@@ -195,6 +197,10 @@ def names_in(tree: Syntax | None) -> set[str]:
     if tree.kind == "sup" and tree.parts[1].plain in _OPERATIONS:
         return names_in(tree.parts[0])
     return set().union(*map(names_in, tree.parts[:1] if tree.kind == "sub" else tree.parts))
+
+
+def names_of(*links: Link) -> set[str]:
+    return {name for link in links for side in link.sides for name in names_in(side)}
 
 
 def free_letters(tree: Syntax) -> set[str]:

@@ -85,6 +85,9 @@ def _infix(read: Reader, tree: Syntax) -> Node:
         if rest and read.choices.either(f"the divisor in {tree.key}", *options) == options[1]:
             return read(spanning("product", [tree.made("frac", left, first), *rest]))
         return _fraction(read, tree)
+    mapped = (t for x in tree.parts for t in (x, *x.parts[:1]) if t.key in list("fgh"))
+    if "circ" in tree.source[left.end : right.start] and not all(map(read.names.knows, mapped)):
+        raise tree.unreadable("a composition of functions is not supported")
     x, y = read(left), read(right)
     x = read.shapes(x)
     if tree.text == r"\otimes":

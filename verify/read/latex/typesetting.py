@@ -44,7 +44,8 @@ class _Typesetter:
                 return [Token(r"\frac", start, tokens[-1].end, "", (self._bracketed(seen), below))]
             elif stream.peek() == "{" and seen and seen[-1].font == FUNCTION:
                 start, inside = stream.pending[-1].start, self._argument(stream, font)
-                seen += [Token("(", start, stream.end, "", (inside,))] if inside[1:] else inside
+                encloses = inside[1:] and stream.peek() not in ("^", "_", "'")
+                seen += [Token("(", start, stream.end, "", (inside,))] if encloses else inside
             else:
                 seen += self._item(stream, font)
         return seen
@@ -136,10 +137,15 @@ class _Typesetter:
         return [token._replace(font=font if text in c.GREEK and font == c.BOLD else "")]
 
     def _stack(self, stream: Stream, font: str) -> list[Token]:
-        """What is written over a sign is a comment, unless it makes the sign a definition."""
+        """What is written over a sign is a comment, unless it changes what the sign says."""
         note, seen = stream.argument(), self._run(stream.argument(), font)
         if seen and seen[0].font == FUNCTION:
             return [*seen, seen[0]._replace(text="_", font="", parts=(self.line(note, font),))]
+        words = re.sub(r"\\(text|math)[a-z]*|\\rm|[{} ]", "", joined(note))
+        if words in ("!", "set"):
+            return [t._replace(font=c.IMPOSED) if t.text == "=" else t for t in seen]
+        if words in ("d", "D", "c", "+", "+c", "+C"):  # in distribution, or up to a constant
+            return [t._replace(text=r"\approx") if t.text == "=" else t for t in seen]
         defines = re.search(r"(?<![a-z:])(def|Delta|triangle)\W*$", joined(note))
         return [t._replace(text=":=") if defines and t.text == "=" else t for t in seen]
 

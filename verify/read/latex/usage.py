@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from verify.read.latex.glossary import INCREMENTS, Glossary
+from verify.read.latex.glossary import INCREMENTS, Glossary, is_mean
 from verify.read.latex.names import is_bold, is_capital, is_index, without_powers
 from verify.read.latex.syntax import (
     TRANSPOSES,
     Syntax,
     bare,
+    free_letters,
+    is_label,
     items,
     letter_of,
     name_of,
     names_in,
     walk,
+    without_fonts,
 )
 
 SCALAR, COLUMN, ROW, MATRIX = "a scalar", "a column", "a row", "a matrix"
@@ -35,6 +38,8 @@ class Usage(Glossary):
             return SCALAR, MATRIX if is_capital(name) else COLUMN
         letter = letter_of(name).plain
         word = letter.isalpha() and len(letter) > 1
+        if letter in list("UVWXYZ") and self._has_means and not self.has_matrix_marks:
+            return SCALAR, COLUMN, MATRIX
         if is_capital(name) and not word:
             return MATRIX, COLUMN, *scalar, ROW
         if is_bold(name) or not scalar:
@@ -102,9 +107,50 @@ class Usage(Glossary):
         )
 
     @cached_property
+    def has_matrix_marks(self) -> bool:
+        """Whether anything but a capital speaks of vectors or matrices."""
+        marks = (is_bold(t) or t.plain == "I" or t.kind == "matrix" for t in self.trees)
+        spaces = (space.kind == "sup" for space in self.declared.values())
+        return bool(self._not_scalars) or any(marks) or any(spaces)
+
+    @cached_property
+    def _has_means(self) -> bool:
+        bracketed = (head for head, after in self.neighbours if without_powers(after)[0].parts)
+        return any(map(is_mean, bracketed)) or any(t.text in ("Var", "Cov") for t in self.trees)
+
+    @cached_property
+    def has_scalar_capitals(self) -> bool:
+        """Whether a capital is used as a number, and nothing shows that another is a matrix."""
+        numbers = (t for t in self.trees if t.key in self._scalars - self.sizes and is_capital(t))
+        return not self.has_matrix_marks and any(numbers)
+
+    @cached_property
+    def units(self) -> set[str]:
+        """The i or j that is used like a number, and never as an index."""
+        scripts = [
+            t.parts[1]
+            for t in self.trees
+            if t.kind == "sub" or (t.parts and name_of(t) and t.kind == "sup")
+        ]
+        indices = self.bound.union(*map(free_letters, scripts), self.atoms, self.sizes)
+        return {without_fonts(name) for name in self.names} & {"i", "j"} - indices
+
+    @cached_property
+    def exponents(self) -> list[Syntax]:
+        """What is written over an e, or after exp. The e of e^2 or e^T may be an error term."""
+        raised = (t.parts[1] for t in self.trees if t.kind == "sup" and t.parts[0].plain == "e")
+        found = [x for x in raised if x.plain not in (*TRANSPOSES, "2") and not is_label(x)]
+        return found + [t.parts[0] for t in self.trees if t.kind == "function" and t.text == "exp"]
+
+    def is_vector_or_matrix(self, name: Syntax) -> bool:
+        return name.key in self._not_scalars
+
+    @cached_property
     def is_complex(self) -> bool:
         """Whether a formula has a word that is used of complex numbers only."""
         real = any(letter_of(space).key == r"\mathbb{R}" for space in self.declared.values())
+        if any(free_letters(exponent) & self.units for exponent in self.exponents):
+            return True
         return any(link.relation in ("hermitian", "unitary") for link in self.links) or any(
             tree.key == r"\mathbb{C}"
             or (tree.kind == "function" and tree.text in ("Re", "Im"))
