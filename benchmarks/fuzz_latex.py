@@ -1,24 +1,39 @@
-"""Feed the LaTeX reader mangled formulas. It may refuse one, but must neither crash nor hang.
+"""Feed the LaTeX reader mangled formulas and documents. Nothing is decided.
 
-python benchmarks/fuzz_latex.py [SECONDS [SEED]]
+    python benchmarks/fuzz_latex.py [CPU_SECONDS [SEED]]
+
+The reader may refuse an input, but must neither crash nor hang. Formulas and documents each get
+half of the time.
 """
 
+import json
 import random
+import re
 import signal
 import sys
 import time
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from verify.documents.reading import read_steps
+from verify.errors import InputError
+from verify.read.documents.files import read_document
 from verify.read.latex import commands
+from verify.read.latex.conventions import missing_definitions
 from verify.read.latex.formulas import parse
 from verify.read.latex.macros import Macros
 from verify.read.latex.readings import readings
+from verify.read.latex.roles import at_claimed_points, claims_and_hypotheses
 from verify.read.latex.spelling import in_own_words
 from verify.read.latex.tokens import Unreadable, tokenize
 
 HANG = 10  # CPU-seconds for one input
+MAX_RUNS = 12  # of the reader for one link, each with other choices
 FORMULAS = r"""
 (A + uv^T)^{-1} = A^{-1} - \frac{A^{-1}uv^TA^{-1}}{1 + v^TA^{-1}u}
 \begin{align} J(w) &= \tfrac12 \|Xw - y\|_2^2 \\ &= \sum_{i=1}^n (x_i^T w - y_i)^2 \end{align}
@@ -33,6 +48,7 @@ X = [x_1, \ldots, x_n]^T, \; \Lambda = \operatorname{diag}(\lambda_1^2, \dots, \
 d(X^{-1}) = -X^{-1} dX X^{-1} + \frac{d}{dt} \dot{x}(t)^H \delta A \bar{z}
 \langle A \odot B, \operatorname{vec}(C \otimes D) \rangle_M \le ||x||_1 |a_{ij}| / 2
 f(x) = \max(x, 0) + \sigma'(x), \quad f \text{ is } L\text{-smooth}, A \in \mathbb{S}_{++}^n
+\forall x \ge 0: |x| = x \iff \log x / 2 \stackrel{!}{=} \mathrm{tr}(A + B)^2 S_{21} \quad (a > 0)
 \newcommand{\m}[2][a]{#1\m{#2}} \def\t#1{#1^\top} \let\u\t \u{A} = \pdv{f}{x} \mqty(a & b)
 """.strip().splitlines()
 WORDS = sorted(
@@ -42,59 +58,115 @@ WORDS = sorted(
 )
 
 
-def mangled(draw: random.Random) -> str:
-    def words() -> list[str]:
-        return [
-            token.text + " " * (token.text[0] == "\\") for token in tokenize(draw.choice(FORMULAS))
-        ]
+TOKENS = [[t.text + " " * (t.text[0] == "\\") for t in tokenize(formula)] for formula in FORMULAS]
+PHYSICS = Macros().with_definitions(r"\usepackage{physics}")
+PASSAGES = (
+    r"""
+Let $@$ be symmetric positive definite, where $@$.
+Expanding gives \begin{align} @ \label{a} \intertext{so} @ \end{align}
+Setting this to zero, \[ @ \] and by \eqref{a} we get $$ @ $$
+\section{Setting} \newcommand{\m}[1]{@} \input{paper} \usepackage{commath}
+\begin{theorem} If $@$ then \[ @ \] \end{theorem} \begin{proof} $$@$$ \end{proof}
+% lemmacheck: given @
+<!-- lemmacheck: forget @ -->
+## Define $@$ `$x$` \verb|$| \iffalse @ \fi
+```{math}¶:label: a¶@¶```
+""".strip()
+    .replace("¶", "\f")
+    .split("\n")
+)
 
-    tokens = words()
-    for _ in range(draw.choice([0, 0, 1, 1, 1, 2, 3, 8])):
-        start = draw.randrange(len(tokens) + 1)
-        end, other = start + draw.choice([0, 1, 1, 2, 6]), words()
+
+def mutated(pieces: list[str], draw: random.Random) -> str:
+    """The pieces, with a few runs cut, replaced or repeated. A long repeat is slow, so rare."""
+    pieces = list(pieces)
+    for _ in range(draw.choice([0, 1, 1, 1, 2, 2, 3, 8])):
+        start = draw.randrange(len(pieces) + 1)
+        end, other = start + draw.choice([0, 1, 1, 2, 6]), draw.choice(TOKENS)
         cut = draw.randrange(len(other))
-        repeated = tokens[start:end] * draw.choice([2, 2, 2, 50, 1000])
-        tokens[start:end] = draw.choice([[], [draw.choice(WORDS)], other[cut : cut + 8], repeated])
-    return "".join(tokens)
+        repeated = pieces[start:end] * draw.choices([2, 50, 1000], [1000, 10, 1])[0]
+        pieces[start:end] = draw.choice([[], [draw.choice(WORDS)], other[cut : cut + 8], repeated])
+    return "".join(pieces)
 
 
-def read(formula: str, hypotheses: list[str]) -> bool:
-    """Whether any link has a reading."""
-    macros = Macros().with_definitions(r"\usepackage{physics}" + hypotheses[0])
-    found = False
+def formula(draw: random.Random) -> str:
+    return mutated(draw.choice(TOKENS), draw)
+
+
+def document(draw: random.Random) -> str:
+    words = "\n\n".join(draw.choices(PASSAGES, k=draw.randint(1, 4))).replace("\f", "\n").split(" ")
+    text = mutated([f"{word} " for word in words], draw)
+    return re.sub("@", lambda _: formula(draw), text, count=20)
+
+
+def read_formula(text: str, *hypotheses: str) -> bool:
+    """Whether a link has a reading."""
     with suppress(Unreadable):
-        stated = [parse(text, macros) for text in hypotheses[1:]]
+        macros = PHYSICS.with_definitions(hypotheses[-1]) if hypotheses else PHYSICS
+        stated = [parse(each, macros) for each in hypotheses]
         given = [link for each in stated for link in (*each.links, *each.conditions)]
-        for link in parse(formula, macros).links[:4]:
-            with suppress(Unreadable):
-                reading = readings(link, given)[0]
-                in_own_words(reading.proposition.conclusion, reading.spellings, (link,), macros)
-                found = True
-    return found
+        whole = parse(text, macros)
+        claims, _ = claims_and_hypotheses(whole, given)
+        for link in claims[:1]:
+            given += at_claimed_points(given, claims)
+            reading = readings(link, given, MAX_RUNS)[0]
+            list(missing_definitions([link], given))
+            in_own_words(reading.proposition.conclusion, reading.spellings, (link,), macros)
+            return True
+    return False
+
+
+def read_file(folder: Path, suffix: str, text: str) -> bool:
+    """Whether the document has a step."""
+    if suffix == ".ipynb":
+        text = json.dumps({"cells": [{"cell_type": "markdown", "source": text}]})
+    (path := folder / f"paper{suffix}").write_text(text, encoding="utf-8")
+    with suppress(InputError):
+        return bool(read_steps(read_document(path).passages).steps)
+    return False
+
+
+def fuzz(
+    kind: str, read: Callable[..., bool], inputs: Callable[[], list[str]], seconds: float
+) -> bool:
+    """Whether every input was read or refused."""
+    outcomes, slowest, end = Counter[str](), 0.0, time.process_time() + seconds
+    while (start := time.process_time()) < end:
+        texts = inputs()
+        signal.setitimer(signal.ITIMER_PROF, HANG)
+        try:
+            outcome = "read" if read(*texts) else "refused"
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            outcome = f"{type(error).__name__} at {place.filename}:{place.lineno}"
+            if outcome not in outcomes:
+                print(outcome, error, *(text[:600] for text in texts), sep="\n  ")
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        outcomes[outcome] += 1
+        slowest = max(slowest, time.process_time() - start)
+    rate = f"{outcomes.total() / seconds:.0f} a second, the slowest in {slowest:.1f} s"
+    print(f"{outcomes.total()} {kind}, {rate}: {dict(outcomes)}")
+    return outcomes.keys() <= {"read", "refused"}
 
 
 def main(seconds: float = 60, seed: float = 0) -> int:
     def interrupt(*_: object) -> None:
         raise TimeoutError
 
+    def formulas() -> list[str]:
+        return [formula(draw) for _ in range(draw.choice([1, 1, 1, 2, 2, 4]))]
+
+    def files() -> list[str]:
+        return [draw.choice([".tex", ".tex", ".md", ".ipynb"]), document(draw)]
+
     signal.signal(signal.SIGPROF, interrupt)
-    draw, outcomes, slowest = random.Random(seed), Counter[str](), 0.0
-    while time.process_time() < seconds:
-        formula, *hypotheses = (mangled(draw) for _ in range(draw.randint(2, 5)))
-        start = time.process_time()
-        signal.setitimer(signal.ITIMER_PROF, HANG)
-        try:
-            outcome = "read" if read(formula, hypotheses) else "refused"
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            outcome = f"{type(error).__name__} at {place.filename}:{place.lineno}"
-            if outcome not in outcomes:
-                print(outcome, error, *(text[:300] for text in (formula, *hypotheses)), sep="\n  ")
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        outcomes[outcome] += 1
-        slowest = max(slowest, time.process_time() - start)
-    print(f"{outcomes.total()} inputs, the slowest in {slowest:.1f} s: {dict(outcomes)}")
-    return int(bool(outcomes.keys() - {"read", "refused"}))
+    draw = random.Random(seed)
+    with TemporaryDirectory() as folder:
+        passed = [
+            fuzz("formulas", read_formula, formulas, seconds / 2),
+            fuzz("documents", partial(read_file, Path(folder)), files, seconds / 2),
+        ]
+    return int(not all(passed))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Derivatives in their many notations, differentials, and names that depend on time."""
 
+from fractions import Fraction
+
 from verify.language import build as b
 from verify.language.derivatives import differential, without_derivatives
 from verify.language.node import DERIVATIVES, NAMED, Node, subtrees
@@ -67,7 +69,15 @@ def read_derivative(read: Reader, tree: Syntax) -> Node:
     if not variables:
         return read.opaque(tree)
     points = [read(x) for x in variables] * _order(operator)
+    direct = followed(read, read.shapes(term), read.shapes(points[-1]), is_partial=True)
     term = followed(read, read.shapes(term), read.shapes(points[-1]))
+    options = "through every definition", "with the other names fixed"
+    if (
+        read.shapes(direct) is not term
+        and points[-1].op != "time"
+        and read.choices.unlikely("a derivative", *options)
+    ):
+        term = direct
     if _is_unknown(read, term, operand, variables, points):
         shapes = [x.shape for x in (term, *points) if not x.is_scalar] or [term.shape]
         return read.opaque(tree, None if shapes[1:] else shapes[0])
@@ -143,12 +153,17 @@ def _has_member_of(term: Node, leaves: set[Node]) -> bool:
     return any(node.op == "member" and node.args[0] in families for node in subtrees(term))
 
 
-def followed(read: Reader, term: Node, variable: Node | None) -> Node:
-    """The term with its formula for each symbol that a hypothesis defines through the variable."""
+def followed(read: Reader, term: Node, variable: Node | None, is_partial: bool = False) -> Node:
+    """The term with its formula for each symbol that a hypothesis defines through the variable.
+
+    A partial derivative stops at the first formula that has the variable itself.
+    """
     targets = {n for n in subtrees(variable) if n.op in (*NAMED, "time")} if variable else set()
     formulas: dict[Node, Node] = {}
 
     def moved(node: Node, seen: frozenset[Node]) -> Node:
+        if is_partial and not targets.isdisjoint(subtrees(node)):
+            return node
         for name, symbol in list(read.symbols.values()):
             symbol = read.shapes(symbol)
             fresh = symbol not in formulas and symbol not in seen | targets
@@ -214,6 +229,8 @@ def _by(read: Reader, term: Node, x: Node, tree: Syntax, kind: str, is_nabla: bo
     if x.is_scalar:
         return Node("gradient" if term.is_scalar and x.op == "symbol" else "rate", term, x)
     if term.is_scalar:
+        if ONE not in x.shape and (symmetric := _among_symmetric(read, term, x)):
+            return symmetric
         usual, other = "shaped like its variable", "transposed"
         if ONE in x.shape:
             turned = read.choices.guess("a gradient", usual, other) == other
@@ -227,6 +244,19 @@ def _by(read: Reader, term: Node, x: Node, tree: Syntax, kind: str, is_nabla: bo
     layouts = "a row for each entry of the function", "a row for each entry of the variable"
     jacobian = Node("jacobian", term, x)
     return jacobian if read.choices.either("a Jacobian", *layouts) == layouts[0] else jacobian.T
+
+
+def _among_symmetric(read: Reader, term: Node, x: Node) -> Node | None:
+    """The two gradients in use for a variable that is stated to be symmetric."""
+    names = [name for name, node in read.symbols.values() if read.shapes(node) is x]
+    if not (x.is_square and any(map(read.names.is_symmetric, names))):
+        return None
+    if not read.choices.unlikely("a derivative by a symmetric matrix", "free", "constrained"):
+        return None
+    slope = Node("gradient", term, x)
+    if read.choices.unlikely("its gradient", "the symmetric part", "one for each free entry"):
+        return slope + slope.T - b.diag(b.diagonal(slope))
+    return b.number(Fraction(1, 2)) * (slope + slope.T)
 
 
 def read_differential(read: Reader, tree: Syntax) -> Node:

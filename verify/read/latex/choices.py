@@ -13,6 +13,7 @@ from verify.read.latex.syntax import Syntax
 from verify.read.latex.tokens import Unreadable
 
 MAX_RUNS, MAX_READINGS, MAX_STEPS = 200, 12, 30_000
+MAX_RARE = 2  # rare choices in one reading
 Outcome = TypeVar("Outcome")
 Kind = Literal["either", "unlikely", "guess"]
 
@@ -95,7 +96,9 @@ class Search(Generic[Outcome]):
                     guesses = [q for q in choices.asked if q.kind == "guess"]
                     near = [q for q in guesses if q.name in error.names or not q.name]
                     self._branch(taken, near if any(q.name for q in near) else guesses)
-            self._branch(taken, (q for q in choices.asked if q.kind != "guess"))
+            rare = sum(q.kind == "unlikely" for q in taken)
+            kinds = ("either", "unlikely") if rare < MAX_RARE else ("either",)
+            self._branch(taken, (q for q in choices.asked if q.kind in kinds))
         self.is_complete = all(least is not None and cost > least for cost, *_ in self._queue)
 
     def _branch(self, taken: dict[Question, int], questions: Iterable[Question]) -> None:

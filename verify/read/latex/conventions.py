@@ -17,9 +17,10 @@ from verify.read.latex.syntax import (
     names_in,
     names_of,
     walk,
+    without_fonts,
 )
 
-_NUMERALS = re.compile(r"\d[eE][-+]?\d|(?<![\d_{,])[1-9]\d{0,2}(,|\{,\}|\\,)\d{3}(?!\d)")
+_NUMERALS = re.compile(r"\d[eE][-+]?\d|\^\d\d|(?<![\d_{,])[1-9]\d{0,2}(,|\{,\}|\\,)\d{3}(?!\d)")
 _ALIKE = "abc", "fgh", "uvw", "xyz", "ABC", "UVW", "XYZ"
 _MOMENTS = r"\mu", r"\Sigma", r"\sigma"
 
@@ -94,6 +95,11 @@ def missing_definitions(claims: Sequence[Link], given: Sequence[Link]) -> Iterat
     declared, claimed = names_of(*given), names_of(*claims)
     trees = [tree for link in claims for side in link.sides for tree in walk(side)]
     has_mean = any(is_mean(tree) or tree.text in ("Var", "Cov") for tree in trees)
+    spellings = {without_fonts(name).replace(r"\var", "\\"): name for name in sorted(claimed)}
+    for name in sorted(claimed):
+        twin = spellings[without_fonts(name).replace(r"\var", "\\")]
+        if twin != name and not {name, twin} <= declared and "cal" not in name + twin:
+            yield f"{name} and {twin} may be one name"
     for link in claims:
         for side, other in permutations(link.sides, 2):
             own, known = names_in(side), related | _roots(other)
@@ -103,7 +109,13 @@ def missing_definitions(claims: Sequence[Link], given: Sequence[Link]) -> Iterat
                 marked = _root(name) != letter.key and any(
                     key != name.key and key.startswith(letter.key) for key in claimed
                 )
-                customary = marked or (has_mean and letter.plain in _MOMENTS)
+                is_slice = name.kind == "sub" and re.search(r":|\\cdot", name.parts[1].key)
+                customary = (
+                    marked
+                    or is_slice
+                    or letter.plain == "e"
+                    or (has_mean and letter.plain in _MOMENTS)
+                )
                 if is_alone or (customary and (name.key not in declared or name.text == r"\bar")):
                     yield f"{name.written} may have a definition that is not among the hypotheses"
 
@@ -114,9 +126,9 @@ def _roots(*sides: Syntax) -> set[str]:
 
 
 def _root(name: Syntax) -> str:
-    """The key without what the reader itself relates: indices, dots, and the marks of A^* and A^+."""
+    """The key without the indices, the dots, and the marks of A^* and A^+."""
     acts = name.kind == "sup" and is_capital(name) and name.parts[1].plain in ("*", "+", "-")
     is_step = name.kind == "sup" and name.parts[1].kind == "group"
-    if name.kind == "sub" or name.text in DOTS or acts or is_step:
+    if (name.kind == "sub" and ":" not in name.key) or name.text in DOTS or acts or is_step:
         return _root(name.parts[0])
     return name.key

@@ -22,6 +22,7 @@ _CONDITION = re.compile(
 )
 _REASON = re.compile(r"\W*(since|as|because)\b|.*\b(symmetry|orthogonality|independen)", re.I)
 _CITATION = re.compile(r"\W*(by|using|from|due to)\b", re.IGNORECASE)
+_VANISHES = re.compile(r"\\cancelto\{0\}|(?<=\})_\{\s*=\s*0\s*\}")
 _ALTERNATIVE = re.compile(r"\b(or|either|unless|not|exists?|otherwise)\b", re.IGNORECASE)
 _FILLER = r"\b(is|are|an?|and|has|have|of|real|matrix|matrices|function|be|vector)\b|\W"
 
@@ -69,11 +70,18 @@ def parse(source: str, macros: Macros | None = None) -> Formula:
     except RecursionError:
         raise Unreadable("a formula is nested too deeply", source) from None
     chains = tuple(tuple(chain) for chain in display.chains if chain)
+    display.remarks += [f"by {note}" for note in _VANISHES.findall(source)]
     logic = [token.text for token in tokens if token.text in c.UNREAD_LOGIC]
     remarks = (remark for remark in display.remarks if not _CITATION.match(remark))
     logic += [found[0] for remark in remarks if (found := _ALTERNATIVE.search(remark))]
-    parts = display.conditions, display.remarks, display.terms, display.converses()
-    return Formula(chains, *map(tuple, parts), next(iter(logic), ""))  # type: ignore[arg-type]
+    return Formula(
+        chains,
+        tuple(display.conditions),
+        tuple(display.remarks),
+        tuple(display.terms),
+        tuple(display.converses()),
+        next(iter(logic), ""),
+    )
 
 
 def _with_then(tokens: Sequence[Token]) -> Sequence[Token]:

@@ -99,6 +99,11 @@ def read_mean(read: Reader, tree: Syntax) -> Node:
         and len({t.key for t in read.names.trees if t.plain[:2] == "E_" and t.kind == "sub"}) > 1
     ):
         return read.opaque(tree.made("call", head, argument))
+    if read.has_random_family(argument):
+        read.doubts.append(f"{tree.written} was read as one unknown")
+        with read.without_chance():
+            shape = read(items(argument)[0] if is_conditional(argument) else argument).shape
+        return read.opaque(tree.made("call", head, argument), shape)
     if (x := _random_term(read, _unconditional(read, argument))) is None:
         return read.opaque(tree.made("call", head, argument))
     return b.expect(x)

@@ -191,7 +191,7 @@ class Glossary:
             return
         inside = names_in(body) | free_letters(body)
         plain = all(name_of(x) and x.key not in self.definitions for x in arguments)
-        general = plain and len(set(arguments)) == len(arguments) and head.key not in inside
+        general = plain and len(set(arguments)) == len(arguments) and head.key not in names_in(body)
         is_own = (
             head.key.startswith("E")
             and all(x.key in inside for x in arguments)

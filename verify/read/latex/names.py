@@ -74,6 +74,12 @@ def stem_and_indices(name: Syntax, letters: Collection[str]) -> tuple[str, list[
         word, inner = item.plain, list[Syntax]()
         if name.kind == "call" and name_of(item) and item not in found:  # the n of phi(x_n)
             word, inner = stem_and_indices(item, letters)
+        elif name.kind == "call" and item not in found:  # the n of E[z_n z_n^T]
+            members = {
+                x.key: stem_and_indices(x, letters) for x in walk(item) if x.parts and name_of(x)
+            }
+            for key, (general, own) in members.items():
+                word, inner = word.replace(without_fonts(key), general), inner + own
         words.append(HOLE if item in found else word)
         found = found + inner
     inside = ",".join(words)

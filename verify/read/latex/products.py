@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from verify.read.latex.glossary import is_primed
 from verify.read.latex.names import is_capital, is_index, without_powers
+from verify.read.latex.reach import trace_of_all
 from verify.read.latex.reader import Reader
 from verify.read.latex.syntax import Syntax, bare, free_letters, letter_of, name_of, spanning
 
@@ -40,7 +41,7 @@ def _first(read: Reader, factors: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
                 return _first(read, [_under(last, word.made("word", word)), *factors[count:]])
     if not rest:
         return head, rest
-    if whole := _trace_of_all(read, head, rest):
+    if whole := trace_of_all(read, head, rest):
         return whole, []
     after = without_powers(rest[0])[0]
     if head.plain in ("O", "o") and after.text == "(" and not names.knows(head):
@@ -67,19 +68,6 @@ def _first(read: Reader, factors: list[Syntax]) -> tuple[Syntax, list[Syntax]]:
     if after.kind == "group" and after.text in "([" and _is_call(read, head, after):
         return _under(rest[0], spanning("call", [head, after])), rest[1:]
     return head, rest
-
-
-def _trace_of_all(read: Reader, head: Syntax, rest: list[Syntax]) -> Syntax | None:
-    """In tr (x - m)(x - m)^T the first bracket is only a factor, if the shapes need that."""
-    base, scripts = without_powers(head)
-    trace = bare(base) if scripts else base
-    if (trace.kind, trace.text) != ("function", "tr") or trace.parts[0].text != "(":
-        return None
-    if not scripts and bare(trace.parts[0]).kind != "sum":
-        return None
-    if read.choices.guess(head.key, "of its bracket", "of the product") == "of its bracket":
-        return None
-    return trace.with_parts(spanning("product", [_under(head, trace.parts[0]), *rest]))
 
 
 def _operated(read: Reader, operator: Syntax, rest: list[Syntax]) -> tuple[Syntax, list[Syntax]]:

@@ -5,7 +5,7 @@ from functools import reduce
 from verify.language import build as b
 from verify.language.indices import free_names, over, unused
 from verify.language.node import Node
-from verify.language.sizes import ONE, Size
+from verify.language.sizes import ONE, ZERO, Size
 from verify.read.latex.names import plain_name
 from verify.read.latex.reader import Reader
 from verify.read.latex.syntax import Syntax, bare, free_letters
@@ -18,7 +18,12 @@ def ends(read: Reader, index: str, written: tuple[Syntax, ...]) -> tuple[Size, S
     if not written and index in read.names.counters:
         written = read.names.counters[index][1:]
     if not written:
-        return ONE, read.open_ranges.setdefault(index, read.shapes.unknown())
+        firsts = {
+            r.parts[2].key for r in read.names.ranges if r.parts[2:] and r.parts[1].key == index
+        }
+        return ZERO if firsts == {"0"} else ONE, read.open_ranges.setdefault(
+            index, read.shapes.unknown()
+        )
     if len(written) != 2:
         raise written[0].unreadable("this range needs two ends")
     if written[1].key == r"\infty":

@@ -15,7 +15,16 @@ from verify.read.latex.choices import Budget, Choices
 from verify.read.latex.names import is_bold, plain_name
 from verify.read.latex.processes import Processes
 from verify.read.latex.shapes import Shapes, is_open, misfit
-from verify.read.latex.syntax import Syntax, bare, free_letters, items, letter_of, name_of, names_in
+from verify.read.latex.syntax import (
+    Syntax,
+    bare,
+    free_letters,
+    items,
+    letter_of,
+    name_of,
+    names_in,
+    walk,
+)
 
 MAX_DEGREE = 6  # of a size
 SPACES = "RCSNZ"
@@ -50,6 +59,8 @@ class Reader:
         """Why a counterexample would not show that the author is wrong."""
         self.undefined: list[Syntax] = []
         """The functions that have neither a formula nor a property."""
+        self.identities: dict[Syntax, Size] = {}
+        """The size of each letter that was read as an identity matrix."""
         self._scalar_capitals: set[str] = set()
         self.strain = ""
         """Why a proof would not show that the formula is right as it is printed."""
@@ -245,6 +256,19 @@ class Reader:
         rows, cols = (self.shapes.unknown(proper=True) for _ in "rc")
         shapes = {usage.COLUMN: (rows, ONE), usage.ROW: (ONE, cols), usage.MATRIX: (rows, cols)}
         return shapes.get(kind, SCALAR)
+
+    def has_random_family(self, tree: Syntax) -> bool:
+        stems = {self.names.stem_and_indices(part)[0] for part in walk(tree)}
+        return bool(stems & self.names.families & self._random)
+
+    @contextmanager
+    def without_chance(self) -> Iterator[None]:
+        """Every name is fixed here, which is enough to find a shape."""
+        before, self._random = self._random, set()
+        try:
+            yield
+        finally:
+            self._random = before
 
     @cached_property
     def _random(self) -> set[str]:

@@ -10,6 +10,7 @@ from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.indices import free_names, over
 from verify.language.node import Node, subtrees
 from verify.language.proposition import Proposition
+from verify.language.sizes import ONE
 from verify.language.storage import check_size
 from verify.read.ambiguities import refuse_ambiguities, why_not_refuted
 from verify.read.latex.choices import MAX_RUNS, Budget, Choices, Search
@@ -164,6 +165,9 @@ class _Run:
     def _doubts(self, read: Reader, claim: Proposition) -> Iterator[str]:
         if read.undefined and not functions_are_settled(claim):
             yield f"the function {read.undefined[0].written} is not defined"
+        for letter, size in read.identities.items():
+            if read.shapes.size(size) == ONE and not self.names.knows(letter):
+                yield f"{letter.written} may be a number, and no identity matrix"
         laws = [link.left for link in self.origins if link.relation == "sim" and link.left]
         if laws and not needs_two_moments_only(claim):
             yield f"only the mean and the covariance of {laws[0].written} were used"

@@ -109,11 +109,13 @@ def read_superscript(read: Reader, tree: Syntax) -> Node:
         meaning = read.choices.guess(f"the superscript of {letter_of(base).key}", *options)
         if meaning != "a power":
             return read.symbol(tree, value.shape)
-    if base.kind == "function" and base.text in ("tr", "log") and mark == "-1":
+    if base.kind == "function" and base.text in ("tr", "log"):
         inside = base.with_parts(tree.with_parts(base.parts[0], script), *base.parts[1:])
-        if "argument" in read.choices.either(
-            tree.key, "the inverse of the argument", "a reciprocal"
-        ):
+        options = "a power of the value", "a power of the argument"
+        if mark == "-1":
+            if read.choices.either(tree.key, *options[::-1]) == options[1]:
+                return read(inside)
+        elif not name_of(bare(base.parts[0])) and read.choices.unlikely(tree.key, *options):
             return read(inside)
     return power(read, value, script, tree)
 
@@ -124,7 +126,11 @@ def _pseudoinverse(read: Reader, tree: Syntax, named: bool) -> Node | None:
     if script.plain != "+" and read.names.is_complex:
         options = "the adjoint", "the pseudo-inverse"
         return b.pinv(read(base)) if read.choices.either("†", *options) == options[1] else None
+    if script.plain != "+" and read.choices.unlikely("†", "the pseudo-inverse", "the adjoint"):
+        return None if read.names.knows(tree) else read(base).T
     if not named:
+        if script.plain == "+" and ONE in read(base).shape:
+            raise tree.unreadable("this may be a positive part: write max(x, 0) or pinv(x)")
         return b.pinv(read(base))
     if read.names.knows(tree):
         if not (read.names.knows(base) and is_capital(base)):
@@ -161,6 +167,9 @@ def _transposed(read: Reader, tree: Syntax, named: bool) -> Node:
     may_count = mark == "T" and script.key in read.names.sizes and value.is_square and named
     if may_count and (value.is_scalar or read.choices.unlikely("^T", "a transpose", "a power")):
         return power(read, value, script, tree)
+    conjugates = mark == "*" and value.is_complex and ONE not in value.shape
+    if conjugates and read.choices.unlikely("*", "the adjoint", "the conjugate"):
+        return b.conjugate(value)
     return value.T if mark in TRANSPOSES else b.adjoint(value)
 
 

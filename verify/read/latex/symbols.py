@@ -63,20 +63,25 @@ def _constant(read: Reader, name: Syntax) -> Node | None:
     """I, 0, 1, e, pi and i, unless the author has another use for the letter."""
     base, *script = name.parts if name.kind == "sub" else [name]
     known, unknown = read.names.knows(name), read.shapes.unknown
-    if base.plain in CONSTANTS and "cal" not in base.key:
+    is_identity = base.plain in ("I", "Id", "id")
+    if (is_identity or base.plain in CONSTANTS) and "cal" not in base.key:
         sides = script[0].parts if script and script[0].kind in ("infix", "list") else script
         sizes = [size for side in sides if (size := read.size(side)) is not None]
         if len(sizes) < len(sides) or len(sizes) > 2:
             sizes = []
         if space := read.names.declared.get(name.key):
             sizes = list(read.shape_in(space))
-        if base.plain == "I":
+        if is_identity:
             other = sizes[1:] and (sizes[0] != sizes[1] or sizes[0] == ONE)
-            return None if other else b.identity(sizes[0] if sizes else unknown())
+            read.identities[name] = sizes[0] if sizes else unknown()
+            return None if other else b.identity(read.identities[name])
         rows, cols = [*sizes, unknown(), unknown()][:2]
         if base.plain == "0":
             return b.zeros(rows, cols)
         meaning = read.choices.guess(name.key, "a column of ones", "a matrix of ones")
+        may_be_identity = "matrix" in meaning and len(sizes) < 2 and base.kind == "letter"
+        if may_be_identity and read.choices.either(name.key, "all ones", "I") == "I":
+            return b.identity(rows)
         return b.ones(rows, ONE if len(sizes) < 2 and "column" in meaning else cols)
     if known or script or read.names.is_vector_or_matrix(name):
         return None

@@ -7,6 +7,7 @@ from verify.language.node import Node, subtrees
 from verify.language.sizes import ONE
 from verify.read.latex import calculus, functions, ranges, scripts, symbols
 from verify.read.latex.products import grouped
+from verify.read.latex.reach import over_infix, over_sum
 from verify.read.latex.reader import Read, Reader
 from verify.read.latex.shapes import is_open, misfit
 from verify.read.latex.syntax import Syntax, items, name_of, spanning
@@ -26,6 +27,8 @@ def term_or_zero(read: Reader, tree: Syntax) -> Node:
 
 
 def _sum(read: Reader, tree: Syntax) -> Node:
+    if wide := over_sum(read, tree):
+        return read(wide)
     terms = [term_or_zero(read, part) for part in tree.parts]
     terms = list(map(read.shapes, terms))
     matrix = next((x for x in terms if not x.is_scalar and not is_open(*x.shape)), None)
@@ -78,7 +81,10 @@ def _word(read: Reader, tree: Syntax) -> Node:
 
 
 def _infix(read: Reader, tree: Syntax) -> Node:
+    if wide := over_infix(read, tree):
+        return read(wide)
     left, right = tree.parts
+    sign = tree.source[left.end : right.start]
     if tree.text == "/":
         first, *rest = grouped(read, right.parts) if right.kind == "product" else [right]
         options = "the whole product", "its first factor"
@@ -86,20 +92,25 @@ def _infix(read: Reader, tree: Syntax) -> Node:
             return read(spanning("product", [tree.made("frac", left, first), *rest]))
         return _fraction(read, tree)
     mapped = (t for x in tree.parts for t in (x, *x.parts[:1]) if t.key in list("fgh"))
-    if "circ" in tree.source[left.end : right.start] and not all(map(read.names.knows, mapped)):
+    if "circ" in sign and not all(map(read.names.knows, mapped)):
         raise tree.unreadable("a composition of functions is not supported")
     x, y = read(left), read(right)
     x = read.shapes(x)
     if tree.text == r"\otimes":
+        columns = x.cols == y.cols == ONE and not (x.is_scalar or y.is_scalar)
+        if columns and read.choices.guess(tree.key, "a column", "a matrix") == "a matrix":
+            return x * y.T
         return read.fit(b.kron(x, y), tree)
+    if "bullet" in sign and ONE not in (*x.shape, *y.shape):
+        read.fit(x + y, tree)
+        return read.fit(b.trace(b.adjoint(x) * y), tree)
     if tree.text == r"\odot" and not (x.is_scalar or y.is_scalar):
         return read.fit(b.hadamard(x, y), tree)
     if x.cols == y.cols == ONE and not (x.is_scalar or y.is_scalar):
-        sign = tree.source[left.end : right.start]
         if "times" in sign or "\N{MULTIPLICATION SIGN}" in sign or "*" in sign:
             raise misfit("a cross product or a convolution is not supported", tree)
         return read.fit(x.T * y, tree)
-    if "*" in tree.source[left.end : right.start] and not (x.is_scalar or y.is_scalar):
+    if "*" in sign and not (x.is_scalar or y.is_scalar):
         read.doubts.append("* may be another product than that of matrices")
     return read.fit(x * y, tree)
 
@@ -148,6 +159,12 @@ def _group(read: Reader, tree: Syntax) -> Node:
     if ONE in x.shape:
         is_length = read.choices.guess("|.| of a vector", "its length", "of each entry")
         return b.norm(x) if is_length == "its length" else b.each("abs", x)
+    speaks_of_det = any(
+        t.text in ("log", "det", "exp") or t.kind in ("sqrt", "operator", "matrix")
+        for t in read.names.trees
+    )
+    if not speaks_of_det and read.choices.unlikely("|.|", "a determinant", "a norm"):
+        return scripts.norm(read, x, None, tree)
     determinant = read.fit(b.det(x), tree)
     unsigned = read.choices.unlikely("|.| of a matrix", "the determinant", "its absolute value")
     return b.each("abs", determinant) if unsigned else determinant

@@ -3,6 +3,7 @@
 from functools import cache
 from math import inf
 
+from verify.language import build as b
 from verify.language.node import Node, is_random, subtrees
 from verify.language.proposition import Proposition
 
@@ -11,10 +12,19 @@ _LINEAR = "add", "transpose", "trace", "block", "vec", "equal", "and"
 
 
 def functions_are_settled(claim: Proposition) -> bool:
-    """Whether the hypotheses speak of each unknown value, and bound one if the claim does."""
+    """Whether each unknown value is in a hypothesis, or on both sides of an equation.
+
+    An inequality needs one among the hypotheses, or else it may rest on convexity or the like.
+    """
     stated = [h for h in claim.hypotheses if _calls(h)]
-    bounded = [any(n.op in ("le", "lt") for n in subtrees(*x)) for x in (claim.statements, stated)]
-    return bool(stated) and _calls(claim.conclusion) <= _calls(*stated) and bounded[0] == bounded[1]
+    for part in b.conjuncts(claim.conclusion):
+        if part.op == "equal":
+            left, right = map(_calls, part.children)
+            if not left ^ right <= _calls(*stated):
+                return False
+        elif not (_calls(part) <= _calls(*stated) and any(h.op in ("le", "lt") for h in stated)):
+            return False
+    return True
 
 
 def _calls(*trees: Node) -> set[Node]:

@@ -142,6 +142,18 @@ class Usage(Glossary):
         found = [x for x in raised if x.plain not in (*TRANSPOSES, "2") and not is_label(x)]
         return found + [t.parts[0] for t in self.trees if t.kind == "function" and t.text == "exp"]
 
+    def is_symmetric(self, name: Syntax) -> bool:
+        """Whether a hypothesis says so outright."""
+        words = "symmetric", "positive definite", "positive semidefinite", "succ", "succeq"
+        turned = {f"{name.key}^{{{mark}}}" for mark in TRANSPOSES}
+        return any(
+            link.relation in words
+            or any(side.key in turned for side in link.sides)
+            or (link.relation == "in" and letter_of(link.sides[-1]).plain == "S")
+            for link in self.links[self.claim_count :]
+            if name in link.sides
+        )
+
     def is_vector_or_matrix(self, name: Syntax) -> bool:
         return name.key in self._not_scalars
 
