@@ -12,7 +12,7 @@ from verify.read.latex.shapes import Misfit
 from verify.read.latex.syntax import Syntax
 from verify.read.latex.tokens import Unreadable
 
-MAX_RUNS, MAX_READINGS, MAX_STEPS = 200, 12, 30_000
+MAX_RUNS, MAX_READINGS, MAX_STEPS = 200, 32, 30_000
 MAX_RARE = 2  # rare choices in one reading
 Outcome = TypeVar("Outcome")
 Kind = Literal["either", "unlikely", "guess"]
