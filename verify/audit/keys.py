@@ -16,6 +16,8 @@ from verify.steps import By
 from verify.threads import locked
 
 parts_of.register(sp.Basic, lambda x: list(x.args) or [sp.srepr(x)])
+# A dummy's number is drawn anew in each process. The claim's trees tell namesakes apart.
+parts_of.register(sp.Dummy, lambda x: [x.name, sorted(x.assumptions0.items())])
 parts_of.register(sp.MatrixBase, lambda x: [x.tolist()])
 parts_of.register(sp.FunctionClass, lambda x: [sp.srepr(x)])
 parts_of.register(np.ndarray, lambda x: [x.tolist()])

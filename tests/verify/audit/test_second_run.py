@@ -107,6 +107,12 @@ def test_an_undecided_claim_is_kept_until_it_has_a_test(decided):
     assert decided == ["1"]
 
 
+def test_a_claim_with_a_new_dummy_is_unchanged(decided):
+    text = HEAD + "import sympy\nx = sympy.Dummy('x')\nCLAIMS = [Claim('1', x + x, 2 * x)]"
+    assert audit("p.py", text, decided) == audit("p.py", text, decided)
+    assert not decided
+
+
 def test_a_cited_line_moves_with_the_text(decided):
     text = r"Let $A, B, C \in \mathbb{R}^{n \times n}$. We might wonder whether $A = B$."
     text += "\n\nHence\n$$A C = B C$$"
