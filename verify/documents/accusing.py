@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import chain
 
 from verify.conditions import conditions
 from verify.documents.assumptions import (
     Assumptions,
     roots,
+    states_a_property,
+    structures,
     usual,
     with_equal_sizes,
 )
@@ -16,17 +19,18 @@ from verify.documents.cases import Case, Facts, cases, choices, has_density, of_
 from verify.documents.claims import Outcome, Source, Stance, Step
 from verify.documents.repairs import find_repair, refit
 from verify.documents.trials import assuming, holds, samples
-from verify.language.build import is_zero
+from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import NAMED, Node
 from verify.language.proposition import Proposition
 from verify.language.sizes import ONE
+from verify.language.slips import FACTORS, times
 from verify.read.documents.facts import Kind
 from verify.read.documents.statements import is_constant
 from verify.read.latex.names import is_capital
 from verify.read.latex.shapes import Misfit
 from verify.read.latex.spelling import in_own_words
-from verify.read.latex.syntax import Link, Syntax, name_of
+from verify.read.latex.syntax import Link, Syntax, head_of, name_of, names_in
 from verify.result import Hint, Result
 from verify.verdict import Verdict
 from verify.witness import search
@@ -76,10 +80,12 @@ def accuse(step: Step) -> Outcome:
         )
     for condition, comment in _excuses(step, case):
         return _undecided(step, case, f"{DOES_NOT_FOLLOW}, but holds {condition}", comment)
-    if step.stance is Stance.HEDGED:
+    if step.stance is Stance.HEDGED or _may_have_a_reason(step, case):
         return _undecided(step, case, DOES_NOT_FOLLOW)
     others = [settled(step, *of_kind(step, Kind.PRINTED)[:1]), settled(step, deep=False)]
     others = [facts for facts in others if facts != settled(step)]
+    if recurrences := of_kind(step, Kind.RECURRENCE):
+        others.append((*settled(step, deep=False), *recurrences))
     others += [(*case.facts, fact) for fact in step.lookalikes if fact.block == step.block][:2]
     for each in chain([case], (c for facts in others for c in cases(step.link, facts)[:1])):
         if repaired := _repair(step, each):
@@ -146,6 +152,32 @@ def _excuses(step: Step, case: Case) -> Iterator[tuple[str, str]]:
         yield "if the matrices are square", r"given ... \in \mathbb{R}^{n \times n}"
 
 
+def _may_have_a_reason(step: Step, case: Case) -> bool:
+    """Whether unread words may give its symbols a structure or a scale with which it holds."""
+    claim = case.proposition.conclusion
+    if states_a_property(claim) and not case.proposition.hypotheses:
+        return True
+    if not step.explained:
+        return False
+    left, right = map(names_in, step.link.sides)
+    old = any(
+        fact.block < step.block and head_of(fact.link.left) in left ^ right
+        for fact in case.facts
+        if fact.kind is Kind.DEFINITION
+    )
+    return any(map(holds, structures(case.proposition))) or (old and _is_rescaled(case))
+
+
+def _is_rescaled(case: Case) -> bool:
+    """Whether it holds with another convention for a sign or a half."""
+    claim = case.proposition.conclusion
+    if claim.op != "equal":
+        return False
+    left, right = claim.children
+    scaled = (b.equal(left, times(factor, right)) for factor in (Fraction(-1), *FACTORS))
+    return any(holds(replace(case.proposition, conclusion=each)) for each in scaled)
+
+
 def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
     """A proved change that no unread relation between the symbols could stand in for."""
     if step.link.relation != "=" and (step.discussed or _on_one_side(case.proposition)):
@@ -157,7 +189,7 @@ def _repair(step: Step, case: Case) -> tuple[Hint, Assumptions] | None:
     def is_fair(repaired: Node) -> bool:
         if step.before and repaired.args[0] is not false.conclusion.args[0]:
             return False  # the left side was the right side of another step
-        if not has_constant and holds(replace(false, conclusion=is_zero(repaired.args[1]))):
+        if not has_constant and holds(replace(false, conclusion=b.is_zero(repaired.args[1]))):
             return False
         old, new = _letters(false.conclusion), _letters(repaired)
         lost = roots(false.conclusion, false) - roots(repaired, false)
@@ -183,6 +215,7 @@ def _letters(tree: Node) -> Counter[Node]:
 def _needs_no_repair(step: Step, case: Case) -> bool:
     """Whether it is plainly meant as an identity, and nothing unread bears on its symbols."""
     unread = step.discussed or any(fact.kind in (Kind.PRINTED, Kind.DOUBT) for fact in step.facts)
+    unread |= step.explained
     if unread or step.stance is Stance.UNCLEAR or any(map(is_constant, step.link.sides)):
         return False
     if step.before and not _holds_somehow(_equation(step.before, step.link.left), case.facts):
@@ -257,7 +290,8 @@ def _follows_misfit(step: Step) -> bool:
 
 
 def _mended(step: Step) -> tuple[Case, Hint, Assumptions] | None:
-    mended = None if step.stance is Stance.HEDGED else refit(step)
+    alone = len(set[str]().union(*map(names_in, step.link.sides))) == 1  # as in H = H'
+    mended = None if step.stance is Stance.HEDGED or alone else refit(step)
     if mended and (mended[0].reading.opaque or mended[0].reading.strained):
         return None
     return mended

@@ -41,6 +41,8 @@ def usual(proposition: Proposition, spelling: Mapping[str, str]) -> Iterator[Ass
         for node in subtrees(*proposition.statements)
         if node.op == "symbol" and node not in defined and not proposition.is_complex
     ]
+    if states_a_property(proposition.conclusion):
+        free = []
     name = {node: spelling.get(node.args[0], node.args[0]) for node in free}
     square = [x for x in free if x.is_square and not x.is_scalar and not _is_lower_case(x.args[0])]
     pairs = {
@@ -59,6 +61,23 @@ def usual(proposition: Proposition, spelling: Mapping[str, str]) -> Iterator[Ass
     yield pairs | symmetric
     yield pairs | symmetric | invertible
     yield pairs | definite | positive
+
+
+def states_a_property(claim: Node) -> bool:
+    """Whether it only says that a symbol is symmetric or positive, which is not to be assumed."""
+    return len(unknowns(claim)) == 1 and all(
+        not part.children or part.op == "transpose" for part in subtrees(*claim.children)
+    )
+
+
+def structures(proposition: Proposition) -> Iterator[Proposition]:
+    """The special cases that one word can state: symbols commute, or one is orthogonal or skew."""
+    yield with_equal_sizes(proposition, scalars=True)
+    defined = definitions(proposition)
+    for x in unknowns(proposition.conclusion):
+        if x.op == "symbol" and x.is_square and not x.is_scalar and x not in defined:
+            for fact in b.equal(x.T * x, b.identity(x.rows)), b.equal(x.T, -x):
+                yield Proposition(proposition.conclusion, (*proposition.hypotheses, fact))
 
 
 def with_equal_sizes(proposition: Proposition, scalars: bool) -> Proposition:

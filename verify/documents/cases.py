@@ -19,6 +19,7 @@ from verify.read.latex.tokens import Unreadable
 
 Facts = tuple[Fact, ...]
 MAX_RUNS = 32
+_MOMENTS = {"e", "var", "cov"}
 _DENSITIES = "p", "q", "P", "Pr", "N", "MN", r"\pi"
 
 
@@ -159,8 +160,26 @@ def choices(step: Step) -> Iterator[Facts]:
     yield _reached(
         step, tuple(f for f in latest if f.kind is Kind.SHAPE or not name_of(f.link.left))
     )
+    for side in step.link.sides[::-1]:  # one side is written out in the symbols of the other
+        kept = names_in(side)
+        yield _reached(
+            step,
+            tuple(f for f in latest if f.kind is not Kind.DEFINITION or not _subjects(f) & kept),
+        )
+    yield from _with_families_and_moments(step)
     yield _reached(step, shapes, printed[:1])
     yield settled(step, *printed[:1])
+
+
+def _with_families_and_moments(step: Step) -> Iterator[Facts]:
+    """Each of these changes how the other symbols are read, so they are tried last."""
+    if recurrences := of_kind(step, Kind.RECURRENCE):
+        yield (*_reached(step, of_kind(step, Kind.SHAPE)), *recurrences)
+        yield tuple({fact.link: fact for fact in (*recurrences, *settled(step))}.values())
+    letters = {x.plain if x.kind == "letter" else x.text for s in step.link.sides for x in walk(s)}
+    laws = tuple(fact for fact in step.facts if fact.kind is Kind.DISTRIBUTION)
+    if laws and _MOMENTS & {letter.lstrip("\\").lower() for letter in letters}:
+        yield (*settled(step), *laws)
 
 
 def all_cases(step: Step) -> Iterator[Case]:

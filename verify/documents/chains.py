@@ -22,6 +22,7 @@ from verify.read.documents.statements import (
 )
 from verify.read.documents.wording import Role, Sentence
 from verify.read.latex.formulas import Formula
+from verify.read.latex.glossary import is_mean
 from verify.read.latex.syntax import Link, Syntax, bare, head_of, name_of, names_in, walk
 
 MAX_VALUES = 4
@@ -54,11 +55,12 @@ class Chains:
     display: Display
     lead: Sentence
     """The words that lead into the display."""
+    hedged: bool
+    explained: bool
     steps: list[Step] = field(default_factory=list)
     unread: list[tuple[Location, str]] = field(default_factory=list)
     heads: set[str] = field(default_factory=set)
     """The left sides so far in this display."""
-    hedged: bool = False
     lists_cases: bool = False
     """Whether its rows have conditions or names, so that a repeated left side is no chain."""
 
@@ -66,7 +68,8 @@ class Chains:
         lead, listener = self.lead, self.listener
         listener.fresh = set()
         listener.notice_matrices(*formula.links)
-        self.hedged = formula.has_unread_condition or lead.denies or lead.supposes_a_case
+        listener.notice_factors(formula, self.display.location, lead)
+        self.hedged |= formula.has_unread_condition or lead.denies or lead.supposes_a_case
         named = any(link.relation == ":" for link in formula.links)
         self.lists_cases = named or len(formula.conditions) > 1
         for link in formula.conditions:
@@ -122,6 +125,8 @@ class Chains:
         context = self.listener.context
         values = context.chains.get(link.left.key, ()) if link.relation in EQUALITIES else ()
         definition = self.listener.as_definition(link)
+        if definition and link.relation == "=" and self._is_worked_out(definition):
+            definition = None
         again = link.left.key in self.heads and not self.lists_cases
         self.heads.add(link.left.key)
         if definition and (link.relation == ":=" or (role is Role.DEFINED and not again)):
@@ -139,6 +144,13 @@ class Chains:
         else:
             self._equation(link, role, self._stance(role))
             self._remember(link)
+
+    def _is_worked_out(self, definition: Link) -> bool:
+        """The mean of a variable that has a formula is computed, and not defined."""
+        head, *arguments = definition.sides[0].parts or definition.sides
+        names = set[str]().union(*map(names_in, arguments))
+        is_call = definition.sides[0].kind == "product" and is_mean(head)
+        return is_call and any(map(self.listener.context.definition, names))
 
     def _repeated(self, link: Link, values: tuple[Fact, ...], role: Role, again: bool) -> None:
         """A left side that has a value is being rewritten, or else defined anew."""
@@ -308,6 +320,8 @@ class Chains:
             macros=listener.macros,
             matrices=frozenset(listener.matrices.intersection(names.union(*map(names_in, trees)))),
             discussed=bool(letters & listener.discussed) or self.lead.gives_a_reason,
+            explained=self.explained,
+            unsymmetric=frozenset(listener.unsymmetric & names),
             label=_at(self.display.labels, link.start),
             number=_at(self.display.numbers, link.start),
         )

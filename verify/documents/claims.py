@@ -56,6 +56,10 @@ class Step:
     """Those of its names that the document uses as vectors or matrices."""
     discussed: bool = True
     """Whether something that was not read may bear on its symbols."""
+    explained: bool = True
+    """Whether the words beside its display may give a reason for it that was not read."""
+    unsymmetric: frozenset[str] = frozenset()
+    """Those of its names that a definition multiplies by their transposes, as in A P A'."""
     label: str = ""
     number: str = ""
     section: str = ""

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from typing import TypeGuard
 
 from verify.documents.chains import Chains, Thread, has_derivative
 from verify.documents.claims import Account, Reading, Step
@@ -34,6 +36,7 @@ from verify.read.latex.syntax import (
 from verify.read.latex.tokens import Unreadable
 
 _INTERTEXT = re.compile(r"\\(?:short)?intertext\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+_REMARK = re.compile(r"\\(?:text|mbox|tag|(?:short)?intertext)\*?\s*\{([^{}]* [^{}]*)\}")
 _USAGE = "a comment must be `given FORMULA`, `forget`, `forget NAMES` or `skip`"
 Item = Heading | Boundary | Sentence | Display | Preamble | Comment
 
@@ -230,7 +233,7 @@ class _Reader:
         for found in _INTERTEXT.finditer(display.latex):
             for sentence in sentences(_as_prose(found[1], display, found.start())):
                 listener.hear(sentence)
-        chains = Chains(listener, self.thread, display, lead)
+        chains = Chains(listener, self.thread, display, lead, *self._words_beside(place, display))
         try:
             chains.read(parse(display.latex, listener.macros))
         except Unreadable as error:
@@ -241,6 +244,15 @@ class _Reader:
         status = "checked" if chains.steps else "not read" if chains.unread else "definition"
         account = Account(display, status, (), tuple(dict.fromkeys(chains.unread)))  # type: ignore[arg-type]
         self.found[place] = account, [replace(s, section=self.section) for s in chains.steps]
+
+    def _words_beside(self, place: int, display: Display) -> tuple[bool, bool]:
+        """Whether they put a display in doubt, and whether they may give a reason for it."""
+        before = takewhile(_is_sentence, self.parts[max(place - 2, 0) : place][::-1])
+        remarks = (Sentence(text) for text in _REMARK.findall(display.latex))
+        after = next(filter(_is_sentence, self.parts[place + 1 : place + 2]), Sentence())
+        doubted = after.text[:1].islower() and (after.denies or after.supposes_a_case)
+        routine = all(s.is_routine for s in filter(_is_sentence, (*before, *remarks)))
+        return doubted or "?" in display.latex, after.gives_a_reason or not routine
 
     def _set_to_zero(self, display: Display) -> None:
         """Impose that the last derivative vanishes, at the point that the display names."""
@@ -258,6 +270,10 @@ class _Reader:
         fact = self.listener.fact(link, Kind.EQUATION, display.location, lasts=False)
         self.listener.context.add(fact)
         self.thread.equation = set(fact.names)
+
+
+def _is_sentence(part: Item) -> TypeGuard[Sentence]:
+    return isinstance(part, Sentence)
 
 
 def _is_index(name: Syntax) -> bool:

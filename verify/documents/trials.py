@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from verify.decide import prove
-from verify.documents.assumptions import definitions
+from verify.documents.assumptions import definitions, unknowns
 from verify.language import build as b
 from verify.language.derivatives import without_derivatives
 from verify.language.errors import Unsupported
@@ -124,7 +124,15 @@ def _is_met(proposition: Proposition) -> bool:
     defining = {b.equal(*pair) for pair in definitions(proposition).items()}
     equations = [h for h in proposition.hypotheses if h.op == "equal" and h not in defining]
     constraints = [h for h in equations if h.args[0].op != "transpose" or h.args[1].children]
+    constraints = [h for h in constraints if not _is_moment(h.args[0], proposition)]
     return len(constraints) < 2 or search(proposition).instances > 0
+
+
+def _is_moment(term: Node, proposition: Proposition) -> bool:
+    """Whether it is the mean or the covariance of a variable that has no formula."""
+    free = (x for x in unknowns(term) if x not in definitions(proposition))
+    centred = ((x, x - b.expect(x)) for x in free if x.op == "random")
+    return any(term in (b.expect(x), b.expect(rest * rest.T)) for x, rest in centred)
 
 
 def _used(proof: Result, proposition: Proposition) -> tuple[Node, ...]:

@@ -10,6 +10,7 @@ from verify.documents.assumptions import Assumptions, usual
 from verify.documents.cases import Case, all_cases, cases, inner_links, of_kind, settled
 from verify.documents.claims import Outcome, Step
 from verify.documents.trials import assuming, holds, needed, short_proof
+from verify.language import build as b
 from verify.language.proposition import Proposition
 from verify.read.documents.facts import Kind
 from verify.threads import locked
@@ -34,7 +35,7 @@ def decide_step(step: Step) -> Outcome:
     if misfit and (misfit.result.verdict == Verdict.REFUTED or not step.variants):
         return misfit
     unproved: Outcome | None = None
-    for case, proposition, assumed in islice(_distinct(_goals(step)), MAX_PROOFS):
+    for case, proposition, assumed in islice(_distinct(_plausible(step)), MAX_PROOFS):
         result = short_proof(proposition)
         if result:
             return outcome(result, step, case, assumed)
@@ -55,6 +56,18 @@ def _distinct(goals: Iterator[_Goal]) -> Iterator[_Goal]:
         if goal.proposition not in seen:
             seen.add(goal.proposition)
             yield goal
+
+
+def _plausible(step: Step) -> Iterator[_Goal]:
+    """Who defines A P A' does not take A to be symmetric, so that would hide a wrong transpose."""
+    for case, proposition, assumed in _goals(step):
+        general = [x for x, name in case.reading.spellings.items() if name.key in step.unsymmetric]
+        barred = {h for x in general if x.is_square for h in (b.equal(x.T, x), b.pd(x))}
+        barred &= assumed.keys() - set(case.proposition.hypotheses)
+        kept = tuple(h for h in proposition.hypotheses if h not in barred)
+        proposition = replace(proposition, hypotheses=kept)
+        if not barred or holds(proposition):
+            yield _Goal(case, proposition, assumed)
 
 
 def _goals(step: Step) -> Iterator[_Goal]:

@@ -17,6 +17,8 @@ class Kind(Enum):
     SHAPE = auto()
     PROPERTY = auto()
     DEFINITION = auto()
+    RECURRENCE = auto()  # the definition of e_k, for a step that has e_{k-1}
+    DISTRIBUTION = auto()  # it gives a mean and a covariance, for a step that has those
     EQUATION = auto()  # imposed, as a model or a constraint is
     PRINTED = auto()  # presented as derived, though it does not follow from what was read
     DOUBT = auto()  # it may hold. No proof uses it, but it can excuse a step
@@ -57,6 +59,11 @@ def _letter(name: str) -> str:
     return re.sub(r"\\[a-z]+\{|[_^}].*", "", without_fonts(name))
 
 
+def _family(name: str) -> str:
+    """The name without its index, which x_k, x_{k+1} and x_t share."""
+    return re.sub(r"(?:(?<=_\{)|(?<=\^\{\())(?:[ijknst]|\\tau)(?:[+-]\d)?(?=[})])", "", name)
+
+
 @dataclass
 class Context:
     about: dict[str, tuple[Fact, ...]] = field(default_factory=dict)
@@ -85,7 +92,7 @@ class Context:
         for fact in self.about.get(name, ()):
             if fact.kind in kinds and not fact.given:
                 self.about[name] = tuple(f for f in self.about[name] if f is not fact)
-                if fact.kind is not Kind.SHAPE:
+                if fact.kind not in (Kind.SHAPE, Kind.DISTRIBUTION):
                     self.add(fact.in_doubt)
 
     def forget(self, names: set[str], before: int | None = None) -> None:
@@ -135,7 +142,15 @@ class Context:
             found += related[: MAX_DOUBTS if kind is Kind.DOUBT else MAX_EQUATIONS]
         equations = (fact.names for fact in found if fact.kind in (Kind.EQUATION, Kind.PRINTED))
         found += self._about(sorted(set[str]().union(*equations) - reached))
-        return tuple(dict.fromkeys(found))
+        return tuple(dict.fromkeys(found + self._at_other_indices(reached)))
+
+    def _at_other_indices(self, names: set[str]) -> list[Fact]:
+        """For each member of a family that has no definition, the latest one of another member."""
+        families = {_family(x) for x in names if _family(x) != x and not self.definition(x)}
+        others = (self.definition(x) for x in self.about if families and _family(x) in families)
+        found = sorted(filter(None, others), key=lambda fact: fact.block)
+        latest = {_family(fact.link.sides[0].key): fact for fact in found}
+        return [replace(fact, kind=Kind.RECURRENCE) for fact in latest.values()]
 
     def _about(self, names: Iterable[str]) -> list[Fact]:
         pending, found, definitions = sorted(names), [], 0

@@ -53,6 +53,8 @@ class Listener:
     """Those that the current sentence has brought in."""
     matrices: set[str] = field(default_factory=set)
     """The names that were transposed, or called vectors or matrices."""
+    unsymmetric: set[str] = field(default_factory=set)
+    """Those that a definition multiplies by their own transposes."""
     discussed: set[str] = field(default_factory=set)
     """The letters of which something was said that was not read."""
     hints: set[str] = field(default_factory=set)
@@ -80,10 +82,21 @@ class Listener:
             if link.relation == "in" and link.right and link.right.kind == "sup":
                 self.matrices |= names_in(link.left)
             for part in (part for side in link.sides for part in walk(side)):
-                transposed = part.kind == "sup" and part.parts[1].plain in TRANSPOSES
                 traced = part.kind == "function" and part.text in ("tr", "det")
-                if transposed or traced or (name_of(part) and is_bold(part)):
+                if _is_transpose(part) or traced or (name_of(part) and is_bold(part)):
                     self.matrices |= names_in(part)
+
+    def notice_factors(self, formula: Formula, location: Location | None, words: Sentence) -> None:
+        """The outer factors of an SVD or of Q D Q', and the first of a QR, are orthonormal."""
+        for link in formula.links if words.names_a_factorisation else ():
+            factors = link.right.parts if link.right and link.right.kind == "product" else ()
+            outer = factors[:1] if [x.plain[:1] for x in factors] == ["Q", "R"] else ()
+            if len(factors) == 3 and _is_transpose(factors[2]):
+                outer = factors[0], factors[2].parts[0]
+            if link.relation in EQUALITIES and all(map(name_of, (*outer, *factors[1:2]))):
+                for factor in outer:
+                    fact = self.fact(having("orthonormal", factor), Kind.PROPERTY, location)
+                    self.context.add(fact, fact.names - {"I"})
 
     def discuss(self, *trees: Syntax) -> None:
         for part in (part for tree in trees for part in walk(tree)):
@@ -117,6 +130,7 @@ class Listener:
                     last = link.relation in EQUALITIES and link is not chain[0]
                     same = last and chain[0].relation in EQUALITIES and not name_of(link.left)
                     self.state(link if not same else _after(chain[0], link), location, before)
+            self.notice_factors(formula, location, sentence)
             self.notice_matrices(*formula.links)
             said = [found.is_plain for found in own if found.kind or found.properties]
             if sentence.hints or not all(said) or not (said or formula.links):
@@ -142,6 +156,9 @@ class Listener:
                 self.context.add(replace(fact, kind=Kind.SHAPE, depth=None), [name])
         elif link.right and link.relation not in (*EQUALITIES, *COMPARISONS, "!="):
             self.discuss(*link.sides)
+            if name and link.relation == "sim" and not words.denies:
+                self.context.withdraw(name, [Kind.DISTRIBUTION])
+                self.context.add(replace(fact, kind=Kind.DISTRIBUTION), [name])
         elif words.denies or words.sets_a_goal or link.premises:
             self.context.add(fact.in_doubt)
         elif link.relation not in EQUALITIES and (not link.right or is_constant(link.right)):
@@ -175,6 +192,9 @@ class Listener:
         fact = replace(fact, kind=Kind.DEFINITION)
         self.context.add(fact, [name])
         self.context.chains[fact.link.sides[0].key] = (fact,)
+        for product in (x for x in walk(fact.link.sides[-1]) if x.kind == "product"):
+            turned = (x.parts[0] for x in product.parts if _is_transpose(x))
+            self.unsymmetric |= {x.key for x in turned if x in product.parts}
 
     def impose(self, fact: Fact, lasts: bool = True) -> None:
         """An equation that brings in a name, as L L' = K does, is a property of that name."""
@@ -237,7 +257,7 @@ def written(link: Link) -> str:
 
 
 _SIGNS = {"=": "=", ":=": ":=", "<": "<", ">": ">", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"} | {
-    name: rf"\{name}" for name in ("in", "succ", "succeq", "prec", "preceq")
+    name: rf"\{name}" for name in ("in", "succ", "succeq", "prec", "preceq", "sim")
 }
 
 
@@ -261,6 +281,10 @@ def _names(tree: Syntax) -> Iterator[Syntax]:
     else:
         for part in tree.parts[:1] if tree.kind in ("sub", "sup") else tree.parts:
             yield from _names(part)
+
+
+def _is_transpose(tree: Syntax) -> bool:
+    return tree.kind == "sup" and tree.parts[1].plain in TRANSPOSES
 
 
 def _is_update(link: Link) -> bool:

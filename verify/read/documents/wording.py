@@ -89,6 +89,19 @@ _SET_TO_ZERO = _words(
 _TRAILER = re.compile(
     r"\W*(?:[Ww]here|[Hh]ere|with|in which|for|since|because|using|provided|if|when|assuming)\b"
 )
+_FACTORISATION = _words(
+    r"svd|singular[- ]value dec|(?:spectral |eigen(?:value)?[- ]?)decomp|qr (?:dec|fact)"
+)
+# Words that only lead from one formula to the next. Any other word may state a fact.
+_ROUTINE = _words(
+    r"(?:the|an?|this|that|these|it|we|us|one|and|or|of|to|in|into|for|with|as|on|by|from|which"
+    r"|is|are|be|can|let|then|so|thus|hence|therefore|now|next|finally|first|also|have|has|get|see"
+    r"|find|out|back|here|where|both|all|any|every|two|real|square|matrix|matrices|above|follows"
+    r"|(?:giv|yield|obtain|impl|becom|simplif|substitut|expand|rewrit|writ|rearrang|multipl|plug"
+    r"|arriv|lead|reduc|combin|collect|factor|transpos|distribut|comput|us|term|side|equation"
+    r"|expression|result|product|bracket|vector|scalar|symmetric|positive|definite|invertible)"
+    r"(?:e|y|s|es|ed|en|ten|ies|ied|ing|ying|ging)?)\b"
+)
 _THROUGHOUT = _words(r"throughout|from now on|henceforth|in what follows|in the sequel")
 _SETTING = _words(r"notation|prelim|set-?up|setting|assumption|background|model|problem|introd")
 
@@ -151,7 +164,12 @@ class Sentence:
 
     @property
     def denies(self) -> bool:
-        return bool(_NEGATION.search(self.text))
+        return bool(_NEGATION.search(self.text)) or self.text.endswith("?")
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether its words are known to say nothing beyond what is read."""
+        return not re.search(r"[^\W\d]", _ROUTINE.sub("", self.text))
 
     @property
     def supposes(self) -> bool:
@@ -180,6 +198,12 @@ class Sentence:
     def changes_the_subject(self) -> bool:
         """Whether what follows may be a variant, or an approximation, of what came before."""
         return bool(_CONTRAST.search(self.text))
+
+    @property
+    def names_a_factorisation(self) -> bool:
+        """Whether it speaks of one with orthonormal factors."""
+        other = re.search(r"generali[sz]ed", self.text) or self.denies
+        return bool(_FACTORISATION.search(self.text)) and not other
 
     @property
     def sets_to_zero(self) -> bool:
