@@ -195,7 +195,7 @@ ELSEWHERE = {
     "Member ScalarMember MatrixSum ScalarSum MatrixProduct ScalarProduct": "see test_sums.py",
     "member sum product": "see test_sums.py",
     "StackedDerivative jacobian hessian partial": "see test_jacobians.py",
-    "Indexed Product Stacked": "see test_ranges.py",
+    "Indexed Product Stacked Cofactor": "see test_ranges.py",
     "RowSum": "only a kernel has rows; random formulas test it",
     "KroneckerDelta": "it is read only inside a Sum",
     "PermutationMatrix": "it is read as an explicit matrix, and claims cannot hold it",

@@ -10,13 +10,17 @@ from sympy import Expr, Identity, MatrixExpr, S
 from derivations.operators import build, families, record
 from derivations.operators.build import add, depends_on, is_matrix, mul, transpose
 from derivations.operators.families import Limits, MatrixSum, OverRange, ScalarSum
-from derivations.operators.record import Adjoints, Missing, Operator
+from derivations.operators.record import Adjoints, Missing, Operator, mp
 
 
 class Stacked(OverRange, build.Inert):
     """The matrix that has one row for each value of the index. It appears only in code."""
 
     shape = property(lambda self: (count(self.limits[0]), self.function.cols))
+
+
+class Cofactor(build.InertScalar):
+    """`(product, x, y)`, where x y is one of its terms: the product over x, even if x is 0."""
 
 
 def count(limits: Limits) -> Expr:
@@ -96,23 +100,52 @@ def _tidy(total: Any, visit: Any) -> Expr:
     return total.func(term, *limits) if total.is_product else summed(term, limits)
 
 
-def _weight(total: Any, term: Expr) -> Expr:
+def _weight(total: Any, term: Expr, d: Any) -> Expr:
     """The slope of a sum or product in one of its terms."""
     if total.is_product and is_matrix(total):
         Missing("its factors do not commute")(total)
-    return total / term if total.is_product else S.One
+    if not total.is_product:
+        return S.One
+    # A fixed factor cancels with the same one in the term's derivative, so it may divide.
+    moving = sp.Mul(*filter(d.moves, sp.Mul.make_args(term)))
+    fixed = term / moving
+    return total / term if moving.is_nonzero else Cofactor(total, moving, fixed) / fixed
 
 
 def _differential(total: Any, d: Any) -> Expr:
     term, limits = _apart(total, *d.directions.values())
     _require_fixed_ends(total, d)
-    return summed(mul(_weight(total, term), d(term)), limits)
+    return summed(mul(_weight(total, term, d), d(term)), limits)
 
 
 def _adjoints(total: Any, G: Expr, d: Any) -> Adjoints:
     term, limits = _apart(total, G)
     (X,) = d.directions
-    yield X, summed(d.pulled_back(term, mul(_weight(total, term), G)), limits)
+    yield X, summed(d.pulled_back(term, mul(_weight(total, term, d), G)), limits)
+
+
+def _cofactor_partials(node: Cofactor, d: Any) -> Adjoints:
+    total, x, _ = node.args
+    return (total, 1 / x), (x, -node / x)
+
+
+def _cofactor_value(node: Cofactor, at: Any) -> Any:
+    total, x, y = node.args
+    if at(x) != 0:
+        return at.operand(total) / at.operand(x)
+    terms = [place.operand(total.function) for place in families.places(total.limits[0], at)]
+    return at.operand(y) * mp.fprod(sorted(terms, key=abs)[1:])
+
+
+def _cofactor_written_out(node: Expr) -> Expr:
+    """Take each zero term for 1, and give 0 if one of the other terms is zero."""
+    if not isinstance(node, Cofactor):
+        return node
+    total, x, y = node.args
+    term, limits = total.function, total.limits[0]
+    own, each = (1 - sp.sign(value, evaluate=False) ** 2 for value in (x * y, term))
+    others = sp.sign(ScalarSum(each, *limits) - own, evaluate=False)
+    return (1 - others) * total.func(term + each, *limits) * y / (x * y + own)
 
 
 def _require_fixed_ends(total: Any, d: Any) -> None:
@@ -176,7 +209,7 @@ def _as_range(product: sp.Product, visit: Any) -> Expr:
 
 
 _OF_DATA = Missing("a family is data")
-REWRITES = [_picked, _term_by_term]
+REWRITES = [_picked, _term_by_term, _cofactor_written_out]
 OPERATORS = [
     *(
         Operator(
@@ -199,6 +232,13 @@ OPERATORS = [
             families.range_value,
         )
         for kind in (MatrixSum, ScalarSum, families.MatrixProduct, families.ScalarProduct, Stacked)
+    ),
+    record.by_partials(
+        Cofactor,
+        record.unchanged,
+        _cofactor_partials,
+        Missing("it is written with other operators first"),
+        _cofactor_value,
     ),
     record.spelling(sp.Indexed, lambda x, _: families.ScalarMember(*x.args), families.member_value),
     record.spelling(sp.Product, _as_range, lambda P, at: at(families.from_concrete(P))),

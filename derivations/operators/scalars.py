@@ -15,6 +15,7 @@ from derivations.operators.algebra import tidy_power
 from derivations.operators.arrays import Value
 from derivations.operators.build import UnsupportedError, add, is_matrix, mul
 from derivations.operators.complexes import is_complex_word
+from derivations.operators.families import ScalarProduct, ScalarSum
 from derivations.operators.record import Adjoints, Missing, Operator, from_operands, mp
 
 _LARGEST_EXACT = 2**53
@@ -143,7 +144,13 @@ def _partials(node: Expr, d: Any) -> Adjoints:
 
 def _log_partials(node: sp.log, d: Any) -> Adjoints:
     (x,) = node.args[0].args if isinstance(node.args[0], sp.Abs) else node.args
-    return [(x, 1 / x)]
+    # A long product may underflow, so its logarithm is differentiated as a sum of logarithms.
+    for factor in sp.Mul.make_args(x):
+        base, exponent = factor.as_base_exp()
+        if isinstance(base, ScalarProduct) and not d.moves(exponent):
+            x /= factor
+            yield ScalarSum(sp.log(base.function, evaluate=False), *base.limits[0]), exponent
+    yield x, 1 / x
 
 
 def _unknown_partials(node: Expr, d: Any) -> Adjoints:

@@ -154,6 +154,32 @@ def test_a_hessian_takes_the_same_array_as_its_function():
     assert to_numpy(hessian(loss, c), [y, c])([1, 2, 3], 0) == 2 * (1 + 4)
 
 
+@pytest.mark.parametrize("factors", [(2, 3, -5), (2, 0, -5), (0, 3, 0), (0, 0, 0), (0,)])
+def test_the_gradient_of_a_product_is_right_at_a_zero_factor(factors):
+    others = [np.prod(np.delete(factors, k)) for k in range(len(factors))]
+    entries = gradient(product_of(w[j, 0], columns), w)
+    agree(to_numpy(entries, [w])(factors), others)
+    exact = Reference({w: precise(np.c_[list(factors)]), n: mp.mpf(len(factors))})
+    agree(others, exact(entries))
+    scores = gradient(product_of(score, samples), w)
+    agree(to_numpy(scores, [x, w])(np.eye(len(factors)), factors), others)
+    shifted = gradient(product_of(c + y[i], samples), c)
+    agree(to_numpy(shifted, [y, c])(factors, 0), sum(others))
+
+
+def test_a_zero_among_the_data_of_a_product_leaves_its_derivatives_finite():
+    loss = product_of(y[i] * (1 + c * i), samples)
+    for derivative in (gradient, hessian):
+        agree(to_numpy(derivative(loss, c), [y, c])([2, 0, 3], 1), 0)
+    agree(to_numpy(gradient(loss, c), [y, c])([2, 5], -1), -10)
+
+
+def test_the_gradient_of_a_long_likelihood_does_not_underflow():
+    values, loss = np.full(5000, 1e-3), log(2 * product_of(c + y[i] + w[0, 0], samples))
+    agree(to_numpy(gradient(loss, c), [y, c, w])(values, 0, [0]), 5e6)
+    agree(to_numpy(gradient(loss, w), [y, c, w])(values, 0, [0]), 5e6)
+
+
 def test_a_long_likelihood_does_not_underflow():
     values = np.full(5000, 1e-3)
     agree(to_numpy(log(product_of(y[i], samples)), [y])(values), 5000 * np.log(1e-3))

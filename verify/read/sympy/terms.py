@@ -15,6 +15,7 @@ from derivations.operators.exponential import ExpDerivative, MatrixExp
 from derivations.operators.families import AnyMember, OverRange
 from derivations.operators.objectives import FunctionGradient, FunctionValue
 from derivations.operators.pseudoinverse import Pseudoinverse
+from derivations.operators.ranges import Cofactor
 from verify.language import build as b
 from verify.language.errors import Unsupported
 from verify.language.node import FUNCTIONS, Node, shape_if_any
@@ -323,6 +324,7 @@ READERS: dict[type, Callable[[Terms, Any], Node]] = {
     sp.Indexed: read_member,
     AnyMember: read_member,
     OverRange: read_range,
+    Cofactor: lambda read, x: read(x.args[0]) * b.inverse(read(x.args[1])),
     sp.Max: lambda read, x: extreme(x, read),
     sp.Min: lambda read, x: extreme(x, read),
     sp.Piecewise: lambda read, x: by_cases(x, read),
