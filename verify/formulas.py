@@ -6,7 +6,9 @@ from functools import cache, partial
 
 from verify.conditions import conditions
 from verify.decide import decide
+from verify.language import build as b
 from verify.language.errors import Unsupported
+from verify.language.node import DERIVATIVES, Node, subtrees
 from verify.language.proposition import Proposition
 from verify.proof.conjunction import joined_certificate
 from verify.read.latex.conventions import missing_definitions
@@ -53,7 +55,12 @@ def decide_latex(
     if not claims:
         return Result(Verdict.UNDECIDED, reason=str(_why_no_claim(text, formula)))
     left_out = [link for hypothesis in unstated for link in stated[hypothesis].links]
-    judge = _Judge(macros, cache(method or partial(decide, witness=witness)), left_out)
+    judge = _Judge(
+        macros,
+        cache(method or partial(decide, witness=witness)),
+        left_out,
+        not (method or witness or left_out),
+    )
     given += formula.conditions
     both_ways = [replace(link, premises=()) for link in formula.converses]
     beside_converse = given + [link for link in definitions if link not in both_ways]
@@ -114,6 +121,8 @@ class _Judge:
     macros: Macros
     method: Method
     unstated: list[Link] = field(default_factory=list)
+    may_expand: bool = False
+    """Whether a claim that stays open is tried again with its definitions put in."""
 
     def formula(self, claims: list[Link], given: list[Link]) -> Result:
         if any(link.premises for link in claims):
@@ -177,17 +186,27 @@ class _Judge:
             in_own_words, spellings=reading.spellings, links=tuple(links), macros=self.macros
         )
         return replace(
-            self._conjunction(reading),
+            self._decided(reading),
             shapes=reading.shapes,
             reading=reading.notes,
             spell=spell,
             unstated=tuple(tree for link, tree in reading.hypotheses if link in self.unstated),
         )
 
-    def _conjunction(self, reading: Reading) -> Result:
+    def _decided(self, reading: Reading) -> Result:
+        result = self._conjunction(reading.proposition, reading.conclusions)
+        # Putting a formula in for a name would change what a derivative holds fixed.
+        is_plain = not any(x.op in DERIVATIVES for x in subtrees(*reading.proposition.statements))
+        if self.may_expand and is_plain and _is_open(result) and not reading.strained:
+            whole, parts = _expanded(reading)
+            if whole != reading.proposition and (proof := self._conjunction(whole, parts)):
+                return proof
+        return result
+
+    def _conjunction(self, whole: Proposition, conclusions: Sequence[Node]) -> Result:
         """Each link is decided alone, so that a slip is found where it stands."""
-        whole, results = reading.proposition, []
-        for conclusion in reading.conclusions:
+        results = []
+        for conclusion in conclusions:
             results.append(self.method(Proposition(conclusion, whole.hypotheses)))
             if results[-1].verdict == Verdict.REFUTED:
                 return results[-1]
@@ -200,6 +219,20 @@ class _Judge:
         return Result(
             Verdict.PROVED, whole, certificate, conditions=conditions(whole), reason=reason
         )
+
+
+def _expanded(reading: Reading) -> tuple[Proposition, list[Node]]:
+    """The claim and its links, with each defined symbol replaced by its formula."""
+    parts, pending, kept = list(reading.conclusions), list(reading.proposition.hypotheses), []
+    while pending:
+        name, *formula = (fact := pending.pop(0)).children or [fact]
+        if fact.op != "equal" or name.op != "symbol" or name in subtrees(*formula):
+            kept.append(fact)
+            continue
+        parts, pending, kept = (
+            [tree.replace({name: formula[0]}) for tree in trees] for trees in (parts, pending, kept)
+        )
+    return Proposition(b.all_of(parts), tuple(kept)), parts
 
 
 def _is_open(result: Result) -> bool:

@@ -100,6 +100,9 @@ class Usage(Glossary):
         return (
             bool(self._not_scalars)
             or any(signs)
+            or any(
+                x.kind == "sub" and is_capital(x) and x.plain[0] != "N" for x, _ in self.neighbours
+            )
             or any(space.kind == "sup" for space in self.declared.values())
             or any(
                 is_bold(x) or (x.key in self.names - self.sizes and is_capital(x)) for x in letters

@@ -113,6 +113,10 @@ def test_a_custom_that_may_apply_gives_no_verdict(case):
     assert case[0] in result.reason
 
 
+def test_capitals_with_subscripts_make_small_letters_columns():
+    assert check("K_1 (w - H_1 u) = K_1 w - K_1 H_1 u").shapes["w"].endswith("x 1")
+
+
 def test_a_proof_names_what_it_held_constant():
     assert "A as constant" in check(r"\frac{d}{dt}(Ax) = A \dot x").reading
 
