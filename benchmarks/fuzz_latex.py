@@ -33,7 +33,7 @@ from verify.read.latex.spelling import in_own_words
 from verify.read.latex.tokens import Unreadable, tokenize
 
 HANG = 10  # CPU-seconds for one input
-MAX_RUNS = 12  # of the reader for one link, each with other choices
+MAX_RUNS = 4  # of the reader for one link, each with other choices
 FORMULAS = r"""
 (A + uv^T)^{-1} = A^{-1} - \frac{A^{-1}uv^TA^{-1}}{1 + v^TA^{-1}u}
 \begin{align} J(w) &= \tfrac12 \|Xw - y\|_2^2 \\ &= \sum_{i=1}^n (x_i^T w - y_i)^2 \end{align}

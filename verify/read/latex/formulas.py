@@ -85,13 +85,18 @@ def parse(source: str, macros: Macros | None = None) -> Formula:
 
 
 def _with_then(tokens: Sequence[Token]) -> Sequence[Token]:
-    """The tokens, with "then" for the colon or last comma that ends an opening "for all"."""
+    """The tokens, with "then" for the colon or comma that ends an opening "for all"."""
     shown = [token for token in tokens if token.text not in LAYOUT]
     if not shown or shown[0].text != r"\forall":
         return tokens
-    last = max((t.start for t in shown if _is_relation(t)), default=0)
-    colons, commas = ([t for t in shown if t.text == sign and t.start < last] for sign in ":,")
-    ends = colons[:1] or commas[-1:]
+    ends = [token for token in shown[:-1] if token.text == ":"][:1]
+    commas = [place for place, token in enumerate(shown) if token.text == ","]
+    for place, after in pairwise([*commas, len(shown)]) if not ends else ():
+        run = [token for token in shown[place + 1 : after] if token.text not in ("_", "^")]
+        signs = [k for k, token in enumerate(run) if _is_relation(token)]
+        if signs and (signs[0] > 1 or run[signs[0]].text == "=" or after == len(shown)):
+            ends = [shown[place]]
+            break
     return [t._replace(text="then", font=c.TEXT) if t in ends else t for t in tokens]
 
 

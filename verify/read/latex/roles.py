@@ -27,7 +27,7 @@ def claims_and_hypotheses(formula: Formula, given: list[Link]) -> tuple[list[Lin
     """A new name before :=, or at the head of several links, is defined by its first link."""
     premises = {premise for link in formula.links for premise in link.premises}
     links = [x for x in formula.links if x.left and (x in premises or not x.is_imposed)]
-    restrictions = list(_restrictions(formula))
+    restrictions = list(_restrictions(formula, given))
     earlier = [link for link in given if link.relation != "in"]
     claims, hypotheses = [], []
     for place, link in enumerate(links):
@@ -45,7 +45,7 @@ def claims_and_hypotheses(formula: Formula, given: list[Link]) -> tuple[list[Lin
     return claims, hypotheses
 
 
-def _restrictions(formula: Formula) -> Iterator[Link]:
+def _restrictions(formula: Formula, given: Sequence[Link]) -> Iterator[Link]:
     """The x > 0 of `|x| = x, x > 0`: a bound on a name that the formula before it leaves free."""
 
     def is_bound(link: Link) -> bool:
@@ -54,6 +54,7 @@ def _restrictions(formula: Formula) -> Iterator[Link]:
 
     free: set[str] = set()
     defined = {head_of(chain[0].left) for chain in formula.chains if not is_bound(chain[0])}
+    defined |= {head_of(link.left) for link in given if link.relation in ("=", ":=")}
     for chain in formula.chains:
         if not all(map(is_bound, chain)):
             free |= {name for name in names_of(*chain) if name not in defined}

@@ -208,7 +208,7 @@ class _Typesetter:
         opened: list[int] = []
         for token in tokens:
             opening = seen[opened[-1]].text if opened else ""
-            interval = opening + token.text in ("(]", "[)")
+            interval = bool(opened) and opening + token.text in ("(]", "[)")
             if token.text == c.BRACKETS.get(opening) or interval:
                 first, *inside = seen[opened[-1] :]
                 text = opening + token.text * interval

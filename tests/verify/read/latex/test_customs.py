@@ -40,6 +40,8 @@ PROVED = [
 ]
 REFUTED = [
     [r"a = b \iff a^2 = b^2"],
+    [r"\forall x > 0, \; x + 1 = 2x, \; x + x = 2x"],
+    [r"x^2 \ge 0, \quad x \ge 0", "x = a - b"],
     [r"x = y \iff Ax = Ay"],
     [r"\nabla_x \|x\|^2 = x = 0"],
     [r"\mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y)"],
@@ -58,6 +60,7 @@ UNDECIDED = [
     ["not defined", "f(a + b) + f(a - b) = f(2a)"],
     ["not defined", r"\Gamma(n + 1) = n \Gamma(n)"],
     ["not defined", r"\|x_{k+1}\| \le \|x_k\|", STEP],
+    ["not understood", r"\begin{aligned} [0, 1) \end{aligned} = x"],
     ["composition", r"f \circ g = g \circ f"],
     ['"or"', r"x^2 = 1 \implies x = 1 \text{ or } x = -1"],
     ["not read", "x > 0", r"x = 1 \text{ or } x = -1"],
