@@ -95,11 +95,7 @@ def missing_definitions(claims: Sequence[Link], given: Sequence[Link]) -> Iterat
     declared, claimed = names_of(*given), names_of(*claims)
     trees = [tree for link in claims for side in link.sides for tree in walk(side)]
     has_mean = any(is_mean(tree) or tree.text in ("Var", "Cov") for tree in trees)
-    spellings = {without_fonts(name).replace(r"\var", "\\"): name for name in sorted(claimed)}
-    for name in sorted(claimed):
-        twin = spellings[without_fonts(name).replace(r"\var", "\\")]
-        if twin != name and not {name, twin} <= declared and "cal" not in name + twin:
-            yield f"{name} and {twin} may be one name"
+    yield from _variants(claimed, declared)
     for link in claims:
         for side, other in permutations(link.sides, 2):
             own, known = names_in(side), related | _roots(other)
@@ -118,6 +114,15 @@ def missing_definitions(claims: Sequence[Link], given: Sequence[Link]) -> Iterat
                 )
                 if is_alone or (customary and (name.key not in declared or name.text == r"\bar")):
                     yield f"{name.written} may have a definition that is not among the hypotheses"
+
+
+def _variants(keys: set[str], declared: set[str]) -> Iterator[str]:
+    """Two names that differ only in their font, or as the two forms of epsilon do."""
+    first: dict[str, str] = {}
+    for key in sorted(keys):
+        twin = first.setdefault(without_fonts(key).replace(r"\var", "\\"), key)
+        if twin != key and not {key, twin} <= declared and "cal" not in key + twin:
+            yield f"{key} and {twin} may be one name"
 
 
 def _roots(*sides: Syntax) -> set[str]:

@@ -111,7 +111,7 @@ def read_superscript(read: Reader, tree: Syntax) -> Node:
             return read.symbol(tree, value.shape)
     if base.kind == "function" and base.text in ("tr", "log"):
         inside = base.with_parts(tree.with_parts(base.parts[0], script), *base.parts[1:])
-        options = "a power of the value", "a power of the argument"
+        options = ["a power of the value", "a power of the argument"]
         if mark == "-1":
             if read.choices.either(tree.key, *options[::-1]) == options[1]:
                 return read(inside)
