@@ -22,6 +22,9 @@ WORTHWHILE_PRODUCTS = 60
 # Reading an entry from memory takes as long as this many multiplications.
 READING_COST = 16
 SMALL_SIDE = 64
+# An indefinite block is lifted by this share of its lowest eigenvalue. Otherwise the eigenvalues
+# that happen to lie near 0 would take over the step.
+LIFT = 0.5
 
 
 class _Side(NamedTuple):
@@ -89,7 +92,8 @@ class Block:
                 if not alone[axis]:
                     self._kept[axis] = chains[axis], side
         left, right = (side for side in sides if side)
-        values = abs((left.diagonals.T * scales) @ right.diagonals)
+        values = (left.diagonals.T * scales) @ right.diagonals
+        values = abs(values) + (0 if exactly else LIFT * max(0, -values.min()))
         floor = 1e-14 * ((abs(left.diagonals).T * abs(scales)) @ abs(right.diagonals))
         values = np.maximum(values, floor)
         if not values.all():

@@ -12,13 +12,30 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 from solvers.arrays import Array
 from solvers.blocks import Chain, Term
 from solvers.conjugate_gradients import Operator
+from solvers.factored import WELL_CONDITIONED
 
 # Lanczos's method is tried above the first size, and is the only one above the second.
 LANCZOS_SIZE, MAX_DENSE_SIZE = 150, 2000
 
 
-def polar(X: Array) -> Array:
-    """The nearest matrix with orthonormal columns."""
+def root_of(*chain: Array) -> Array:
+    """A matrix W with W'BW = I, for the product B of the factors."""
+    if len(chain[0]) > MAX_DENSE_SIZE:
+        raise np.linalg.LinAlgError("the block is too large to solve directly")
+    B = _applied(chain, np.eye(len(chain[0])))
+    factor, failed = lapack.dpotrf(B)
+    sizes = np.sqrt(abs(B.diagonal()))
+    if failed or not (abs(B - B.T) <= 1e-13 * np.outer(sizes, sizes)).all():
+        raise np.linalg.LinAlgError("the metric is not symmetric and definite")
+    if not lapack.dtrcon(factor / sizes)[0] > WELL_CONDITIONED:
+        raise np.linalg.LinAlgError("the metric is too near to singular")
+    return lapack.dtrtri(factor)[0]
+
+
+def polar(X: Array, root: Array | None = None) -> Array:
+    """The Q with Q'Q = I, or Q'BQ = I for the `root_of` B, at which tr(Q'X) is greatest."""
+    if root is not None:
+        return root @ polar(root.T @ X)
     if X.ndim < 2:
         return X / np.linalg.norm(X)
     if len(X) < X.shape[1] or not np.isfinite(X).all():
@@ -27,11 +44,13 @@ def polar(X: Array) -> Array:
     return left @ right
 
 
-def extreme_axes(terms: Sequence[Term], rows: int, cols: int) -> Array:
+def extreme_axes(terms: Sequence[Term], rows: int, cols: int, root: Array | None = None) -> Array:
     """The X with X'X = I at which a form is least, whose gradient is the sum of these c A X B.
 
-    All B are one matrix or its transpose.
+    All B are one matrix or its transpose. With the `root_of` a metric, X is orthonormal in that.
     """
+    if root is not None:
+        return root @ extreme_axes([(c, [root.T, *A, root], B) for c, A, B in terms], rows, cols)
     B = _applied(terms[0][2], np.eye(cols))
     if not abs(B - B.T).max() <= 1e-12 * abs(B).max():
         raise np.linalg.LinAlgError("the form is not an eigenvalue problem")

@@ -17,6 +17,8 @@ MAX_COMPRESSED_COLUMNS = 3000
 # Woodbury's identity loses this factor in a value, and up to its cube in a gradient.
 MAX_CANCELLATION = 100
 MAX_DENSE = 5000
+# A pivot of Cholesky's factor below this share of its row's length has almost no correct digit.
+LOST_PIVOT = 3e-7
 
 
 class Factored:
@@ -25,6 +27,7 @@ class Factored:
     def __init__(self, matrix: Array) -> None:
         self._pivots, self._flipped = None, False
         scale = np.sqrt(abs(matrix.diagonal()))
+        self._least_pivots = LOST_PIVOT * scale
         self._is_symmetric = bool(
             (matrix == matrix.T).all()
             or (abs(matrix - matrix.T) <= (16 * EPS * scale)[:, None] * scale).all()
@@ -61,14 +64,26 @@ class Factored:
         return np.log(abs(self._factors.diagonal())).sum() * (2 if self._pivots is None else 1)
 
     def sign(self) -> Any:
-        """The determinant's sign, or 0 if the matrix is symmetric and not definite.
+        """The determinant's sign, or 0 if the matrix is symmetric and not clearly definite.
 
         So a step cannot pass two eigenvalues through zero and stay in a logarithm's domain.
         """
         if self._is_symmetric:
-            return np.float64(self._pivots is None)
+            return np.float64(
+                self._pivots is None and (self._factors.diagonal() > self._least_pivots).all()
+            )
         swaps = np.count_nonzero(self._pivots != np.arange(len(self._factors)))
         return np.sign(self._factors.diagonal()).prod() * (-1) ** swaps
+
+
+def times_inverse(inverse: Array, K: Array, a: Any, D: Any) -> Array:
+    """inverse @ K, for the inverse of a K + diag(D). It takes no product unless a K is tiny."""
+    rest = inverse * -D
+    rest.flat[:: len(rest) + 1] += 1
+    if not a or not abs(rest.diagonal()).min() > 1e-4:
+        return inverse @ K
+    rest /= a
+    return rest
 
 
 def once(compute: Callable[[], Any]) -> Callable[[], Any]:

@@ -71,6 +71,10 @@ class Layout:
         pairs = zip(self.split(x), self._shapes, strict=True)
         return [np.array(part).reshape(shape) if shape else float(part) for part, shape in pairs]
 
+    def filled(self, *values: float) -> Array:
+        """The vector in which all entries of a part have that part's value."""
+        return np.repeat(values, [place.stop - place.start for place, *_ in self._places])
+
     def hessian(self, *lower: Any) -> Array:
         """A symmetric matrix from its blocks on and below the diagonal, row by row."""
         if self._only:

@@ -79,6 +79,7 @@ class Model(NamedTuple):
         retract: Moves a point to a nearby one that meets all the constraints.
         direct: Whether one `sweep` gives the global minimum.
         convex: Whether every critical point is known to be a minimum.
+        strides: The most that a step may change each unknown by.
     """
 
     at: Callable[[Vector], Point]
@@ -92,3 +93,4 @@ class Model(NamedTuple):
     convex: bool = False
     direct: bool = False
     retract: Callable[[Vector], Vector] | None = None
+    strides: Vector | None = None

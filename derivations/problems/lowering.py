@@ -28,6 +28,16 @@ def _prepared(expr: Expr) -> Expr:
     return prepared(tidy(expr.xreplace({A: build.mul(*repeated(A)) for A in powers})))
 
 
+def _beside_diagonal(inverse: MatrixExpr, K: MatrixExpr) -> tuple[Expr, MatrixExpr] | None:
+    """The a and the diagonal D for which `inverse` is that of a K + D."""
+    if isinstance(inverse, sp.Inverse) and isinstance(inverse.base, sp.MatAdd):
+        diagonal = [A for A in inverse.base.args if is_diagonal(A)]
+        rest = [build.peel(A) for A in inverse.base.args if A not in diagonal]
+        if diagonal and len(rest) == 1 and rest[0][1] == K:
+            return rest[0][0], build.add(*diagonal)
+    return None
+
+
 class ModelLowering(Lowering):
     """A `Lowering` for code that may call `solvers.factored` and `solvers.blocks`."""
 
@@ -96,6 +106,11 @@ class _Products(Products):
 
     def _multiply(self, chain: Chain, plan: Planner) -> Value:
         X, middle = chain[-1], chain[1:-1]
+        if not middle and not self.recall(chain) and (rest := _beside_diagonal(chain[0], X)):
+            matrices = (arrays.filled(self._value(A), "rc").code for A in chain)
+            numbers = self._value(rest[0]).code, self.diagonal(rest[1]).code
+            code = Code("times_inverse({}, {}, {}, {})", *matrices, *numbers)
+            return self.remember(chain, Value(code, "rc", *X.shape))
         is_gram = middle and chain[0] == transpose(X) and all(map(is_diagonal, middle))
         if not is_gram or 1 in X.shape or is_diagonal(X) or self.recall(chain):
             return super()._multiply(chain, plan)

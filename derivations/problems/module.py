@@ -21,17 +21,18 @@ from derivations.problems.lowering import ModelLowering
 from derivations.problems.rewrites import LowRank, by_woodbury, shifted
 from derivations.problems.samples import stacked
 from derivations.problems.scopes import Scope, Writer
+from derivations.problems.special_blocks import orthonormal
 from derivations.problems.stages import Stages
 from derivations.problems.statement import Statement
-from derivations.problems.structure import inner_sizes, is_convex, start_kind
+from derivations.problems.structure import inner_sizes, is_convex, is_log_variance, start_kind
 
 _FROM_SOLVERS = {
     "balancing": "balanced",
     "blocks": "Block block_inverse rank_one",
     "driver": "minimise",
-    "exact": "by_rows extreme_axes polar",
+    "exact": "by_rows extreme_axes polar root_of",
     "factored": "Factored compressed once overflow_raises row_shifts safeguarded "
-    "weighted_gram within",
+    "times_inverse weighted_gram within",
     "layout": "Layout Part any_flat read_start require_finite start_size",
     "model": "Curvature Model Point Slopes",
 }
@@ -42,6 +43,9 @@ _OWN_NAMES = (
 )
 # A rank, or a size that no data shows, is taken to be small when products are ordered.
 TYPICAL_RANK = 8
+# The most that a step changes a variance's logarithm by. Far below its best value the objective
+# is level, and a step that lands there does not find its way back.
+LOG_STRIDE = 3
 
 
 def module_source(statement: Statement, data: Sequence[Expr]) -> str:
@@ -131,8 +135,11 @@ class _Module:
         if sweep := stages.sweep(signature.namespace):
             inner += sweep
             options.append("sweep=sweep")
-            if len(statement.unknowns) == 1 and "retract=retract" in options:
-                options.append("direct=True")
+            (X, *others) = statement.unknowns
+            options += ["direct=True"] * (not others and bool(orthonormal(statement, X)))
+        if any(logs := [is_log_variance(statement, X) for X in statement.unknowns]):
+            strides = (str(LOG_STRIDE) if is_log else "np.inf" for is_log in logs)
+            options.append(f"strides=unknowns.filled({', '.join(strides)})")
         returns = "Model(\n" + "".join(f"    {option},\n" for option in options) + ")"
         header = f"model({''.join(f'{self._names[s]}, ' for s in data)}*, start=None)"
         scalars = [self._names[s] for s in data if not signature.kernel.shape_of(s)]

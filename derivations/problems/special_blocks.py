@@ -27,29 +27,43 @@ class WeightedRows(NamedTuple):
     turned: bool
 
 
-def orthonormal(statement: Statement, X: Expr) -> bool | None:
-    """False if the only constraint on X is X'X = I, True if it is X X' = I, and else None."""
+class Orthonormal(NamedTuple):
+    """The constraint X'BX = I, on X' if it is `turned`. `metric` has the factors of B, if any."""
+
+    turned: bool
+    metric: Chain = ()
+
+
+def orthonormal(statement: Statement, X: Expr) -> Orthonormal | None:
+    """The only constraint on X, if it makes X's columns or rows orthonormal in a fixed metric."""
     gaps = [gap for gap in statement.gaps if depends_on(gap, X)]
     if len(gaps) != 1 or not is_matrix(X) or X in statement.symmetric:
         return None
+    products = (build.split(x)[1] for x in parts(tidy(gaps[0])) if isinstance(x, sp.MatMul))
+    middles = (tuple(factors[1:-1]) for factors in products)
+    metrics = [(), *(B for B in middles if not depends_on(sp.Tuple(*B), *statement.unknowns))]
     for turned, A in ((False, X), (True, transpose(X))):
-        gap = add(mul(transpose(A), A), mul(-1, sp.Identity(A.cols)))
-        forms = [gap] if A.cols != 1 else [build.scalar(gap), norm(A) ** 2 - 1]
-        if any(tidy(gaps[0]) == tidy(mul(sign, form)) for form in forms for sign in (1, -1)):
-            return turned
+        for B in (B for B in metrics if not B or B[0].rows == B[-1].cols == A.rows):
+            gap = add(mul(transpose(A), *B, A), mul(-1, sp.Identity(A.cols)))
+            forms = [gap] if A.cols != 1 else [build.scalar(gap), *[norm(A) ** 2 - 1] * (not B)]
+            if any(tidy(gaps[0]) == tidy(mul(sign, form)) for form in forms for sign in (1, -1)):
+                return Orthonormal(turned, B)
     return None
 
 
-def on_orthonormal(statement: Statement, X: Expr, turned: bool) -> tuple[list[Term], MatrixExpr]:
+def on_orthonormal(
+    statement: Statement, X: Expr, constraint: Orthonormal
+) -> tuple[list[Term], MatrixExpr]:
     """The terms and the C of the gradient in X or X' that matter where its columns are orthonormal.
 
     Either there are no terms, or C is zero and the terms have one right factor, up to a transpose.
     """
-    terms, C = linear_block(statement, X)
-    if turned:
+    G = statement.gradients[X]
+    terms, C = linear_block(statement, X) if depends_on(G, X) else ([], mul(-1, G))
+    if constraint.turned:
         terms, C = [_turned(term) for term in terms], transpose(C)
-    # A term c X B comes from tr(X'X B), which is constant.
-    terms = [term for term in terms if term.left]
+    # A term c B X R comes from tr(X'BX R), which is constant.
+    terms = [term for term in terms if term.left != constraint.metric]
     rights = {frozenset([term.right, _turned(term).left]) for term in terms}
     if terms and (len(rights) > 1 or not build.is_zero(C)):
         raise NoClosedForm(f"the condition in {X} is not an eigenvalue problem")

@@ -239,7 +239,8 @@ class Stages:
 
     def retraction(self) -> list[Scope]:
         """The way back to the constraints, if each of them makes one unknown orthonormal."""
-        turned = {X: orthonormal(self._statement, X) for X in self._unknowns}
+        found = {X: orthonormal(self._statement, X) for X in self._unknowns}
+        turned = {X: one.turned if one and not one.metric else None for X, one in found.items()}
         if sum(t is not None for t in turned.values()) != len(self._statement.gaps):
             return []
         forms = {None: "{}", False: "polar({})", True: "polar({}.T).T"}
@@ -248,15 +249,24 @@ class Stages:
         return [Scope("retract(point)", f"unknowns.join({texts})", opening=opening)]
 
     def _best_orthonormal(self, _: int, X: MatrixExpr) -> tuple[str, list[Code]]:
-        turned = orthonormal(self._statement, X)
-        if turned is None or 1 in X.shape:
+        constraint = orthonormal(self._statement, X)
+        if constraint is None or 1 in X.shape:
             raise NoClosedForm(f"{X} is not an orthonormal matrix")
-        terms, C = on_orthonormal(self._statement, X, turned)
+        terms, C = on_orthonormal(self._statement, X, constraint)
+        turned, metric = constraint
+        root = [call("root_of", map(self._lower.factor, metric))] if metric else []
         if not terms:
-            return "polar({})" + ".T" * turned, [self._lower.code(C, "rc")]
+            return f"polar({slots(1 + len(root))}){'.T' * turned}", [
+                self._lower.code(C, "rc"),
+                *root,
+            ]
         text, codes = self._terms(terms)
         shape = Code(f"{{}}{'.T' * turned}.shape", self._lower.code(X, "rc"))
-        return f"extreme_axes({text}, *{{}})" + ".T" * turned, [*codes, shape]
+        return f"extreme_axes({text}, *{slots(1 + len(root))}){'.T' * turned}", [
+            *codes,
+            shape,
+            *root,
+        ]
 
     def _best_by_rows(self, _: int, X: MatrixExpr) -> tuple[str, list[Code]]:
         rows, code = weighted_rows(self._statement, X), self._lower.code

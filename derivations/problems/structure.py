@@ -82,6 +82,27 @@ def start_kind(statement: Statement, X: Expr) -> str:
     return "random"
 
 
+def is_log_variance(statement: Statement, X: Expr) -> bool:
+    """Whether an unknown stands only as exp(c X) in a matrix that is inverted, as a variance may."""
+
+    def is_exponential(part: Expr) -> bool:
+        if isinstance(part, ElementwiseApplyFunction):
+            return part.expr == X and _is_exponential(part.function.expr, ENTRY)
+        return _is_exponential(part, X)
+
+    def is_bare(part: Expr) -> bool:
+        return part == X or (not is_exponential(part) and any(map(is_bare, part.args)))
+
+    inverted = (x for x in parts(statement.objective) if isinstance(x, sp.Determinant | sp.Inverse))
+    holding = [x for x in inverted if depends_on(x, X)]
+    is_free = not depends_on(sp.Tuple(*statement.gaps), X)
+    return is_free and bool(holding) and not any(map(is_bare, holding))
+
+
+def _is_exponential(part: Expr, x: Expr) -> bool:
+    return isinstance(part, sp.exp) and part.args[0].coeff(x) in (1, -1, 2, -2, S.Half, -S.Half)
+
+
 def _terms(x: Expr) -> tuple[Expr, ...]:
     return x.args if isinstance(x, sp.Add) else (x,)
 

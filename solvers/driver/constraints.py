@@ -78,7 +78,8 @@ class ImplicitNormals(Normals):
     """Solves with J P J' from products alone, where `inverse_metric` is P.
 
     Conjugate gradients serve until they have cost as many products as forming that matrix does.
-    For a `few` constraints it is formed at once.
+    For a `few` constraints it is formed at once. If it is diagonal, as it is where each constraint
+    has unknowns of its own, two products find it.
     """
 
     def __init__(self, slopes: Slopes, count: int, inverse_metric: Operator, few: int = 8) -> None:
@@ -87,6 +88,7 @@ class ImplicitNormals(Normals):
         self.inverse_metric, self.count = inverse_metric, count
         self.budget = count if count > few else 0
         self._factored: tuple[Array, Array, Array] | None = None
+        self.diagonal = self._as_diagonal() if count > 8 else None
 
     def multipliers(self, gradient: Array) -> Array:
         return -self._solve(self.forward(self.inverse_metric(gradient)))
@@ -100,7 +102,16 @@ class ImplicitNormals(Normals):
     def _gram_product(self, vector: Array) -> Array:
         return self.forward(self.inverse_metric(self.backward(vector)))
 
+    def _as_diagonal(self) -> Array | None:
+        diagonal, probe = self._gram_product(np.ones(self.count)), noise(self.count)[0]
+        if not diagonal.min() > 0:
+            return None
+        error = abs(self._gram_product(probe) / diagonal - probe).max()
+        return diagonal if error < 1e-13 else None
+
     def _solve(self, rhs: Array) -> Array:
+        if self.diagonal is not None:
+            return rhs / self.diagonal
         if self.budget > 0:
             solution = conjugate_gradients(self._gram_product, rhs, None, 1e-12, self.budget)
             if self.count > MAX_GRAM_ROWS:
@@ -123,10 +134,11 @@ class ImplicitNormals(Normals):
 
 def normals_of(slopes: Slopes, count: int, scale: Array) -> Normals:
     """The normals of `count` constraints, for unknowns that are measured in units of `scale`."""
-    if count * count * len(scale) <= MAX_FACTORING:
-        return FactoredNormals(jacobian(slopes, count), scale)
     squared = scale * scale
-    return ImplicitNormals(slopes, count, lambda vector: squared * vector)
+    implicit = ImplicitNormals(slopes, count, lambda vector: squared * vector)
+    if implicit.diagonal is None and count * count * len(scale) <= MAX_FACTORING:
+        return FactoredNormals(jacobian(slopes, count), scale)
+    return implicit
 
 
 def jacobian(slopes: Slopes, count: int) -> Array:

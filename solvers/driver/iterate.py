@@ -89,7 +89,7 @@ class Surface:
         """A lower point along a step, on which the objective first falls at the rate `slope`."""
         length, too_long, self.hit_edge = 1.0, math.inf, False
         for cuts in range(MAX_CUTS):
-            best = self.moved(origin, length * step if cuts else step)
+            best = self._stepped(origin, length * step if cuts else step)
             promised = length * slope
             if best.objective > origin.objective + slack - 0.05 * promised and cuts < MAX_BENDS:
                 best = min(
@@ -111,13 +111,17 @@ class Surface:
             length *= 4 if drop > 0.9 * length * slope else 2
             if length >= too_long:
                 break
-            trial = self.moved(origin, length * step)
+            trial = self._stepped(origin, length * step)
             gain = best.objective - trial.objective
             if gain > 0:
                 best, drop = trial, drop + gain
             if not gain > 0.1 * drop:
                 break
         return best
+
+    def _stepped(self, origin: Iterate, step: Array) -> Iterate:
+        most = self.model.strides
+        return self.moved(origin, step if most is None else step.clip(-most, most))
 
     def _bent(self, origin: Iterate, step: Array, straight: Iterate) -> Iterate:
         """The end of a curved path that starts along the step, which may get further."""
@@ -129,7 +133,7 @@ class Surface:
         # Unknowns that would pass through 0 approach it exponentially.
         ratio = step / origin.x
         slowed = origin.x * (0.5 * np.exp(np.maximum(2 * ratio + 1, -6)) - 1)
-        bent = self.moved(origin, np.where((ratio < -0.5) & (origin.x != 0), slowed, step))
+        bent = self._stepped(origin, np.where((ratio < -0.5) & (origin.x != 0), slowed, step))
         self._failed_bends += 1 if bent.objective == math.inf else -10
         return bent
 

@@ -15,7 +15,7 @@ from solvers.arrays import Array, norm
 from solvers.driver.damping import Damping
 from solvers.driver.divergence import AT_EDGE, Divergence, Diverges, is_held_by_edge
 from solvers.driver.feasibility import Infeasible, approach, approach_from_anywhere
-from solvers.driver.iterate import Iterate, Surface, evaluate
+from solvers.driver.iterate import Iterate, Surface, evaluate, swept
 from solvers.driver.local import LocalModel
 from solvers.driver.matrix_free import TooManyProducts
 from solvers.driver.sweeps import sweep_while_fast
@@ -127,6 +127,10 @@ class _Run:
         return kind(cause, self.result(), self.history)
 
     def _meet_constraints(self) -> None:
+        if self.max_iter and not (self.model.retract or self.model.linear_constraints):
+            # A block's closed form meets its constraints, which saves the search for them.
+            trial = swept(self.model, self.here.x)
+            self.here = trial if trial.objective < math.inf else self.here
         self.here = approach_from_anywhere(self.surface, self.here)
         for _ in range(MAX_BLOCKED_STEPS):
             if isinstance(self.surface.level, float):

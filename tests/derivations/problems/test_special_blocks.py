@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import sympy as sp
+from scipy import linalg
 
 from derivations import Problem, norm
 from verify import equal
@@ -42,3 +43,44 @@ def test_orthonormal_axes_take_every_copy_of_a_repeated_eigenvalue():
     solve = Problem(-sp.Trace(U.T * S * U), [U], [equal(U.T * U, sp.Identity(k))]).solver([S, k])
     values = np.concatenate([[10, 10, 10, 9.9, 9.8, 9.7], np.linspace(0, 1, 194)])
     assert solve(np.diag(values), 3).objective == pytest.approx(-30)
+
+
+def test_axes_that_are_orthonormal_in_a_metric_solve_the_generalised_eigenproblem():
+    B = sp.MatrixSymbol("B", m, m)
+    problem = Problem(-sp.Trace(U.T * S * U), [U], [equal(U.T * B * U, sp.Identity(k))])
+    solve = problem.solver([S, B, k])
+    A, metric = (X.T @ X for X in normal((2, 20, 6)) * np.logspace(-2, 2, 6))
+    fit = solve(A, metric, 2)
+    (axes,), (multipliers,) = fit.values, fit.multipliers
+    assert fit.objective == pytest.approx(-linalg.eigh(A, metric)[0][-2:].sum())
+    assert fit.iterations == 0
+    assert 2 * A @ axes == pytest.approx(metric @ axes @ (multipliers + multipliers.T))
+    # An indefinite metric has no root, and Newton's method takes over.
+    fit = solve(-np.diag([3.0, 2, 5, 1]), np.diag([1.0, 1, 1, -1]), 2)
+    assert fit.objective == pytest.approx(5)
+
+
+def test_canonical_correlations_are_singular_values():
+    V, A, B = sp.MatrixSymbol("V", n, k), sp.MatrixSymbol("A", m, m), sp.MatrixSymbol("B", n, n)
+    white = [equal(U.T * A * U, sp.Identity(k)), equal(V.T * B * V, sp.Identity(k))]
+    solve = Problem(-sp.Trace(U.T * Y * V), [U, V], white).solver([A, B, Y, k])
+    left, right = normal((30, 4)) * np.logspace(-2, 2, 4), normal((30, 5))
+    fit = solve(left.T @ left, right.T @ right, left.T @ right, 2)
+    cosines = np.cos(linalg.subspace_angles(left, right))
+    assert fit.objective == pytest.approx(-np.sort(cosines)[-2:].sum())
+
+
+def test_a_linear_objective_on_orthonormal_columns_is_a_polar_factor():
+    C, data = sp.MatrixSymbol("C", m, k), normal((7, 3))
+    fit = Problem(-sp.Trace(C.T * U), [U], [equal(U.T * U, sp.Identity(k))]).solver([C])(data)
+    assert fit.values[0] == pytest.approx(linalg.polar(data)[0])
+    assert fit.iterations == 0
+
+
+def test_unit_rows_have_their_multipliers():
+    lengths = sp.HadamardProduct(U, U) * sp.OneMatrix(k, 1)
+    C, data = sp.MatrixSymbol("C", m, k), normal((30, 3))
+    fit = Problem(norm(U - C) ** 2, [U], [equal(lengths, sp.OneMatrix(m, 1))]).solver([C])(data)
+    sizes = np.linalg.norm(data, axis=1, keepdims=True)
+    assert fit.values[0] == pytest.approx(data / sizes, abs=1e-6)
+    assert fit.multipliers[0] == pytest.approx(sizes - 1, abs=1e-6)
