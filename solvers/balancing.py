@@ -39,12 +39,12 @@ def _balanced(U: Array, V: Array, a: float, b: float) -> tuple[Array, Array]:
     K, also_failed = lapack.dpotrf(b * (V.T @ V), lower=True)
     if failed or also_failed:
         return U, V
-    left, values, right = np.linalg.svd(L.T @ K)
-    if not values[-1] > 1e-13 * values[0]:
+    left, values, right, failed = lapack.dgesvd(L.T @ K)
+    if failed or not values[-1] > 1e-13 * values[0]:
         return U, V
     roots = np.sqrt(values)
     G, H = K @ right.T / roots, L @ left / roots
     # Of the rotations that are left free, the one that moves the factors least.
-    first, _, second = np.linalg.svd(G.T @ (L @ L.T) + H.T @ (K @ K.T))
+    first, _, second, _ = lapack.dgesvd(G.T @ (L @ L.T) + H.T @ (K @ K.T))
     turn = first @ second
     return U @ (G @ turn), V @ (H @ turn)

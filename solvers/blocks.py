@@ -52,8 +52,7 @@ class Block:
             if self.shape[axis] <= SMALL_SIDE and not any(term[2 - axis] for term in terms):
                 # With one small side, Cholesky's factor of the sum is all that is needed.
                 size = self.shape[axis]
-                parts = [(term[0], _product(term[1 + axis], size, True)) for term in terms]
-                total = np.add.reduce([c * (A if A.ndim == 2 else np.diag(A)) for c, A in parts])
+                total = small_sum([(term[0], term[1 + axis]) for term in terms], size)
                 factor, failed = lapack.dpotrf(total)
                 if not failed and (factor.diagonal() ** 2 > 1e-10 * total.diagonal()).all():
                     inverse = lapack.dpotrs(factor, np.eye(size))[0]
@@ -119,6 +118,16 @@ def block_inverse(
     return apply
 
 
+def small_sum(terms: Sequence[tuple[Any, Chain]], size: int) -> Array:
+    """The sum of each number times the product of its chain."""
+    total = np.zeros((size, size))
+    for c, chain in terms:
+        A = _product(chain, size, True) if chain else 1.0
+        target = total if np.ndim(A) == 2 else total.ravel()[:: size + 1]
+        target += c * A
+    return total
+
+
 def rank_one(W: Array) -> tuple[Array, Array]:
     """Columns a and b for which a b' is near W, and has the same sums along its shorter axis."""
     if len(W) < W.shape[1]:
@@ -166,6 +175,8 @@ def _matrices(chains: list[Chain], size: int, budget: float, exactly: bool) -> l
 
 
 def _product(chain: Chain, size: int, whole: bool) -> Array:
+    if whole and len(chain) == 2 and chain[0].ndim == chain[1].ndim == 2:
+        return chain[0] @ chain[1]
     factors: list[Array] = []
     for A in chain:
         if factors and A.ndim == factors[-1].ndim == 1:

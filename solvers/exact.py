@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from solvers.arrays import Array
-from solvers.blocks import Chain, Term
+from solvers.blocks import Chain, Term, small_sum
 from solvers.conjugate_gradients import Operator
 from solvers.factored import WELL_CONDITIONED
 
@@ -44,6 +44,11 @@ def polar(X: Array, root: Array | None = None) -> Array:
     return left @ right
 
 
+def unit_rows(X: Array) -> Array:
+    """The nearest matrix whose rows have length 1."""
+    return X / np.sqrt(np.einsum("ij,ij->i", X, X))[:, None]
+
+
 def extreme_axes(terms: Sequence[Term], rows: int, cols: int, root: Array | None = None) -> Array:
     """The X with X'X = I at which a form is least, whose gradient is the sum of these c A X B.
 
@@ -51,6 +56,8 @@ def extreme_axes(terms: Sequence[Term], rows: int, cols: int, root: Array | None
     """
     if root is not None:
         return root @ extreme_axes([(c, [root.T, *A, root], B) for c, A, B in terms], rows, cols)
+    if rows < cols:
+        raise np.linalg.LinAlgError("so many columns cannot be orthonormal")
     B = _applied(terms[0][2], np.eye(cols))
     if not abs(B - B.T).max() <= 1e-12 * abs(B).max():
         raise np.linalg.LinAlgError("the form is not an eigenvalue problem")
@@ -69,9 +76,9 @@ def by_rows(plain: Sequence[Term], weighted: Term, W: Array, C: Array) -> Array:
     """The X at which s (W * (X A)) B, for `weighted` = (s, A, B), and the terms c X D add to C."""
     scale, A, B = weighted
     identity = np.eye(C.shape[1])
-    left, right = _applied([M.T for M in A[::-1]], identity), _applied(B, identity)
-    matrices = (W @ (right[:, :, None] * left[:, None]).reshape(len(left), -1)) * scale
-    matrices += sum(c * _applied(D, identity).T.ravel() for c, _, D in plain)
+    left, right = _applied([M.T for M in A[::-1]], scale * identity), _applied(B, identity)
+    matrices = W @ (right[:, :, None] * left[:, None]).reshape(len(left), -1)
+    matrices += small_sum([(c, D) for c, _, D in plain], len(identity)).T.ravel()
     return np.linalg.solve(matrices.reshape(-1, *identity.shape), C[:, :, None])[:, :, 0]
 
 

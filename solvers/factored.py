@@ -76,14 +76,18 @@ class Factored:
         return np.sign(self._factors.diagonal()).prod() * (-1) ** swaps
 
 
+def plus_diagonal(K: Array, a: Any, D: Any) -> Array:
+    """a K + diag(D)."""
+    total = np.multiply(K, a, dtype=float)
+    total.flat[:: len(total) + 1] += D
+    return total
+
+
 def times_inverse(inverse: Array, K: Array, a: Any, D: Any) -> Array:
     """inverse @ K, for the inverse of a K + diag(D). It takes no product unless a K is tiny."""
-    rest = inverse * -D
-    rest.flat[:: len(rest) + 1] += 1
-    if not a or not abs(rest.diagonal()).min() > 1e-4:
+    if not a or not abs(1 - inverse.diagonal() * D).min() > 1e-4:
         return inverse @ K
-    rest /= a
-    return rest
+    return plus_diagonal(inverse, -D / a, 1 / a)
 
 
 def once(compute: Callable[[], Any]) -> Callable[[], Any]:

@@ -83,7 +83,7 @@ class Layout:
         for k, (rows, *_) in enumerate(self._places):
             for cols, *_ in self._places[: k + 1]:
                 block = matrix[rows, cols]
-                block[...] = np.reshape(next(blocks), block.shape)
+                block[...] = np.asarray(next(blocks)).reshape(block.shape)
                 if rows != cols:
                     matrix[cols, rows] = block.T
         return matrix

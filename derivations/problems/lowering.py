@@ -28,14 +28,12 @@ def _prepared(expr: Expr) -> Expr:
     return prepared(tidy(expr.xreplace({A: build.mul(*repeated(A)) for A in powers})))
 
 
-def _beside_diagonal(inverse: MatrixExpr, K: MatrixExpr) -> tuple[Expr, MatrixExpr] | None:
-    """The a and the diagonal D for which `inverse` is that of a K + D."""
-    if isinstance(inverse, sp.Inverse) and isinstance(inverse.base, sp.MatAdd):
-        diagonal = [A for A in inverse.base.args if is_diagonal(A)]
-        rest = [build.peel(A) for A in inverse.base.args if A not in diagonal]
-        if diagonal and len(rest) == 1 and rest[0][1] == K:
-            return rest[0][0], build.add(*diagonal)
-    return None
+def _beside_diagonal(M: MatrixExpr) -> tuple[Expr, MatrixExpr, MatrixExpr] | None:
+    """The a, the K and the diagonal D of a sum a K + D."""
+    terms = M.args if isinstance(M, sp.MatAdd) else ()
+    diagonal = [A for A in terms if is_diagonal(A)]
+    rest = [A for A in terms if A not in diagonal]
+    return (*build.peel(rest[0]), build.add(*diagonal)) if diagonal and len(rest) == 1 else None
 
 
 class ModelLowering(Lowering):
@@ -66,7 +64,11 @@ class ModelLowering(Lowering):
     def factored(self, A: MatrixExpr) -> Code:
         if not has_fewest_transposes(A):
             return Code("{}.T", self.factored(transpose(A)), view=True)
-        return Code("Factored({})", arrays.filled(self(A), "rc").code)
+        if not (split := _beside_diagonal(A)):
+            return Code("Factored({})", arrays.filled(self(A), "rc").code)
+        a, K, D = split
+        codes = arrays.filled(self(K), "rc").code, self(a).code, self.products.diagonal(D).code
+        return Code("Factored(plus_diagonal({}, {}, {}))", *codes)
 
     def rule(self, expr: Expr) -> Callable[..., Value]:
         if isinstance(expr, Weights):
@@ -106,9 +108,10 @@ class _Products(Products):
 
     def _multiply(self, chain: Chain, plan: Planner) -> Value:
         X, middle = chain[-1], chain[1:-1]
-        if not middle and not self.recall(chain) and (rest := _beside_diagonal(chain[0], X)):
+        split = isinstance(chain[0], sp.Inverse) and _beside_diagonal(chain[0].base)
+        if split and chain[1:] == (split[1],) and not self.recall(chain):
             matrices = (arrays.filled(self._value(A), "rc").code for A in chain)
-            numbers = self._value(rest[0]).code, self.diagonal(rest[1]).code
+            numbers = self._value(split[0]).code, self.diagonal(split[2]).code
             code = Code("times_inverse({}, {}, {}, {})", *matrices, *numbers)
             return self.remember(chain, Value(code, "rc", *X.shape))
         is_gram = middle and chain[0] == transpose(X) and all(map(is_diagonal, middle))

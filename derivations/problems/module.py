@@ -30,9 +30,9 @@ _FROM_SOLVERS = {
     "balancing": "balanced",
     "blocks": "Block block_inverse rank_one",
     "driver": "minimise",
-    "exact": "by_rows extreme_axes polar root_of",
+    "exact": "by_rows extreme_axes polar root_of unit_rows",
     "factored": "Factored compressed once overflow_raises row_shifts safeguarded "
-    "times_inverse weighted_gram within",
+    "plus_diagonal times_inverse weighted_gram within",
     "layout": "Layout Part any_flat read_start require_finite start_size",
     "model": "Curvature Model Point Slopes",
 }

@@ -46,9 +46,33 @@ def orthonormal(statement: Statement, X: Expr) -> Orthonormal | None:
         for B in (B for B in metrics if not B or B[0].rows == B[-1].cols == A.rows):
             gap = add(mul(transpose(A), *B, A), mul(-1, sp.Identity(A.cols)))
             forms = [gap] if A.cols != 1 else [build.scalar(gap), *[norm(A) ** 2 - 1] * (not B)]
-            if any(tidy(gaps[0]) == tidy(mul(sign, form)) for form in forms for sign in (1, -1)):
+            if _is_among(gaps[0], forms):
                 return Orthonormal(turned, B)
     return None
+
+
+def retraction(statement: Statement, X: Expr) -> str | None:
+    """Code for the nearest X that meets its constraint, as a format string, if there is any."""
+    gaps = [gap for gap in statement.gaps if depends_on(gap, X)]
+    if not gaps:
+        return "{}"
+    if found := orthonormal(statement, X):
+        return None if found.metric else "polar({}.T).T" if found.turned else "polar({})"
+    if len(gaps) > 1 or not is_matrix(X) or 1 in X.shape or X in statement.symmetric:
+        return None
+    for code, A in (("unit_rows({})", X), ("unit_rows({}.T).T", transpose(X))):
+        gram, identity = mul(A, transpose(A)), sp.Identity(A.rows)
+        squares = build.hadamard(A, A), build.entrywise(build.ENTRY, build.ENTRY**2, A)
+        lengths = [sp.DiagonalOf(gram), *(mul(B, sp.OneMatrix(A.cols, 1)) for B in squares)]
+        forms = [add(column, mul(-1, sp.OneMatrix(A.rows, 1))) for column in lengths]
+        forms += [*map(transpose, forms), add(build.hadamard(gram, identity), mul(-1, identity))]
+        if _is_among(gaps[0], forms):
+            return code
+    return None
+
+
+def _is_among(gap: Expr, forms: list[Expr]) -> bool:
+    return tidy(gap) in (tidy(mul(sign, form)) for form in forms for sign in (1, -1))
 
 
 def on_orthonormal(

@@ -19,7 +19,12 @@ from derivations.problems.linear_maps import LinearMap, Term, Weights, gathered
 from derivations.problems.lowering import ModelLowering
 from derivations.problems.scopes import Scope
 from derivations.problems.secants import with_secants
-from derivations.problems.special_blocks import on_orthonormal, orthonormal, weighted_rows
+from derivations.problems.special_blocks import (
+    on_orthonormal,
+    orthonormal,
+    retraction,
+    weighted_rows,
+)
 from derivations.problems.statement import Statement, without_kinks
 from derivations.problems.structure import factor_pairs, magnitude, summands
 
@@ -238,13 +243,12 @@ class Stages:
         return f"{self._names[X]}, {self._names[Y]}", returns, codes
 
     def retraction(self) -> list[Scope]:
-        """The way back to the constraints, if each of them makes one unknown orthonormal."""
-        found = {X: orthonormal(self._statement, X) for X in self._unknowns}
-        turned = {X: one.turned if one and not one.metric else None for X, one in found.items()}
-        if sum(t is not None for t in turned.values()) != len(self._statement.gaps):
+        """The way back to the constraints, if each of them has one for an unknown of its own."""
+        forms = {X: form for X in self._unknowns if (form := retraction(self._statement, X))}
+        moved = sum(form != "{}" for form in forms.values())
+        if len(forms) != len(self._unknowns) or moved != len(self._statement.gaps):
             return []
-        forms = {None: "{}", False: "polar({})", True: "polar({}.T).T"}
-        texts = ", ".join(forms[turned[X]].format(self._names[X]) for X in self._unknowns)
+        texts = ", ".join(form.format(self._names[X]) for X, form in forms.items())
         opening = self._taking(self._unknowns, "unknowns", "point")["opening"]
         return [Scope("retract(point)", f"unknowns.join({texts})", opening=opening)]
 

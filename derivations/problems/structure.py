@@ -83,7 +83,7 @@ def start_kind(statement: Statement, X: Expr) -> str:
 
 
 def is_log_variance(statement: Statement, X: Expr) -> bool:
-    """Whether an unknown stands only as exp(c X) in a matrix that is inverted, as a variance may."""
+    """Whether an unknown stands only as exp(c X) in the matrices that are inverted."""
 
     def is_exponential(part: Expr) -> bool:
         if isinstance(part, ElementwiseApplyFunction):

@@ -17,7 +17,8 @@ FAR, FAR_BELOW = 1e70, -1e120
 UNBOUNDED = "The problem is unbounded: the objective keeps falling as the unknowns grow."
 NOT_ATTAINED = (
     "The infimum is not attained: the objective levels off as the unknowns grow without limit, "
-    "as it does when classes are separable. Add a penalty on the unknowns."
+    "as it does when classes are separable, or a variance tends to 0. Add a penalty on the "
+    "unknowns. If the problem is not convex, another start may lead to a minimum."
 )
 AT_EDGE = (
     "The objective keeps falling towards the edge of its domain, so it is unbounded or its "
@@ -27,6 +28,10 @@ AT_EDGE = (
 
 class Diverges(Exception):
     """The run is on its way to no minimum, for the cause in the message."""
+
+
+class LevelsOff(Diverges):
+    """It does so with ever smaller gains."""
 
 
 class Divergence:
@@ -53,7 +58,7 @@ class Divergence:
             self._growing_steps = 0
         if extent > FAR or here.objective < FAR_BELOW:
             falling = previous.objective - here.objective > CLEAR * self._largest_magnitude()
-            raise Diverges(UNBOUNDED if falling else NOT_ATTAINED)
+            raise Diverges(UNBOUNDED) if falling else LevelsOff(NOT_ATTAINED)
         if step.is_flat and extent > 1e3 * self.first_extent:
             # So long a way for so little can only be along a direction with no curvature.
             travelled = step.squared_length * (extent / norm(step.direction)) ** 2
@@ -65,7 +70,7 @@ class Divergence:
         local = self.local
         self._look_ahead(here, step)
         if self._growing_steps > 5:
-            raise Diverges(NOT_ATTAINED)
+            raise LevelsOff(NOT_ATTAINED)
         first_size = local.size if self._first_size is None else self._first_size
         if local.size > 1e10 * max(first_size, math.sqrt(self._largest_magnitude())):
             # The curvature has grown until only rounding holds the objective up.
@@ -85,7 +90,7 @@ class Divergence:
             and _levels_off(local.surface, self.first, here, direction, local.magnitude)
             and not is_held_by_edge(local.model, here, step)
         ):
-            raise Diverges(NOT_ATTAINED)
+            raise LevelsOff(NOT_ATTAINED)
 
     def _largest_magnitude(self) -> float:
         return max(self.first.point.magnitude, self.local.magnitude)

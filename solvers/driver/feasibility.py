@@ -28,9 +28,10 @@ def approach(surface: Surface, start: Iterate, normals: Normals | None = None) -
     lead away from the edge, and give `normals` in a metric that knows of it.
     """
     model, here = surface.model, start
-    if model.retract and (retracted := evaluate(model, model.retract(here.x))).objective < math.inf:
-        surface.level = 0.0
-        return retracted
+    with suppress(*OUTSIDE_DOMAIN):
+        if model.retract and (met := evaluate(model, model.retract(here.x))).objective < math.inf:
+            surface.level = 0.0
+            return met
     for _ in range(MAX_STEPS):
         violation = here.point.constraints
         normals = normals or surface.normals_at(here.point)

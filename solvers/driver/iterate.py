@@ -12,7 +12,7 @@ from solvers.model import OUTSIDE_DOMAIN, Model, Point
 MAX_CUTS, MAX_BENDS, MAX_EXTENSIONS = 40, 4, 40
 # A Newton step gains half of what its slope promises. If it gains this share, it was too short.
 TOO_SHORT = 0.56
-WIDE = 30
+WIDE, MAX_SHORTENING = 30, 8
 
 
 class Iterate(NamedTuple):
@@ -120,8 +120,12 @@ class Surface:
         return best
 
     def _stepped(self, origin: Iterate, step: Array) -> Iterate:
+        """The point after a step that is kept within the model's strides."""
         most = self.model.strides
-        return self.moved(origin, step if most is None else step.clip(-most, most))
+        if most is not None and (excess := (abs(step) / most).max()) > 1:
+            # Shortening keeps the direction, but one wild entry must not hold back all the others.
+            step = (step / min(excess, MAX_SHORTENING)).clip(-most, most)
+        return self.moved(origin, step)
 
     def _bent(self, origin: Iterate, step: Array, straight: Iterate) -> Iterate:
         """The end of a curved path that starts along the step, which may get further."""

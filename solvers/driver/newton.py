@@ -13,7 +13,7 @@ import numpy as np
 
 from solvers.arrays import Array, norm
 from solvers.driver.damping import Damping
-from solvers.driver.divergence import AT_EDGE, Divergence, Diverges, is_held_by_edge
+from solvers.driver.divergence import AT_EDGE, Divergence, Diverges, LevelsOff, is_held_by_edge
 from solvers.driver.feasibility import Infeasible, approach, approach_from_anywhere
 from solvers.driver.iterate import Iterate, Surface, evaluate, swept
 from solvers.driver.local import LocalModel
@@ -28,6 +28,10 @@ MAX_SWEEPS, MAX_IDLE_STEPS, MAX_BLOCKED_STEPS = 50, 12, 150
 
 class Unbounded(ConvergenceError):
     """The objective falls along a path that has no end in the domain."""
+
+
+class NotAttained(Unbounded):
+    """The objective levels off along such a path, and may be lower elsewhere."""
 
 
 class Progress(NamedTuple):
@@ -62,7 +66,8 @@ def run(model: Model, start: Array, *, tol: float, max_iter: int) -> Minimum:
             state.here = failure.closest
             raise state.failure(_infeasible(model, failure.closest)) from None
         except Diverges as cause:
-            raise state.failure(str(cause), Unbounded) from None
+            kind = NotAttained if isinstance(cause, LevelsOff) else Unbounded
+            raise state.failure(str(cause), kind) from None
         except TooManyProducts:
             reason = "The Hessian is too ill-conditioned to tell a minimum from a saddle."
             raise state.failure(f"{reason} Standardise the data, or add a penalty.") from None

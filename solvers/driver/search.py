@@ -1,6 +1,7 @@
 """The entry point: check the arguments, and keep the best of the runs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import cloudpickle
@@ -8,10 +9,12 @@ import numpy as np
 
 from solvers import inputs
 from solvers.arrays import Array
-from solvers.driver.newton import Minimum, Unbounded, run
+from solvers.driver.newton import Minimum, NotAttained, Unbounded, run
 from solvers.errors import ConvergenceError
 from solvers.model import Model
 from solvers.restarts import MAX_RESTARTS, keep_freed_memory, none_converged, run_all
+
+PLATEAU_STARTS = 5
 
 
 def minimise(
@@ -44,7 +47,12 @@ def minimise(
     n_jobs = inputs.workers("n_jobs", n_jobs)
     keep_freed_memory()
     if restarts == 1:
-        return method(model, model.start)
+        try:
+            return method(model, model.start)
+        except NotAttained as failure:
+            if model.convex or not (lower := _below(method, model, failure, seed)):
+                raise
+            return lower
     rng = inputs.generator("seed", seed)
     starts = [model.start, *(model.draw(rng) for _ in range(restarts - 1))]
     best, failures = None, []
@@ -60,6 +68,25 @@ def minimise(
     if best is None:
         raise none_converged(failures)
     return best
+
+
+def _below(
+    method: Callable[[Model, Array], Minimum],
+    model: Model,
+    plateau: NotAttained,
+    seed: int | np.random.Generator | None,
+) -> Minimum | None:
+    """A minimum that is lower than where a run levelled off, if a few more starts find one."""
+    rng = inputs.generator("seed", seed)
+    for _ in range(PLATEAU_STARTS):
+        start = model.draw(rng)
+        if model.strides is not None:
+            start = start + np.nan_to_num(model.strides, posinf=0) * rng.normal(size=len(start))
+        with suppress(ConvergenceError):
+            found, level = method(model, start), plateau.last.objective
+            if found.objective < level - 1e-6 * max(abs(level), 1):
+                return found
+    return None
 
 
 def _run_copy(method: Callable[[Model, Array], Minimum], pickled: bytes, start: Array) -> Minimum:

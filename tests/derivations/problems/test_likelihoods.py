@@ -34,3 +34,16 @@ def test_the_product_with_an_inverse_keeps_its_digits_at_any_share_of_the_diagon
     K, D = np.random.default_rng(0).normal(size=(5, 5)), np.arange(1.0, 6)
     inverse = np.linalg.inv(a * K + np.diag(D))
     assert times_inverse(inverse, K, a, D) == pytest.approx(inverse @ K, rel=1e-8)
+
+
+@pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
+def test_a_length_scale_that_runs_away_from_the_first_start_is_found_from_another(scale):
+    a, b, c = sp.symbols("a b c", real=True)
+    y, kernel = sp.MatrixSymbol("y", n, 1), (-sp.exp(-2 * c) * S).applyfunc(sp.exp)
+    covariance = sp.exp(a) * kernel + sp.exp(b) * sp.Identity(n)
+    loss = sp.log(sp.Determinant(covariance)) + sp.Trace(y.T * covariance.I * y)
+    rng = np.random.default_rng(0)
+    times = np.sort(rng.uniform(0, 0.1, 40))
+    values = scale * (np.sin(100 * times) + 0.1 * rng.normal(size=40))
+    fit = Problem(loss, [a, b, c]).solver([S, y])((times - times[:, None]) ** 2, values)
+    assert np.exp(fit.values[1] / 2) == pytest.approx(0.1 * scale, rel=0.3)

@@ -4,6 +4,7 @@ import sympy as sp
 from scipy import linalg
 
 from derivations import Problem, norm
+from solvers import ConvergenceError
 from verify import equal
 
 m, n, k = sp.symbols("m n k", integer=True, positive=True)
@@ -77,10 +78,19 @@ def test_a_linear_objective_on_orthonormal_columns_is_a_polar_factor():
     assert fit.iterations == 0
 
 
-def test_unit_rows_have_their_multipliers():
+@pytest.mark.parametrize("radius", [1, 2])
+def test_rows_of_a_given_length_have_their_multipliers(radius):
     lengths = sp.HadamardProduct(U, U) * sp.OneMatrix(k, 1)
     C, data = sp.MatrixSymbol("C", m, k), normal((30, 3))
-    fit = Problem(norm(U - C) ** 2, [U], [equal(lengths, sp.OneMatrix(m, 1))]).solver([C])(data)
-    sizes = np.linalg.norm(data, axis=1, keepdims=True)
+    constraint = equal(lengths, radius**2 * sp.OneMatrix(m, 1))
+    fit = Problem(norm(U - C) ** 2, [U], [constraint]).solver([C])(data)
+    sizes = np.linalg.norm(data, axis=1, keepdims=True) / radius
     assert fit.values[0] == pytest.approx(data / sizes, abs=1e-6)
     assert fit.multipliers[0] == pytest.approx(sizes - 1, abs=1e-6)
+
+
+@pytest.mark.parametrize("metric", [sp.Identity(m), S])
+def test_more_orthonormal_columns_than_rows_are_infeasible(metric):
+    problem = Problem(sp.Trace(U.T * S * U * N), [U], [equal(U.T * metric * U, sp.Identity(k))])
+    with pytest.raises(ConvergenceError, match="infeasible"):
+        problem.solver([S, N])(np.eye(2), np.eye(3))
