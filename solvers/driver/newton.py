@@ -31,7 +31,13 @@ class Unbounded(ConvergenceError):
 
 
 class NotAttained(Unbounded):
-    """The objective levels off along such a path, and may be lower elsewhere."""
+    """The objective levels off along such a path, and may be lower elsewhere.
+
+    Attributes:
+        settled: The last unknowns, with NaN for those that were still moving.
+    """
+
+    settled: Array
 
 
 class Progress(NamedTuple):
@@ -65,9 +71,13 @@ def run(model: Model, start: Array, *, tol: float, max_iter: int) -> Minimum:
         except Infeasible as failure:
             state.here = failure.closest
             raise state.failure(_infeasible(model, failure.closest)) from None
+        except LevelsOff as cause:
+            plateau = NotAttained(str(cause), state.result(), state.history)
+            moves = abs(state.step.direction)
+            plateau.settled = np.where(moves < 0.01 * moves.max(), state.here.x, np.nan)
+            raise plateau from None
         except Diverges as cause:
-            kind = NotAttained if isinstance(cause, LevelsOff) else Unbounded
-            raise state.failure(str(cause), kind) from None
+            raise state.failure(str(cause), Unbounded) from None
         except TooManyProducts:
             reason = "The Hessian is too ill-conditioned to tell a minimum from a saddle."
             raise state.failure(f"{reason} Standardise the data, or add a penalty.") from None
@@ -96,6 +106,7 @@ class _Run:
         self._sweep(MAX_SWEEPS if self.max_iter else 0)
         while True:
             here, step, better = self.here, self.damping.newton_step(self.here), None
+            self.step = step
             if local.residual <= self.tol and not is_held_by_edge(self.model, here, step):
                 divergence.check_critical(here, step, self.damping.edge_hits)
                 if (better := self._below_saddle()) is None:

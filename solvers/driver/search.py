@@ -78,10 +78,12 @@ def _below(
 ) -> Minimum | None:
     """A minimum that is lower than where a run levelled off, if a few more starts find one."""
     rng = inputs.generator("seed", seed)
-    for _ in range(PLATEAU_STARTS):
+    for turn in range(PLATEAU_STARTS):
         start = model.draw(rng)
         if model.strides is not None:
             start = start + np.nan_to_num(model.strides, posinf=0) * rng.normal(size=len(start))
+        if turn % 2 == 0:
+            start = np.where(np.isnan(plateau.settled), start, plateau.settled)
         with suppress(ConvergenceError):
             found, level = method(model, start), plateau.last.objective
             if found.objective < level - 1e-6 * max(abs(level), 1):
