@@ -24,6 +24,7 @@ from solvers.model import OUTSIDE_DOMAIN, Model
 from solvers.trust_region import leave_saddle
 
 MAX_SWEEPS, MAX_IDLE_STEPS, MAX_BLOCKED_STEPS = 50, 12, 150
+RETREATS = 0.5, 1.0, 0.25
 
 
 class Unbounded(ConvergenceError):
@@ -34,10 +35,10 @@ class NotAttained(Unbounded):
     """The objective levels off along such a path, and may be lower elsewhere.
 
     Attributes:
-        settled: The last unknowns, with NaN for those that were still moving.
+        retreats: Its last point, with the unknowns that still moved put on the start's other side.
     """
 
-    settled: Array
+    retreats: list[Array]
 
 
 class Progress(NamedTuple):
@@ -73,8 +74,9 @@ def run(model: Model, start: Array, *, tol: float, max_iter: int) -> Minimum:
             raise state.failure(_infeasible(model, failure.closest)) from None
         except LevelsOff as cause:
             plateau = NotAttained(str(cause), state.result(), state.history)
-            moves = abs(state.step.direction)
-            plateau.settled = np.where(moves < 0.01 * moves.max(), state.here.x, np.nan)
+            moves, end = abs(state.step.direction), state.here.x
+            settled = moves < 0.01 * moves.max()
+            plateau.retreats = [np.where(settled, end, start + t * (start - end)) for t in RETREATS]
             raise plateau from None
         except Diverges as cause:
             raise state.failure(str(cause), Unbounded) from None

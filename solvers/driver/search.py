@@ -14,8 +14,6 @@ from solvers.errors import ConvergenceError
 from solvers.model import Model
 from solvers.restarts import MAX_RESTARTS, keep_freed_memory, none_converged, run_all
 
-PLATEAU_STARTS = 5
-
 
 def minimise(
     model: Model,
@@ -49,8 +47,8 @@ def minimise(
     if restarts == 1:
         try:
             return method(model, model.start)
-        except NotAttained as failure:
-            if model.convex or not (lower := _below(method, model, failure, seed)):
+        except NotAttained as plateau:
+            if model.convex or not (lower := _below(method, model, plateau, seed)):
                 raise
             return lower
     rng = inputs.generator("seed", seed)
@@ -78,12 +76,7 @@ def _below(
 ) -> Minimum | None:
     """A minimum that is lower than where a run levelled off, if a few more starts find one."""
     rng = inputs.generator("seed", seed)
-    for turn in range(PLATEAU_STARTS):
-        start = model.draw(rng)
-        if model.strides is not None:
-            start = start + np.nan_to_num(model.strides, posinf=0) * rng.normal(size=len(start))
-        if turn % 2 == 0:
-            start = np.where(np.isnan(plateau.settled), start, plateau.settled)
+    for start in [*plateau.retreats, model.draw(rng), model.draw(rng)]:
         with suppress(ConvergenceError):
             found, level = method(model, start), plateau.last.objective
             if found.objective < level - 1e-6 * max(abs(level), 1):
