@@ -215,10 +215,9 @@ def _refuted_with_one_activation(proposition: Proposition, found: Counterexample
         return _refuted(proposition, found)
 
     def shared(node: Node) -> Node:
-        node = node.with_children(shared)
         return Node("apply", *node.args) if node.op == "activate" else node
 
-    conclusion, *hypotheses = map(shared, proposition.statements)
+    conclusion, *hypotheses = (s.bottom_up(shared) for s in proposition.statements)
     for thorough in (False, True):
         if one := search(Proposition(conclusion, tuple(hypotheses)), thorough).counterexample:
             return _refuted(proposition, one)

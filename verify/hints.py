@@ -199,8 +199,5 @@ def assumes_itself(repair: Proposition) -> bool:
 
 def _with_real(tree: Node, unknowns: tuple[Node, ...]) -> Node:
     build = {"adjoint": b.adjoint, "conjugate": b.conjugate, "re": b.real_part}
-    done = {unknown: unknown.args[0] for unknown in unknowns}
-    for node in (node for node in subtrees(tree) if node not in done):
-        new = node.with_children(done.__getitem__)
-        done[node] = build[new.op](*new.args) if new.op in build else new
-    return done[tree]
+    real = tree.replace({unknown: unknown.args[0] for unknown in unknowns})
+    return real.bottom_up(lambda node: build[node.op](*node.args) if node.op in build else node)

@@ -53,24 +53,24 @@ def without_derivatives(tree: Node) -> Node:
 
     A gradient or Jacobian that no formula expresses stays as it is.
     """
-    done: dict[Node, Node] = {}
-    for node in subtrees(tree):
-        new = node.with_children(done.__getitem__)
-        if new.is_complex and new.op == "rate" and new.args[1].op == "time":
+    return tree.bottom_up(lambda node: _worked_out(node) or node)
+
+
+def _worked_out(node: Node) -> Node | None:
+    match node.form:
+        case "rate", _, time if node.is_complex and time.op == "time":
             pass  # it is worked out in the real and imaginary parts
-        elif new.op == "rate":
-            new = rate(*new.children)
-        elif new.op == "gradient":
-            new = gradient(*new.children) or new
-        elif new.op == "partial":
-            term, X, row, col = new.children
-            new = differential(term, X, row * col.T)
-        elif new.op == "jacobian":
-            new = jacobian(*new.children) or new
-        elif new.op == "hessian" and (slope := gradient(*new.children)):
-            new = jacobian(slope, new.args[1]) or new
-        done[node] = new
-    return done[tree]
+        case "rate", term, time:
+            return rate(term, time)
+        case "gradient", term, X:
+            return gradient(term, X)
+        case "partial", term, X, row, col:
+            return differential(term, X, row * col.T)
+        case "jacobian", term, X:
+            return jacobian(term, X)
+        case "hessian", term, X if slope := gradient(term, X):
+            return jacobian(slope, X)
+    return None
 
 
 def gradient(function: Node, variable: Node) -> Node | None:

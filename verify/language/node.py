@@ -224,6 +224,13 @@ class Node:
     def with_children(self, change: Callable[["Node"], "Node"]) -> "Node":
         return Node(self.op, *[change(a) if isinstance(a, Node) else a for a in self.args])
 
+    def bottom_up(self, change: Callable[["Node"], "Node"]) -> "Node":
+        """Apply a change to each distinct subtree, once its children have been changed."""
+        done: dict[Node, Node] = {}
+        for node in subtrees(self):
+            done[node] = change(node.with_children(done.__getitem__))
+        return done[self]
+
     def replace(self, replacements: dict["Node", "Node"]) -> "Node":
         done = dict(replacements)
         for node in subtrees(self):

@@ -86,15 +86,14 @@ def ground(tree: Node, instance: Instance) -> Node:
 
 def _without_paths(tree: Node, instance: Instance) -> Node:
     """The tree with formulas for its paths, and derivatives by time taken by increments."""
-    nodes = list(subtrees(tree))
-    variables = {node.args[1] for node in nodes if node.op in DERIVATIVES}
-    done: dict[Node, Node] = {}
-    for node in nodes:
-        new = node.with_children(done.__getitem__)
-        if new.op == "rate" and new.args[1].op == "time":
-            new = _derivative_at(new.args[0], new.args[1], new.args[1], 1)
-        done[node] = _path_at(new, instance, variables) if new.op == "path" else new
-    return done[tree]
+    variables = {node.args[1] for node in subtrees(tree) if node.op in DERIVATIVES}
+
+    def change(node: Node) -> Node:
+        if node.op == "rate" and node.args[1].op == "time":
+            node = _derivative_at(node.args[0], node.args[1], node.args[1], 1)
+        return _path_at(node, instance, variables) if node.op == "path" else node
+
+    return tree.bottom_up(change)
 
 
 def _derivative_at(formula: Node, time: Node, moment: Node, order: int) -> Node:
@@ -189,16 +188,14 @@ def _at_all_times(statement: Node) -> list[Node]:
 
 def without_increments(tree: Node) -> Node:
     """The same tree, with the derivatives that `ground` writes worked out symbolically."""
-    done: dict[Node, Node] = {}
-    for node in subtrees(tree):
-        new = node.with_children(done.__getitem__)
-        by_increment = new.op == "rate" and new.args[1].op == "increment"
-        done[node] = without_derivatives(new) if by_increment else new
-    sums = (n for n in subtrees(done[tree]) if n.op == "add" and n.args[-1].op == "increment")
+    tree = tree.bottom_up(
+        lambda n: without_derivatives(n) if n.op == "rate" and n.args[1].op == "increment" else n
+    )
+    sums = (n for n in subtrees(tree) if n.op == "add" and n.args[-1].op == "increment")
     plain: dict[Node, Node] = {}
     for node in sums:
         plain[node] = node.args[0].replace(plain)
-    return done[tree].replace(plain) if plain else done[tree]
+    return tree.replace(plain) if plain else tree
 
 
 def degree(tree: Node, *names: str) -> int | None:

@@ -30,11 +30,7 @@ def with_parabolas(tree: Node) -> Node:
     needed = {f"{name}[{parameter}]" for name in functions for parameter in _PARAMETERS}
     if taken := needed & {node.args[0] for node in nodes if node.op in ("symbol", "time")}:
         raise NotAnInstance(f"the name {min(taken)} is needed for a parameter of a function")
-    done: dict[Node, Node] = {}
-    for node in nodes:
-        new = node.with_children(done.__getitem__)
-        done[node] = _written_out(*new.form) if node.op in CALLS + CURVATURES else new
-    return done[tree]
+    return tree.bottom_up(lambda n: _written_out(*n.form) if n.op in CALLS + CURVATURES else n)
 
 
 def _written_out(op: str, name: str, X: Node) -> Node:
