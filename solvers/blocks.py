@@ -79,7 +79,7 @@ class Block:
         matrices: list[Any] = []
         for side, own, size, single in zip(sides, chains, self.shape, alone, strict=True):
             # One matrix needs only Cholesky's factor, and several need eigenvectors.
-            left_over = budget - size**3 * (2 if single else 12)
+            left_over = budget - size**3 * (2 if single else 12 if exactly else 20)
             matrices.append(side.diagonals if side else _matrices(own, size, left_over, exactly))
         for axis in (0, 1):
             if axis and not sides[1] and rows == cols and _are_same(*chains):
@@ -228,7 +228,10 @@ def _side(matrices: list[Array], weights: Array, alone: bool) -> _Side:
         basis = np.diag((plain[0] if plain else shares) ** -0.5)
     else:
         basis = lapack.dtrtri(L, lower=True)[0].T
-    if failed or (not alone and len(matrices) > 1):
+        if alone:
+            # The sum is the identity in this basis, and each term's share of it does not matter.
+            return _Side(basis, np.outer(np.sign(weights) / abs(weights).sum(), np.ones(size)))
+    if failed or len(matrices) > 1:
         pairs = [(A, w) for A, w in zip(matrices, weights, strict=True) if A.ndim == 2]
         A = total if failed else max(pairs, key=lambda pair: abs(pair[1] * pair[0].trace()))[0]
         basis = basis @ np.linalg.eigh(basis.T @ (A + A.T) @ basis)[1]
