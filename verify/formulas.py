@@ -84,12 +84,6 @@ def decide_latex(
     return result
 
 
-@locked
-def decide_link(link: Link, given: Sequence[Link] = (), macros: Macros | None = None) -> Result:
-    """The verdict on one link. `macros` are for the spelling of a repair."""
-    return _Judge(macros or Macros(), decide).links([link], [*given, *link.premises])
-
-
 def _outright(hypothesis: Formula) -> tuple[Link, ...]:
     """An implication says nothing outright."""
     is_conditional = any(link.premises for link in hypothesis.links)

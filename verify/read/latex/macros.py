@@ -245,4 +245,3 @@ _DEFINERS: dict[str, Callable[[Stream, Table], None]] = {
     r"\DeclarePairedDelimiter": _delimiters,
     r"\DeclarePairedDelimiterX": lambda stream, table: _delimiters(stream, table, has_body=True),
 }
-DEFINING_COMMANDS = frozenset(_DEFINERS)

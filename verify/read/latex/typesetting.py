@@ -11,7 +11,8 @@ from verify.read.latex import commands as c
 from verify.read.latex.tokens import Stream, Token, Unreadable, joined
 
 MAX_NESTING = 40
-FUNCTION, MATRIX, CASES, NUMBER = "function", "matrix", "cases", "number"
+# Kinds of token, spelled so that no word of the author's can be taken for one.
+FUNCTION, MATRIX, CASES = "<function>", "<matrix>", "<cases>"
 _WORD_FONTS = c.UPRIGHT, r"\mathsf", r"\mathit"
 _PAIRS = ":=", "=:", "<=", ">="
 

@@ -173,3 +173,8 @@ def test_the_command_exits_with_0_only_for_a_proof(capsys):
     assert main(["check", "A^T = A", "--given", r"A \succ 0"]) == 0
     assert main(["check", "A^T = A"]) == 1
     assert "counterexample" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("word", ["matrix", "function", "cases"])
+def test_a_word_is_not_taken_for_a_kind_of_token(word):
+    assert check(rf"f \text{{ {word}}} + 1 = 2").verdict == "undecided"
