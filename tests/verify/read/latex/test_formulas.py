@@ -177,4 +177,4 @@ def test_the_command_exits_with_0_only_for_a_proof(capsys):
 
 @pytest.mark.parametrize("word", ["matrix", "function", "cases"])
 def test_a_word_is_not_taken_for_a_kind_of_token(word):
-    assert check(rf"f \text{{ {word}}} + 1 = 2").verdict == "undecided"
+    assert check(rf"\text{{{word}}} + 1 = 1 + \text{{{word}}}").verdict == "proved"
