@@ -63,7 +63,12 @@ def accuse(step: Step) -> Outcome:
     found = cases(step.link, settled(step, *imposed)) or cases(step.link, settled(step))
     if not found:
         return _undecided(step, None, f"{DOES_NOT_FOLLOW}, or its shapes do not fit that")
+    if not any(holds(each.proposition) is not None for each in found):
+        # The definitions behind the step's own are left out, and so count as unread.
+        found = cases(step.link, settled(step, *imposed, deep=False)) or found
+        step = replace(step, explained=True)
     case = found[0]
+    found[1:] = (each for each in found[1:] if _is_plausible(step, each))
     if not any(holds(each.proposition) is False for each in found):
         return _undecided(step, case, _NO_VALUES)
     if _holds_somehow(_equation(step.before, step.link.right), case.facts):
@@ -93,6 +98,14 @@ def accuse(step: Step) -> Outcome:
     if not doubt and _needs_no_repair(step, case):
         return _refuted(step, case, None, {})
     return _undecided(step, case, DOES_NOT_FOLLOW)
+
+
+def _is_plausible(step: Step, case: Case) -> bool:
+    """Not if it takes a matrix for a number, or is a rare reading that has no instance."""
+    if case.reading.strained and not samples(case.proposition):
+        return False
+    spellings = case.reading.spellings.items()
+    return not any(x.is_scalar and is_capital(n) and n.key in step.matrices for x, n in spellings)
 
 
 def _undecided(step: Step, case: Case | None, reason: str, comment: str | None = None) -> Outcome:

@@ -18,7 +18,7 @@ from verify.read.latex.syntax import Link, Syntax, bare, head_of, letter_of, nam
 from verify.read.latex.tokens import Unreadable
 
 Facts = tuple[Fact, ...]
-MAX_RUNS = 32
+MAX_RUNS, MAX_FACTS = 32, 14
 _MOMENTS = {"e", "var", "cov"}
 _DENSITIES = "p", "q", "P", "Pr", "N", "MN", r"\pi"
 
@@ -182,9 +182,13 @@ def _with_families_and_moments(step: Step) -> Iterator[Facts]:
         yield (*settled(step), *laws)
 
 
-def all_cases(step: Step) -> Iterator[Case]:
-    """Each case of the link, then the likeliest cases of its variants."""
-    seen, every = set(), list(choices(step))
+def all_cases(step: Step, most: int = MAX_FACTS) -> Iterator[Case]:
+    """Each case of the link, then the likeliest cases of its variants.
+
+    A case has at most `most` facts beside shapes. More are slow to read, and seldom have an instance.
+    """
+    seen = set()
+    every = [c for c in choices(step) if sum(f.kind is not Kind.SHAPE for f in c) <= most]
     for link in (step.link, *step.variants):
         if link is not step.link and any(map(has_density, link.sides)):
             continue
@@ -208,7 +212,7 @@ def all_cases(step: Step) -> Iterator[Case]:
 def follows(step: Step) -> bool | None:
     """Whether the step holds on a few instances. None if no instance was found."""
     found = None
-    for case in all_cases(step):
+    for case in all_cases(step, MAX_FACTS // 2):
         if truth := holds(case.proposition):
             return True
         found = truth if truth is False else found

@@ -59,7 +59,7 @@ class Step:
     explained: bool = True
     """Whether the words beside its display may give a reason for it that was not read."""
     unsymmetric: frozenset[str] = frozenset()
-    """Those of its names that a definition multiplies by their transposes, as in A P A'."""
+    """Those of its names that the document uses as if unsymmetric, as it does A in A P A'."""
     label: str = ""
     number: str = ""
     section: str = ""

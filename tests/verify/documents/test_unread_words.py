@@ -31,6 +31,8 @@ def test_a_step_that_unread_words_may_explain_is_undecided(verdicts, text):
     "text",
     [
         f"Transposing the product gives {SWAP}",
+        r"Let $e = A z + w$, $r = e - F (C e + v)$, $P = E[r r^\top]$, $S = C P C^\top + I$ and"
+        r" $K = P C^\top S^{-1}$. Then \[ M = P - K S K^\top = P + K C P \]",
         r"Both are centred. \[ J = (x - y)^\top (x - y) = x^\top x + 2 x^\top y + y^\top y \]",
         r"Let $f(w) = \frac12 \|Xw - y\|^2$. Its slope is \[ \nabla f(w) = 2 X^\top (Xw - y) \]",
     ],
@@ -44,6 +46,9 @@ def test_a_slip_that_no_words_explain_is_refuted(verdicts, text):
     [
         r"Hence \[ H = H^\top \]",
         r"Hence \[ S \succ 0 \]",
+        r"\[ g = X^\top (Xw - y) = X^\top X w - X y \]",
+        r"Let $M = \begin{bmatrix} A & B \\ B^\top & D \end{bmatrix}$."
+        r"Then \[ m = x^\top B y + y^\top B^\top x = 2 y^\top B x \]",
         r"We predict $P = A S A^\top$. Its image is \[ y = P x = A^\top S A x \]",
         r"Take the SVD $X = U D V^\top$, with $U \in \mathbb{R}^{n \times p}$. \[ UU^\top y = y \]",
     ],
@@ -59,6 +64,8 @@ def test_no_assumption_turns_a_step_into_another_claim(verdicts, text):
         r"Then \[ z_k - x_k = A e_{k-1} \]",
         r"\[ x_{t+1} = x_t - \eta \nabla f(x_t). \]"
         r"Then \[ \|x_{s+1} - z\|^2 = \|x_s - \eta \nabla f(x_s) - z\|^2 \]",
+        r"Let $J(w) = \|Aw\|^2 - 2 c^\top w$. Then \[ \nabla J(w) = 2 A^\top A w - 2c. \]"
+        r"Setting $\nabla J(w) = 0$ gives \[ A^\top A w = c \]",
         r"Take the SVD $X = U D V^\top$. Then \[ X^\top X = V D^\top D V^\top \]",
         r"The model is \[ y = X b + e. \] Let $\ell = \frac12 \|y - Xb\|^2$."
         r"Then \[ \frac{\partial \ell}{\partial b} = -X^\top (y - Xb) \]",

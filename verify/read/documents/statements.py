@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from verify.read.documents.facts import Context, Fact, Kind
 from verify.read.documents.passages import Location
@@ -54,7 +55,7 @@ class Listener:
     matrices: set[str] = field(default_factory=set)
     """The names that were transposed, or called vectors or matrices."""
     unsymmetric: set[str] = field(default_factory=set)
-    """Those that a definition multiplies by their own transposes."""
+    """Those that stand with their transposes, as in X'X, a defined product or a block matrix."""
     discussed: set[str] = field(default_factory=set)
     """The letters of which something was said that was not read."""
     hints: set[str] = field(default_factory=set)
@@ -82,6 +83,10 @@ class Listener:
             if link.relation == "in" and link.right and link.right.kind == "sup":
                 self.matrices |= names_in(link.left)
             for part in (part for side in link.sides for part in walk(side)):
+                if part.kind == "matrix":  # B beside B' is a block off the diagonal
+                    self._notice_unsymmetric(tuple(_factors(part)))
+                for pair in pairwise(part.parts if part.kind == "product" else ()):
+                    self._notice_unsymmetric(pair)
                 traced = part.kind == "function" and part.text in ("tr", "det")
                 if _is_transpose(part) or traced or (name_of(part) and is_bold(part)):
                     self.matrices |= names_in(part)
@@ -193,8 +198,11 @@ class Listener:
         self.context.add(fact, [name])
         self.context.chains[fact.link.sides[0].key] = (fact,)
         for product in (x for x in walk(fact.link.sides[-1]) if x.kind == "product"):
-            turned = (x.parts[0] for x in product.parts if _is_transpose(x))
-            self.unsymmetric |= {x.key for x in turned if x in product.parts}
+            self._notice_unsymmetric(product.parts)
+
+    def _notice_unsymmetric(self, factors: tuple[Syntax, ...]) -> None:
+        turned = (x.parts[0] for x in factors if _is_transpose(x))
+        self.unsymmetric |= {x.key for x in turned if x in factors}
 
     def impose(self, fact: Fact, lasts: bool = True) -> None:
         """An equation that brings in a name, as L L' = K does, is a property of that name."""
@@ -285,6 +293,14 @@ def _names(tree: Syntax) -> Iterator[Syntax]:
 
 def _is_transpose(tree: Syntax) -> bool:
     return tree.kind == "sup" and tree.parts[1].plain in TRANSPOSES
+
+
+def _factors(tree: Syntax) -> Iterator[Syntax]:
+    if tree.kind in ("matrix", "list", "sum", "minus", "product"):
+        for part in tree.parts:
+            yield from _factors(part)
+    else:
+        yield tree
 
 
 def _is_update(link: Link) -> bool:

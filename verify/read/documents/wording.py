@@ -86,6 +86,8 @@ _CONTRAST = _words(
 _SET_TO_ZERO = _words(
     r"(?:set|equat)\w* .{0,90}(?:to|equal|=) (?:zero|0|§\d+§)|first[- ]order (?:nec\w+ )?cond"
 )
+_SETS_A_FORMULA = _words(r"(?:set|setting|solving) §(\d+)§")
+_ZERO_SLOPE = re.compile(r"\\(?:nabla|partial)[^=]*=\s*(?:\\\w+\s*\{?)?0\}?\s*$")
 _TRAILER = re.compile(
     r"\W*(?:[Ww]here|[Hh]ere|with|in which|for|since|because|using|provided|if|when|assuming)\b"
 )
@@ -207,7 +209,8 @@ class Sentence:
 
     @property
     def sets_to_zero(self) -> bool:
-        return bool(_SET_TO_ZERO.search(self.text))
+        formulas = (self.formulas[int(k)].latex for k in _SETS_A_FORMULA.findall(self.text))
+        return bool(_SET_TO_ZERO.search(self.text)) or any(map(_ZERO_SLOPE.search, formulas))
 
     @property
     def explains_the_last_display(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from itertools import product
+from itertools import pairwise, product
 
 from flint import fmpq
 
@@ -244,6 +244,8 @@ def factors_of(Z: Node) -> tuple[list[Node], list[Node]]:
 
 def cuts(factors: list[Node]) -> list[tuple[Node, Node]]:
     """Each way to see the product as one of two matrices."""
+    if any(x.cols != y.rows and not (x.is_scalar or y.is_scalar) for x, y in pairwise(factors)):
+        return []  # some factors make a number, as in x'x W
     places = range(1, min(len(factors), MAX_FACTORS))
     return [(b.mul(factors[:place]), b.mul(factors[place:])) for place in places]
 
