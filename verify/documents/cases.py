@@ -185,7 +185,7 @@ def _with_families_and_moments(step: Step) -> Iterator[Facts]:
 def all_cases(step: Step, most: int = MAX_FACTS) -> Iterator[Case]:
     """Each case of the link, then the likeliest cases of its variants.
 
-    A case has at most `most` facts beside shapes. More are slow to read, and seldom have an instance.
+    A case has at most `most` facts beside shapes. More are slow, and seldom have an instance.
     """
     seen = set()
     every = [c for c in choices(step) if sum(f.kind is not Kind.SHAPE for f in c) <= most]
