@@ -1,11 +1,12 @@
 """Rescaling the factors of a product U V', which alternating closed forms do only slowly."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.linalg import lapack
 
 from solvers.arrays import Array
+from solvers.layout import Layout
 
 
 def balanced(
@@ -18,6 +19,35 @@ def balanced(
     if a > 0 and b > 0:
         U, V = _balanced(U, V, a, b) if fixed is None else _keeping(U, V, a, b, fixed)
     return [A.T if turn else A for A, turn in zip((U, V), turned, strict=True)]
+
+
+def rescaling_inverse(
+    layout: Layout, x: Array, places: Sequence[int], turned: Sequence[bool], a: float, b: float
+) -> Callable[[Array], Array]:
+    """The inverse Hessian on the directions (U S, -V S) for symmetric S, which keep U V'.
+
+    Only the penalties curve there, which a preconditioner for each factor alone cannot see.
+    """
+
+    def factors(vector: Array) -> list[Array]:
+        parts = layout.split(vector)
+        return [parts[k].T if turn else parts[k] for k, turn in zip(places, turned, strict=True)]
+
+    U, V = factors(x)
+    values, axes = np.linalg.eigh(a * (U.T @ U) + b * (V.T @ V))
+    sums = 4 * (values + values[:, None])
+    weights = np.where(sums > 1e-10 * abs(sums).max(), 1 / sums, 0)
+    U, V = U @ axes, V @ axes
+
+    def apply(gradient: Array) -> Array:
+        (in_U, in_V), step = factors(gradient), np.zeros(len(x))
+        R = (U.T @ in_U - V.T @ in_V) @ axes
+        S = (weights * (R + R.T)) @ axes.T
+        dU, dV = factors(step)
+        dU[...], dV[...] = U @ S, V @ -S
+        return step
+
+    return apply
 
 
 def _keeping(U: Array, V: Array, a: float, b: float, fixed: Array) -> tuple[Array, Array]:

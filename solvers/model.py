@@ -80,6 +80,7 @@ class Model(NamedTuple):
         direct: Whether one `sweep` gives the global minimum.
         convex: Whether every critical point is known to be a minimum.
         strides: The most that a step may change each unknown by.
+        valley: At a point, the inverse of the Hessian on directions that preconditioners miss.
     """
 
     at: Callable[[Vector], Point]
@@ -94,3 +95,4 @@ class Model(NamedTuple):
     direct: bool = False
     retract: Callable[[Vector], Vector] | None = None
     strides: Vector | None = None
+    valley: Callable[[Vector], LinearMap] | None = None

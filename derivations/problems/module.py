@@ -27,7 +27,7 @@ from derivations.problems.statement import Statement
 from derivations.problems.structure import inner_sizes, is_convex, is_log_variance, start_kind
 
 _FROM_SOLVERS = {
-    "balancing": "balanced",
+    "balancing": "balanced rescaling_inverse",
     "blocks": "Block block_inverse rank_one",
     "driver": "minimise",
     "exact": "by_rows extreme_axes polar root_of unit_rows",
@@ -39,7 +39,7 @@ _FROM_SOLVERS = {
 _OWN_NAMES = (
     "model solve start options unknowns constraints point direction multipliers at feasibility "
     "slopes curvature forward backward jacobian product matrix preconditioner sweep retract "
-    "blocks abs len map low_rank dense secant"
+    "blocks abs len map low_rank dense secant valley"
 )
 # A rank, or a size that no data shows, is taken to be small when products are ordered.
 TYPICAL_RANK = 8
@@ -137,6 +137,9 @@ class _Module:
             options.append("sweep=sweep")
             (X, *others) = statement.unknowns
             options += ["direct=True"] * (not others and bool(orthonormal(statement, X)))
+        if valley := stages.valley():
+            inner += valley
+            options.append("valley=valley")
         if any(logs := [is_log_variance(statement, X) for X in statement.unknowns]):
             strides = (str(LOG_STRIDE) if is_log else "np.inf" for is_log in logs)
             options.append(f"strides=unknowns.filled({', '.join(strides)})")

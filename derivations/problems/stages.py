@@ -242,6 +242,15 @@ class Stages:
         returns = f"balanced({slots(4)}, {turned}{', {}' * bool(on_V)})"
         return f"{self._names[X]}, {self._names[Y]}", returns, codes
 
+    def valley(self) -> list[Scope]:
+        """The inverse Hessian along the rescalings of a product U V', without constraints."""
+        for U, V, a, b in () if self._statement.gaps else factor_pairs(self._statement):
+            X, Y = (A.arg if isinstance(A, sp.Transpose) else A for A in (U, V))
+            where = f"{tuple(map(self._unknowns.index, (X, Y)))}, {U != X, V != Y}"
+            returns = f"rescaling_inverse(unknowns, point, {where}, {{}}, {{}})"
+            return [Scope("valley(point)", returns, self._codes([a, b]), optional=True)]
+        return []
+
     def retraction(self) -> list[Scope]:
         """The way back to the constraints, if each of them has one for an unknown of its own."""
         forms = {X: form for X in self._unknowns if (form := retraction(self._statement, X))}

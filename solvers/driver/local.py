@@ -102,9 +102,13 @@ class LocalModel:
         return step
 
     def doubtful_direction(self) -> Array | None:
+        # Descent ends on a saddle only by a symmetry, which exact zeros give away.
+        quadratic, valley, thorough = self.quadratic, self.model.valley, not self.here.x.all()
+        if isinstance(quadratic, MatrixFreeQuadratic) and valley and not thorough:  # noqa: SIM102
+            if quadratic.is_minimum(valley(self.here.x)):
+                return None
         try:
-            # Descent ends on a saddle only by a symmetry, which exact zeros give away.
-            return self.quadratic.doubtful_direction(thorough=not self.here.x.all())
+            return quadratic.doubtful_direction(thorough)
         except TooManyProducts:
             if self.unknowns > MAX_DENSE:
                 raise

@@ -10,7 +10,7 @@ from solvers.driver.constraints import ImplicitNormals, Normals, noise
 from solvers.driver.step import FLAT, Quadratic, Step
 from solvers.model import Slopes
 
-MAX_PROBE_PRODUCTS = 20_000
+QUICK_PRODUCTS, MAX_PROBE_PRODUCTS = 60, 20_000
 # Far from a minimum, a solve ends once a product adds this share of the mean decrease so far.
 LEVELLED = 0.3
 
@@ -97,9 +97,28 @@ class MatrixFreeQuadratic(Quadratic):
     def units(self) -> Array:
         return 1 / equilibrate(self._inverse, np.ones(len(self.gradient)), 4)
 
-    def doubtful_direction(self, thorough: bool) -> Array | None:
+    def is_minimum(self, valley: Operator) -> bool:
+        """Whether the test for a saddle passes quickly with `valley` in the preconditioner."""
+
+        def precondition(vector: Array) -> Array:
+            return self.precondition(vector) + valley(vector)
+
+        rhs = self._random_side()
+        plain, extra = self.precondition(rhs), valley(rhs)
+        # The remainder must fall as far as it would without the addition, or more could be missed.
+        share = float(rhs @ plain / (rhs @ (plain + extra)))
+        found = conjugate_gradients(
+            self.product, self.product(plain + extra), precondition,
+            30 * MISS * math.sqrt(abs(share) / len(rhs)), QUICK_PRODUCTS, damping=-10 * FLAT,
+        )  # fmt: skip
+        return found.converged and found.products > 0
+
+    def _random_side(self) -> Array:
         size = len(self.gradient)
-        rhs = self.tangent(equilibrate(self.precondition, np.ones(size), 2) * noise(size)[3])
+        return self.tangent(equilibrate(self.precondition, np.ones(size), 2) * noise(size)[3])
+
+    def doubtful_direction(self, thorough: bool) -> Array | None:
+        size, rhs = len(self.gradient), self._random_side()
         smoothed = self.precondition(rhs)
         image = self.product(smoothed)
         if not image.any():

@@ -5,6 +5,8 @@ from scipy import linalg
 
 from derivations import Problem, norm
 from solvers import ConvergenceError
+from solvers.driver.iterate import Surface, evaluate
+from solvers.driver.local import LocalModel
 from verify import equal
 
 m, n, k = sp.symbols("m n k", integer=True, positive=True)
@@ -94,3 +96,20 @@ def test_more_orthonormal_columns_than_rows_are_infeasible(metric):
     problem = Problem(sp.Trace(U.T * S * U * N), [U], [equal(U.T * metric * U, sp.Identity(k))])
     with pytest.raises(ConvergenceError, match="infeasible"):
         problem.solver([S, N])(np.eye(2), np.eye(3))
+
+
+@pytest.mark.parametrize("penalty", [1e-6, 0.1])
+@pytest.mark.parametrize("kept", [[0, 1], [0, 2]])
+def test_the_quick_test_for_a_saddle_tells_the_best_factors_from_the_next(kept, penalty):
+    lam = sp.Symbol("lam", positive=True)
+    loss = norm(Y - U * H) ** 2 + lam * (norm(U) ** 2 + norm(H) ** 2)
+    module = {}
+    exec(Problem(loss, [U, H]).solver([Y, lam]).source, module)
+    left, right = (np.linalg.qr(normal((size, 4))).Q for size in (30, 20))
+    values = np.array([90, 5, 4.99, 1])
+    roots = np.sqrt(values[kept] - penalty)
+    start = [left[:, kept] * roots, (right[:, kept] * roots).T]
+    model = module["model"](left * values @ right.T, penalty, start=start)
+    local = LocalModel(Surface(model, np.ones(100)), 1e-8)
+    local.step_from(evaluate(model, model.start), 1e-12)
+    assert local.quadratic.is_minimum(model.valley(model.start)) == (kept == [0, 1])
