@@ -255,7 +255,10 @@ class Chains:
     def _chained(self, link: Link) -> None:
         head, listener = self.thread.head, self.listener
         before = self.thread.sides[-2] if self.thread.sides[1:] else None
-        step = replace(self._step(link, Stance.CHAINED), before=before)
+        step, last = self._step(link, Stance.CHAINED), Link("=", before, link.left)
+        # If the link before failed, it would prove a return to the right value.
+        facts = (f for f in step.facts if f.kind is not Kind.PRINTED or not f.says(last))
+        step = replace(step, before=before, facts=tuple(facts))
         defined = listener.context.definition(head_of(head))
         if defined and defined.link.left == before:
             step = replace(step, before=None)

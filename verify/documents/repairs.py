@@ -32,8 +32,9 @@ def find_repair(
             repaired = replace(false, conclusion=new)
             if survives(new) and is_fair(new):
                 plain = is_trivial(new, trials) or assumes_itself(repaired)
-                if may_cancel or not plain:
-                    yield change, repaired
+                if plain and not may_cancel:
+                    return  # it restates an earlier line with one change, and may be correcting it
+                yield change, repaired
 
     for change, repaired in islice(candidates(), MAX_PROOFS):
         if hint := _proved(change, repaired):

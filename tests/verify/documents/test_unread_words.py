@@ -11,6 +11,9 @@ SWAP = r"\[ M = (AB)^\top C = A^\top B^\top C \]"
         r"The cross terms cancel, so \[ J = (a + b)^\top (a + b) = a^\top a + b^\top b \]",
         r"\[ g = 2 X^\top (Xw - y). \] The 2 goes into the step, giving \[ g = X^\top (Xw - y) \]",
         f"Both are circulant. Therefore {SWAP}",
+        r"Let $K = B H^\top (H B H^\top - R)^{-1}$ and $B = B^\top$, $R = R^\top$."
+        r"Let \[ P = (I - K H) B (I - K H)^\top - K R K^\top. \]"
+        r"The final form is thus \[ P = (I - K H) B (I - K H)^\top + K R K^\top \]",
         f"Then {SWAP} The last step holds because both are circulant.",
         f"Then {SWAP} only if the two commute.",
         f"Then {SWAP} is false in general.",
@@ -75,3 +78,8 @@ def test_no_assumption_turns_a_step_into_another_claim(verdicts, text):
 )
 def test_families_factorisations_and_distributions_give_context(verdicts, text):
     assert set(verdicts(text)) == {"proved"}
+
+
+def test_a_failed_link_does_not_prove_the_next(verdicts):
+    chain = r"Then \[ x^\top (a - b) = x^\top a + x^\top b = (a - b)^\top x \]"
+    assert verdicts(chain) == ["refuted", "undecided"]
