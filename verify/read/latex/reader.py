@@ -136,7 +136,8 @@ class Reader:
     def shape_in(self, space: Syntax) -> Shape:
         """The shape of the members of a set such as R^{m x n}, S^n_{++} or (0, 1)."""
         letter = letter_of(space)
-        if letter.text in ("(", "[", "(]", "[)") and len(items(letter.parts[0])) == 2:
+        is_bracket = letter.text in ("(", "[", "(]", "[)") and letter.parts
+        if is_bracket and len(items(letter.parts[0])) == 2:
             return SCALAR if space.kind != "sup" else (self.whole(space.parts[1]), ONE)
         if letter.kind != "letter" or letter.plain not in SPACES:
             raise space.unreadable(f"the set {space.written} is not understood")

@@ -164,7 +164,7 @@ class _Typesetter:
             text, font = word, c.TEXT
         else:
             text = word = first.text
-        for _ in word[1:]:
+        for _ in word[len(first.text) :]:
             stream.take()
         return Token(text, first.start, stream.end, font)
 

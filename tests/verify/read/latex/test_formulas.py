@@ -178,3 +178,12 @@ def test_the_command_exits_with_0_only_for_a_proof(capsys):
 @pytest.mark.parametrize("word", ["matrix", "function", "cases"])
 def test_a_word_is_not_taken_for_a_kind_of_token(word):
     assert check(rf"\text{{{word}}} + 1 = 1 + \text{{{word}}}").verdict == "proved"
+
+
+def test_a_set_whose_bracket_is_not_closed_is_not_read():
+    assert check("X = 2X", assuming=[r"X \in \lbrack\mathbb{ \in \lbrack\mathbb{R}^{n"]).reason
+    assert check("X = 2X", assuming=[r"X \in \mathbb{[}"]).verdict == "undecided"
+
+
+def test_a_name_that_is_let_to_several_letters_takes_no_more_of_the_formula():
+    assert check(r"\let\q{dt} 1 = \frac{1}{\q}").verdict != "proved"
