@@ -22,6 +22,14 @@ CLOSING_LINES = pytest.StashKey[list[str]]()
 OF_THE_TEST_EXTRA = "dask", "distributed", "pandas", "playwright", "sklearn", "xdist"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """With no arguments, `pytest` shares the test files among the cores, if xdist is there."""
+    plain = not config.invocation_params.args and not is_worker(config)
+    if plain and config.pluginmanager.hasplugin("xdist") and config.option.numprocesses is None:
+        config.option.numprocesses, config.option.dist = "auto", "loadfile"
+
+
 def pytest_configure(config):
     config.stash[CLOSING_LINES] = []
     if is_worker(config):
