@@ -28,6 +28,7 @@ def pytest_cmdline_main(config):
     plain = not config.invocation_params.args and not is_worker(config)
     if plain and config.pluginmanager.hasplugin("xdist") and config.option.numprocesses is None:
         config.option.numprocesses, config.option.dist = "auto", "loadfile"
+        config.option.loadscopereorder = False  # It would leave the few slow tests to the end.
 
 
 def pytest_configure(config):
