@@ -102,7 +102,7 @@ class Chains:
             self.unread.append((self._place(links[0]), "its left side was not found"))
             return
         for place, link in enumerate(links):
-            if link.relation not in (*EQUALITIES, *COMPARISONS) or not link.right:
+            if link.relation not in (*EQUALITIES, *COMPARISONS) or not (link.left and link.right):
                 self._other(link)
             elif place == 0 and opens:
                 self._opening(link, role)

@@ -204,3 +204,9 @@ $$ M^\top = A^\top B^\top $$
     assert statuses == ["definition", "checked", "not read", "skipped"]
     assert r"\int" in reading.accounts[2].unread[0][1]
     assert [location.line for location, _ in reading.warnings] == [10]
+
+
+@pytest.mark.parametrize("chain", ["a = = b", r"A \text{ is symmetric } = B"])
+def test_a_link_with_no_left_side_costs_only_its_display(read, chain):
+    reading = read(rf"\[ {chain} \] Also \[ (AB)^\top = B^\top A^\top \]")
+    assert decide_step(reading.steps[-1]).result.verdict == "proved"
