@@ -10,7 +10,7 @@ from verify.errors import describe
 from verify.language.errors import ShapeMismatch, Unsupported
 from verify.language.latex import picks
 from verify.language.names import printable
-from verify.language.node import Node, subtrees
+from verify.language.node import Node
 from verify.language.proposition import Proposition
 from verify.language.storage import check_size, proposition_from_json
 from verify.proof.library import check_certificate
@@ -70,11 +70,7 @@ def recheck_claim(claim: dict[str, Any]) -> list[str]:
 
 def _with_slices_as_products(condition: Node) -> str:
     """The text that version 0.1.0 stored, in which A[0, 1] is I[:, 0]'*A*I[:, 1]."""
-    done: dict[Node, Node] = {}
-    for node in subtrees(condition):
-        new = node.with_children(done.__getitem__)
-        done[node] = new.with_children(_set_apart) if node.op == "mul" else new
-    return str(done[condition])
+    return str(condition.bottom_up(lambda n: n.with_children(_set_apart) if n.op == "mul" else n))
 
 
 def _set_apart(factor: Node) -> Node:
